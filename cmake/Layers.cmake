@@ -1,0 +1,36 @@
+# A layer is one folder and one static library, eddyline_NAME, of all the sources in that folder.
+# Sources in a subfolder named "trilinos" are compiled as C++17, since its headers are not valid C++20.
+
+function(eddyline_compile_options target)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_compile_options(${target}
+    PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${EDDYLINE_CXX_OPTIONS}>"
+    PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${EDDYLINE_WARNINGS}>"
+            "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;${EDDYLINE_CUDA_WARNINGS}>")
+endfunction()
+
+function(eddyline_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "PUBLIC;PRIVATE;EXCLUDE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
+  if(NOT EDDYLINE_CUDA)
+    list(FILTER sources EXCLUDE REGEX "\\.cu$")
+  endif()
+  list(REMOVE_ITEM sources ${ARG_EXCLUDE})
+  set(adapters ${sources})
+  list(FILTER adapters INCLUDE REGEX "(^|/)trilinos/")
+  list(REMOVE_ITEM sources ${adapters})
+
+  add_library(eddyline_${name} STATIC ${sources})
+  add_library(eddyline::${name} ALIAS eddyline_${name})
+  eddyline_compile_options(eddyline_${name})
+  target_link_libraries(eddyline_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+
+  if(adapters)
+    add_library(eddyline_${name}_trilinos OBJECT ${adapters})
+    set_target_properties(eddyline_${name}_trilinos PROPERTIES CXX_STANDARD 17)
+    eddyline_compile_options(eddyline_${name}_trilinos)
+    target_link_libraries(eddyline_${name}_trilinos PRIVATE eddyline::trilinos fmt::fmt)
+    target_sources(eddyline_${name} PRIVATE $<TARGET_OBJECTS:eddyline_${name}_trilinos>)
+    target_link_libraries(eddyline_${name} PRIVATE $<LINK_ONLY:eddyline::trilinos>)
+  endif()
+endfunction()

@@ -1,0 +1,18 @@
+#include "core/log.hpp"
+
+#include <cstdio>
+
+namespace eddyline::log {
+namespace {
+
+Level threshold = Level::info;
+
+}  // namespace
+
+void set_level(Level level) { threshold = level; }
+
+void write(Level level, std::string_view message) {
+  if (level >= threshold) fmt::print(stderr, "{}{}\n", level == Level::warning ? "warning: " : "", message);
+}
+
+}  // namespace eddyline::log

@@ -1,0 +1,56 @@
+#include "core/parallel/mpi_session.hpp"
+
+#include <fmt/core.h>
+#include <mpi.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+#include "core/log.hpp"
+#include "core/parallel/communicator.hpp"
+#include "core/stopwatch.hpp"
+
+namespace eddyline {
+
+MpiSession::MpiSession() {
+  // Without mpirun there is one process on one node: OpenMPI need not start a daemon or probe the networks.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  if (std::getenv("PMIX_RANK") == nullptr && std::getenv("PMI_RANK") == nullptr) {
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self", 0);
+  }
+  MPI_Init(nullptr, nullptr);
+  MPI_Comm failures = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &failures);
+  failures_ = MPI_Comm_c2f(failures);
+  if (!Communicator::world().is_root()) log::set_level(log::Level::silent);
+}
+
+MpiSession::~MpiSession() { MPI_Finalize(); }
+
+int MpiSession::fail(const std::string& message, int status) const {
+  constexpr double patience_seconds = 5;
+  MPI_Comm failures = MPI_Comm_f2c(failures_);
+  int rank = 0;
+  MPI_Comm_rank(failures, &rank);
+
+  MPI_Request arrival = MPI_REQUEST_NULL;
+  MPI_Ibarrier(failures, &arrival);
+  int all_arrived = 0;
+  for (const Stopwatch waited; waited.seconds() < patience_seconds;) {
+    MPI_Test(&arrival, &all_arrived, MPI_STATUS_IGNORE);
+    if (all_arrived != 0) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  if (all_arrived == 0) {
+    fmt::print(stderr, "rank {}: {}\n", rank, message);
+    MPI_Abort(MPI_COMM_WORLD, status);
+  }
+  if (rank == 0) fmt::print(stderr, "{}\n", message);
+  MPI_Bcast(&status, 1, MPI_INT, 0, failures);
+  return status;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,43 @@
+#include "core/spelling.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <utility>
+
+namespace eddyline {
+namespace {
+
+/// The fewest insertions, deletions and replacements that turn `a` into `b` (Levenshtein).
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
+std::string spelling_hint(std::string_view name, const std::vector<std::string>& known) {
+  if (known.empty()) return {};
+  const auto distance = [&](const std::string& other) { return edit_distance(lower_case(name), lower_case(other)); };
+  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
+  if (distance(nearest) <= std::max<std::size_t>(2, name.size() / 3)) return fmt::format("did you mean '{}'?", nearest);
+  return fmt::format("choose from: {}", fmt::join(known, ", "));
+}
+
+}  // namespace eddyline

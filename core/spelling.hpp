@@ -1,0 +1,15 @@
+/// Advice for a name that a user mistyped.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace eddyline {
+
+std::string lower_case(std::string_view text);
+
+/// "did you mean 'viscosity'?" if one of `known` is close to `name`, and otherwise "choose from: ...".
+std::string spelling_hint(std::string_view name, const std::vector<std::string>& known);
+
+}  // namespace eddyline

@@ -1,0 +1,43 @@
+/// The numbers that every layer shares, and the marks that let one source compile for host and device.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define HOST_DEVICE __host__ __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#else
+#define HOST_DEVICE inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+
+namespace eddyline {
+
+using Real = double;               ///< Fields and Krylov vectors.
+using Index = std::int32_t;        ///< A cell, face, point or row of one rank.
+using GlobalIndex = std::int64_t;  ///< A cell or row among all ranks.
+using Offset = std::int64_t;       ///< A position among the entries of a matrix or a ragged list.
+
+constexpr Index no_index = -1;
+
+/// The indices from `begin` up to, but without, `end`.
+struct Range {
+  Index begin = 0;
+  Index end = 0;
+
+  constexpr Index size() const { return end - begin; }
+  constexpr bool contains(Index i) const { return begin <= i && i < end; }
+};
+
+template <class T>
+HOST_DEVICE constexpr T square(const T& x) {
+  return x * x;
+}
+
+template <class T>
+constexpr T round_up(T n, T multiple) {
+  return (n + multiple - 1) / multiple * multiple;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,95 @@
+/// An incompressible flow as a driver sees it. Every call but `clock` is collective.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/device/device.hpp"
+#include "core/parallel/communicator.hpp"
+#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/incompressible/snapshot.hpp"
+#include "meshes/mesh.hpp"
+#include "meshes/subdomain.hpp"
+
+namespace eddyline {
+
+struct Clock {
+  long step = 0;
+  Real time = 0;
+  Real dt = 0;  ///< Of the step that led here.
+};
+
+/// What a step, or the start, leaves to be recorded.
+struct StepReport {
+  Real kinetic_energy = 0;  ///< The volume mean of |u|^2 / 2.
+  Real divergence = 0;      ///< Its root mean square over the volume, in 1/s.
+  Real backflow = 0;        ///< The share of the outflows' area through which fluid enters.
+  int pressure_solves = 0;
+  int pressure_iterations = 0;
+};
+
+struct TimeStep {
+  Real dt = 0;
+  Real end = 0;  ///< The time after the step. The caller rounds it, so that it lands on output times exactly.
+  /// The step that would have been taken with no output time near. It sets the default damping time and the growth of
+  /// the automatic step, so that one short step leaves no mark.
+  Real nominal_dt = 0;
+};
+
+/// The cell with the smallest stable step.
+struct LimitingCell {
+  Index cell = no_index;  ///< In the mesh's numbering.
+  Vec3 centre{};
+  Real dt = 0;
+  Real convection_share = 0;  ///< Of 1 / dt; diffusion makes the rest.
+};
+
+struct ProbeValue {
+  Vec3 velocity{};
+  Real pressure = 0;
+};
+
+/// Values for this rank's cells, in the order of `Subdomain::cells`.
+struct FlowFields {
+  std::vector<Vec3> velocity;
+  std::vector<Real> pressure;
+  std::vector<Real> eddy_viscosity;
+  std::vector<Real> q_criterion;  ///< (|rotation|^2 - |strain|^2) / 2, in 1/s^2.
+};
+
+class Flow {
+ public:
+  virtual ~Flow() = default;
+
+  /// Sets the initial velocity, makes it free of divergence and finds its pressure.
+  /// Throws `InputError` if more flows into a sealed region than out of it.
+  virtual StepReport start() = 0;
+  /// Takes the place of `start`. Throws `InputError` if an entry of `save` is missing or has another length.
+  virtual void restore(const Snapshot& snapshot) = 0;
+  virtual Snapshot save() = 0;
+
+  virtual Clock clock() const = 0;
+
+  /// The longest next step that is stable. Infinite if nothing moves or diffuses.
+  virtual Real stable_step() = 0;
+  /// `stable_step`, held back at an abrupt start and growing gently from there.
+  virtual Real automatic_step() = 0;
+  virtual LimitingCell limiting_cell() = 0;
+
+  /// Throws `ComputationError` on all ranks, with the step and the place, after a blow-up or a failed solve.
+  virtual StepReport advance(const TimeStep& step) = 0;
+
+  /// The force of the fluid on one of the mesh's boundaries, per unit density.
+  virtual Vec3 force_on(Index boundary) = 0;
+  /// The values at the points that the flow was made with.
+  virtual std::vector<ProbeValue> sample_probes() = 0;
+  virtual FlowFields fields() = 0;
+};
+
+/// Builds the operators and the pressure solver. The device, the mesh and the subdomain must outlive the flow.
+/// Each probe must lie in the mesh or on its boundary.
+std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const Mesh& mesh,
+                                const Subdomain& subdomain, const FlowSettings& settings,
+                                const std::vector<Vec3>& probes = {});
+
+}  // namespace eddyline

@@ -1,0 +1,1 @@
+#include "discretization/incompressible/flow.hpp"

@@ -1,0 +1,1 @@
+eddyline_layer(kernels PUBLIC eddyline::core PRIVATE Eigen3::Eigen)

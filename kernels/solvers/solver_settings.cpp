@@ -1,0 +1,1 @@
+#include "kernels/solvers/solver_settings.hpp"
