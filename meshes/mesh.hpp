@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,17 @@ enum class CellShape : std::uint8_t {
   prism,
   hexahedron,
   polyhedron
+};
+
+/// What was taken from a mesh one cell thick to make it two-dimensional.
+struct Flattening {
+  struct Patch {
+    std::string name;
+    Index faces = 0;
+  };
+
+  Real thickness = 0;
+  std::vector<Patch> patches;  ///< The front and the back.
 };
 
 /// Every face of exactly one cell is a boundary face, also after it has been given a periodic twin.
@@ -44,6 +56,9 @@ struct Mesh {
   std::vector<Vec3> face_area;       ///< S = A n. The outward ones of a cell sum to zero.
 
   std::vector<std::string> boundary_names;
+  std::vector<int> boundary_numbers;  ///< For each boundary, the number of its group in the file, or 0.
+
+  std::optional<Flattening> flattening;
 
   Index cell_count() const { return static_cast<Index>(cell_shape.size()); }
   Index face_count() const { return static_cast<Index>(owner.size()); }

@@ -1,0 +1,15 @@
+/// Meshes from files.
+#pragma once
+
+#include <filesystem>
+
+#include "meshes/boundaries.hpp"
+#include "meshes/mesh.hpp"
+
+namespace eddyline {
+
+/// Reads a Gmsh file (.msh), a VTK file (.vtu, .vtk), or an OpenFOAM polyMesh given by its own folder or its case's.
+/// Periodicity that the file states is applied as by `make_periodic`. Every fault of the file is an InputError.
+Mesh read_mesh(const std::filesystem::path& path, Real periodic_tolerance = default_periodic_tolerance);
+
+}  // namespace eddyline
