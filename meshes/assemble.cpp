@@ -26,13 +26,6 @@ Real signed_volume(const MeshParts& parts, Index cell) {
   return sum / parts.dimension;
 }
 
-bool repeats_a_point(std::span<const Index> corners) {
-  for (auto corner = corners.begin(); corner != corners.end(); ++corner) {
-    if (std::find(corners.begin(), corner, *corner) != corner) return true;
-  }
-  return false;
-}
-
 [[noreturn]] void refuse_cell(const std::string& cell, std::string_view fault) {
   throw InputError({}, fmt::format("{} {}", cell, fault), "repair the mesh there, or make it again");
 }

@@ -70,6 +70,13 @@ void for_each_face(CellShape shape, std::span<const Index> corners, Visit&& visi
   }
 }
 
+inline bool repeats_a_point(std::span<const Index> corners) {
+  for (auto corner = corners.begin(); corner != corners.end(); ++corner) {
+    if (std::find(corners.begin(), corner, *corner) != corner) return true;
+  }
+  return false;
+}
+
 /// Reorders the corners so that the cell's volume changes sign.
 inline void mirror(CellShape shape, std::span<Index> corners) {
   const bool has_apex = shape == CellShape::tetrahedron || shape == CellShape::pyramid;

@@ -1,0 +1,150 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "meshes/io/formats.hpp"
+#include "meshes/io/openfoam/polymesh.hpp"
+#include "meshes/topology/periodic.hpp"
+
+namespace eddyline {
+namespace {
+
+std::filesystem::path polymesh_folder(const std::filesystem::path& given) {
+  std::error_code ignored;
+  for (const std::filesystem::path& folder : {given / "constant" / "polyMesh", given / "polyMesh", given}) {
+    if (exists(folder / "points", ignored) || exists(folder / "points.gz", ignored)) return folder;
+  }
+  throw InputError({}, "there is no polyMesh here: no file 'points' in this folder, polyMesh or constant/polyMesh",
+                   "run blockMesh, or reconstructParMesh for a decomposed case");
+}
+
+void require_supported(const FoamPatch& patch) {
+  constexpr std::array<std::string_view, 8> types{"patch", "wall",   "symmetry",    "symmetryPlane",
+                                                  "empty", "cyclic", "mappedPatch", "mappedWall"};
+  if (std::ranges::find(types, patch.type) != types.end()) return;
+  throw InputError(
+      patch.place, fmt::format("patch '{}' has the type '{}', which is not supported", patch.name, patch.type),
+      patch.type.starts_with("processor")
+          ? "join the parts with reconstructParMesh"
+          : "the types are patch, wall, symmetry, symmetryPlane, empty, cyclic, mappedPatch and mappedWall");
+}
+
+void read_patches(const std::filesystem::path& path, PolyMesh& mesh) {
+  FoamFile file(path);
+  mesh.patches = file.patches();
+  std::erase_if(mesh.patches, [](const FoamPatch& patch) { return patch.size == 0; });
+  auto next = std::ssize(mesh.neighbour);
+  for (const FoamPatch& patch : mesh.patches) {
+    require_supported(patch);
+    if (patch.start != next) {
+      throw InputError(patch.place, fmt::format("patch '{}' starts at face {}, but the next free face is {}",
+                                                patch.name, patch.start, next));
+    }
+    next += patch.size;
+  }
+  if (next != mesh.faces.size())
+    file.fail(fmt::format("the patches end at face {}, but there are {} faces", next, mesh.faces.size()));
+}
+
+void read_cells_of_faces(const std::filesystem::path& folder, PolyMesh& mesh) {
+  const Index faces = mesh.faces.size();  // There are fewer cells than that.
+  FoamFile owner(folder / "owner");
+  mesh.owner = owner.labels({0, faces});
+  if (std::ssize(mesh.owner) != faces)
+    owner.fail(fmt::format("there are {} owners for {} faces", mesh.owner.size(), faces));
+
+  FoamFile neighbour(folder / "neighbour");
+  mesh.neighbour = neighbour.labels({no_index, faces});
+  while (!mesh.neighbour.empty() && mesh.neighbour.back() == no_index) mesh.neighbour.pop_back();  // Old files pad it.
+  if (std::ssize(mesh.neighbour) > faces || std::ranges::count(mesh.neighbour, no_index) > 0) {
+    neighbour.fail("the faces that have a neighbour are not the first of the faces");
+  }
+  for (const auto* cells : {&mesh.owner, &mesh.neighbour}) {
+    for (const Index cell : *cells) mesh.cell_count = std::max(mesh.cell_count, cell + 1);
+  }
+}
+
+PolyMesh read_files(const std::filesystem::path& folder) {
+  PolyMesh mesh;
+  mesh.points = FoamFile(folder / "points").points();
+  mesh.faces = FoamFile(folder / "faces").faces(static_cast<Index>(mesh.points.size()));
+  read_cells_of_faces(folder, mesh);
+  read_patches(folder / "boundary", mesh);
+  return mesh;
+}
+
+Ragged<Index> faces_of_cells(const PolyMesh& mesh) {
+  Ragged<Index> faces;
+  faces.start.assign(mesh.cell_count + 1, 0);
+  for (const auto* cells : {&mesh.owner, &mesh.neighbour}) {
+    for (const Index cell : *cells) ++faces.start[cell];
+  }
+  std::partial_sum(faces.start.begin(), faces.start.end(), faces.start.begin());
+  faces.values.resize(faces.start.back());
+  for (const auto* cells : {&mesh.owner, &mesh.neighbour}) {
+    for (Index face = 0; face < std::ssize(*cells); ++face) faces.values[--faces.start[(*cells)[face]]] = face;
+  }
+  return faces;
+}
+
+void add_solid(const PolyMesh& mesh, MeshParts& parts) {
+  parts.points = mesh.points;
+  const Ragged<Index> cell_faces = faces_of_cells(mesh);
+  Ragged<Index> surface;
+  for (Index cell = 0; cell < mesh.cell_count; ++cell) {
+    surface.start.resize(1);
+    surface.values.clear();
+    for (const Index face : cell_faces[cell]) {
+      surface.append(mesh.faces[face]);
+      if (mesh.owner[face] != cell) std::reverse(surface.values.end() - mesh.faces.length(face), surface.values.end());
+    }
+    parts.add_polyhedron(surface);
+  }
+  for (const FoamPatch& patch : mesh.patches) {
+    const Index boundary = parts.add_boundary(patch.name);
+    for (Index face = patch.start; face < patch.faces().end; ++face) parts.name_face(boundary, mesh.faces[face]);
+  }
+}
+
+/// Patches may ask for more than the given tolerance.
+void join_cyclic_patches(const std::vector<FoamPatch>& patches, Real tolerance, Mesh& mesh) {
+  const auto boundary_named = [&](const std::string& name) {
+    const auto found = std::ranges::find(mesh.boundary_names, name);
+    if (found != mesh.boundary_names.end()) return static_cast<Index>(found - mesh.boundary_names.begin());
+    throw InputError({}, fmt::format("the neighbourPatch '{}' is missing or has no faces", name),
+                     "a cyclic patch that holds both sides is split by foamUpgradeCyclics");
+  };
+  for (const FoamPatch& patch : patches) tolerance = std::max(tolerance, patch.tolerance);
+  std::vector<Index> paired;
+  for (const FoamPatch& patch : patches) {
+    if (patch.type != "cyclic") continue;
+    try {
+      const std::vector<Index> faces =
+          pair_boundaries(boundary_named(patch.name), boundary_named(patch.partner), tolerance, mesh);
+      paired.insert(paired.end(), faces.begin(), faces.end());
+    } catch (const InputError& error) {
+      throw InputError(patch.place, error.what(), error.hint());
+    }
+  }
+  snap_twins(paired, tolerance, mesh);
+}
+
+}  // namespace
+
+Mesh read_polymesh(const std::filesystem::path& folder, Real periodic_tolerance) {
+  const PolyMesh source = read_files(polymesh_folder(folder));
+  MeshParts parts{.inner_faces = MeshParts::InnerFaces::are_baffles};
+  std::optional<Flattening> flattening;
+  if (std::ranges::count(source.patches, "empty", &FoamPatch::type) > 0) {
+    flattening = flatten(source, parts);
+  } else {
+    add_solid(source, parts);
+  }
+  Mesh mesh = assemble(std::move(parts));
+  mesh.flattening = std::move(flattening);
+  join_cyclic_patches(source.patches, periodic_tolerance, mesh);
+  return mesh;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,55 @@
+#include "meshes/io/read_mesh.hpp"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "core/error.hpp"
+#include "core/spelling.hpp"
+#include "meshes/io/formats.hpp"
+
+namespace eddyline {
+namespace {
+
+Mesh read_any_format(const std::filesystem::path& path, Real periodic_tolerance) {
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(path, error);
+  if (error) throw InputError({}, fmt::format("cannot open the mesh: {}", error.message()));
+  if (std::filesystem::is_directory(status)) return read_polymesh(path, periodic_tolerance);
+
+  const std::string extension = lower_case((path.extension() == ".gz" ? path.stem() : path).extension().string());
+  if (extension == ".foam") return read_polymesh(path.parent_path(), periodic_tolerance);
+  if (extension.starts_with(".msh")) return read_gmsh(path, periodic_tolerance);
+  if (extension == ".vtu" || extension == ".vtk") return read_vtk(path);
+  throw InputError({}, "this is not a kind of mesh that can be read",
+                   "give a Gmsh file (.msh), a VTK file (.vtu, .vtk), or an OpenFOAM case or polyMesh folder");
+}
+
+void drop_unused_points(Mesh& mesh) {
+  std::vector<Index> new_number(mesh.points.size(), no_index);
+  for (const Index point : mesh.cell_points.values) new_number[point] = 0;
+  Index kept = 0;
+  for (std::size_t point = 0; point < mesh.points.size(); ++point) {
+    if (new_number[point] == no_index) continue;
+    mesh.points[kept] = mesh.points[point];
+    new_number[point] = kept++;
+  }
+  mesh.points.resize(kept);
+  for (Index& point : mesh.cell_points.values) point = new_number[point];
+  for (Index& point : mesh.face_points.values) point = new_number[point];
+}
+
+}  // namespace
+
+Mesh read_mesh(const std::filesystem::path& path, Real periodic_tolerance) {
+  try {
+    Mesh mesh = read_any_format(path, periodic_tolerance);
+    drop_unused_points(mesh);
+    return mesh;
+  } catch (const InputError& error) {
+    if (!error.place().file.empty()) throw;
+    throw InputError({path.string(), error.place().line}, error.what(), error.hint());
+  }
+}
+
+}  // namespace eddyline

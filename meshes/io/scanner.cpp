@@ -1,0 +1,125 @@
+#include "meshes/io/scanner.hpp"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <limits>
+#include <memory>
+
+namespace eddyline {
+namespace {
+
+std::string load(const std::string& file) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rb"), gzclose);
+  if (!stream) throw InputError({file}, fmt::format("cannot open the file: {}", std::strerror(errno)));
+  constexpr int chunk = 1 << 16;
+  std::string text;
+  for (int read = chunk; read == chunk;) {
+    text.resize(text.size() + chunk);
+    read = gzread(stream.get(), text.data() + text.size() - chunk, chunk);
+    text.resize(text.size() - chunk + std::max(read, 0));
+  }
+  int status = Z_OK;
+  const std::string_view cause = gzerror(stream.get(), &status);  // "FILE: CAUSE"
+  if (status != Z_OK)
+    throw InputError({file}, fmt::format("cannot read the file: {}", cause.substr(cause.rfind(':') + 2)));
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+bool is_space(char c) { return c == ' ' || ('\t' <= c && c <= '\r'); }
+
+}  // namespace
+
+Scanner::Scanner(const std::filesystem::path& file, Syntax syntax)
+    : file_(file.string()), syntax_(syntax), text_(load(file_)) {}
+
+bool Scanner::is_punctuation(char c) const {
+  return syntax_ == Syntax::openfoam && (c == '(' || c == ')' || c == '{' || c == '}' || c == ';');
+}
+
+void Scanner::skip_space() {
+  while (true) {
+    while (is_space(text_[position_])) ++position_;
+    if (syntax_ == Syntax::plain || text_[position_] != '/') return;
+    if (text_[position_ + 1] == '/') {
+      skip_line();
+    } else if (text_[position_ + 1] != '*' || !skip_past("*/")) {
+      return;
+    }
+  }
+}
+
+std::string_view Scanner::peek() {
+  skip_space();
+  std::size_t end = position_;
+  if (is_punctuation(text_[end])) {
+    ++end;
+  } else if (text_[end] == '"') {
+    end = std::min(text_.find_first_of("\"\n", end + 1), text_.size() - 1) + 1;
+  } else {
+    while (end < text_.size() && !is_space(text_[end]) && !is_punctuation(text_[end])) ++end;
+  }
+  return {text_.data() + position_, end - position_};
+}
+
+std::string_view Scanner::word() {
+  const std::string_view next = peek();
+  if (next.empty()) fail_at_end();
+  position_ += next.size();
+  return next;
+}
+
+bool Scanner::accept(std::string_view expected) {
+  if (peek() != expected) return false;
+  position_ += expected.size();
+  return true;
+}
+
+void Scanner::expect(std::string_view expected) {
+  const std::string_view found = word();
+  if (found != expected) fail_on(found, fmt::format("'{}'", expected));
+}
+
+void Scanner::skip_line() {
+  if (!skip_past("\n")) position_ = text_.size();
+}
+
+bool Scanner::skip_past(std::string_view marker) {
+  const std::size_t found = text_.find(marker, position_);
+  if (found == std::string::npos) return false;
+  position_ = found + marker.size();
+  return true;
+}
+
+Index Scanner::plausible_count(std::int64_t count, int least_bytes_each) const {
+  const auto left = static_cast<std::int64_t>(text_.size() - position_);
+  if (count < 0 || count > std::min<std::int64_t>(left / least_bytes_each, std::numeric_limits<Index>::max())) {
+    fail(fmt::format("a count of {} cannot be right with {} bytes left in the file", count, left),
+         "the file is damaged or cut short");
+  }
+  return static_cast<Index>(count);
+}
+
+Place Scanner::place() const { return {file_, 1 + std::count(text_.data(), text_.data() + position_, '\n')}; }
+
+void Scanner::fail(const std::string& cause, const std::string& hint) const { throw InputError(place(), cause, hint); }
+
+void Scanner::fail_on(std::string_view found, std::string_view expected) const {
+  std::string shown(found.substr(0, 40));
+  std::ranges::replace_if(
+      shown, [](char c) { return c < ' ' || c > '~'; }, '?');
+  fail(fmt::format("expected {}, but found '{}'", expected, shown));
+}
+
+void Scanner::fail_at_end() const {
+  fail("the file ends too early", "it may have been cut short when written or copied");
+}
+
+std::string_view unquoted(std::string_view word) {
+  return word.size() >= 2 && word.front() == '"' && word.back() == '"' ? word.substr(1, word.size() - 2) : word;
+}
+
+}  // namespace eddyline

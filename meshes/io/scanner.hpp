@@ -1,0 +1,90 @@
+/// Reads a file of words, numbers and binary values, and knows the line to blame.
+#pragma once
+
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "core/types.hpp"
+
+namespace eddyline {
+
+/// Every method that meets something else than it is asked for throws an InputError with the file and the line.
+class Scanner {
+ public:
+  enum class Syntax {
+    plain,    ///< White space separates words.
+    openfoam  ///< Each of `(){};` is a word too, and C++ comments are white space.
+  };
+
+  /// Loads the whole file, which may be compressed by gzip, and drops a byte-order mark.
+  explicit Scanner(const std::filesystem::path& file, Syntax syntax = Syntax::plain);
+
+  const std::string& text() const { return text_; }
+
+  /// The next word, which stays to be read; empty at the end. Quotes keep a word together, and are part of it.
+  std::string_view peek();
+  std::string_view word();
+  /// Reads the next word if it is this one.
+  bool accept(std::string_view expected);
+  void expect(std::string_view expected);
+
+  /// Moves to the start of the next line, where binary data begin.
+  void skip_line();
+  /// Moves past the next occurrence of `marker`. If there is none, stays and returns false.
+  bool skip_past(std::string_view marker);
+  void rewind() { position_ = 0; }
+
+  /// A finite number, written as text.
+  template <class T>
+  T number() {
+    const std::string_view digits = word();
+    T value{};
+    const auto [end, error] = std::from_chars(digits.data() + (digits[0] == '+' ? 1 : 0), digits.end(), value);
+    if (error != std::errc() || end != digits.end())
+      fail_on(digits, std::is_integral_v<T> ? "a whole number" : "a number");
+    return finite(value);
+  }
+
+  /// A finite number, in this machine's binary form.
+  template <class T>
+  T binary() {
+    if (text_.size() - position_ < sizeof(T)) fail_at_end();
+    T value{};
+    std::memcpy(&value, text_.data() + position_, sizeof(T));
+    position_ += sizeof(T);
+    return finite(value);
+  }
+
+  /// Returns `count` if the rest of the file has room for that many items, so that it is safe to allocate them.
+  Index plausible_count(std::int64_t count, int least_bytes_each) const;
+
+  Place place() const;
+  [[noreturn]] void fail(const std::string& cause, const std::string& hint = {}) const;
+  [[noreturn]] void fail_on(std::string_view found, std::string_view expected) const;
+  [[noreturn]] void fail_at_end() const;
+
+ private:
+  template <class T>
+  T finite(T value) const {
+    if (!std::isfinite(value)) fail("a number is not finite");
+    return value;
+  }
+
+  void skip_space();
+  bool is_punctuation(char c) const;
+
+  std::string file_;
+  Syntax syntax_;
+  std::string text_;
+  std::size_t position_ = 0;
+};
+
+/// The word without the double quotes around it, if it has any.
+std::string_view unquoted(std::string_view word);
+
+}  // namespace eddyline

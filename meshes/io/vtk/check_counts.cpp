@@ -1,0 +1,127 @@
+#include "meshes/io/vtk/check_counts.hpp"
+
+#include <fmt/core.h>
+#include <vtkCellType.h>
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "core/ragged.hpp"
+
+namespace eddyline {
+namespace {
+
+/// Even compressed, a mesh takes more than a byte for this many points or cells.
+constexpr std::int64_t most_items_per_byte = 16;
+
+using Integers = std::vector<std::int64_t>;
+
+/// Where each of a row of lists begins, when each is its length followed by its items. The last entry is their end.
+std::vector<Offset> list_starts(const Scanner& in, std::span<const std::int64_t> row, std::int64_t lists) {
+  std::vector<Offset> starts{0};
+  while (starts.back() < std::ssize(row) && row[starts.back()] >= 0 && row[starts.back()] < std::ssize(row)) {
+    starts.push_back(starts.back() + 1 + row[starts.back()]);
+  }
+  if (starts.back() != std::ssize(row) || std::ssize(starts) - 1 != lists)
+    in.fail("the lengths in CELLS do not add up");
+  return starts;
+}
+
+/// The CELLS and CELL_TYPES of a legacy file.
+class LegacyCells {
+ public:
+  LegacyCells(Scanner& in, bool is_binary) : in_(in), is_binary_(is_binary) {}
+
+  /// Starts after the word CELLS.
+  void check() {
+    const Index count = next_count();
+    const Index size = next_count();
+    in_.skip_line();
+    const Ragged<std::int64_t> cells =
+        in_.text().starts_with("# vtk DataFile Version 5") ? with_offsets(count, size) : with_lengths(count, size);
+
+    if (!in_.skip_past("CELL_TYPES")) in_.fail_at_end();
+    if (next_count() != cells.size()) in_.fail("CELL_TYPES and CELLS have different counts");
+    in_.skip_line();
+    const Integers types = integers(cells.size(), 4);
+    for (Index cell = 0; cell < cells.size(); ++cell) {
+      if (types[cell] != VTK_POLYHEDRON) continue;
+      if (cells.length(cell) == 0) in_.fail("a polyhedron has no faces");
+      list_starts(in_, cells[cell].subspan(1), cells[cell].front());
+    }
+  }
+
+ private:
+  Index next_count() { return in_.plausible_count(in_.number<std::int64_t>(), 2); }
+
+  /// Binary integers are big-endian.
+  Integers integers(Index count, int bytes_each) {
+    Integers values(count);
+    for (std::int64_t& value : values) {
+      if (!is_binary_) value = in_.number<std::int64_t>();
+      for (int k = 0; is_binary_ && k < bytes_each; ++k) value = value << 8U | in_.binary<std::uint8_t>();
+    }
+    return values;
+  }
+
+  Ragged<std::int64_t> with_lengths(Index count, Index size) {
+    const Integers row = integers(size, 4);
+    const std::vector<Offset> starts = list_starts(in_, row, count);
+    Ragged<std::int64_t> cells;
+    for (Index cell = 0; cell < count; ++cell)
+      cells.append(std::span(row).subspan(starts[cell] + 1, row[starts[cell]]));
+    return cells;
+  }
+
+  Ragged<std::int64_t> with_offsets(Index offsets, Index size) {
+    const auto array = [&](std::string_view name, Index count) {
+      in_.expect(name);
+      const int bytes_each = in_.word().ends_with("64") ? 8 : 4;
+      in_.skip_line();
+      return integers(count, bytes_each);
+    };
+    Ragged<std::int64_t> cells{array("OFFSETS", offsets), array("CONNECTIVITY", size)};
+    if (offsets == 0 || cells.start.front() != 0 || cells.start.back() != size ||
+        !std::ranges::is_sorted(cells.start)) {
+      in_.fail("the OFFSETS do not fit the CONNECTIVITY");
+    }
+    return cells;
+  }
+
+  Scanner& in_;
+  bool is_binary_;
+};
+
+}  // namespace
+
+void check_xml_counts(Scanner& in) {
+  for (const std::string_view attribute : {"NumberOfPoints=", "NumberOfCells="}) {
+    for (in.rewind(); in.skip_past(attribute);) {
+      const std::string_view value = in.peek();
+      const std::string_view digits = value.substr(std::min(value.find_first_not_of("\"' "), value.size()));
+      std::int64_t count = -1;
+      std::from_chars(digits.begin(), digits.end(), count);
+      if (count < 0 || count > most_items_per_byte * std::ssize(in.text())) {
+        in.fail_on(value, fmt::format("a count that a file of {} bytes can hold", in.text().size()));
+      }
+    }
+  }
+}
+
+void check_legacy_counts(Scanner& in) {
+  if (!in.text().starts_with("# vtk DataFile"))
+    in.fail("this is not a VTK file: it begins with neither XML nor '# vtk DataFile'");
+  in.skip_line();
+  in.skip_line();  // The title.
+  const bool is_binary = in.accept("BINARY");
+  if (!is_binary) in.expect("ASCII");
+  in.expect("DATASET");
+  in.expect("UNSTRUCTURED_GRID");
+  if (!in.skip_past("POINTS")) in.fail_at_end();
+  in.plausible_count(in.number<std::int64_t>(), 6);
+  if (!in.skip_past("CELLS")) in.fail_at_end();
+  LegacyCells(in, is_binary).check();
+}
+
+}  // namespace eddyline
