@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -27,5 +28,16 @@ struct Ragged {
     close_list();
   }
 };
+
+/// Sorts `items` into `count` lists by `list_of(item)`, keeping their order within each.
+template <class T, class ListOf>
+Ragged<T> group_by(const std::vector<T>& items, Index count, const ListOf& list_of) {
+  Ragged<T> groups{.start = std::vector<Offset>(count + 1, 0), .values = std::vector<T>(items.size())};
+  for (const T& item : items) ++groups.start[list_of(item) + 1];
+  std::partial_sum(groups.start.begin(), groups.start.end(), groups.start.begin());
+  std::vector<Offset> next = groups.start;
+  for (const T& item : items) groups.values[next[list_of(item)]++] = item;
+  return groups;
+}
 
 }  // namespace eddyline

@@ -4,11 +4,19 @@
 #include <cstddef>
 #include <cstdint>
 
+#define HOST_INLINE inline __attribute__((always_inline))
+
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__ __forceinline__
-#define UNROLL _Pragma("unroll")
 #else
-#define HOST_DEVICE inline __attribute__((always_inline))
+#define HOST_DEVICE HOST_INLINE
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define UNROLL
+#elif __cplusplus >= 202002L  // Not in the Trilinos adapters: Kokkos has a template parameter of this name.
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
 
@@ -20,6 +28,13 @@ using GlobalIndex = std::int64_t;  ///< A cell or row among all ranks.
 using Offset = std::int64_t;       ///< A position among the entries of a matrix or a ragged list.
 
 constexpr Index no_index = -1;
+
+/// Whether the code is being compiled for a GPU.
+#ifdef __CUDA_ARCH__
+constexpr bool on_gpu = true;
+#else
+constexpr bool on_gpu = false;
+#endif
 
 /// The indices from `begin` up to, but without, `end`.
 struct Range {

@@ -1,4 +1,4 @@
-/// The choice of Krylov method and preconditioner, as a Teuchos XML file gives it.
+/// The choice of Krylov method and preconditioner, as a Teuchos XML file gives it. C++17, for the Trilinos adapters.
 #pragma once
 
 #include <optional>
@@ -8,6 +8,20 @@ namespace eddyline {
 
 enum class KrylovMethod { cg, gmres };
 enum class PreconditionerType { none, jacobi, muelu };
+enum class Precision { single, twice };
+
+/// The smoothers that our kernels run. Both are polynomials in D^-1 A.
+struct SmootherSettings {
+  enum class Type { chebyshev, jacobi };
+  static constexpr int max_degree = 6;  ///< Beyond it, powers of A lose too many digits in single precision.
+
+  Type type = Type::chebyshev;
+  int degree = 2;                        ///< For Jacobi, the sweeps.
+  double eigenvalue_ratio = 6;           ///< Chebyshev damps the eigenvalues from the largest down to this share of it.
+  std::optional<double> max_eigenvalue;  ///< Estimated on each level, if not given.
+  double boost = 1.1;                    ///< A margin on the largest eigenvalue.
+  double damping = 1;                    ///< Of Jacobi.
+};
 
 /// The defaults are the fastest that we know: CG with smoothed aggregation.
 struct SolverSettings {
@@ -16,8 +30,13 @@ struct SolverSettings {
   std::optional<double> tolerance;  ///< The file's "Convergence Tolerance".
   int max_iterations = 2000;
   int restart_length = 30;  ///< Of GMRES.
+
   PreconditionerType preconditioner = PreconditionerType::muelu;
-  std::string muelu_list;  ///< The file's MueLu list, as XML; empty for our tuned one.
+  Precision precision = Precision::single;  ///< Of the multigrid cycle.
+  std::string muelu_list;                   ///< The file's MueLu list, as XML; empty for our tuned one.
+  SmootherSettings smoother;
+  /// Why MueLu's own cycle must run, on the host. Empty if our kernels run it.
+  std::string host_cycle_reason;
 };
 
 /// Reads a Stratimikos list or a bare MueLu list. Throws `InputError`; logs every valid option that has no effect.

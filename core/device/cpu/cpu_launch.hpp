@@ -1,0 +1,56 @@
+/// The loops that run a kernel on the host.
+#pragma once
+
+#include <algorithm>
+
+#include "core/device/kernel.hpp"
+
+namespace eddyline::cpu {
+
+/// Four doubles fill a 256-bit register. A kernel of floats asks for eight with `static constexpr int lanes`.
+template <class K>
+constexpr int lanes_of() {
+  if constexpr (requires { K::lanes; }) return K::lanes;
+  return 4;
+}
+
+/// One row at a time, as a GPU's threads see them. A reduction leaves its totals in `result`.
+template <Kernel K>
+__attribute__((noinline)) void run_rows(Range rows, const K kernel, [[maybe_unused]] Real* result) {
+  if constexpr (Reduction<K>) {
+    typename K::Result totals;
+    for (Index row = rows.begin; row < rows.end; ++row) kernel(row, totals);
+    std::copy_n(totals.values, totals.count, result);
+  } else {
+    for (Index row = rows.begin; row < rows.end; ++row) kernel(row);
+  }
+}
+
+/// A pack of rows at a time, if the kernel is a template on its row. A kernel on a sliced matrix needs `rows` to begin
+/// with a slice.
+template <Kernel K>
+void run_packs(Range rows, const K& given, Real* result) {
+  constexpr int W = lanes_of<K>();
+  const K kernel = given;  // No store can touch this copy, so its members stay in registers.
+  const Index packed_end = rows.end - rows.size() % W;
+  if constexpr (Reduction<K>) {
+    using PackedTotals = typename K::Result::template Of<Pack<Real, W>>;
+    if constexpr (std::is_invocable_v<K, Rows<W>, PackedTotals&>) {
+      PackedTotals packed;
+      for (Index row = rows.begin; row < packed_end; row += W) kernel(Rows<W>{row}, packed);
+      typename K::Result totals;
+      run_rows({packed_end, rows.end}, given, totals.values);
+      for (int i = 0; i < totals.count; ++i) {
+        for (int lane = 0; lane < W; ++lane) totals.merge(i, packed.values[i].lanes[lane]);
+      }
+      std::copy_n(totals.values, totals.count, result);
+      return;
+    }
+  } else if constexpr (std::is_invocable_v<K, Rows<W>>) {
+    for (Index row = rows.begin; row < packed_end; row += W) kernel(Rows<W>{row});
+    rows.begin = packed_end;
+  }
+  run_rows(rows, given, result);
+}
+
+}  // namespace eddyline::cpu

@@ -1,0 +1,123 @@
+/// The three shapes in which a kernel runs on a GPU: a thread a row, several threads a row, and a reduction.
+#pragma once
+
+#include <algorithm>
+
+#include "core/device/cuda/cuda_device.cuh"
+#include "core/device/kernel.hpp"
+
+/// Compiles a kernel for the GPU. Use it once for each kernel, in a .cu file, inside namespace eddyline.
+#define GPU_KERNEL(...) template void cuda::run(Device&, Range, const __VA_ARGS__&, Stream)
+
+namespace eddyline::cuda {
+
+constexpr int warp_size = 32;
+constexpr int block_size = 256;
+constexpr int largest_block = 1024;
+
+template <class K>
+__global__ void __launch_bounds__(block_size) thread_per_row(const Range rows, const __grid_constant__ K kernel) {
+  const Offset row = rows.begin + Offset{blockIdx.x} * block_size + threadIdx.x;
+  if (row < rows.end) kernel(static_cast<Index>(row));
+}
+
+/// A block is (row in a slice, thread of that row, slice). Each warp still reads whole columns of its slice.
+template <class K>
+__global__ void __launch_bounds__(largest_block) threads_per_row(const Range rows, const __grid_constant__ K kernel) {
+  using Sum = decltype(kernel.partial_sum(Index{}, 0, 1));
+  __shared__ Sum partial[largest_block / warp_size][warp_size];
+  const Index row = rows.begin + (blockIdx.x * blockDim.z + threadIdx.z) * warp_size + threadIdx.x;
+  const unsigned first_warp = threadIdx.z * blockDim.y;
+  Sum sum = row < rows.end ? kernel.partial_sum(row, threadIdx.y, blockDim.y) : Sum{};
+  partial[first_warp + threadIdx.y][threadIdx.x] = sum;
+  __syncthreads();
+  if (threadIdx.y != 0 || row >= rows.end) return;
+  for (unsigned thread = 1; thread < blockDim.y; ++thread) sum += partial[first_warp + thread][threadIdx.x];
+  kernel.finish(row, sum);
+}
+
+/// Leaves the totals of a block's threads with its first, merged in a fixed order.
+template <class Result>
+__device__ void merge_over_block(Result& totals) {
+  __shared__ Real of_warp[block_size / warp_size][Result::count];
+  UNROLL for (int i = 0; i < Result::count; ++i) {
+    UNROLL for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+      totals.merge(i, __shfl_down_sync(~0U, totals.values[i], distance));
+    }
+    if (threadIdx.x % warp_size == 0) of_warp[threadIdx.x / warp_size][i] = totals.values[i];
+  }
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  for (int warp = 1; warp < block_size / warp_size; ++warp) {
+    UNROLL for (int i = 0; i < Result::count; ++i) totals.merge(i, of_warp[warp][i]);
+  }
+}
+
+/// As many blocks as fit at once stride over the rows. Whichever ends last merges their totals, in block order, so a
+/// rerun gives the same bits.
+template <class K>
+__global__ void __launch_bounds__(block_size)
+    reduction(const Range rows, const __grid_constant__ K kernel, const ReductionScratch scratch) {
+  using Result = typename K::Result;
+  constexpr int unroll = K::family == Family::dot ? 4 : 1;  // A plain sum needs several loads in flight.
+  Result totals;
+  const unsigned stride = gridDim.x * block_size;
+#pragma unroll unroll
+  for (unsigned row = rows.begin + blockIdx.x * block_size + threadIdx.x; row < rows.end; row += stride) {
+    kernel(static_cast<Index>(row), totals);
+  }
+  merge_over_block(totals);
+
+  __shared__ bool is_last;
+  if (threadIdx.x == 0) {
+    UNROLL for (int i = 0; i < Result::count; ++i) scratch.partial_totals[i * gridDim.x + blockIdx.x] =
+        totals.values[i];
+    __threadfence();
+    is_last = atomicInc(scratch.blocks_done, gridDim.x - 1) == gridDim.x - 1;  // Wraps to zero for the next launch.
+    __threadfence();
+  }
+  __syncthreads();
+  if (!is_last) return;
+
+  totals = {};
+#pragma unroll 5
+  for (unsigned block = threadIdx.x; block < gridDim.x; block += block_size) {
+    UNROLL for (int i = 0; i < Result::count; ++i)
+        totals.merge(i, __ldcg(&scratch.partial_totals[i * gridDim.x + block]));
+  }
+  merge_over_block(totals);
+  if (threadIdx.x != 0) return;
+  UNROLL for (int i = 0; i < Result::count; ++i) scratch.result[i] = totals.values[i];
+}
+
+inline int blocks_for(Range rows, int rows_per_block) { return (rows.size() - 1) / rows_per_block + 1; }
+
+template <class K>
+int resident_blocks() {
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, reduction<K>, block_size, 0), K::name);
+  return std::min(blocks, CudaDevice::max_resident_blocks);
+}
+
+template <class K>
+void run(Device& device, Range rows, const K& kernel, Stream stream) {
+  const auto& gpu = static_cast<const CudaDevice&>(device);
+  const cudaStream_t queue = gpu.handle(stream);
+  if constexpr (Reduction<K>) {
+    static const int resident = resident_blocks<K>();
+    const int blocks = std::min(blocks_for(rows, block_size), resident * gpu.multiprocessors());
+    reduction<<<blocks, block_size, 0, queue>>>(rows, kernel, gpu.scratch(stream));
+  } else {
+    if constexpr (Divisible<K>) {
+      if (const int threads = kernel.threads_per_row(); threads > 1) {
+        const int slices = std::max(1, block_size / (warp_size * threads));
+        const dim3 block(warp_size, threads, slices);
+        threads_per_row<<<blocks_for(rows, warp_size * slices), block, 0, queue>>>(rows, kernel);
+        return;
+      }
+    }
+    thread_per_row<<<blocks_for(rows, block_size), block_size, 0, queue>>>(rows, kernel);
+  }
+}
+
+}  // namespace eddyline::cuda

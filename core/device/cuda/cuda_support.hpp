@@ -1,0 +1,16 @@
+/// What plain C++ may call of the CUDA back end.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/device/device.hpp"
+
+namespace eddyline {
+
+std::unique_ptr<Device> open_gpu(int number);
+
+/// The CUDA runtime's reason that `gpu_count` is zero.
+std::string why_no_gpu();
+
+}  // namespace eddyline

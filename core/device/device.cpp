@@ -1,0 +1,64 @@
+#include "core/device/device.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/device/checking/checking_device.hpp"
+#include "core/device/cpu/cpu_device.hpp"
+#include "core/device/cuda/cuda_support.hpp"
+#include "core/error.hpp"
+
+namespace eddyline {
+
+std::string_view to_string(DeviceKind kind) {
+  switch (kind) {
+    case DeviceKind::cpu: return "cpu";
+    case DeviceKind::gpu: return "gpu";
+    case DeviceKind::checking: return "checking";
+  }
+  return {};
+}
+
+void* Device::allocate(std::size_t bytes, Memory memory) {
+  if (bytes == 0) return nullptr;
+  void* data = try_allocate(bytes, memory);
+  if (data == nullptr) {
+    throw ComputationError(fmt::format("out of memory on {}: {} bytes are needed, {} are free and we hold {}",
+                                       description(), bytes, free_bytes(), bytes_in_use_),
+                           "use a smaller mesh, or spread it over more devices");
+  }
+  if (memory == Memory::device) bytes_in_use_ += bytes;
+  peak_bytes_ = std::max(peak_bytes_, bytes_in_use_);
+  return data;
+}
+
+void Device::release(void* data, std::size_t bytes, Memory memory) noexcept {
+  if (data == nullptr) return;
+  deallocate(data, bytes, memory);
+  if (memory == Memory::device) bytes_in_use_ -= bytes;
+}
+
+void Device::begin_launch(KernelCount& count, const Cost& cost, Stream /*stream*/) {
+  ++count.calls;
+  count.cost.bytes += cost.bytes;
+  count.cost.flops += cost.flops;
+  if (timing_) count.timed_bytes += cost.bytes;
+}
+
+#ifndef EDDYLINE_WITH_CUDA
+int gpu_count() { return 0; }
+#endif
+
+std::unique_ptr<Device> open_device(DeviceKind kind, [[maybe_unused]] int node_rank) {
+  if (kind == DeviceKind::cpu) return std::make_unique<CpuDevice>();
+  if (kind == DeviceKind::checking) return std::make_unique<CheckingDevice>();
+#ifdef EDDYLINE_WITH_CUDA
+  if (gpu_count() > 0) return open_gpu(node_rank % gpu_count());
+  throw InputError({}, fmt::format("no GPU can be used: {}", why_no_gpu()), "run with --device cpu");
+#else
+  throw InputError({}, "this build has no GPU support", "run with --device cpu, or build with the CUDA toolkit");
+#endif
+}
+
+}  // namespace eddyline

@@ -1,0 +1,113 @@
+/// How one kernel source serves a GPU and a vector unit. A kernel is a template on its row. On a GPU the row is an
+/// `Index` and its numbers are scalars; on the CPU it is `Rows<W>`, and its numbers are packs of W lanes.
+#pragma once
+
+#include <cmath>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "core/math/tensor.hpp"
+#include "core/types.hpp"
+
+namespace eddyline {
+
+/// W numbers in one vector register.
+template <class T, int W>
+struct Pack {
+  typedef T Register __attribute__((vector_size(W * sizeof(T))));  // An alias declaration would lose the attribute.
+  Register lanes;
+
+  Pack() = default;
+  HOST_INLINE Pack(T value) : lanes(value - Register{}) {}
+  HOST_INLINE static Pack of(Register lanes) {
+    Pack pack;
+    pack.lanes = lanes;
+    return pack;
+  }
+
+  HOST_INLINE static Pack load(const T* first) {
+    Pack pack;
+    std::memcpy(&pack.lanes, first, sizeof(Register));
+    return pack;
+  }
+  HOST_INLINE void store(T* first) const { std::memcpy(first, &lanes, sizeof(Register)); }
+
+  /// Lane by lane: the gather instructions are slower than this on AMD's processors, and on Intel's since 2023.
+  HOST_INLINE static Pack gather(const T* values, const Index* indices) {
+    return gather(values, indices, std::make_index_sequence<W>());
+  }
+
+  HOST_INLINE Pack& operator+=(const Pack& b) { return *this = of(lanes + b.lanes); }
+  HOST_INLINE Pack& operator-=(const Pack& b) { return *this = of(lanes - b.lanes); }
+  HOST_INLINE Pack& operator*=(const Pack& b) { return *this = of(lanes * b.lanes); }
+  friend HOST_INLINE Pack operator+(const Pack& a, const Pack& b) { return of(a.lanes + b.lanes); }
+  friend HOST_INLINE Pack operator-(const Pack& a, const Pack& b) { return of(a.lanes - b.lanes); }
+  friend HOST_INLINE Pack operator*(const Pack& a, const Pack& b) { return of(a.lanes * b.lanes); }
+  friend HOST_INLINE Pack operator/(const Pack& a, const Pack& b) { return of(a.lanes / b.lanes); }
+  friend HOST_INLINE Pack operator-(const Pack& a) { return of(-a.lanes); }
+  friend HOST_INLINE Pack fmax(const Pack& a, const Pack& b) { return of(a.lanes > b.lanes ? a.lanes : b.lanes); }
+  friend HOST_INLINE Pack fabs(const Pack& a) { return fmax(a, -a); }
+  friend HOST_INLINE Pack sqrt(const Pack& a) { return a.roots(std::make_index_sequence<W>()); }
+
+ private:
+  template <std::size_t... Lane>
+  HOST_INLINE static Pack gather(const T* values, const Index* indices, std::index_sequence<Lane...> /*lanes*/) {
+    return of(Register{values[indices[Lane]]...});
+  }
+  template <std::size_t... Lane>
+  HOST_INLINE Pack roots(std::index_sequence<Lane...> /*lanes*/) const {
+    return of(Register{std::sqrt(lanes[Lane])...});
+  }
+};
+
+/// W consecutive rows, or positions in an array.
+template <int W>
+struct Rows {
+  Offset first;
+};
+
+/// W positions that an array of indices gives. If they are `consecutive`, only the first is stored.
+template <int W>
+struct Columns {
+  const Index* indices;
+  bool consecutive;
+  int shift;  ///< Added to the stored one, if they are consecutive.
+};
+
+namespace detail {
+template <class T, class Position>
+struct LanesOf {
+  using Type = T;
+};
+template <class T, int W, template <int> class Position>
+struct LanesOf<T, Position<W>> {
+  using Type = Pack<T, W>;
+};
+}  // namespace detail
+
+/// The type that holds a `T` for each lane of a row.
+template <class T, class Row>
+using Lanes = typename detail::LanesOf<std::remove_const_t<T>, Row>::Type;
+
+/// A scalar, pack or vector in another precision.
+template <class To, class From>
+requires std::is_arithmetic_v<From> HOST_DEVICE To as(From value) { return static_cast<To>(value); }
+
+template <class To, class From, int W>
+HOST_INLINE Pack<To, W> as(const Pack<From, W>& pack) {
+  using Result = Pack<To, W>;
+  // Written lane by lane, this becomes one instruction; g++ 12 makes four of __builtin_convertvector.
+  return [&]<std::size_t... Lane>(std::index_sequence<Lane...> /*lanes*/) __attribute__((always_inline)) {
+    return Result::of(typename Result::Register{static_cast<To>(pack.lanes[Lane])...});
+  }(std::make_index_sequence<W>());
+}
+
+template <class To, class From, int D>
+HOST_DEVICE auto as(const Vec<From, D>& vector) {
+  Vec<decltype(as<To>(vector[0])), D> result{};
+  UNROLL for (int i = 0; i < D; ++i) result[i] = as<To>(vector[i]);
+  return result;
+}
+
+}  // namespace eddyline

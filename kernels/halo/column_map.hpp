@@ -1,0 +1,74 @@
+/// Which entries of a distributed vector a rank holds, and who needs them.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/parallel/communicator.hpp"
+
+namespace eddyline {
+
+/// Consecutive ranges of global numbers, one for each rank in turn.
+class Distribution {
+ public:
+  Distribution(const Communicator& communicator, Index owned);
+
+  const Communicator& communicator() const { return communicator_; }
+  GlobalIndex first() const { return start_[communicator_.rank()]; }
+  Index owned() const { return static_cast<Index>(start_[communicator_.rank() + 1] - first()); }
+  GlobalIndex total() const { return start_.back(); }
+  bool owns(GlobalIndex id) const { return id >= first() && id < start_[communicator_.rank() + 1]; }
+  int owner_of(GlobalIndex id) const;
+
+ private:
+  Communicator communicator_;
+  std::vector<GlobalIndex> start_;
+};
+
+/// The local numbering of a vector: the entries that the rank owns, then ghost copies of other ranks' entries.
+class ColumnMap {
+ public:
+  /// Those of `needed` that other ranks own become ghosts, in ascending order. Collective.
+  ColumnMap(const Distribution& distribution, std::span<const GlobalIndex> needed);
+
+  const Communicator& communicator() const { return distribution_.communicator(); }
+  Range ghosts() const { return {distribution_.owned(), size()}; }
+  Index size() const { return distribution_.owned() + static_cast<Index>(ghosts_.values.size()); }
+
+  Index local(GlobalIndex id) const;
+  std::vector<Index> local(std::span<const GlobalIndex> ids) const;
+
+  /// For each rank, the global numbers of our ghosts that it owns.
+  const Ragged<GlobalIndex>& received() const { return ghosts_; }
+  /// For each rank, our entries that are its ghosts.
+  const Ragged<Index>& sent() const { return sent_; }
+
+  /// The owned values followed by their ghosts, on the host. Collective; meant for set-up.
+  template <class T>
+  std::vector<T> with_ghosts(std::vector<T> values) const {
+    Ragged<T> outgoing{.start = sent_.start, .values = {}};
+    for (const Index entry : sent_.values) outgoing.values.push_back(values[entry]);
+    const std::vector<T> incoming = communicator().all_to_all(outgoing).values;
+    values.insert(values.end(), incoming.begin(), incoming.end());
+    return values;
+  }
+
+ private:
+  Distribution distribution_;
+  Ragged<GlobalIndex> ghosts_;
+  Ragged<Index> sent_;
+};
+
+/// The entries `ids` of a distributed vector, of which this rank owns `values`. Collective.
+template <class T>
+std::vector<T> values_at(const Distribution& distribution, const std::vector<T>& values,
+                         std::span<const GlobalIndex> ids) {
+  const ColumnMap map(distribution, ids);
+  const std::vector<T> local_values = map.with_ghosts(values);
+  std::vector<T> result;
+  result.reserve(ids.size());
+  for (const GlobalIndex id : ids) result.push_back(local_values[map.local(id)]);
+  return result;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,68 @@
+#include "kernels/halo/halo.hpp"
+
+#include "kernels/halo/halo_kernels.hpp"
+
+namespace eddyline {
+namespace {
+
+template <class T>
+Range range_of(const Ragged<T>& lists, int rank) {
+  return {static_cast<Index>(lists.start[rank]), static_cast<Index>(lists.start[rank + 1])};
+}
+
+}  // namespace
+
+template <class T>
+Halo<T>::Halo(Device& device, const ColumnMap& map, int max_components)
+    : device_(&device),
+      communicator_(map.communicator()),
+      messages_(communicator_),
+      ghosts_(map.ghosts()),
+      sent_entries_(device, map.sent().values) {
+  for (int rank = 0; rank < communicator_.size(); ++rank) {
+    const Neighbour neighbour{rank, range_of(map.sent(), rank), range_of(map.received(), rank)};
+    if (neighbour.sent.size() + neighbour.received.size() > 0) neighbours_.push_back(neighbour);
+  }
+  if (neighbours_.empty()) return;
+  const bool direct = device.kind() == DeviceKind::gpu && Messages::take_device_memory();
+  outgoing_ = Array<T>(device, sent_entries_.size() * max_components, direct ? Memory::device : Memory::shared);
+  incoming_ = Array<T>(device, Offset{ghosts_.size()} * max_components, direct ? Memory::device : Memory::shared);
+}
+
+template <class T>
+void Halo<T>::start(FieldView<T> field) {
+  device_->order(Stream::main, Stream::halo);
+  const Range numbers{0, static_cast<Index>(sent_entries_.size()) * field.components};
+  launch(*device_, numbers, PackHalo<T>{sent_entries_.view(), field, outgoing_.view()}, Stream::halo);
+  // The CPU has packed by now, and will not return from the inner rows until they are done.
+  if (device_->kind() == DeviceKind::cpu) post_messages(field.components);
+}
+
+template <class T>
+void Halo<T>::finish(FieldView<T> field) {
+  if (device_->kind() != DeviceKind::cpu) {
+    device_->wait(Stream::halo);
+    post_messages(field.components);
+  }
+  messages_.wait_for_all();
+  const Range numbers{0, ghosts_.size() * field.components};
+  launch(*device_, numbers, UnpackHalo<T>{incoming_.view(), ghosts_.begin, field}, Stream::halo);
+}
+
+template <class T>
+void Halo<T>::post_messages(int components) {
+  const auto part = [&](Array<T>& buffer, Range entries) {
+    return std::as_writable_bytes(std::span(buffer.data() + entries.begin * components, entries.size() * components));
+  };
+  for (const Neighbour& neighbour : neighbours_) {
+    if (neighbour.received.size() > 0) messages_.receive(neighbour.rank, part(incoming_, neighbour.received));
+  }
+  for (const Neighbour& neighbour : neighbours_) {
+    if (neighbour.sent.size() > 0) messages_.send(neighbour.rank, part(outgoing_, neighbour.sent));
+  }
+}
+
+template class Halo<float>;
+template class Halo<double>;
+
+}  // namespace eddyline

@@ -1,0 +1,11 @@
+#include "core/device/cuda/cuda_launch.cuh"
+#include "kernels/matrices/product_kernels.hpp"
+
+namespace eddyline {
+
+GPU_KERNEL(Multiply<float>);
+GPU_KERNEL(Multiply<double>);
+GPU_KERNEL(MultiplyDot);
+GPU_KERNEL(Residual);
+
+}  // namespace eddyline

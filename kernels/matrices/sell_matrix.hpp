@@ -1,0 +1,45 @@
+#pragma once
+
+#include "kernels/halo/halo.hpp"
+#include "kernels/matrices/csr_matrix.hpp"
+#include "kernels/matrices/sell_pattern.hpp"
+
+namespace eddyline {
+
+/// A distributed sliced-ELLPACK matrix on a device, with the halo of the vectors that it multiplies.
+template <class T>
+class SellMatrix {
+ public:
+  /// `columns` is the distribution of those vectors. Collective.
+  SellMatrix(Device& device, const CsrMatrix& matrix, const Distribution& columns, Slicing slicing = Slicing::sliced);
+
+  Index rows() const { return pattern_.rows(); }
+  /// The length that a vector needs to be multiplied: its owned entries and room for the ghosts.
+  Index columns() const { return columns_; }
+  const SellPattern& pattern() const { return pattern_; }
+  const SellView<T>& view() const { return view_; }
+
+  /// Runs a product kernel that gathers from `x`, whose ghosts are renewed meanwhile.
+  template <Kernel K>
+  auto run(View<T> x, const K& kernel) {
+    return halo_.overlap({x.data}, pattern_, kernel);
+  }
+
+  /// y = A x
+  void multiply(View<T> x, View<T> y);
+
+ private:
+  SellMatrix(Device& device, const CsrMatrix& matrix, const ColumnMap& map, Slicing slicing,
+             std::vector<Offset> positions);
+
+  Index columns_;
+  SellPattern pattern_;
+  Array<T> values_;
+  Halo<T> halo_;
+  SellView<T> view_{};
+};
+
+extern template class SellMatrix<float>;
+extern template class SellMatrix<double>;
+
+}  // namespace eddyline

@@ -1,0 +1,44 @@
+#include "kernels/solvers/device_krylov_space.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/matrices/product_kernels.hpp"
+
+namespace eddyline {
+
+Real* DeviceKrylovSpace::borrow_vector() {
+  // Vectors are told apart by their addresses, so a rank without rows needs real ones too.
+  if (idle_.empty()) return pool_.emplace_back(device_, std::max(A_.columns(), 1)).data();
+  Real* vector = idle_.back();
+  idle_.pop_back();
+  return vector;
+}
+
+void DeviceKrylovSpace::combine(Real a, const Real* x, Real b, const Real* y, Real* z) {
+  if (watch_.is_over) return;
+  known_ = {};
+  const Axpy<Real> update{{a, {a != 0 ? x : nullptr}}, {b, {b != 0 ? y : nullptr}}, {z}};
+  const Range all{0, rows_.owned()};
+  if (watch_.residual == nullptr || z != watch_.residual) return launch(device_, all, update);
+  const Real norm = std::sqrt(reduce(device_, rows_.communicator(), all, AxpyNorm{update, weights_}).sum(0));
+  watch_.is_over = !(norm > watch_.target);
+}
+
+Real DeviceKrylovSpace::dot(const Real* x, const Real* y) {
+  if (watch_.is_over) return 0;
+  if (known_.x != nullptr && std::minmax(x, y) == std::minmax(known_.x, known_.y)) return known_.value;
+  return reduce(device_, rows_.communicator(), {0, rows_.owned()}, Dot<Real>{{x}, {y}}).sum(0);
+}
+
+void DeviceKrylovSpace::multiply(Real* x, Real* y) {
+  known_ = {x, y, A_.run({x}, MultiplyDot{A_.view(), {x}, {y}}).sum(0)};
+}
+
+void DeviceKrylovSpace::precondition(const Real* r, Real* z) {
+  if (watch_.is_over) return;
+  known_ = {};
+  M_.apply({r}, {z});
+}
+
+}  // namespace eddyline

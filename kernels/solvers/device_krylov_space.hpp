@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "kernels/matrices/sell_matrix.hpp"
+#include "kernels/solvers/preconditioner.hpp"
+#include "kernels/solvers/trilinos/belos_krylov.hpp"
+#include "kernels/vectors/vector_kernels.hpp"
+
+namespace eddyline {
+
+/// Gives a Krylov method our kernels. Its vectors come from a pool, so only the first solve allocates, and two of the
+/// three sums of a CG iteration are fused into the kernels that produce their terms.
+class DeviceKrylovSpace final : public KrylovSpace {
+ public:
+  DeviceKrylovSpace(Device& device, const Distribution& rows, SellMatrix<Real>& A, Preconditioner& M,
+                    NormWeights weights)
+      : device_(device), rows_(rows), A_(A), M_(M), weights_(weights) {}
+
+  GlobalIndex length() const override { return rows_.total(); }
+  Real* borrow_vector() override;
+  void return_vector(Real* vector) override { idle_.push_back(vector); }
+
+  void combine(Real a, const Real* x, Real b, const Real* y, Real* z) override;
+  Real dot(const Real* x, const Real* y) override;
+  void multiply(Real* x, Real* y) override;
+  void precondition(const Real* r, Real* z) override;
+
+  void watch(const Real* residual, Real target) override { watch_ = {residual, target}; }
+  bool watch_is_over() const override { return watch_.is_over; }
+  void end_watch() override { watch_ = {}; }
+
+ private:
+  /// x . A x, from the last call if that was a product.
+  struct KnownDot {
+    const Real* x = nullptr;
+    const Real* y = nullptr;
+    Real value = 0;
+  };
+
+  struct Watch {
+    const Real* residual = nullptr;
+    Real target = 0;
+    bool is_over = false;
+  };
+
+  Device& device_;
+  Distribution rows_;
+  SellMatrix<Real>& A_;
+  Preconditioner& M_;
+  NormWeights weights_;
+  std::deque<Array<Real>> pool_;
+  std::vector<Real*> idle_;
+  KnownDot known_;
+  Watch watch_;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "kernels/solvers/device_krylov_space.hpp"
+#include "kernels/solvers/null_space.hpp"
+#include "kernels/solvers/solution_history.hpp"
+
+namespace eddyline {
+
+struct [[nodiscard]] SolveReport {
+  int iterations = 0;
+  Real residual = 0;         ///< Recomputed from the solution, in the system's norm.
+  Real incompatibility = 0;  ///< The largest sum of b over a singular region. It was removed before the solve.
+  std::string failure;       ///< Why the target was missed; empty if it was met.
+
+  bool converged() const { return failure.empty(); }
+};
+
+/// Solves A x = b on a device. Every call is collective.
+class LinearSolver {
+ public:
+  LinearSolver(Device& device, const Communicator& communicator, const LinearSystem& system,
+               const SolverSettings& settings);
+
+  const Distribution& rows() const { return rows_; }
+  /// The length that x needs: its rows and room for the ghosts.
+  Index vector_size() const { return A_.columns(); }
+  int singular_regions() const { return null_space_.region_count(); }
+
+  /// Improves x until the residual's norm is at most `target`. Where A is singular, b loses its sum and x its mean.
+  SolveReport solve(View<Real> b, Real target, View<Real> x);
+  /// The same, from the first guess of `history`, to which the solution is then added.
+  SolveReport solve(View<Real> b, Real target, SolutionHistory& history, View<Real> x);
+
+  /// b - A x, after a solve.
+  const Array<Real>& residual() const { return residual_; }
+
+ private:
+  SolveReport iterate(View<const Real> b, Real target, View<Real> x);
+  Real recompute_residual(View<const Real> b, View<Real> x);
+
+  Device& device_;
+  SolverSettings settings_;
+  Distribution rows_;
+  SellMatrix<Real> A_;
+  std::unique_ptr<Preconditioner> preconditioner_;
+  NullSpace null_space_;
+  Array<float> norm_weights_;
+  Array<Real> residual_;
+  DeviceKrylovSpace space_;
+};
+
+}  // namespace eddyline

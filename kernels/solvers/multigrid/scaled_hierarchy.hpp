@@ -1,0 +1,25 @@
+/// A multigrid hierarchy on the host, made ready for the device.
+#pragma once
+
+#include <vector>
+
+#include "kernels/halo/column_map.hpp"
+#include "kernels/solvers/multigrid/coarse_level.hpp"
+
+namespace eddyline {
+
+/// With S = diag(A)^(-1/2) on each level, the matrices are S A S, S_fine^-1 P S and its transpose R. The cycle is the
+/// same as before, but its smoothers are plain polynomials that read no diagonal, and floats hold it in any units.
+/// A row that is one sealed region has no diagonal; its S is zero.
+struct ScaledLevel {
+  Distribution rows;
+  std::vector<Real> scale;  ///< S
+  CsrMatrix A;
+  CsrMatrix P;  ///< To the next finer level; empty on the finest.
+  CsrMatrix R;
+};
+
+/// Finest first. Coarse rows are renumbered: inner before interface, and by length within short windows. Collective.
+std::vector<ScaledLevel> scale_hierarchy(const Distribution& rows, const CsrMatrix& A, std::vector<CoarseLevel> coarse);
+
+}  // namespace eddyline

@@ -1,0 +1,113 @@
+#include "kernels/solvers/null_space.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/device/launch.hpp"
+#include "kernels/solvers/solver_kernels.hpp"
+
+namespace eddyline {
+namespace {
+
+constexpr GlobalIndex anchored = -1;
+
+/// Disjoint sets, each named by its smallest member.
+class Components {
+ public:
+  explicit Components(Index size) : parent_(size) { std::iota(parent_.begin(), parent_.end(), 0); }
+
+  Index of(Index member) {
+    while (parent_[member] != member) member = parent_[member] = parent_[parent_[member]];
+    return member;
+  }
+  void join(Index a, Index b) {
+    const auto [low, high] = std::minmax({of(a), of(b)});
+    parent_[high] = low;
+  }
+
+ private:
+  std::vector<Index> parent_;
+};
+
+/// For each row, the first row of its connected region on any rank, or `anchored` if the region is not singular.
+std::vector<GlobalIndex> label_regions(const Distribution& rows, const CsrMatrix& A) {
+  const ColumnMap map(rows, A.column_ids);
+  const std::vector<Index> local = map.local(A.column_ids);
+  Components components(map.size());
+  std::vector<GlobalIndex> labels(A.rows());
+  for (Index row = 0; row < A.rows(); ++row) {
+    Real sum = 0;
+    Real magnitude = 0;
+    for (Offset k = A.row_start[row]; k < A.row_start[row + 1]; ++k) {
+      if (A.value[k] != 0) components.join(row, local[A.column[k]]);
+      sum += A.value[k];
+      magnitude += std::abs(A.value[k]);
+    }
+    labels[row] = std::abs(sum) > 1e-13 * magnitude ? anchored : rows.first() + row;
+  }
+
+  // The least label crosses one rank's part of a region in each round.
+  for (bool changed = true; rows.communicator().any(changed);) {
+    std::vector<GlobalIndex> least = map.with_ghosts(labels);
+    for (Index i = 0; i < map.size(); ++i) least[components.of(i)] = std::min(least[components.of(i)], least[i]);
+    changed = false;
+    for (Index row = 0; row < A.rows(); ++row) {
+      changed |= std::exchange(labels[row], least[components.of(row)]) != least[components.of(row)];
+    }
+  }
+  return labels;
+}
+
+}  // namespace
+
+NullSpace::NullSpace(Device& device, const Distribution& rows, const LinearSystem& system)
+    : device_(device), rows_(rows) {
+  const Communicator& communicator = rows.communicator();
+  const std::vector<GlobalIndex> labels = label_regions(rows, system.matrix);
+  std::vector<GlobalIndex> firsts;
+  for (Index row = 0; row < rows.owned(); ++row) {
+    if (labels[row] == rows.first() + row) firsts.push_back(labels[row]);
+  }
+  firsts = communicator.all_gather_lists(firsts).values;
+  if (firsts.empty()) return;
+
+  const std::vector<Real>& given = system.volumes;
+  const Real largest = communicator.max(given.empty() ? 0 : std::ranges::max(given));
+  std::vector<float> regions(rows.owned(), -1);
+  std::vector<float> volumes(rows.owned(), 1);
+  region_volumes_.assign(firsts.size(), 0);
+  for (Index row = 0; row < rows.owned(); ++row) {
+    if (labels[row] == anchored) continue;
+    const auto region = std::ranges::lower_bound(firsts, labels[row]) - firsts.begin();
+    regions[row] = static_cast<float>(region);
+    if (!given.empty()) volumes[row] = static_cast<float>(given[row] / largest);
+    region_volumes_[region] += volumes[row];
+  }
+  communicator.sum(region_volumes_);
+  if (region_count() > 1 || std::ranges::count(regions, -1.0F) > 0) regions_ = Array(device, regions);
+  if (std::ranges::count(volumes, 1.0F) < rows.owned()) volumes_ = Array(device, volumes);
+}
+
+Real NullSpace::make_compatible(View<Real> b) {
+  const Range all{0, rows_.owned()};
+  Real largest = 0;
+  for (int region = 0; region < region_count(); ++region) {
+    const RegionWeights ones{regions_.view(), static_cast<float>(region), {}};
+    const Real sum = reduce(device_, rows_.communicator(), all, RegionSum{ones, b}).sum(0);
+    launch(device_, all, RegionShift{sum / region_volumes_[region], {ones.regions, ones.region, volumes_.view()}, b});
+    largest = std::max(largest, std::abs(sum));
+  }
+  return largest;
+}
+
+void NullSpace::remove_mean(View<Real> x) {
+  const Range all{0, rows_.owned()};
+  for (int region = 0; region < region_count(); ++region) {
+    const RegionWeights volumes{regions_.view(), static_cast<float>(region), volumes_.view()};
+    const Real sum = reduce(device_, rows_.communicator(), all, RegionSum{volumes, x}).sum(0);
+    launch(device_, all, RegionShift{sum / region_volumes_[region], {volumes.regions, volumes.region, {}}, x});
+  }
+}
+
+}  // namespace eddyline

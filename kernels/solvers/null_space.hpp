@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "core/memory/array.hpp"
+#include "kernels/halo/column_map.hpp"
+#include "kernels/solvers/linear_system.hpp"
+
+namespace eddyline {
+
+/// The constants that a matrix maps to zero: one for each connected region whose rows all sum to zero, as those of a
+/// closed or periodic domain do. Every call is collective.
+class NullSpace {
+ public:
+  NullSpace(Device& device, const Distribution& rows, const LinearSystem& system);
+
+  int region_count() const { return static_cast<int>(region_volumes_.size()); }
+
+  /// Makes b sum to zero in each region, taking from each row by its volume. Returns the largest sum that it removed.
+  Real make_compatible(View<Real> b);
+  /// Makes the volume mean of x zero in each region.
+  void remove_mean(View<Real> x);
+
+ private:
+  Device& device_;
+  Distribution rows_;
+  Array<float> regions_;  ///< -1 outside all regions. Empty if one region has all rows.
+  Array<float> volumes_;  ///< Relative to the largest. Empty if they are equal.
+  std::vector<Real> region_volumes_;
+};
+
+}  // namespace eddyline

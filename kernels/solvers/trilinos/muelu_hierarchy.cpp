@@ -1,0 +1,107 @@
+#include "kernels/solvers/trilinos/muelu_hierarchy.hpp"
+
+#include <MueLu_CreateXpetraPreconditioner.hpp>
+#include <MueLu_TpetraOperator.hpp>
+#include <Teuchos_CommHelpers.hpp>
+#include <iostream>
+
+#include "core/error.hpp"
+#include "kernels/solvers/trilinos/muelu_list.hpp"
+#include "kernels/solvers/trilinos/muelu_operator.hpp"
+
+namespace eddyline {
+namespace {
+
+using Teuchos::rcp;
+using Teuchos::RCP;
+using Node = TpetraMatrix::node_type;
+using Hierarchy = MueLu::Hierarchy<Real, int, long long, Node>;
+using Matrix = Xpetra::Matrix<Real, int, long long, Node>;
+using Operator = Xpetra::Operator<Real, int, long long, Node>;
+using Vectors = Xpetra::MultiVector<Real, int, long long, Node>;
+using VectorsFactory = Xpetra::MultiVectorFactory<Real, int, long long, Node>;
+
+RCP<Vectors> coordinates_of(const LinearSystem& system, const Matrix& A) {
+  RCP<Vectors> coordinates = VectorsFactory::Build(A.getRowMap(), system.dimension);
+  for (int axis = 0; axis < system.dimension; ++axis) {
+    const auto values = coordinates->getDataNonConst(axis);
+    for (Index row = 0; row < system.matrix.rows(); ++row)
+      values[row] = system.coordinates[row * system.dimension + axis];
+  }
+  return coordinates;
+}
+
+/// Null on a rank that repartitioning has dropped from the level.
+RCP<const TpetraMatrix> matrix_of(MueLu::Level& level, const std::string& name) {
+  if (!level.IsAvailable(name)) return Teuchos::null;
+  const auto matrix = Teuchos::rcp_dynamic_cast<Matrix>(level.Get<RCP<Operator>>(name));
+  if (matrix.is_null()) return Teuchos::null;
+  return MueLu::Utilities<Real, int, long long, Node>::Op2TpetraCrs(matrix);
+}
+
+RCP<Hierarchy> set_up(const RCP<Matrix>& A, const LinearSystem& system, const SolverSettings& settings) {
+  // Standard output is for results alone.
+  const auto log = Teuchos::fancyOStream(Teuchos::rcpFromRef(std::cerr));
+  log->setOutputToRootOnly(0);
+  MueLu::VerboseObject::SetMueLuOStream(log);
+  try {
+    Teuchos::ParameterList list = muelu_list_for(settings, system.dimension > 0);
+    if (system.dimension > 0 && needs_coordinates(list)) {
+      list.sublist("user data").set("Coordinates", coordinates_of(system, *A));
+    }
+    return MueLu::CreateXpetraPreconditioner(A, list);
+  } catch (const std::logic_error& error) {
+    if (settings.file.empty()) throw;
+    throw InputError({settings.file}, "MueLu cannot use these settings: " + teuchos_cause(error.what()));
+  }
+}
+
+}  // namespace
+
+RCP<TpetraOperator> muelu_operator(const RCP<TpetraMatrix>& A, const LinearSystem& system, SolverSettings settings) {
+  settings.host_cycle_reason = "Tpetra's vectors are on the host";
+  return rcp(new MueLu::TpetraOperator<Real, int, long long, Node>(
+      set_up(MueLu::TpetraCrs_To_XpetraMatrix(A), system, settings)));
+}
+
+struct MueLuHierarchy::Levels {
+  RCP<Matrix> finest;
+  RCP<Hierarchy> hierarchy;
+};
+
+MueLuHierarchy::MueLuHierarchy(int fortran_communicator, const LinearSystem& system, const SolverSettings& settings)
+    : levels_(new Levels) {
+  levels_->finest = MueLu::TpetraCrs_To_XpetraMatrix(to_tpetra(fortran_communicator, system.matrix));
+  levels_->hierarchy = set_up(levels_->finest, system, settings);
+}
+
+MueLuHierarchy::MueLuHierarchy(MueLuHierarchy&&) noexcept = default;
+MueLuHierarchy::~MueLuHierarchy() = default;
+
+std::vector<CoarseLevel> MueLuHierarchy::coarse_levels() const {
+  const int held_here = levels_->hierarchy->GetNumLevels();
+  int count = 0;
+  Teuchos::reduceAll(*levels_->finest->getRowMap()->getComm(), Teuchos::REDUCE_MAX, held_here, Teuchos::outArg(count));
+
+  std::vector<CoarseLevel> coarse(count - 1);
+  for (int number = 1; number < held_here; ++number) {
+    MueLu::Level& level = *levels_->hierarchy->GetLevel(number);
+    CoarseLevel& copy = coarse[number - 1];
+    if (const auto P = matrix_of(level, "P"); !P.is_null()) copy.P = from_tpetra(*P);
+    if (const auto A = matrix_of(level, "A"); !A.is_null()) {
+      copy.A = from_tpetra(*A);
+      copy.row_ids = ids_of(*A->getRowMap());
+    }
+  }
+  return coarse;
+}
+
+void MueLuHierarchy::apply(const std::vector<Real>& r, std::vector<Real>& z) const {
+  const RCP<Vectors> b = VectorsFactory::Build(levels_->finest->getRowMap(), 1);
+  const RCP<Vectors> x = VectorsFactory::Build(levels_->finest->getRowMap(), 1);
+  std::copy(r.begin(), r.end(), b->getDataNonConst(0).begin());
+  levels_->hierarchy->Iterate(*b, *x, 1, true);
+  std::copy_n(x->getData(0).begin(), z.size(), z.begin());
+}
+
+}  // namespace eddyline

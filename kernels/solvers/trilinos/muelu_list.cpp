@@ -1,0 +1,184 @@
+#include "kernels/solvers/trilinos/muelu_list.hpp"
+
+#include <MueLu_MasterList.hpp>
+#include <Teuchos_XMLParameterListCoreHelpers.hpp>
+#include <algorithm>
+#include <sstream>
+
+#include "core/log.hpp"
+#include "core/spelling.hpp"
+
+namespace eddyline {
+namespace {
+
+using Teuchos::ParameterList;
+
+bool has_factory_layout(const ParameterList& list) { return list.isSublist("Hierarchy"); }
+bool is_level_list(const std::string& name) { return name.rfind("level ", 0) == 0; }
+
+/// What a list asks for that our kernels lack, and whether CG can bear it.
+struct Lack {
+  std::string what;
+  bool is_symmetric = false;
+};
+
+Lack read_smoother(const XmlList& list, const std::string& file, SmootherSettings& smoother) {
+  const std::string type = list.text("smoother: type", "CHEBYSHEV");
+  const XmlList options = list.sublist("smoother: params");
+  std::vector<std::string> honoured;
+  if (lower_case(type) == "chebyshev") {
+    // Where the list names the smoother, what it leaves out has Ifpack2's defaults.
+    const bool named = list.has("smoother: type");
+    smoother.degree = options.count("chebyshev: degree", named ? 1 : smoother.degree);
+    smoother.eigenvalue_ratio = options.positive("chebyshev: ratio eigenvalue", named ? 20 : smoother.eigenvalue_ratio);
+    smoother.boost = options.positive("chebyshev: boost factor", smoother.boost);
+    if (options.has("chebyshev: max eigenvalue"))
+      smoother.max_eigenvalue = options.positive("chebyshev: max eigenvalue", 0);
+    honoured = {"chebyshev: degree", "chebyshev: ratio eigenvalue", "chebyshev: boost factor",
+                "chebyshev: max eigenvalue"};
+  } else if (lower_case(type) == "relaxation") {
+    const std::string sweep =
+        options.text("relaxation: type", options.names().empty() ? "Symmetric Gauss-Seidel" : "Jacobi");
+    if (sweep != "Jacobi") return {"the smoother " + sweep, sweep.find("Symmetric") != std::string::npos};
+    smoother.type = SmootherSettings::Type::jacobi;
+    smoother.degree = options.count("relaxation: sweeps", 1);
+    smoother.damping = options.positive("relaxation: damping factor", smoother.damping);
+    honoured = {"relaxation: type", "relaxation: sweeps", "relaxation: damping factor"};
+  } else {
+    return {"the smoother " + type};
+  }
+  if (smoother.degree > SmootherSettings::max_degree) {
+    return {fmt::format("a smoother of degree over {}", SmootherSettings::max_degree), true};
+  }
+  for (const std::string& name : options.names()) {
+    if (std::find(honoured.begin(), honoured.end(), name) == honoured.end()) {
+      log::info("{}: '{}' has no effect on our smoother", file, name);
+    }
+  }
+  return {};
+}
+
+Lack read_cycle(const XmlList& list, SolverSettings& settings) {
+  if (has_factory_layout(list.list())) return {"a list of factories"};
+  std::vector<std::string> known;
+  for (const auto& entry : *MueLu::MasterList::List()) known.push_back(entry.first);
+  const std::vector<std::string> names = list.names();
+  for (const std::string& name : names) {
+    if (is_level_list(name)) continue;
+    list.require_known(name, known);
+    list.require_type(name, MueLu::MasterList::List()->getEntry(name));
+  }
+  if (std::any_of(names.begin(), names.end(), is_level_list)) return {"settings for single levels"};
+  for (const char* name :
+       {"smoother: pre type", "smoother: post type", "smoother: pre params", "smoother: post params"}) {
+    if (list.has(name)) return {"different smoothers before and after"};
+  }
+  if (list.text("smoother: pre or post", "both") != "both") return {"smoothing on one side"};
+  const std::string algorithm = list.text("multigrid algorithm", "sa");
+  if (algorithm == "pg") return {"a restriction that is not the transposed prolongation"};
+
+  Lack lack = read_smoother(list, settings.file, settings.smoother);
+  if (lack.what.empty() && list.text("cycle type", "V") != "V") return {"a W cycle", true};
+  return lack;
+}
+
+/// Symmetric Gauss-Seidel in place of a direct solver: Amesos2's Klu2 is wrong on a distributed matrix and stalls on
+/// a singular one.
+ParameterList coarse_sweeps() {
+  ParameterList sweeps;
+  sweeps.set("relaxation: type", "Symmetric Gauss-Seidel").set("relaxation: sweeps", 30);
+  return sweeps;
+}
+
+ParameterList chebyshev_list(const SmootherSettings& smoother) {
+  ParameterList list;
+  list.set("chebyshev: degree", smoother.degree).set("chebyshev: ratio eigenvalue", smoother.eigenvalue_ratio);
+  return list;
+}
+
+void replace_direct_solvers(ParameterList& list) {
+  const std::string name = "CoarsestSweeps";
+  ParameterList& factory = list.sublist("Factories").sublist(name);
+  factory.set("factory", "TrilinosSmoother").set("type", "RELAXATION").set("ParameterList", coarse_sweeps());
+  ParameterList& hierarchy = list.sublist("Hierarchy");
+  for (const auto& entry : hierarchy) {
+    if (entry.second.isList()) hierarchy.sublist(entry.first).set("CoarseSolver", name);
+  }
+}
+
+void leave_out_coordinates(ParameterList& list) {
+  if (list.get("repartition: enable", false)) {
+    log::warning("MueLu's repartitioning is left out: the matrix has no coordinates");
+    list.set("repartition: enable", false);
+  }
+  if (list.get("aggregation: drop scheme", "classical") == "distance laplacian") {
+    log::warning("MueLu drops by the classical scheme, not by distance: the matrix has no coordinates");
+    list.set("aggregation: drop scheme", "classical");
+    list.set("aggregation: drop tol", 0.0);
+  }
+}
+
+/// examples/solvers/muelu.xml spells out the same.
+ParameterList tuned_list() {
+  ParameterList list("MueLu");
+  list.set("coarse: max size", 400);
+  return list;
+}
+
+}  // namespace
+
+void adopt_muelu_list(const XmlList& given, SolverSettings& settings) {
+  const ParameterList& list = given.list();
+  const Lack lack = read_cycle(given, settings);
+  if (!lack.what.empty()) settings.host_cycle_reason = "our kernels lack " + lack.what;
+  if (!lack.what.empty() && !lack.is_symmetric && settings.method == KrylovMethod::cg) {
+    log::warning("{}: flexible GMRES takes the place of CG, since {} may not be symmetric", settings.file, lack.what);
+    settings.method = KrylovMethod::gmres;
+  }
+  if (list.isParameter("coarse: type") || has_factory_layout(list)) {
+    log::info("{}: the coarsest level is solved by {}, whatever the list names", settings.file,
+              lack.what.empty() ? "our dense inverse" : "30 Gauss-Seidel sweeps");
+  }
+  std::ostringstream xml;
+  Teuchos::writeParameterListToXmlOStream(list, xml);
+  settings.muelu_list = xml.str();
+}
+
+ParameterList muelu_list_for(const SolverSettings& settings, bool has_coordinates) {
+  ParameterList list =
+      settings.muelu_list.empty() ? tuned_list() : *Teuchos::getParametersFromXmlString(settings.muelu_list);
+  if (has_factory_layout(list)) {
+    replace_direct_solvers(list);
+    return list;
+  }
+  const ParameterList tuned = tuned_list();
+  if (!list.isParameter("coarse: max size")) list.set("coarse: max size", tuned.get<int>("coarse: max size"));
+  if (!list.isParameter("verbosity")) list.set("verbosity", "none");
+  list.set("use kokkos refactor", false);
+  list.set("repartition: rebalance P and R", true);  // Or P's columns would not be the next level's rows.
+  if (!has_coordinates) leave_out_coordinates(list);
+
+  if (settings.host_cycle_reason.empty()) {
+    list.set("smoother: pre or post", "none").set("coarse: type", "none").set("transpose: use implicit", true);
+    list.remove("coarse: params", false);
+  } else {
+    if (!list.isParameter("smoother: type") && !list.isParameter("smoother: params")) {
+      list.set("smoother: type", "CHEBYSHEV").set("smoother: params", chebyshev_list(settings.smoother));
+    }
+    list.set("coarse: type", "RELAXATION").set("coarse: params", coarse_sweeps());
+  }
+  return list;
+}
+
+bool needs_coordinates(const ParameterList& list) {
+  const auto is = [&](const char* name, auto value) {
+    return list.isType<decltype(value)>(name) && list.get<decltype(value)>(name) == value;
+  };
+  const auto is_level = [](const auto& entry) { return is_level_list(entry.first); };
+  return has_factory_layout(list) || std::any_of(list.begin(), list.end(), is_level) ||
+         is("repartition: enable", true) || is("aggregation: export visualization data", true) ||
+         is("aggregation: drop scheme", std::string("distance laplacian")) ||
+         is("aggregation: type", std::string("brick"));
+}
+
+}  // namespace eddyline

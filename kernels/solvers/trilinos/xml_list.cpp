@@ -1,0 +1,149 @@
+#include "kernels/solvers/trilinos/xml_list.hpp"
+
+#include <fmt/core.h>
+
+#include <Teuchos_XMLParameterListCoreHelpers.hpp>
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "core/spelling.hpp"
+
+namespace eddyline {
+namespace {
+
+constexpr std::size_t nowhere = std::string::npos;
+
+/// Without a byte order mark or carriage returns.
+std::string text_of(const std::string& file) {
+  if (!std::filesystem::is_regular_file(file)) throw InputError({file}, "there is no such file of solver settings");
+  std::ostringstream stream;
+  stream << std::ifstream(file).rdbuf();
+  std::string text = stream.str();
+  const std::string byte_order_mark = "\xEF\xBB\xBF";
+  if (text.rfind(byte_order_mark, 0) == 0) text.erase(0, byte_order_mark.size());
+  text.erase(std::remove(text.begin(), text.end(), '\r'), text.end());
+  return text;
+}
+
+/// The number after the first "line " of a parser's message, or zero.
+long line_in(const std::string& message) {
+  const std::string mark = "line ";
+  const std::size_t at = message.find(mark);
+  return at == nowhere ? 0 : std::strtol(message.c_str() + at + mark.size(), nullptr, 10);
+}
+
+bool has_name(const std::string& tag, const std::string& name) {
+  const std::size_t attribute = tag.find("name");
+  const std::size_t quote = tag.find_first_of("\"'", attribute);
+  return quote != nowhere && tag.compare(quote + 1, name.size() + 1, name + tag[quote]) == 0;
+}
+
+}  // namespace
+
+std::string teuchos_cause(const std::string& message) {
+  const std::size_t test = message.rfind("Throw test that evaluated to true:");
+  const std::size_t start = test == nowhere ? 0 : std::min(message.find('\n', test), message.size());
+  std::istringstream words(message.substr(start));
+  std::string cause;
+  for (std::string word; words >> word;) cause.append(cause.empty() ? "" : " ").append(word);
+  return cause;
+}
+
+XmlList::XmlList(const std::string& file) : file_(file), xml_(text_of(file)) {
+  try {
+    list_ = *Teuchos::getParametersFromXmlString(xml_);
+  } catch (const std::exception& error) {
+    const std::string cause = teuchos_cause(error.what());
+    throw InputError({file, line_in(cause)}, "not a Teuchos parameter list: " + cause);
+  }
+}
+
+std::vector<std::string> XmlList::names() const {
+  std::vector<std::string> found;
+  for (const auto& entry : list_) found.push_back(entry.first);
+  return found;
+}
+
+void XmlList::reject_other_than(const std::vector<std::string>& known) const {
+  for (const std::string& name : names()) require_known(name, known);
+}
+
+void XmlList::require_known(const std::string& name, const std::vector<std::string>& known) const {
+  if (std::find(known.begin(), known.end(), name) != known.end()) return;
+  constexpr std::size_t longest_hint = 600;  // MueLu has hundreds of parameters.
+  const std::string hint = spelling_hint(name, known);
+  throw InputError(place_of(name), fmt::format("this list cannot have a parameter '{}'", name),
+                   hint.size() <= longest_hint ? hint : "see the user's guide of MueLu for its parameters");
+}
+
+void XmlList::require_type(const std::string& name, const Teuchos::ParameterEntry& model) const {
+  if (list_.getEntry(name).getAny(false).type() == model.getAny(false).type()) return;
+  reject(name, model.isList() ? "a ParameterList" : "of type " + model.getAny(false).typeName());
+}
+
+XmlList XmlList::sublist(const std::string& name) const {
+  if (has(name) && !list_.isSublist(name)) reject(name, "a ParameterList");
+  XmlList inner = *this;
+  inner.list_ = has(name) ? list_.sublist(name) : Teuchos::ParameterList(name);
+  inner.position_ = position_of(name);
+  return inner;
+}
+
+std::string XmlList::text(const std::string& name, const std::string& otherwise) const {
+  if (!has(name)) return otherwise;
+  if (!list_.isType<std::string>(name)) reject(name, "of type string");
+  return list_.get<std::string>(name);
+}
+
+std::string XmlList::choice(const std::string& name, const std::vector<std::string>& choices) const {
+  const std::string given = text(name, choices.front());
+  for (const std::string& candidate : choices) {
+    if (lower_case(candidate) == lower_case(given)) return candidate;
+  }
+  throw InputError(place_of(name), fmt::format("'{}' cannot be '{}'", name, given), spelling_hint(given, choices));
+}
+
+double XmlList::positive(const std::string& name, double otherwise) const {
+  if (!has(name)) return otherwise;
+  if (list_.isType<int>(name)) return count(name, 0);
+  if (!list_.isType<double>(name) || !(list_.get<double>(name) > 0)) reject(name, "a positive number of type double");
+  return list_.get<double>(name);
+}
+
+int XmlList::count(const std::string& name, int otherwise) const {
+  if (!has(name)) return otherwise;
+  if (!list_.isType<int>(name) || list_.get<int>(name) < 1) reject(name, "a positive number of type int");
+  return list_.get<int>(name);
+}
+
+std::size_t XmlList::position_of(const std::string& name) const {
+  int depth = 0;
+  for (std::size_t at = xml_.find('<', position_); at != nowhere;) {
+    const bool is_comment = xml_.compare(at, 4, "<!--") == 0;
+    const std::size_t end = xml_.find(is_comment ? "-->" : ">", at);
+    if (end == nowhere) break;
+    if (xml_[at + 1] == '/') {
+      if (--depth == 0) break;
+    } else if (std::isalpha(static_cast<unsigned char>(xml_[at + 1])) != 0) {
+      if (depth == 1 && has_name(xml_.substr(at, end - at), name)) return at;
+      if (xml_[end - 1] != '/') ++depth;
+    }
+    at = xml_.find('<', end);
+  }
+  return nowhere;
+}
+
+Place XmlList::place_of(const std::string& name) const {
+  const std::size_t at = position_of(name);
+  return {file_, at == nowhere ? 0 : 1 + std::count(xml_.begin(), xml_.begin() + at, '\n')};
+}
+
+void XmlList::reject(const std::string& name, const std::string& expected) const {
+  throw InputError(place_of(name), fmt::format("'{}' must be {}", name, expected));
+}
+
+}  // namespace eddyline

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <Teuchos_ParameterList.hpp>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+
+namespace eddyline {
+
+/// The message of a Teuchos exception on one line, without the place in its source and the failed test.
+std::string teuchos_cause(const std::string& message);
+
+/// One list of a settings file. What is wrong with it becomes an `InputError` with the file and the line.
+class XmlList {
+ public:
+  /// The outermost list.
+  explicit XmlList(const std::string& file);
+
+  const Teuchos::ParameterList& list() const { return list_; }
+  bool has(const std::string& name) const { return list_.isParameter(name); }
+  std::vector<std::string> names() const;
+
+  void reject_other_than(const std::vector<std::string>& known) const;
+  void require_known(const std::string& name, const std::vector<std::string>& known) const;
+  void require_type(const std::string& name, const Teuchos::ParameterEntry& model) const;
+
+  /// Empty if it is absent.
+  XmlList sublist(const std::string& name) const;
+  std::string text(const std::string& name, const std::string& otherwise) const;
+  /// The one of `choices` that the parameter spells, in any letter case. The first is the default.
+  std::string choice(const std::string& name, const std::vector<std::string>& choices) const;
+  double positive(const std::string& name, double otherwise) const;
+  int count(const std::string& name, int otherwise) const;
+
+ private:
+  /// Of the tag with this name among the list's own. Teuchos keeps no positions, so the text is searched.
+  std::size_t position_of(const std::string& name) const;
+  Place place_of(const std::string& name) const;
+  [[noreturn]] void reject(const std::string& name, const std::string& expected) const;
+
+  std::string file_;
+  std::string xml_;
+  std::size_t position_ = 0;  ///< At or before the list's opening tag, with no other tag between.
+  Teuchos::ParameterList list_;
+};
+
+}  // namespace eddyline

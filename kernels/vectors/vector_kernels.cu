@@ -1,0 +1,16 @@
+#include "core/device/cuda/cuda_launch.cuh"
+#include "kernels/vectors/vector_kernels.hpp"
+
+namespace eddyline {
+
+GPU_KERNEL(Axpy<float>);
+GPU_KERNEL(Axpy<double>);
+GPU_KERNEL(AxpyNorm);
+GPU_KERNEL(Dot<float>);
+GPU_KERNEL(Dot<double>);
+GPU_KERNEL(Scale<double, float, float>);
+GPU_KERNEL(Scale<float, float, double>);
+GPU_KERNEL(Scale<double, float, double>);
+GPU_KERNEL(Scale<double, double, double>);
+
+}  // namespace eddyline

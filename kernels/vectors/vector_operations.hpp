@@ -1,0 +1,16 @@
+/// AXPY and DOT as plain calls, for code that is not itself compiled for speed.
+#pragma once
+
+#include "core/device/device.hpp"
+#include "core/memory/view.hpp"
+#include "core/parallel/communicator.hpp"
+
+namespace eddyline {
+
+/// y += a x
+void axpy(Device& device, Range rows, Real a, View<const Real> x, View<Real> y);
+
+/// x . y, over the rows of all ranks.
+Real dot(Device& device, const Communicator& communicator, Range rows, View<const Real> x, View<const Real> y);
+
+}  // namespace eddyline
