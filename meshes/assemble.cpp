@@ -159,6 +159,8 @@ void refuse_tangled_cells(const Mesh& mesh, const std::vector<std::int64_t>& cel
     if (surrounds_its_centre(mesh, cell)) continue;
     if (corner_count(mesh.cell_shape[cell]) > 0)
       refuse_cell(describe(cell), "is tangled: a face is flat or turned inwards");
+    const auto has_area = [&](Index face) { return norm(mesh.face_area[face]) > 0; };
+    if (!std::ranges::all_of(mesh.cell_faces[cell], has_area)) refuse_cell(describe(cell), "has a face without area");
     concave.push_back(cell);
   }
   if (concave.empty()) return;

@@ -69,6 +69,26 @@ Real aspect_ratio(const Mesh& mesh, Index cell) {
 
 }  // namespace
 
+Index count_regions(const Mesh& mesh) {
+  Index regions = 0;
+  std::vector<bool> is_reached(mesh.cell_count());
+  std::vector<Index> pending;
+  const auto reach = [&](Index cell) {
+    if (cell == no_index || is_reached[cell]) return;
+    is_reached[cell] = true;
+    pending.push_back(cell);
+  };
+  for (Index seed = 0; seed < mesh.cell_count(); ++seed) {
+    regions += is_reached[seed] ? 0 : 1;
+    for (reach(seed); !pending.empty();) {
+      const Index cell = pending.back();
+      pending.pop_back();
+      for (const Index face : mesh.cell_faces[cell]) reach(mesh.across(cell, face));
+    }
+  }
+  return regions;
+}
+
 MeshFacts facts_of(const Mesh& mesh) {
   Bounds bounds;
   for (const Vec3& point : mesh.points) bounds.include(point);

@@ -45,4 +45,7 @@ struct MeshFacts {
 
 MeshFacts facts_of(const Mesh& mesh);
 
+/// The number of parts that no face and no periodic pair joins.
+Index count_regions(const Mesh& mesh);
+
 }  // namespace eddyline

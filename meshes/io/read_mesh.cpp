@@ -5,7 +5,9 @@
 #include <system_error>
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "core/spelling.hpp"
+#include "meshes/facts.hpp"
 #include "meshes/io/formats.hpp"
 
 namespace eddyline {
@@ -45,6 +47,9 @@ Mesh read_mesh(const std::filesystem::path& path, Real periodic_tolerance) {
   try {
     Mesh mesh = read_any_format(path, periodic_tolerance);
     drop_unused_points(mesh);
+    if (const Index regions = count_regions(mesh); regions > 1) {
+      log::warning("the mesh is in {} parts that share no face; if they should touch, merge their points", regions);
+    }
     return mesh;
   } catch (const InputError& error) {
     if (!error.place().file.empty()) throw;

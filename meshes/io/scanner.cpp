@@ -26,6 +26,7 @@ std::string load(const std::string& file) {
   if (status != Z_OK)
     throw InputError({file}, fmt::format("cannot read the file: {}", cause.substr(cause.rfind(':') + 2)));
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.empty()) throw InputError({file}, "the file is empty");
   return text;
 }
 
@@ -83,8 +84,16 @@ void Scanner::expect(std::string_view expected) {
   if (found != expected) fail_on(found, fmt::format("'{}'", expected));
 }
 
+std::string_view Scanner::rest_of_line() const {
+  const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
+  const auto here = text_.begin() + static_cast<std::ptrdiff_t>(position_);
+  return {here, std::find_if(here, text_.end(), is_line_end)};
+}
+
 void Scanner::skip_line() {
-  if (!skip_past("\n")) position_ = text_.size();
+  position_ += rest_of_line().size();
+  if (text_[position_] == '\r') ++position_;
+  if (text_[position_] == '\n') ++position_;
 }
 
 bool Scanner::skip_past(std::string_view marker) {
@@ -111,7 +120,8 @@ void Scanner::fail_on(std::string_view found, std::string_view expected) const {
   std::string shown(found.substr(0, 40));
   std::ranges::replace_if(
       shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-  fail(fmt::format("expected {}, but found '{}'", expected, shown));
+  const bool is_text = shown == found.substr(0, 40);
+  fail(fmt::format("expected {}, but found '{}'", expected, shown), is_text ? "" : encoding_hint);
 }
 
 void Scanner::fail_at_end() const {

@@ -13,6 +13,8 @@
 
 namespace eddyline {
 
+inline const std::string encoding_hint = "text must be ASCII or UTF-8, not UTF-16, and have plain spaces";
+
 /// Every method that meets something else than it is asked for throws an InputError with the file and the line.
 class Scanner {
  public:
@@ -33,6 +35,8 @@ class Scanner {
   bool accept(std::string_view expected);
   void expect(std::string_view expected);
 
+  /// What stays to be read of this line.
+  std::string_view rest_of_line() const;
   /// Moves to the start of the next line, where binary data begin.
   void skip_line();
   /// Moves past the next occurrence of `marker`. If there is none, stays and returns false.

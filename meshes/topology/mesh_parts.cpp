@@ -19,6 +19,12 @@ void require_known_points(const MeshParts& parts, std::span<const Index> points)
   }
 }
 
+/// What messages call the cell that is being added.
+std::int64_t next_cell(const MeshParts& parts) {
+  const std::size_t cell = parts.cell_shape.size();
+  return cell < parts.cell_numbers.size() ? parts.cell_numbers[cell] : static_cast<std::int64_t>(cell);
+}
+
 bool point_inwards(const std::vector<Vec3>& points, const Ragged<Index>& faces) {
   const Vec3& origin = points[faces.values.front()];
   Real three_volumes = 0;
@@ -35,7 +41,7 @@ void MeshParts::add_cell(CellShape shape, std::span<const Index> corners) {
   const auto count = static_cast<int>(corners.size());
   const bool fits = count >= 3 && (shape == CellShape::polygon || count == corner_count(shape));
   if (!fits || dimension_of(shape) != dimension) {
-    throw InputError({}, fmt::format("cell {} is a {} with {} points, which a {}D mesh cannot have", cell_shape.size(),
+    throw InputError({}, fmt::format("cell {} is a {} with {} points, which a {}D mesh cannot have", next_cell(*this),
                                      name_of(shape), count, dimension));
   }
   require_known_points(*this, corners);
@@ -48,7 +54,7 @@ void MeshParts::add_polyhedron(const Ragged<Index>& faces) {
   bool has_volume = faces.size() >= 4;
   for (Index face = 0; face < faces.size(); ++face) has_volume = has_volume && faces.length(face) >= 3;
   if (!has_volume) {
-    throw InputError({}, fmt::format("cell {} needs at least four faces of at least three points", cell_shape.size()));
+    throw InputError({}, fmt::format("cell {} needs at least four faces of at least three points", next_cell(*this)));
   }
   if (const auto cell = as_standard_cell(faces)) {
     return add_cell(cell->shape, std::span(cell->corners).first(corner_count(cell->shape)));

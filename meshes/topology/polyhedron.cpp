@@ -64,6 +64,24 @@ std::vector<FaceEdge> sorted_edges(const Ragged<Index>& faces) {
   return edges;
 }
 
+/// Calls `visit(uses)` for each edge. It has two uses, or four where a concave cell touches itself.
+template <class Visit>
+void for_each_edge(std::span<const FaceEdge> edges, Visit&& visit) {
+  for (std::size_t first = 0, last = 0; first < edges.size(); first = last) {
+    while (last < edges.size() && edges[last].ends == edges[first].ends) ++last;
+    visit(edges.subspan(first, last - first));
+  }
+}
+
+/// Whether the faces run through every edge as often in one direction as in the other.
+bool is_closed(std::span<const FaceEdge> edges) {
+  bool closed = true;
+  for_each_edge(edges, [&](std::span<const FaceEdge> uses) {
+    closed = closed && 2 * std::ranges::count(uses, true, &FaceEdge::ascends) == std::ssize(uses);
+  });
+  return closed;
+}
+
 }  // namespace
 
 std::optional<StandardCell> as_standard_cell(const Ragged<Index>& faces) {
@@ -84,28 +102,28 @@ std::optional<StandardCell> as_standard_cell(const Ragged<Index>& faces) {
 
 bool orient_alike(Ragged<Index>& faces) {
   const std::vector<FaceEdge> edges = sorted_edges(faces);
-  if (edges.empty() || edges.size() % 2 != 0) return false;
+  if (is_closed(edges)) return true;
 
   // Two faces turn alike if they run through their common edge in opposite directions.
   std::vector<int> sense(faces.size(), 0);
   sense[0] = 1;
   for (bool spreading = true; spreading;) {
     spreading = false;
-    for (std::size_t k = 0; k < edges.size(); k += 2) {
-      const FaceEdge& a = edges[k];
-      const FaceEdge& b = edges[k + 1];
-      if (a.ends != b.ends) return false;
-      if ((sense[a.face] == 0) == (sense[b.face] == 0)) continue;
+    for_each_edge(edges, [&](std::span<const FaceEdge> uses) {
+      if (uses.size() != 2) return;
+      const FaceEdge& a = uses[0];
+      const FaceEdge& b = uses[1];
+      if ((sense[a.face] == 0) == (sense[b.face] == 0)) return;
       const int known = sense[a.face] + sense[b.face];
       sense[sense[a.face] == 0 ? a.face : b.face] = a.ascends == b.ascends ? -known : known;
       spreading = true;
-    }
+    });
   }
   for (Index face = 0; face < faces.size(); ++face) {
     if (sense[face] == 0) return false;
     if (sense[face] < 0) std::reverse(faces[face].begin(), faces[face].end());
   }
-  return true;
+  return is_closed(sorted_edges(faces));
 }
 
 }  // namespace eddyline

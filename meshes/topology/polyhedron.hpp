@@ -16,7 +16,7 @@ struct StandardCell {
 /// The tetrahedron, pyramid, prism or hexahedron that has exactly these faces, if there is one.
 std::optional<StandardCell> as_standard_cell(const Ragged<Index>& faces);
 
-/// Reverses faces until all turn like the first. Returns false if they are not one closed surface.
+/// Reverses faces until all turn like the first. Returns false if they are not a closed surface.
 [[nodiscard]] bool orient_alike(Ragged<Index>& faces);
 
 }  // namespace eddyline

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "meshes/io/scanner.hpp"
 #include "meshes/topology/shapes.hpp"
@@ -45,7 +46,7 @@ class MshParser {
   MshFile parse() && {
     if (!in_.peek().starts_with('$')) {
       in_.fail("this is not a Gmsh mesh: it does not begin with a section such as $MeshFormat",
-               in_.peek().starts_with('(') ? "convert a Fluent mesh with OpenFOAM's fluentMeshToFoam" : "");
+               in_.peek().starts_with('(') ? "convert a Fluent mesh with OpenFOAM's fluentMeshToFoam" : encoding_hint);
     }
     while (!in_.peek().empty()) {
       const std::string_view heading = in_.word();
@@ -57,6 +58,9 @@ class MshParser {
       } else if (!in_.skip_past(end)) {
         in_.fail_on(heading, "a section that has an end");
       }
+    }
+    if (!has_elements_) {
+      in_.fail("the file has no $Elements", "it may have been cut short, or saved before the geometry was meshed");
     }
     return std::move(file_);
   }
@@ -70,11 +74,12 @@ class MshParser {
       read_group_names();
     } else if (heading == "$Entities" && version_ == 4) {
       read_entities();
-    } else if (heading == "$Nodes" && version_ > 0) {
-      version_ == 2 ? read_nodes() : read_node_blocks();
+    } else if ((heading == "$Nodes" || heading == "$ParametricNodes") && version_ > 0) {
+      version_ == 2 ? read_nodes(heading) : read_node_blocks();
       index_nodes();
     } else if (heading == "$Elements" && version_ > 0) {
       version_ == 4 ? read_element_blocks() : is_binary_ ? read_binary_elements() : read_text_elements();
+      has_elements_ = true;
     } else if (heading == "$Periodic" && version_ > 0) {
       read_periodic_links();
     } else if (heading == "$Nodes" || heading == "$Elements") {
@@ -169,10 +174,15 @@ class MshParser {
 
   void add_node_tag() { nodes_.emplace_back(tag(), static_cast<Index>(nodes_.size())); }
 
-  void read_nodes() {
+  /// A parametric node also has the dimension and tag of its entity, and its place on that curve or surface.
+  void read_nodes(std::string_view heading) {
     for (Index left = count_line(4); left > 0; --left) {
       add_node_tag();
       file_.points.push_back(position());
+      if (heading != "$ParametricNodes") continue;
+      const int entity_dimension = dimension(integer());
+      skip<std::int32_t>(1);
+      skip<Real>(entity_dimension < 3 ? entity_dimension : 0);
     }
   }
 
@@ -204,15 +214,20 @@ class MshParser {
     if (twice != nodes_.end()) in_.fail(fmt::format("node {} is defined twice", twice->first));
   }
 
-  /// Reads a node's tag and returns its point. Tags mostly count from 1 without gaps.
-  Index node() {
-    const std::int64_t wanted = tag();
+  /// The point of a node, or `no_index`. Tags mostly count from 1 without gaps.
+  Index point_of(std::int64_t wanted) const {
     if (wanted >= 1 && wanted <= std::ssize(nodes_) && nodes_[wanted - 1].first == wanted)
       return nodes_[wanted - 1].second;
     const auto found = std::ranges::lower_bound(nodes_, wanted, {}, &Node::first);
-    if (found == nodes_.end() || found->first != wanted)
-      in_.fail(fmt::format("node {} is not among the nodes", wanted));
-    return found->second;
+    return found == nodes_.end() || found->first != wanted ? no_index : found->second;
+  }
+
+  /// Reads a node's tag and returns its point.
+  Index node() {
+    const std::int64_t wanted = tag();
+    const Index point = point_of(wanted);
+    if (point == no_index) in_.fail(fmt::format("node {} is not among the nodes", wanted));
+    return point;
   }
 
   const ElementType& element_type() {
@@ -284,8 +299,10 @@ class MshParser {
       if (!link.transform.empty() && link.transform.size() != 16) in_.fail("a periodic transform needs 16 numbers");
       for (Real& entry : link.transform) entry = value<Real>();
       link.nodes.resize(count(2));
-      for (std::array<Index, 2>& pair : link.nodes) pair = {node(), node()};
-      file_.periodic_links.push_back(std::move(link));
+      for (std::array<Index, 2>& pair : link.nodes) pair = {point_of(tag()), point_of(tag())};
+      // Gmsh also writes the links of entities that it does not save, since they are in no physical group.
+      const auto is_saved = [](const std::array<Index, 2>& pair) { return pair[0] != no_index && pair[1] != no_index; };
+      if (std::ranges::all_of(link.nodes, is_saved)) file_.periodic_links.push_back(std::move(link));
     }
     is_binary_ = was_binary;
   }
@@ -296,6 +313,7 @@ class MshParser {
   MshFile file_;
   int version_ = 0;
   bool is_binary_ = false;
+  bool has_elements_ = false;
   std::vector<Node> nodes_;
   std::map<std::pair<int, int>, std::vector<int>> groups_of_entity_;  ///< By dimension and tag.
 };

@@ -62,6 +62,10 @@ void FoamFile::read_items(std::int64_t count, ReadItem&& read_item) {
   const Index n = in_.plausible_count(count, 2);
   in_.expect("(");
   for (Index k = 0; k < n; ++k) read_item();
+  if (is_binary_ && in_.peek() != ")") {
+    in_.fail(fmt::format("the list does not end after its {} items", n),
+             "if the header's 'arch' does not give the size of the numbers, write the mesh as ASCII");
+  }
   in_.expect(")");
 }
 

@@ -4,7 +4,10 @@
 #include <vtkCellType.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <span>
+#include <sstream>
 #include <vector>
 
 #include "core/ragged.hpp"
@@ -14,6 +17,9 @@ namespace {
 
 /// Even compressed, a mesh takes more than a byte for this many points or cells.
 constexpr std::int64_t most_items_per_byte = 16;
+
+/// VTK keeps some bytes for each component of an array, even of an empty one.
+constexpr std::int64_t most_components = 1 << 16;
 
 using Integers = std::vector<std::int64_t>;
 
@@ -93,27 +99,68 @@ class LegacyCells {
   bool is_binary_;
 };
 
-}  // namespace
+[[noreturn]] void refuse_count(const Scanner& in, std::string_view found) {
+  in.fail_on(found, fmt::format("a count that a file of {} bytes can hold", in.text().size()));
+}
 
-void check_xml_counts(Scanner& in) {
-  for (const std::string_view attribute : {"NumberOfPoints=", "NumberOfCells="}) {
-    for (in.rewind(); in.skip_past(attribute);) {
-      const std::string_view value = in.peek();
-      const std::string_view digits = value.substr(std::min(value.find_first_not_of("\"' "), value.size()));
-      std::int64_t count = -1;
-      std::from_chars(digits.begin(), digits.end(), count);
-      if (count < 0 || count > most_items_per_byte * std::ssize(in.text())) {
-        in.fail_on(value, fmt::format("a count that a file of {} bytes can hold", in.text().size()));
-      }
-    }
+void check_attribute(Scanner& in, std::string_view attribute, std::int64_t most) {
+  for (in.rewind(); in.skip_past(attribute);) {
+    const std::string_view value = in.peek();
+    const std::string_view digits = value.substr(std::min(value.find_first_not_of("\"' "), value.size()));
+    std::int64_t count = -1;
+    std::from_chars(digits.begin(), digits.end(), count);
+    if (count < 0 || count > most) refuse_count(in, value);
   }
 }
 
-void check_legacy_counts(Scanner& in) {
-  if (!in.text().starts_with("# vtk DataFile"))
-    in.fail("this is not a VTK file: it begins with neither XML nor '# vtk DataFile'");
+/// How many arrays or values a line of a legacy file announces, as "FIELD f 2", "SCALARS id int 1" and "id 1 300 int"
+/// do. Zero for any other line.
+Real announced_by(std::string_view line) {
+  const auto is_name = [](std::string_view text) {
+    return !text.empty() && std::isalpha(static_cast<unsigned char>(text.front())) != 0;
+  };
+  const auto count_in = [](const std::string& word) {
+    std::int64_t count = 0;
+    std::from_chars(word.data(), word.data() + word.size(), count);
+    return static_cast<Real>(count);
+  };
+  if (!is_name(line)) return 0;
+  std::array<std::string, 4> words;
+  std::istringstream stream{std::string(line)};
+  for (std::string& word : words) stream >> word;
+  if (words[0] == "FIELD" || words[0] == "COLOR_SCALARS" || words[0] == "LOOKUP_TABLE") return count_in(words[2]);
+  if (words[0] == "SCALARS") return count_in(words[3]);
+  return is_name(words[3]) ? count_in(words[1]) * count_in(words[2]) : 0;
+}
+
+void check_headings(Scanner& in) {
+  const auto most = static_cast<Real>(most_items_per_byte * std::ssize(in.text()));
+  for (; !in.peek().empty(); in.skip_line()) {
+    const Real count = announced_by(in.rest_of_line());
+    if (std::abs(count) > most) refuse_count(in, in.rest_of_line());
+  }
+}
+
+void skip_version_and_title(Scanner& in) {
+  in.rewind();
   in.skip_line();
-  in.skip_line();  // The title.
+  in.skip_line();
+}
+
+}  // namespace
+
+void check_xml_counts(Scanner& in) {
+  for (const std::string_view attribute : {"NumberOfPoints=", "NumberOfCells=", "NumberOfTuples="}) {
+    check_attribute(in, attribute, most_items_per_byte * std::ssize(in.text()));
+  }
+  check_attribute(in, "NumberOfComponents=", most_components);
+}
+
+void check_legacy_counts(Scanner& in) {
+  if (!in.text().starts_with("# vtk DataFile")) {
+    in.fail("this is not a VTK file: it begins with neither XML nor '# vtk DataFile'", encoding_hint);
+  }
+  skip_version_and_title(in);
   const bool is_binary = in.accept("BINARY");
   if (!is_binary) in.expect("ASCII");
   in.expect("DATASET");
@@ -122,6 +169,8 @@ void check_legacy_counts(Scanner& in) {
   in.plausible_count(in.number<std::int64_t>(), 6);
   if (!in.skip_past("CELLS")) in.fail_at_end();
   LegacyCells(in, is_binary).check();
+  skip_version_and_title(in);
+  check_headings(in);
 }
 
 }  // namespace eddyline

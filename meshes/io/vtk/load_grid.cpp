@@ -1,12 +1,16 @@
 #include "meshes/io/vtk/load_grid.hpp"
 
 #include <fmt/core.h>
+#include <vtkDataArray.h>
 #include <vtkLogger.h>
 #include <vtkNew.h>
+#include <vtkObjectFactory.h>
 #include <vtkStringOutputWindow.h>
 #include <vtkUnstructuredGridReader.h>
+#include <vtkXMLDataElement.h>
 #include <vtkXMLUnstructuredGridReader.h>
 
+#include <algorithm>
 #include <limits>
 #include <new>
 
@@ -35,12 +39,68 @@ class Complaints {
     text.erase(0, text.find('\n') + 1);
     text = text.substr(0, text.find('\n'));
     if (text.starts_with("vtk") && text.find("): ") != std::string::npos) text.erase(0, text.find("): ") + 3);
-    return text;
+    return text.substr(0, text.find(" for file:"));
   }
 
  private:
   vtkSmartPointer<vtkOutputWindow> usual_window_ = vtkOutputWindow::GetInstance();
   vtkNew<vtkStringOutputWindow> window_;
+};
+
+/// VTK crashes when it reports a cell array that is too short, and follows the counts in "faces" past its end.
+class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
+ public:
+  static CheckedXmlReader* New() { VTK_STANDARD_NEW_BODY(CheckedXmlReader); }
+
+ protected:
+  int ReadArrayValues(vtkXMLDataElement* element, vtkIdType first_target, vtkAbstractArray* array,
+                      vtkIdType first_source, vtkIdType count, FieldType field) override {
+    const char* given = element->GetAttribute("Name");
+    const std::string_view name = given != nullptr ? given : "";
+    const std::string_view parent = element->GetParent()->GetName();
+    if (vtkXMLUnstructuredGridReader::ReadArrayValues(element, first_target, array, first_source, count, field) == 0) {
+      throw InputError(place_of(*element),
+                       fmt::format("the array '{}' in <{}> does not hold {} readable values", name, parent, count),
+                       "the file is damaged or cut short");
+    }
+    vtkDataArray* numbers = vtkDataArray::SafeDownCast(array);
+    if (parent != "Cells" || numbers == nullptr) return 1;
+    if (name == "faceoffsets") {
+      polyhedra_ = 0;
+      for (vtkIdType k = 0; k < count; ++k) polyhedra_ += numbers->GetComponent(k, 0) >= 0 ? 1 : 0;
+    }
+    if (name == "faces" && !holds_polyhedra(*numbers, count)) {
+      throw InputError(place_of(*element), "the counts in 'faces' do not fit 'faceoffsets'");
+    }
+    return 1;
+  }
+
+ private:
+  Place place_of(vtkXMLDataElement& element) const {
+    const auto offset = std::clamp<vtkTypeInt64>(element.GetXMLByteIndex(), 0, std::ssize(InputString));
+    return {.line = 1 + std::count(InputString.begin(), InputString.begin() + offset, '\n')};
+  }
+
+  /// Each polyhedron is its number of faces, and for each face its number of points and the points.
+  bool holds_polyhedra(vtkDataArray& stream, vtkIdType size) const {
+    vtkIdType at = 0;
+    const auto next_count = [&]() -> vtkIdType {
+      const double count = at < size ? stream.GetComponent(at++, 0) : -1;
+      return count >= 0 && count <= static_cast<double>(size - at) ? static_cast<vtkIdType>(count) : -1;
+    };
+    for (vtkIdType cell = 0; cell < polyhedra_; ++cell) {
+      const vtkIdType faces = next_count();
+      if (faces < 0) return false;
+      for (vtkIdType face = 0; face < faces; ++face) {
+        const vtkIdType points = next_count();
+        if (points < 0) return false;
+        at += points;
+      }
+    }
+    return true;
+  }
+
+  vtkIdType polyhedra_ = 0;  ///< In the piece that is being read.
 };
 
 template <class Reader>
@@ -70,7 +130,7 @@ vtkSmartPointer<vtkUnstructuredGrid> load_grid(const std::filesystem::path& file
   Scanner in(file);
   if (in.peek().starts_with('<')) {
     check_xml_counts(in);
-    return run(*vtkNew<vtkXMLUnstructuredGridReader>(), in.text());
+    return run(*vtkNew<CheckedXmlReader>(), in.text());
   }
   if (in.text().size() > std::numeric_limits<int>::max())
     in.fail("a legacy VTK file may have at most 2 GB", "save it as .vtu");

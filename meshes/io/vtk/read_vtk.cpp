@@ -129,8 +129,10 @@ class GridConverter {
     vtkIdTypeArray* stream = grid_.GetFaces();
     vtkIdType at = stream == nullptr ? -1 : grid_.GetFaceLocations()->GetValue(cell);
     const auto next = [&] {
-      if (at < 0 || at >= stream->GetNumberOfValues())
-        throw InputError({}, fmt::format("polyhedron {} lacks its faces", cell));
+      if (at < 0 || at >= stream->GetNumberOfValues()) {
+        throw InputError({}, fmt::format("polyhedron {} lacks its faces", cell),
+                         "a .vtu file must give them as 'faces' and 'faceoffsets'; otherwise save the mesh as .vtk");
+      }
       return stream->GetValue(at++);
     };
     Ragged<Index> faces;
