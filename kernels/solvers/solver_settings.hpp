@@ -17,7 +17,7 @@ struct SmootherSettings {
 
   Type type = Type::chebyshev;
   int degree = 2;                        ///< For Jacobi, the sweeps.
-  double eigenvalue_ratio = 6;           ///< Chebyshev damps the eigenvalues from the largest down to this share of it.
+  double eigenvalue_ratio = 5;           ///< Chebyshev damps the eigenvalues from the largest down to this share of it.
   std::optional<double> max_eigenvalue;  ///< Estimated on each level, if not given.
   double boost = 1.1;                    ///< A margin on the largest eigenvalue.
   double damping = 1;                    ///< Of Jacobi.

@@ -121,9 +121,10 @@ class Multigrid final : public Preconditioner {
     }
   }
 
-  /// By the power method, from below. It is at least one, the diagonal.
+  /// By the power method, from below. It is at least one, the diagonal. The iterations suffice to bring out a single
+  /// eigenvalue that lies 20% above those of 10^7 other rows; a smoother would amplify one much further out.
   Real estimate_max_eigenvalue(const Distribution& rows, Level& level) {
-    constexpr int iterations = 20;
+    constexpr int iterations = 45;
     std::vector<T> start(rows.owned());
     for (Index row = 0; row < rows.owned(); ++row) start[row] = static_cast<T>(random_number(0, rows.first() + row));
     level.x.upload(start);

@@ -4,8 +4,10 @@
 #include <MueLu_TpetraOperator.hpp>
 #include <Teuchos_CommHelpers.hpp>
 #include <iostream>
+#include <string_view>
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "kernels/solvers/trilinos/muelu_list.hpp"
 #include "kernels/solvers/trilinos/muelu_operator.hpp"
 
@@ -39,6 +41,17 @@ RCP<const TpetraMatrix> matrix_of(MueLu::Level& level, const std::string& name) 
   return MueLu::Utilities<Real, int, long long, Node>::Op2TpetraCrs(matrix);
 }
 
+/// A filtered matrix from which every coupling was dropped has no eigenvalue, and MueLu then throws on all ranks.
+RCP<Hierarchy> build(const RCP<Matrix>& A, Teuchos::ParameterList list) {
+  try {
+    return MueLu::CreateXpetraPreconditioner(A, list);
+  } catch (const MueLu::Exceptions::RuntimeError& error) {
+    if (std::string_view(error.what()).find("damping factor needs to be finite") == std::string_view::npos) throw;
+  }
+  log::warning("MueLu dropped all couplings of a level, so it starts again with 'sa: use filtered matrix' off");
+  return MueLu::CreateXpetraPreconditioner(A, list.set("sa: use filtered matrix", false));
+}
+
 RCP<Hierarchy> set_up(const RCP<Matrix>& A, const LinearSystem& system, const SolverSettings& settings) {
   // Standard output is for results alone.
   const auto log = Teuchos::fancyOStream(Teuchos::rcpFromRef(std::cerr));
@@ -49,7 +62,7 @@ RCP<Hierarchy> set_up(const RCP<Matrix>& A, const LinearSystem& system, const So
     if (system.dimension > 0 && needs_coordinates(list)) {
       list.sublist("user data").set("Coordinates", coordinates_of(system, *A));
     }
-    return MueLu::CreateXpetraPreconditioner(A, list);
+    return build(A, list);
   } catch (const std::logic_error& error) {
     if (settings.file.empty()) throw;
     throw InputError({settings.file}, "MueLu cannot use these settings: " + teuchos_cause(error.what()));
