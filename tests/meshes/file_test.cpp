@@ -339,6 +339,16 @@ TEST(Vtk, ReadsVoxelsAndCollapsedHexahedra) {
   EXPECT_THAT(refusal_of([&] { cell("0 1 2 3 4 5 6 8", 11); }), HasSubstr("cell 0 uses point 8, but there are 8"));
 }
 
+TEST(Vtk, RefusesAbsurdBlocksOfCompressedData) {
+  const std::string whole = vtu(make_box({}), Encoding::binary);
+  for (const auto& [blocks, size] : {std::pair{1'000'000'000, 192}, std::pair{1, 0}}) {
+    Stream header{Encoding::binary};
+    header.put<int>(blocks, size);
+    const std::string text = std::string(whole).replace(whole.find("\n_") + 2, 8, header.bytes);
+    EXPECT_THAT(refusal(file("a.vtu", text)), HasSubstr("a.vtu:6: error: the array 'points'"));
+  }
+}
+
 TEST(Vtk, ErrorsGiveTheFileTheLineAndTheCause) {
   const Mesh mesh = polyhedron_box({.cells = {2, 1, 1}});
   const std::vector<std::array<const char*, 3>> xml_faults{

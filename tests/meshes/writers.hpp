@@ -269,7 +269,8 @@ inline std::string vtu(const Mesh& mesh, Encoding encoding) {
       "<?xml version=\"1.0\"?>\n<VTKFile type=\"UnstructuredGrid\" version=\"1.0\" byte_order=\"LittleEndian\" "
       "compressor=\"vtkZLibDataCompressor\">\n<UnstructuredGrid>\n<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n",
       mesh.points.size(), elements.size());
-  text += "<Points>\n" + tag("points", "Float64", 3) + "</Points>\n<Cells>\n" + tag("types", "UInt8");
+  text += "<Points>\n" + tag("points", "Float64", 3) + "</Points>\n";
+  text += "<Cells>\n" + tag("types", "UInt8");
   for (const char* name : {"connectivity", "offsets", "faces", "faceoffsets"}) {
     if (faces > 0 || name[0] != 'f') text += tag(name, "Int32");
   }

@@ -1,6 +1,7 @@
 #include "meshes/io/vtk/load_grid.hpp"
 
 #include <fmt/core.h>
+#include <vtkBase64Utilities.h>
 #include <vtkDataArray.h>
 #include <vtkLogger.h>
 #include <vtkNew.h>
@@ -8,9 +9,11 @@
 #include <vtkStringOutputWindow.h>
 #include <vtkUnstructuredGridReader.h>
 #include <vtkXMLDataElement.h>
+#include <vtkXMLDataParser.h>
 #include <vtkXMLUnstructuredGridReader.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <new>
 
@@ -47,7 +50,13 @@ class Complaints {
   vtkNew<vtkStringOutputWindow> window_;
 };
 
-/// VTK crashes when it reports a cell array that is too short, and follows the counts in "faces" past its end.
+std::string_view attribute(vtkXMLDataElement& element, const char* name) {
+  const char* value = element.GetAttribute(name);
+  return value != nullptr ? value : "";
+}
+
+/// VTK crashes when it reports a cell array that is too short, follows the counts in "faces" past its end, and believes
+/// the header of a compressed array.
 class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
  public:
   static CheckedXmlReader* New() { VTK_STANDARD_NEW_BODY(CheckedXmlReader); }
@@ -55,12 +64,13 @@ class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
  protected:
   int ReadArrayValues(vtkXMLDataElement* element, vtkIdType first_target, vtkAbstractArray* array,
                       vtkIdType first_source, vtkIdType count, FieldType field) override {
-    const char* given = element->GetAttribute("Name");
-    const std::string_view name = given != nullptr ? given : "";
+    const std::string_view name = attribute(*element, "Name");
     const std::string_view parent = element->GetParent()->GetName();
-    if (vtkXMLUnstructuredGridReader::ReadArrayValues(element, first_target, array, first_source, count, field) == 0) {
+    if (!has_plausible_blocks(*element) ||
+        vtkXMLUnstructuredGridReader::ReadArrayValues(element, first_target, array, first_source, count, field) == 0) {
       throw InputError(place_of(*element),
-                       fmt::format("the array '{}' in <{}> does not hold {} readable values", name, parent, count),
+                       fmt::format("the array '{}' in <{}> does not hold {} readable values",
+                                   name.empty() ? parent : name, parent, count),
                        "the file is damaged or cut short");
     }
     vtkDataArray* numbers = vtkDataArray::SafeDownCast(array);
@@ -79,6 +89,41 @@ class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
   Place place_of(vtkXMLDataElement& element) const {
     const auto offset = std::clamp<vtkTypeInt64>(element.GetXMLByteIndex(), 0, std::ssize(InputString));
     return {.line = 1 + std::count(InputString.begin(), InputString.begin() + offset, '\n')};
+  }
+
+  /// The first bytes of a binary array, filled up with zeros.
+  std::array<unsigned char, 24> first_bytes(vtkXMLDataElement& element) const {
+    std::size_t start = InputString.find_first_not_of("> \t\r\n", InputString.find('>', element.GetXMLByteIndex()));
+    bool is_raw = false;
+    if (vtkTypeInt64 offset = 0; element.GetScalarAttribute("offset", offset) != 0) {
+      vtkXMLDataElement* appended = element.GetRoot()->FindNestedElementWithName("AppendedData");
+      is_raw = appended != nullptr && attribute(*appended, "encoding") == "raw";
+      start = static_cast<std::size_t>(XMLParser->GetAppendedDataPosition()) + static_cast<std::size_t>(offset);
+    }
+    const std::string_view text = std::string_view(InputString).substr(std::min(start, InputString.size()), 32);
+    const auto* data = reinterpret_cast<const unsigned char*>(text.data());
+    std::array<unsigned char, 24> bytes{};
+    if (is_raw) {
+      std::copy_n(data, std::min(text.size(), bytes.size()), bytes.begin());
+    } else {
+      vtkBase64Utilities::DecodeSafely(data, text.size(), bytes.data(), bytes.size());
+    }
+    return bytes;
+  }
+
+  /// A compressed array begins with the number of its blocks and their size.
+  bool has_plausible_blocks(vtkXMLDataElement& element) const {
+    if (XMLParser->GetCompressor() == nullptr || attribute(element, "format") == "ascii") return true;
+    const std::array<unsigned char, 24> bytes = first_bytes(element);
+    const int width = attribute(*element.GetRoot(), "header_type") == "UInt64" ? 8 : 4;
+    const bool is_big_endian = attribute(*element.GetRoot(), "byte_order") == "BigEndian";
+    const auto word = [&](int position) {
+      std::uint64_t value = 0;
+      for (int k = 0; k < width; ++k)
+        value = value << 8U | bytes[position * width + (is_big_endian ? k : width - 1 - k)];
+      return value;
+    };
+    return word(0) == 0 || (word(0) <= InputString.size() / width && word(1) > 0);
   }
 
   /// Each polyhedron is its number of faces, and for each face its number of points and the points.
