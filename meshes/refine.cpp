@@ -118,9 +118,10 @@ void split(const Pattern& pattern, std::span<const Index> corners, Midpoints& mi
 /// The same tetrahedron, turned so that the pattern's inner diagonal, from "01" to "23", is the shortest of the three.
 std::array<Index, 4> with_shortest_diagonal(const std::vector<Vec3>& x, std::span<const Index> c) {
   using Corners = std::array<Index, 4>;
-  return std::ranges::min(
-      {Corners{c[0], c[1], c[2], c[3]}, Corners{c[0], c[2], c[3], c[1]}, Corners{c[0], c[3], c[1], c[2]}}, {},
-      [&](const Corners& t) { return norm((x[t[0]] - x[t[2]]) + (x[t[1]] - x[t[3]])); });
+  const std::array choices{Corners{c[0], c[1], c[2], c[3]}, Corners{c[0], c[2], c[3], c[1]},
+                           Corners{c[0], c[3], c[1], c[2]}};
+  return std::ranges::min(choices, {},
+                          [&](const Corners& t) { return norm((x[t[0]] - x[t[2]]) + (x[t[1]] - x[t[3]])); });
 }
 
 void split_cells(const Mesh& mesh, Midpoints& midpoints, MeshParts& parts) {

@@ -31,7 +31,7 @@ Mesh cut_box(const Box& box, Cut cut) {
   for (Index face = 0; face < mesh.face_count(); ++face) {
     if (mesh.neighbour[face] != no_index) continue;
     const Vec3& S = mesh.face_area[face];
-    const int axis = std::ranges::max({0, 1, 2}, {}, [&](int k) { return std::abs(S[k]); });
+    const int axis = std::max({0, 1, 2}, [&](int a, int b) { return std::abs(S[a]) < std::abs(S[b]); });
     mesh.face_boundary[face] = 2 * axis + (S[axis] > 0 ? 1 : 0);
   }
   for (int axis = 0; axis < box.dimension; ++axis) {

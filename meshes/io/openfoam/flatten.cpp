@@ -31,7 +31,7 @@ struct Slab {
 
 Slab slab_of(const PolyMesh& mesh, const FoamPatch& empty) {
   const Vec3 S = Polygon{mesh.points, mesh.faces[empty.start]}.area();
-  const int axis = std::ranges::max({0, 1, 2}, {}, [&](int k) { return std::abs(S[k]); });
+  const int axis = std::max({0, 1, 2}, [&](int a, int b) { return std::abs(S[a]) < std::abs(S[b]); });
   const Bounds bounds = bounds_of(mesh.points, mesh.faces.values);
   const Slab slab{axis, bounds.lower[axis], bounds.upper[axis] - bounds.lower[axis]};
   for (const Index point : mesh.faces.values) {
