@@ -8,9 +8,7 @@
 #include <utility>
 
 namespace eddyline {
-namespace {
 
-/// The fewest insertions, deletions and replacements that turn `a` into `b` (Levenshtein).
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -23,8 +21,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   }
   return row.back();
 }
-
-}  // namespace
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);

@@ -9,6 +9,9 @@ namespace eddyline {
 
 std::string lower_case(std::string_view text);
 
+/// The fewest insertions, deletions and replacements that turn `a` into `b` (Levenshtein).
+std::size_t edit_distance(std::string_view a, std::string_view b);
+
 /// "did you mean 'viscosity'?" if one of `known` is close to `name`, and otherwise "choose from: ...".
 std::string spelling_hint(std::string_view name, const std::vector<std::string>& known);
 

@@ -1,0 +1,1 @@
+eddyline_tests(core RANKS 2 3)

@@ -1,0 +1,1 @@
+eddyline_tests(kernels RANKS 2 3)

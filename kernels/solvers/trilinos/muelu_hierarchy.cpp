@@ -41,15 +41,16 @@ RCP<const TpetraMatrix> matrix_of(MueLu::Level& level, const std::string& name) 
   return MueLu::Utilities<Real, int, long long, Node>::Op2TpetraCrs(matrix);
 }
 
-/// A filtered matrix from which every coupling was dropped has no eigenvalue, and MueLu then throws on all ranks.
+/// A row that sums to zero and loses all its couplings has no diagonal in the filtered matrix. MueLu then finds no
+/// eigenvalue, and throws on all ranks.
 RCP<Hierarchy> build(const RCP<Matrix>& A, Teuchos::ParameterList list) {
   try {
     return MueLu::CreateXpetraPreconditioner(A, list);
   } catch (const MueLu::Exceptions::RuntimeError& error) {
     if (std::string_view(error.what()).find("damping factor needs to be finite") == std::string_view::npos) throw;
   }
-  log::warning("MueLu dropped all couplings of a level, so it starts again with 'sa: use filtered matrix' off");
-  return MueLu::CreateXpetraPreconditioner(A, list.set("sa: use filtered matrix", false));
+  log::warning("MueLu dropped all couplings of a row, so it starts again and drops none");
+  return MueLu::CreateXpetraPreconditioner(A, list.set("aggregation: drop tol", 0.0));
 }
 
 RCP<Hierarchy> set_up(const RCP<Matrix>& A, const LinearSystem& system, const SolverSettings& settings) {
@@ -84,7 +85,8 @@ struct MueLuHierarchy::Levels {
 
 MueLuHierarchy::MueLuHierarchy(int fortran_communicator, const LinearSystem& system, const SolverSettings& settings)
     : levels_(new Levels) {
-  levels_->finest = MueLu::TpetraCrs_To_XpetraMatrix(to_tpetra(fortran_communicator, system.matrix));
+  levels_->finest =
+      MueLu::TpetraCrs_To_XpetraMatrix(to_tpetra(fortran_communicator, system.matrix, ZeroRows::given_unit_diagonal));
   levels_->hierarchy = set_up(levels_->finest, system, settings);
 }
 

@@ -22,6 +22,18 @@ struct Lack {
   bool is_symmetric = false;
 };
 
+/// Ifpack2 has too many options to list. One that is a letter or two from an option that we honour is a mistake.
+void check_smoother_options(const XmlList& options, const std::vector<std::string>& honoured, const std::string& file) {
+  for (const std::string& name : options.names()) {
+    if (std::find(honoured.begin(), honoured.end(), name) != honoured.end()) continue;
+    const auto is_near = [&](const std::string& other) { return edit_distance(lower_case(name), other) <= 2; };
+    if (name != "chebyshev: min eigenvalue" && std::any_of(honoured.begin(), honoured.end(), is_near)) {
+      options.require_known(name, honoured);
+    }
+    log::info("{}: '{}' has no effect on our smoother", file, name);
+  }
+}
+
 Lack read_smoother(const XmlList& list, const std::string& file, SmootherSettings& smoother) {
   const std::string type = list.text("smoother: type", "CHEBYSHEV");
   const XmlList options = list.sublist("smoother: params");
@@ -50,11 +62,7 @@ Lack read_smoother(const XmlList& list, const std::string& file, SmootherSetting
   if (smoother.degree > SmootherSettings::max_degree) {
     return {fmt::format("a smoother of degree over {}", SmootherSettings::max_degree), true};
   }
-  for (const std::string& name : options.names()) {
-    if (std::find(honoured.begin(), honoured.end(), name) == honoured.end()) {
-      log::info("{}: '{}' has no effect on our smoother", file, name);
-    }
-  }
+  check_smoother_options(options, honoured, file);
   return {};
 }
 
@@ -77,8 +85,9 @@ Lack read_cycle(const XmlList& list, SolverSettings& settings) {
   const std::string algorithm = list.text("multigrid algorithm", "sa");
   if (algorithm == "pg") return {"a restriction that is not the transposed prolongation"};
 
+  const bool is_v_cycle = list.choice("cycle type", {"V", "W"}) == "V";
   Lack lack = read_smoother(list, settings.file, settings.smoother);
-  if (lack.what.empty() && list.text("cycle type", "V") != "V") return {"a W cycle", true};
+  if (lack.what.empty() && !is_v_cycle) return {"a W cycle", true};
   return lack;
 }
 
@@ -156,6 +165,7 @@ ParameterList muelu_list_for(const SolverSettings& settings, bool has_coordinate
   const ParameterList tuned = tuned_list();
   if (!list.isParameter("coarse: max size")) list.set("coarse: max size", tuned.get<int>("coarse: max size"));
   if (!list.isParameter("verbosity")) list.set("verbosity", "none");
+  list.set("rap: fix zero diagonals", true);  // Of a coarse row that is a whole sealed region.
   list.set("use kokkos refactor", false);
   list.set("repartition: rebalance P and R", true);  // Or P's columns would not be the next level's rows.
   if (!has_coordinates) leave_out_coordinates(list);

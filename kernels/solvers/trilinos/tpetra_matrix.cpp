@@ -23,7 +23,7 @@ std::vector<long long> column_map_ids(const CsrMatrix& matrix, long long first) 
 
 }  // namespace
 
-Teuchos::RCP<TpetraMatrix> to_tpetra(int fortran_communicator, const CsrMatrix& matrix) {
+Teuchos::RCP<TpetraMatrix> to_tpetra(int fortran_communicator, const CsrMatrix& matrix, ZeroRows zero_rows) {
   const auto communicator = rcp(new Teuchos::MpiComm<int>(MPI_Comm_f2c(fortran_communicator)));
   const auto to_be_counted = Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid();
   const auto rows = rcp(new TpetraMap(to_be_counted, matrix.rows(), 0, communicator));
@@ -34,22 +34,32 @@ Teuchos::RCP<TpetraMatrix> to_tpetra(int fortran_communicator, const CsrMatrix& 
   std::transform(matrix.column_ids.begin(), matrix.column_ids.end(), local.begin(),
                  [&](GlobalIndex id) { return columns->getLocalElement(id); });
 
+  const auto is_replaced = [&](Index row) {
+    return zero_rows == ZeroRows::given_unit_diagonal &&
+           std::all_of(matrix.value.begin() + matrix.row_start[row], matrix.value.begin() + matrix.row_start[row + 1],
+                       [](Real value) { return value == 0; });
+  };
   Teuchos::ArrayRCP<std::size_t> starts(matrix.rows() + 1, 0);
-  Teuchos::ArrayRCP<int> indices(matrix.entries());
-  Teuchos::ArrayRCP<Real> values(matrix.entries());
+  for (Index row = 0; row < matrix.rows(); ++row) {
+    starts[row + 1] = starts[row] + (is_replaced(row) ? 1 : matrix.row_start[row + 1] - matrix.row_start[row]);
+  }
+
+  const auto entries = static_cast<Offset>(starts[matrix.rows()]);
+  Teuchos::ArrayRCP<int> indices(entries);
+  Teuchos::ArrayRCP<Real> values(entries);
   std::vector<std::pair<int, Real>> sorted;
+  Offset next = 0;
   for (Index row = 0; row < matrix.rows(); ++row) {
     sorted.clear();
     for (Offset k = matrix.row_start[row]; k < matrix.row_start[row + 1]; ++k) {
       sorted.emplace_back(local[matrix.column[k]], matrix.value[k]);
     }
+    if (is_replaced(row)) sorted = {{row, 1}};
     std::sort(sorted.begin(), sorted.end());
-    Offset k = matrix.row_start[row];
     for (const auto& [column, value] : sorted) {
-      indices[k] = column;
-      values[k++] = value;
+      indices[next] = column;
+      values[next++] = value;
     }
-    starts[row + 1] = k;
   }
   auto result = rcp(new TpetraMatrix(rows, columns, starts, indices, values));
   result->expertStaticFillComplete(rows, rows);

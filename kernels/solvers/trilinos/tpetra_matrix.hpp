@@ -12,8 +12,11 @@ using TpetraMatrix = Tpetra::CrsMatrix<Real, int, long long>;
 using TpetraMap = TpetraMatrix::map_type;
 using TpetraVectors = Tpetra::MultiVector<Real, int, long long>;
 
+/// What becomes of the row of a cell that is sealed off. MueLu divides by the diagonal.
+enum class ZeroRows { kept, given_unit_diagonal };
+
 /// A square matrix. Collective.
-Teuchos::RCP<TpetraMatrix> to_tpetra(int fortran_communicator, const CsrMatrix& matrix);
+Teuchos::RCP<TpetraMatrix> to_tpetra(int fortran_communicator, const CsrMatrix& matrix, ZeroRows zero_rows);
 
 CsrMatrix from_tpetra(const TpetraMatrix& matrix);
 

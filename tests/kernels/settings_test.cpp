@@ -1,0 +1,165 @@
+#include <gmock/gmock.h>
+
+#include "core/error.hpp"
+#include "kernels/solvers/linear_solver.hpp"
+#include "tests/kernels/matrices.hpp"
+#include "tests/support/files.hpp"
+
+namespace eddyline {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr std::string_view gmres_file = R"(<ParameterList>
+  <!-- <Parameter name="Preconditioner Type" type="string" value="None"/> -->
+  <ParameterList name="Linear Solver Types">
+    <ParameterList name="Belos">
+      <Parameter name="Solver Type" type="string" value="Block GMRES"/>
+      <ParameterList name="Solver Types">
+        <ParameterList name="Block CG">
+          <Parameter name="Num Blocks" type="int" value="1"/>
+        </ParameterList>
+        <ParameterList name="Block GMRES">
+          <Parameter name="Convergence Tolerance" type="double" value="1e-5"/>
+          <Parameter name="Num Blocks" type="int" value="12"/>
+          <Parameter name="Maximum Iterations" type="int" value="70"/>
+        </ParameterList>
+      </ParameterList>
+    </ParameterList>
+  </ParameterList>
+  <Parameter name="Preconditioner Type" type="string" value="MueLu"/>
+  <Parameter name="Preconditioner Precision" type="string" value="double"/>
+  <ParameterList name="Preconditioner Types">
+    <ParameterList name="MueLu">
+      <Parameter name="max levels" type="int" value="5"/>
+      <Parameter name="cycle type" type="string" value="V"/>
+      <ParameterList name="smoother: params">
+        <Parameter name="chebyshev: degree" type="int" value="3"/>
+      </ParameterList>
+    </ParameterList>
+  </ParameterList>
+</ParameterList>
+)";
+
+std::string replaced(std::string_view original, std::string_view from, std::string_view to) {
+  std::string text(original);
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::string as_on_windows(std::string_view text) { return "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"); }
+
+SolverSettings settings_of(std::string_view text) { return read_solver_settings(Scratch().write("solver.xml", text)); }
+
+/// From the file's own name on.
+std::string error_of(std::string_view text) {
+  try {
+    settings_of(text);
+  } catch (const InputError& error) {
+    return error.describe().substr(error.describe().find("solver.xml"));
+  }
+  return "no error";
+}
+
+TEST(SolverFiles, TheExamplesChooseTheirPreconditioner) {
+  const auto described = [](const char* name) {
+    return describe(read_solver_settings(source_folder() / "examples/solvers" / name));
+  };
+  EXPECT_EQ(described("none.xml"), "Belos CG without a preconditioner");
+  EXPECT_EQ(described("jacobi.xml"), "Belos CG with Jacobi");
+  EXPECT_EQ(described("muelu.xml"), "Belos CG with MueLu");
+}
+
+TEST(SolverFiles, AreReadWithAnyLineEndsAndAByteOrderMark) {
+  const std::string declared = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + std::string(gmres_file);
+  for (const std::string& text : {std::string(gmres_file), as_on_windows(gmres_file), as_on_windows(declared)}) {
+    const SolverSettings settings = settings_of(text);
+    EXPECT_EQ(describe(settings), "Belos GMRES with MueLu");
+    EXPECT_EQ(settings.tolerance, 1e-5);
+    EXPECT_EQ(
+        std::tuple(settings.restart_length, settings.max_iterations, settings.smoother.degree, settings.precision),
+        std::tuple(12, 70, 3, Precision::twice));
+  }
+}
+
+TEST(SolverFiles, FaultsAreNamedWithTheirLine) {
+  struct Fault {
+    const char* right;
+    const char* wrong;
+    const char* place;
+    const char* advice;
+  };
+  const Fault faults[] = {
+      {"Convergence Tolerance", "Convergence Tolerence", "solver.xml:11: ", "did you mean 'Convergence Tolerance'?"},
+      {"Preconditioner Precision", "Preconditioner Precison",
+       "solver.xml:19: ", "did you mean 'Preconditioner Precision'?"},
+      {"max levels", "max level", "solver.xml:22: ", "did you mean 'max levels'?"},
+      {"max levels", "the depth of the hierarchy", "solver.xml:22: ", "user's guide"},
+      {"chebyshev: degree", "chebyshev: degre", "solver.xml:25: ", "did you mean 'chebyshev: degree'?"},
+      {R"(value="MueLu")", R"(value="Jacoby")", "solver.xml:18: ", "did you mean 'Jacobi'?"},
+      {R"(value="Block GMRES")", R"(value="BiCGStab")", "solver.xml:5: ", "choose from: Block CG"},
+      {R"(value="V")", R"(value="F")", "solver.xml:23: ", "'cycle type' cannot be 'F'"},
+      {R"(value="12")", R"(value="0")", "solver.xml:12: ", "must be a positive number"},
+      {R"(value="1e-5")", R"(value="-1")", "solver.xml:11: ", "must be a positive number"},
+      {R"(type="int" value="5")", R"(type="double" value="5")", "solver.xml:22: ", "must be of type int"},
+      {R"(value="70"/>)", R"(value="70/>)", "solver.xml:13: ", "not a Teuchos parameter list"},
+  };
+  for (const Fault& fault : faults) {
+    const std::string text = replaced(gmres_file, fault.right, fault.wrong);
+    EXPECT_THAT(error_of(text), AllOf(StartsWith(fault.place), HasSubstr(fault.advice)));
+    EXPECT_EQ(error_of(as_on_windows(text)), error_of(text));
+  }
+}
+
+TEST(SolverFiles, ThatAreNoParameterListAreRefused) {
+  for (const std::string_view text :
+       {{}, std::string_view("{\"solver\": \"PCG\"}"), std::string_view("<html></html>"), gmres_file.substr(0, 300)}) {
+    EXPECT_THAT(error_of(text), HasSubstr("not a Teuchos parameter list"));
+  }
+  EXPECT_THROW(read_solver_settings(Scratch().path() / "absent.xml"), InputError);
+}
+
+TEST(SolverFiles, WithAOneSidedCycleGetGmresOnTheHost) {
+  const SolverSettings settings = settings_of(R"(<ParameterList name="MueLu">
+    <Parameter name="smoother: pre or post" type="string" value="pre"/></ParameterList>)");
+  EXPECT_EQ(describe(settings), "Belos GMRES with MueLu, cycled on the host");
+}
+
+TEST(SolverFiles, ThatMueLuRefusesAreBadInput) {
+  const SolverSettings settings = settings_of(R"(<ParameterList name="MueLu">
+    <Parameter name="aggregation: type" type="string" value="clumps"/></ParameterList>)");
+  const auto device = open_device(DeviceKind::cpu);
+  EXPECT_THAT([&] { LinearSolver(*device, Communicator::serial(), {.matrix = Grid{}.laplacian()}, settings); },
+              testing::ThrowsMessage<InputError>(HasSubstr("aggregation")));
+}
+
+TEST(SolverFilesOnRanks, OfOtherProjectsSolveWithAndWithoutCoordinates) {
+  const std::filesystem::path folder = shared_folder() / "inputs/xml";
+  if (!std::filesystem::is_directory(folder)) GTEST_SKIP() << "there is no " << folder;
+  const Grid grid{.nx = 30, .ny = 28, .nz = 26};  // Large enough for a level that is repartitioned.
+  const Range own = own_share(grid.cells(), Split::even);
+  LinearSystem system{.matrix = part_of(grid.laplacian(), own)};
+  for (Index cell = own.begin; cell < own.end; ++cell) {
+    for (const int x : {cell % grid.nx, cell / grid.nx % grid.ny, cell / (grid.nx * grid.ny)})
+      system.coordinates.push_back(x);
+  }
+  const auto device = open_device(DeviceKind::cpu);
+  for (const char* name : {"mg-gpu.xml", "milestone.xml", "s2_adv_b.xml", "vof_resolved.xml"}) {
+    for (const int dimension : {0, 3}) {
+      system.dimension = dimension;
+      LinearSolver solver(*device, Communicator::world(), system, read_solver_settings(folder / name));
+      Array<Real> b(*device, Numbers(own.size(), 1));
+      Array<Real> x(*device, solver.vector_size());
+      const SolveReport report = solver.solve(b.view(), 1e-6, x.view());
+      EXPECT_EQ(report.failure, "") << name;
+      EXPECT_LE(report.iterations, 25) << name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace eddyline
