@@ -1,0 +1,45 @@
+#include "discretization/incompressible/diagnosis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace eddyline {
+
+std::string step_text(const Clock& clock) { return fmt::format("step {} (t = {:.6g})", clock.step, clock.time); }
+
+Extreme Diagnosis::largest(const std::vector<Real>& values, const std::vector<Real>& companions) const {
+  Extreme own{.value = -1};
+  for (Index row = 0; row < std::ssize(values); ++row) {
+    const Real size = std::isnan(values[row]) ? std::numeric_limits<Real>::infinity() : std::abs(values[row]);
+    if (size > own.value) own = {operators_.cell_of_row(row), size, companions[row]};
+  }
+  return std::ranges::max(communicator_.all_gather(own), {}, &Extreme::value);
+}
+
+ComputationError Diagnosis::blow_up(const Clock& clock, const Field<Real>& u) const {
+  std::vector<Real> speed(operators_.layout().cells, 0);
+  for (int axis = 0; axis < u.components(); ++axis) {
+    const std::vector<Real> component = u.download(axis, std::ssize(speed));
+    std::ranges::transform(speed, component, speed.begin(), [](Real a, Real b) { return std::hypot(a, b); });
+  }
+  const Extreme fastest = largest(speed, speed);
+  const std::string size = std::isfinite(fastest.value) ? fmt::format("{:.3g} m/s", fastest.value) : "not finite";
+  return ComputationError(fmt::format("the flow blew up in {}: the velocity is {} in {}", step_text(clock), size,
+                                      operators_.describe_cell(fastest.cell)),
+                          "try a shorter step, and look at the mesh and the boundaries near that place");
+}
+
+ComputationError Diagnosis::failed_solve(const Clock& clock, const SolveReport& report, Real target,
+                                         const Array<Real>& residual) const {
+  const std::vector<Real> values = residual.download();
+  return ComputationError(
+      fmt::format("the pressure solve failed in {}: {}. Its residual is {:.3g} times the target, and largest in {}",
+                  step_text(clock), report.failure, report.residual / target,
+                  operators_.describe_cell(largest(values, values).cell)),
+      "allow more iterations, or choose a stronger preconditioner or a looser tolerance");
+}
+
+}  // namespace eddyline

@@ -1,0 +1,38 @@
+/// Finds the place where a step has gone wrong, and words the error. Every call is collective.
+#pragma once
+
+#include <string>
+
+#include "core/error.hpp"
+#include "core/memory/array.hpp"
+#include "discretization/incompressible/operators.hpp"
+
+namespace eddyline {
+
+struct Extreme {
+  Index cell = no_index;  ///< In the mesh's numbering.
+  Real value = 0;
+  Real companion = 0;
+};
+
+class Diagnosis {
+ public:
+  Diagnosis(const Communicator& communicator, const Operators& operators)
+      : communicator_(communicator), operators_(operators) {}
+
+  /// The cell of any rank with the largest magnitude, where NaN counts as infinite, and its entry of `companions`.
+  Extreme largest(const std::vector<Real>& values, const std::vector<Real>& companions) const;
+
+  ComputationError blow_up(const Clock& clock, const Field<Real>& u) const;
+  ComputationError failed_solve(const Clock& clock, const SolveReport& report, Real target,
+                                const Array<Real>& residual) const;
+
+ private:
+  Communicator communicator_;
+  const Operators& operators_;
+};
+
+/// "step 12 (t = 0.3)"
+std::string step_text(const Clock& clock);
+
+}  // namespace eddyline

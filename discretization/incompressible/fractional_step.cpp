@@ -1,0 +1,140 @@
+#include "discretization/incompressible/fractional_step.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "discretization/incompressible/time_schemes.hpp"
+
+namespace eddyline {
+namespace {
+
+/// From one automatic step to the next.
+constexpr Real max_growth = 1.25;
+/// A step that ends with this Courant number has blown up, even if its numbers are still finite.
+constexpr Real absurd_courant_number = 100;
+
+class FractionalStep final : public Flow {
+ public:
+  FractionalStep(Device& device, const Communicator& communicator, std::unique_ptr<Operators> operators,
+                 const FlowSettings& settings)
+      : device_(device),
+        settings_(settings),
+        operators_(std::move(operators)),
+        diagnosis_(communicator, *operators_),
+        schemes_(device, communicator, *operators_, settings.pressure_tolerance),
+        state_(device, *operators_),
+        weights_{1 / settings.cfl.value_or(limits_of(settings.scheme).convection),
+                 1 / limits_of(settings.scheme).diffusion} {}
+
+  StepReport start() override {
+    const Layout layout = operators_->layout();
+    std::vector<std::vector<Real>> components(layout.dimension);
+    for (Index row = 0; row < layout.cells; ++row) {
+      const Vec3 u = settings_.initial_velocity.at(operators_->centre_of(operators_->cell_of_row(row)), 0);
+      for (int axis = 0; axis < layout.dimension; ++axis) components[axis].push_back(u[axis]);
+    }
+    for (int axis = 0; axis < layout.dimension; ++axis) state_.u.upload(axis, components[axis]);
+    operators_->set_time(0);
+    return finish(schemes_.start(state_));
+  }
+
+  void restore(const Snapshot& snapshot) override {
+    state_.restore(*operators_, snapshot);
+    operators_->set_time(state_.clock.time);
+    look_ahead();
+  }
+
+  Snapshot save() override { return state_.save(*operators_); }
+  Clock clock() const override { return state_.clock; }
+  Real stable_step() override { return 1 / rates_.weighted; }
+
+  Real automatic_step() override {
+    return std::min(stable_step(), state_.clock.step == 0 ? first_step() : max_growth * state_.nominal_dt);
+  }
+
+  LimitingCell limiting_cell() override {
+    const Index cells = operators_->layout().cells;
+    Field<Real> rates(device_, cells, 2);
+    operators_->fastest_rates(state_.f.view(), weights_, rates.view());
+    const std::vector<Real> convection = rates.download(0, cells);
+    std::vector<Real> total = rates.download(1, cells);
+    std::ranges::transform(total, convection, total.begin(), std::plus<>());
+    const Extreme fastest = diagnosis_.largest(total, convection);
+    return {.cell = fastest.cell,
+            .centre = operators_->centre_of(fastest.cell),
+            .dt = 1 / fastest.value,
+            .convection_share = fastest.value > 0 ? fastest.companion / fastest.value : 0};
+  }
+
+  StepReport advance(const TimeStep& step) override {
+    const Clock begin = std::exchange(state_.clock, {.step = state_.clock.step + 1, .time = step.end, .dt = step.dt});
+    state_.nominal_dt = step.nominal_dt;
+    const Real tau = settings_.damping_time.value_or(step.nominal_dt / 4);
+    return finish(schemes_.advance(settings_.scheme, begin, tau, state_));
+  }
+
+  Vec3 force_on(Index boundary) override { return operators_->force_on(boundary, state_.u.view(), state_.p.view()); }
+  std::vector<ProbeValue> sample_probes() override {
+    return operators_->sample_probes(state_.u.view(), state_.p.view());
+  }
+
+  FlowFields fields() override {
+    const Layout layout = operators_->layout();
+    FlowFields fields{.velocity = std::vector<Vec3>(layout.cells), .pressure = state_.p.download(0, layout.cells)};
+    for (int axis = 0; axis < layout.dimension; ++axis) {
+      const std::vector<Real> component = state_.u.download(axis, layout.cells);
+      for (Index row = 0; row < layout.cells; ++row) fields.velocity[row][axis] = component[row];
+    }
+    operators_->derive_fields(state_.u.view(), fields);
+    return fields;
+  }
+
+ private:
+  /// Derives from the state what the next step and its length depend on.
+  void look_ahead() {
+    operators_->update_viscosity(state_.u.view());
+    rates_ = operators_->fastest_rates(state_.f.view(), weights_, {});
+  }
+
+  StepReport finish(StepReport report) {
+    look_ahead();
+    if (!std::isfinite(report.kinetic_energy) || state_.clock.dt * rates_.convection > absurd_courant_number) {
+      throw diagnosis_.blow_up(state_.clock, state_.u);
+    }
+    report.backflow = operators_->backflow(state_.f.view());
+    return report;
+  }
+
+  /// Fluid at rest has no Courant number yet, so the first step goes by what drives it. That may itself start from
+  /// zero, and is therefore tried at later and later times.
+  Real first_step() {
+    constexpr Real shortest = 1e-12;
+    constexpr int doublings = 70;
+    Real dt = stable_step();
+    for (int i = 0; i < doublings && std::ldexp(shortest, i - 1) < dt; ++i) {
+      operators_->set_time(std::ldexp(shortest, i));
+      const Real driven = 1 / (weights_.convection * operators_->driving_rate());
+      dt = std::min(dt, std::max(driven, std::ldexp(shortest, i - 1)));
+    }
+    operators_->set_time(0);
+    return dt;
+  }
+
+  Device& device_;
+  FlowSettings settings_;
+  std::unique_ptr<Operators> operators_;
+  Diagnosis diagnosis_;
+  TimeSchemes schemes_;
+  State state_;
+  RateWeights weights_;
+  FastestRates rates_;
+};
+
+}  // namespace
+
+std::unique_ptr<Flow> make_fractional_step(Device& device, const Communicator& communicator,
+                                           std::unique_ptr<Operators> operators, const FlowSettings& settings) {
+  return std::make_unique<FractionalStep>(device, communicator, std::move(operators), settings);
+}
+
+}  // namespace eddyline

@@ -1,0 +1,98 @@
+#include "discretization/incompressible/projection.hpp"
+
+#include <fmt/core.h>
+
+#include "core/device/launch.hpp"
+#include "discretization/incompressible/step_kernels.hpp"
+
+namespace eddyline {
+namespace {
+
+/// Profiles given at face centres miss their integrals a little, and that much is spread over the region.
+constexpr Real tolerated_imbalance = 0.01;
+constexpr const char* imbalance_hint = "give the region an outflow, or make its inflows sum to zero";
+
+/// No flow has this norm of its velocities, in m/s, and a single-precision multigrid cycle would overflow on it.
+constexpr Real absurd_throughflow = 1e20;
+
+}  // namespace
+
+Projection::Projection(Device& device, const Communicator& communicator, Operators& operators, Real tolerance)
+    : device_(device),
+      communicator_(communicator),
+      operators_(operators),
+      diagnosis_(communicator, operators),
+      tolerance_(tolerance),
+      deficit_(device, operators.layout().cells),
+      q_(device, operators.layout().cells_and_ghosts) {}
+
+void Projection::project_start(State& s, StepReport& report) {
+  operators_.map_to_faces(1, s.u.view(), BoundaryValues::given, 0, s.f.view());
+  const FluxBalance balance = operators_.subtract_face_gradient(0, s.p.view(), s.f.view(), deficit_.view());
+  const std::string imbalance = imbalance_text(solve(balance, s.u, s.clock, nullptr, report));
+  if (!imbalance.empty()) throw InputError({}, imbalance, imbalance_hint);
+  correct(s.u, 0, 0, s, report);
+}
+
+void Projection::find_pressure(Field<Real>& rate, View<Real> scratch_flux, State& s, StepReport& report) {
+  operators_.map_to_faces(1, rate.view(), BoundaryValues::zero, 0, scratch_flux);
+  const FluxBalance balance = operators_.subtract_face_gradient(0, s.p.view(), scratch_flux, deficit_.view());
+  q_ = Array<Real>(device_, q_.size());
+  (void)solve(balance, rate, s.clock, nullptr, report);
+  std::swap(s.p, q_);
+  operators_.cell_gradient(s.p.view(), s.grad_p.view());
+}
+
+void Projection::prepare(const Damping& damping, State& s) {
+  if (damping.beta > 0) operators_.map_to_faces(-1, s.u.view(), BoundaryValues::given, 1, s.f.view());
+}
+
+void Projection::project(Field<Real>& v, Real dt, const Damping& damping, State& s, StepReport& report) {
+  // f* = Gamma u* - theta (G p - Gamma Gc p) + beta (f - Gamma u)
+  operators_.map_to_faces(1, v.view(), BoundaryValues::given, damping.beta, s.f.view());
+  const FluxBalance balance = operators_.subtract_face_gradient(damping.theta, s.p.view(), s.f.view(), deficit_.view());
+  // M G q = M f*
+  const std::string imbalance = imbalance_text(solve(balance, v, s.clock, &s.corrections, report));
+  if (!imbalance.empty()) throw ComputationError(fmt::format("in {} {}", step_text(s.clock), imbalance), imbalance_hint);
+  correct(v, damping.theta, 1 / dt, s, report);
+}
+
+SolveReport Projection::solve(const FluxBalance& balance, const Field<Real>& v, const Clock& clock,
+                              SolutionHistory* history, StepReport& report) {
+  if (!(balance.throughflow < absurd_throughflow)) throw diagnosis_.blow_up(clock, v);
+  LinearSolver& solver = operators_.pressure_solver();
+  const Real target = tolerance_ * balance.throughflow;
+  SolveReport solved = history != nullptr ? solver.solve(deficit_.view(), target, *history, q_.view())
+                                          : solver.solve(deficit_.view(), target, q_.view());
+  if (!solved.converged()) throw diagnosis_.failed_solve(clock, solved, target, solver.residual());
+  ++report.pressure_solves;
+  report.pressure_iterations += solved.iterations;
+  return solved;
+}
+
+void Projection::correct(const Field<Real>& v, Real theta, Real inverse_dt, State& s, StepReport& report) {
+  // f = f* - G q
+  report.divergence = operators_.subtract_face_gradient(1, q_.view(), s.f.view(), deficit_.view()).divergence;
+  // u = u* - Gc q,  p += q / dt
+  operators_.cell_gradient(q_.view(), s.grad_p_change.view());
+  const CorrectCells kernel{.v = v.view(),
+                            .q = q_.view(),
+                            .inverse_volume = operators_.inverse_volumes(),
+                            .theta = theta,
+                            .inverse_dt = inverse_dt,
+                            .u = s.u.view(),
+                            .p = s.p.view(),
+                            .grad_p = s.grad_p.view(),
+                            .grad_p_change = s.grad_p_change.view()};
+  const Real energy = reduce(device_, communicator_, {0, operators_.layout().cells}, kernel).sum(0);
+  report.kinetic_energy = energy / operators_.total_volume();
+}
+
+std::string Projection::imbalance_text(const SolveReport& solved) const {
+  const Real given = operators_.given_flow();
+  if (given == 0 || solved.incompatibility <= tolerated_imbalance * given) return {};
+  return fmt::format("the inflows of a region without an outflow do not balance: their net flow is {:.4g} m^{}/s",
+                     solved.incompatibility, operators_.layout().dimension);
+}
+
+}  // namespace eddyline

@@ -1,0 +1,49 @@
+/// Makes fluxes free of divergence. Every call is collective.
+#pragma once
+
+#include "discretization/incompressible/diagnosis.hpp"
+#include "discretization/incompressible/state.hpp"
+
+namespace eddyline {
+
+/// The weights with which a predicted flux remembers the last one, over a stage of length dt. With them the steady
+/// state depends on the damping time tau, and not on dt.
+struct Damping {
+  Damping(Real dt, Real tau) : theta(std::min(dt, tau)), beta(dt < tau ? 1 - dt / tau : 0) {}
+
+  Real theta;
+  Real beta;
+};
+
+class Projection {
+ public:
+  Projection(Device& device, const Communicator& communicator, Operators& operators, Real tolerance);
+
+  /// Projects the initial velocity, and leaves the pressure zero.
+  void project_start(State& s, StepReport& report);
+  /// Sets the pressure that keeps the acceleration `rate` free of divergence.
+  void find_pressure(Field<Real>& rate, View<Real> scratch_flux, State& s, StepReport& report);
+
+  /// Turns f into f - Gamma u, if `damping` keeps any of that. The operators' time must be that of u.
+  void prepare(const Damping& damping, State& s);
+  /// Ends a stage of length dt, whose prediction is v = u* + theta Gc p. The operators' time must be its end.
+  void project(Field<Real>& v, Real dt, const Damping& damping, State& s, StepReport& report);
+
+ private:
+  /// Solves -M G q = deficit, if `v`, whose fluxes have this balance, has not blown up.
+  SolveReport solve(const FluxBalance& balance, const Field<Real>& v, const Clock& clock, SolutionHistory* history,
+                    StepReport& report);
+  void correct(const Field<Real>& v, Real theta, Real inverse_dt, State& s, StepReport& report);
+  /// What is wrong if more flows into a sealed region than out of it; else empty.
+  std::string imbalance_text(const SolveReport& solved) const;
+
+  Device& device_;
+  Communicator communicator_;
+  Operators& operators_;
+  Diagnosis diagnosis_;
+  Real tolerance_;
+  Array<Real> deficit_;
+  Array<Real> q_;
+};
+
+}  // namespace eddyline

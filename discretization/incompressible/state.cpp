@@ -1,0 +1,93 @@
+#include "discretization/incompressible/state.hpp"
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+
+namespace eddyline {
+namespace {
+
+std::string component_name(std::string_view field, int axis) { return fmt::format("{}_{}", field, "xyz"[axis]); }
+std::string correction_name(std::size_t number) { return fmt::format("pressure_correction_{}", number); }
+
+const std::vector<Real>& entry(const Snapshot::Table& table, const std::string& name, std::size_t length) {
+  const auto found = table.find(name);
+  if (found == table.end()) throw InputError({}, fmt::format("the saved state lacks '{}'", name));
+  if (found->second.size() != length) {
+    throw InputError({}, fmt::format("the saved '{}' has {} values, not {}", name, found->second.size(), length));
+  }
+  return found->second;
+}
+
+}  // namespace
+
+State::State(Device& device, Operators& operators) : corrections(device, operators.pressure_solver().rows()) {
+  const Layout layout = operators.layout();
+  u = Field<Real>(device, layout.cells_and_ghosts, layout.dimension);
+  f = Array<Real>(device, layout.fluxes);
+  p = Array<Real>(device, layout.cells_and_ghosts);
+  for (Field<Real>* field : {&grad_p, &grad_p_change, &rates}) *field = {device, layout.cells, layout.dimension};
+}
+
+Snapshot State::save(const Operators& operators) const {
+  const Index cells = operators.layout().cells;
+  Snapshot snapshot;
+  snapshot.numbers["clock"] = {static_cast<Real>(clock.step), clock.time, clock.dt, earlier_dt, nominal_dt};
+
+  const auto save_field = [&](std::string_view name, const Field<Real>& field) {
+    for (int axis = 0; axis < field.components(); ++axis) {
+      snapshot.cells[component_name(name, axis)] = field.download(axis, cells);
+    }
+  };
+  save_field("velocity", u);
+  save_field("pressure_gradient", grad_p);
+  save_field("pressure_gradient_change", grad_p_change);
+  if (holds_last_rate) save_field("last_rate", rates);
+  snapshot.cells["pressure"] = p.download(0, cells);
+
+  const std::vector<Real> fluxes = f.download();
+  std::vector<Real>& saved_fluxes = snapshot.cell_faces["flux"];
+  for (const Offset position : operators.flux_positions()) saved_fluxes.push_back(fluxes[position]);
+
+  SolutionHistory::Contents history = corrections.save();
+  snapshot.numbers["pressure_corrections"] = history.numbers;
+  for (std::size_t i = 0; i < history.solutions.size(); ++i) {
+    snapshot.cells[correction_name(i)] = std::move(history.solutions[i]);
+  }
+  return snapshot;
+}
+
+void State::restore(const Operators& operators, const Snapshot& snapshot) {
+  const Index cells = operators.layout().cells;
+  const std::vector<Real>& times = entry(snapshot.numbers, "clock", 5);
+  clock = {.step = static_cast<long>(times[0]), .time = times[1], .dt = times[2]};
+  earlier_dt = times[3];
+  nominal_dt = times[4];
+
+  const auto restore_field = [&](std::string_view name, Field<Real>& field) {
+    for (int axis = 0; axis < field.components(); ++axis) {
+      field.upload(axis, entry(snapshot.cells, component_name(name, axis), cells));
+    }
+  };
+  restore_field("velocity", u);
+  restore_field("pressure_gradient", grad_p);
+  restore_field("pressure_gradient_change", grad_p_change);
+  holds_last_rate = snapshot.cells.contains(component_name("last_rate", 0));
+  if (holds_last_rate) restore_field("last_rate", rates);
+  p.upload(entry(snapshot.cells, "pressure", cells));
+
+  const std::span<const Offset> positions = operators.flux_positions();
+  const std::vector<Real>& saved_fluxes = entry(snapshot.cell_faces, "flux", positions.size());
+  std::vector<Real> fluxes(f.size(), 0);
+  for (std::size_t i = 0; i < positions.size(); ++i) fluxes[positions[i]] = saved_fluxes[i];
+  f.upload(fluxes);
+
+  SolutionHistory::Contents history = corrections.save();
+  history.numbers = entry(snapshot.numbers, "pressure_corrections", history.numbers.size());
+  for (std::size_t i = 0; i < history.solutions.size(); ++i) {
+    history.solutions[i] = entry(snapshot.cells, correction_name(i), cells);
+  }
+  corrections.restore(history);
+}
+
+}  // namespace eddyline

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/memory/array.hpp"
+#include "discretization/incompressible/operators.hpp"
+#include "discretization/incompressible/snapshot.hpp"
+#include "kernels/solvers/solution_history.hpp"
+
+namespace eddyline {
+
+/// All that the next step reads.
+struct State {
+  State(Device& device, Operators& operators);
+
+  Snapshot save(const Operators& operators) const;
+  /// Throws `InputError` if an entry is missing or has another length.
+  void restore(const Operators& operators, const Snapshot& snapshot);
+
+  Clock clock;
+  Real earlier_dt = 0;  ///< Of the step before the last.
+  Real nominal_dt = 0;  ///< Of the last step.
+
+  Field<Real> u;
+  Array<Real> f;
+  Array<Real> p;                ///< In the middle of the last step.
+  Field<Real> grad_p;           ///< Gc p. Carrying it along leaves a step one Gc to apply, that of the correction.
+  Field<Real> grad_p_change;    ///< In the last step.
+  Field<Real> rates;            ///< The sum of a step's R so far.
+  bool holds_last_rate = false;  ///< Whether `rates` is the R of the last step, as Adams-Bashforth leaves it.
+  SolutionHistory corrections;
+};
+
+}  // namespace eddyline

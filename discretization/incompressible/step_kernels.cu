@@ -1,0 +1,8 @@
+#include "core/device/cuda/cuda_launch.cuh"
+#include "discretization/incompressible/step_kernels.hpp"
+
+namespace eddyline {
+
+GPU_KERNEL(CorrectCells);
+
+}  // namespace eddyline

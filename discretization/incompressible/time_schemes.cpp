@@ -1,0 +1,117 @@
+#include "discretization/incompressible/time_schemes.hpp"
+
+namespace eddyline {
+
+TimeSchemes::TimeSchemes(Device& device, const Communicator& communicator, Operators& operators,
+                         Real pressure_tolerance)
+    : operators_(operators),
+      projection_(device, communicator, operators, pressure_tolerance),
+      flux_excess_(device, operators.layout().fluxes) {
+  const Layout layout = operators.layout();
+  for (Field<Real>& u : stage_u_) u = {device, layout.cells_and_ghosts, layout.dimension};
+}
+
+StepReport TimeSchemes::start(State& s) {
+  StepReport report;
+  projection_.project_start(s, report);
+  operators_.update_viscosity(s.u.view());
+  Field<Real>& rate = stage_u_[0];
+  operators_.evaluate({.u = s.u.view(), .flux = s.f.view(), .rate_weight = 1, .next = rate.view()});
+  projection_.find_pressure(rate, flux_excess_.view(), s, report);
+  return report;
+}
+
+StepReport TimeSchemes::advance(TimeScheme scheme, const Clock& begin, Real tau, State& s) {
+  const StepReport report = scheme == TimeScheme::rk4   ? runge_kutta_4(begin, tau, s)
+                            : scheme == TimeScheme::rk3 ? runge_kutta_3(begin, tau, s)
+                                                        : adams_bashforth(begin, tau, s);
+  s.holds_last_rate = scheme == TimeScheme::ab2;
+  s.earlier_dt = begin.dt;
+  return report;
+}
+
+/// The inner stages are not projected. They take a pressure that is extrapolated from the last two steps, once the
+/// start has passed, and fluxes that follow their velocities.
+StepReport TimeSchemes::runge_kutta_4(const Clock& begin, Real tau, State& s) {
+  constexpr std::array<Real, 3> nodes{0.5, 0.5, 1};
+  constexpr std::array<Real, 4> weights{1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
+  const Real dt = s.clock.dt;
+  const Damping damping(dt, tau);
+  Stage stage{.u = s.u.view(),
+              .flux_kind = StageFlux::leading,
+              .flux = s.f.view(),
+              .excess = flux_excess_.view(),
+              .kappa = 0.75,
+              .start = {1, s.u.view()},
+              .rate_sum = s.rates.view()};
+
+  for (int i = 0; i < 3; ++i) {
+    // u_next = u + c dt (R_i - Gc (p + extrapolation (p - p_old)))
+    const Real span = nodes[i] * dt;
+    const Real extrapolation = begin.step < 2 ? 0 : (begin.dt + span) / (begin.dt + s.earlier_dt);
+    stage.rate_weight = span;
+    stage.pressure = {-span, s.grad_p.view()};
+    stage.pressure_change = {-span * extrapolation, s.grad_p_change.view()};
+    stage.next = stage_u_[i % 2].view();
+    stage.added_rate = weights[i];
+    operators_.evaluate(stage);
+    if (i == 0) projection_.prepare(damping, s);
+
+    operators_.set_time(i == 2 ? s.clock.time : begin.time + span);
+    stage.u = stage.next;
+    stage.flux_kind = StageFlux::following;
+    stage.kept_rates = 1;
+  }
+
+  // u* = u + dt ((R_1 + 2 R_2 + 2 R_3 + R_4) / 6 - Gc p)
+  Field<Real>& v = stage_u_[1];
+  stage.rate_weight = weights[3] * dt;
+  stage.earlier_rates = {dt, s.rates.view()};
+  stage.pressure = {damping.theta - dt, s.grad_p.view()};
+  stage.pressure_change = {};
+  stage.next = v.view();
+  stage.rate_sum = {};
+  operators_.evaluate(stage);
+
+  StepReport report;
+  projection_.project(v, dt, damping, s, report);
+  return report;
+}
+
+/// Wray's coefficients, as in Spalart, Moser and Rogers, J. Comput. Phys. 96 (1991).
+StepReport TimeSchemes::runge_kutta_3(const Clock& begin, Real tau, State& s) {
+  const Real dt = s.clock.dt;
+  StepReport report;
+  two_level_stage(dt * 8 / 15, 0, begin.time + dt * 8 / 15, tau, s, report);
+  two_level_stage(dt * 5 / 12, -dt * 17 / 60, begin.time + dt * 2 / 3, tau, s, report);
+  two_level_stage(dt * 3 / 4, -dt * 5 / 12, s.clock.time, tau, s, report);
+  return report;
+}
+
+StepReport TimeSchemes::adams_bashforth(const Clock& begin, Real tau, State& s) {
+  const Real dt = s.clock.dt;
+  const Real w = s.holds_last_rate ? dt / (2 * begin.dt) : 0;
+  StepReport report;
+  two_level_stage(dt * (1 + w), -dt * w, s.clock.time, tau, s, report);
+  return report;
+}
+
+void TimeSchemes::two_level_stage(Real a, Real b, Real end, Real tau, State& s, StepReport& report) {
+  const Real dt = a + b;
+  const Damping damping(dt, tau);
+  Field<Real>& v = stage_u_[0];
+  operators_.evaluate({.u = s.u.view(),
+                       .flux = s.f.view(),
+                       .start = {1, s.u.view()},
+                       .rate_weight = a,
+                       .earlier_rates = b == 0 ? FieldTerm{} : FieldTerm{b, s.rates.view()},
+                       .pressure = {damping.theta - dt, s.grad_p.view()},
+                       .next = v.view(),
+                       .added_rate = 1,
+                       .rate_sum = s.rates.view()});
+  projection_.prepare(damping, s);
+  operators_.set_time(end);
+  projection_.project(v, dt, damping, s, report);
+}
+
+}  // namespace eddyline

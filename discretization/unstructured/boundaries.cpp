@@ -1,0 +1,99 @@
+#include "discretization/unstructured/boundaries.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "discretization/incompressible/upload_vectors.hpp"
+
+namespace eddyline {
+namespace {
+
+Vec3 direction_of(const Vec3& S) { return dot(S, S) > 0 ? S / norm(S) : S; }
+
+bool has_velocity(const BoundaryCondition& condition) {
+  return condition.type == BoundaryType::wall || condition.type == BoundaryType::inflow;
+}
+
+}  // namespace
+
+Boundaries::Boundaries(const Stencil& stencil, std::vector<BoundaryCondition> conditions)
+    : stencil_(stencil), conditions_(std::move(conditions)), velocities_(stencil.boundary_faces().values.size()) {
+  const Mesh& mesh = stencil.mesh();
+  std::vector<Index> cells;
+  std::vector<Offset> slots;
+  std::vector<BoundaryType> face_types;
+  std::vector<Real> areas;
+  std::vector<Vec3> normals;
+  for (const BoundaryFace& face : stencil.boundary_faces().values) {
+    cells.push_back(face.row);
+    slots.push_back(stencil.positions()[face.entry]);
+    face_types.push_back(types().of(face.face));
+    areas.push_back(norm(mesh.face_area[face.face]));
+    normals.push_back(direction_of(mesh.face_area[face.face]));
+    if (face_types.back() == BoundaryType::outflow) outflow_area_ += areas.back();
+  }
+  outflow_area_ = stencil.communicator().sum(outflow_area_);
+
+  Device& device = stencil.device();
+  cell_ = {device, cells};
+  slot_ = {device, slots};
+  type_ = {device, face_types};
+  area_ = {device, areas};
+  normal_ = {device, cell_.size(), mesh.dimension};
+  given_ = {device, cell_.size(), mesh.dimension};
+  upload_vectors(normals, normal_);
+}
+
+Range Boundaries::faces_of(Index boundary) const {
+  const std::vector<Offset>& start = stencil_.boundary_faces().start;
+  return {static_cast<Index>(start[boundary]), static_cast<Index>(start[boundary + 1])};
+}
+
+void Boundaries::set_time(Real time) {
+  if (time_ == time) return;
+  bool has_changed = false;
+  for (Index boundary = 0; boundary < std::ssize(conditions_); ++boundary) {
+    const BoundaryCondition& condition = conditions_[boundary];
+    if (!has_velocity(condition) || (time_ && !condition.velocity.varies_in_time)) continue;
+    evaluate(boundary, time);
+    has_changed = true;
+  }
+  time_ = time;
+  if (!has_changed) return;
+  upload_vectors(velocities_, given_);
+
+  const Mesh& mesh = stencil_.mesh();
+  Real flow = 0;
+  Real rate = 0;
+  for (Index i = 0; i < all().end; ++i) {
+    const Index face = stencil_.boundary_faces().values[i].face;
+    const Vec3& S = mesh.face_area[face];
+    if (types().of(face) == BoundaryType::inflow) flow += 0.5 * std::abs(dot(S, velocities_[i]));
+    rate = std::max(rate, norm(velocities_[i]) * norm(S) / mesh.cell_volume[mesh.owner[face]]);
+  }
+  given_flow_ = stencil_.communicator().sum(flow);
+  driving_rate_ = stencil_.communicator().max(rate);
+}
+
+void Boundaries::evaluate(Index boundary, Real time) {
+  const Mesh& mesh = stencil_.mesh();
+  const BoundaryCondition& condition = conditions_[boundary];
+  const Range faces = faces_of(boundary);
+  Vec3 velocity{};
+  for (Index i = faces.begin; i < faces.end; ++i) {
+    const Index face = stencil_.boundary_faces().values[i].face;
+    if (i == faces.begin || condition.velocity.varies_in_space) {
+      velocity = condition.velocity.at(mesh.face_centre[face], time);
+    }
+    const Vec3 n = direction_of(mesh.face_area[face]);
+    velocities_[i] = condition.type == BoundaryType::wall ? velocity - dot(velocity, n) * n : velocity;
+  }
+}
+
+Real Boundaries::backflow(View<const Real> f) const {
+  if (outflow_area_ == 0) return 0;
+  const BackflowArea kernel{view(), area_.view(), f};
+  return reduce(stencil_.device(), stencil_.communicator(), all(), kernel).sum(0) / outflow_area_;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,103 @@
+/// Kernels whose rows are boundary faces. A ghost is set so that its mean with the cell is the face's value.
+#pragma once
+
+#include "core/device/kernel.hpp"
+#include "core/memory/view.hpp"
+#include "discretization/incompressible/flow_settings.hpp"
+
+namespace eddyline {
+
+struct BoundaryView {
+  View<const Index> cell;
+  View<const Offset> slot;
+  View<const BoundaryType> type;
+  Index first_ghost;
+};
+
+/// What an outflow's ghost holds where fluid enters.
+enum class Backflow {
+  extrapolated,
+  at_rest  ///< The fluid brings no momentum, so the face takes energy out whichever way it flows.
+};
+
+template <int D>
+struct MirrorVelocity {
+  static constexpr std::string_view name = "mirror_velocity";
+  static constexpr Family family = Family::axpy;
+  BoundaryView faces;
+  VectorView<const Real, D> normal;
+  VectorView<const Real, D> given;
+  Real given_weight;
+  Backflow backflow;
+  VectorView<Real, D> u;
+
+  Cost cost_per_row() const { return {.bytes = 8 + 3.0 * D * sizeof(Real), .flops = 2 * D}; }
+
+  HOST_DEVICE void operator()(Index face) const { u.store(faces.first_ghost + face, ghost(face, u[faces.cell[face]])); }
+
+  HOST_DEVICE Vec<Real, D> ghost(Index face, const Vec<Real, D>& inner) const {
+    switch (faces.type[face]) {
+      case BoundaryType::slip: return inner - 2 * dot(inner, normal[face]) * normal[face];
+      case BoundaryType::outflow: return backflow == Backflow::at_rest && dot(inner, normal[face]) < 0 ? -inner : inner;
+      default: return 2 * given_weight * given[face] - inner;
+    }
+  }
+};
+
+/// A ghost is its cell's value times a sign: 1 for no gradient, -1 for zero on the face.
+struct MirrorScalar {
+  static constexpr std::string_view name = "mirror_scalar";
+  static constexpr Family family = Family::axpy;
+  BoundaryView faces;
+  Real outflow_sign;
+  Real other_sign;
+  View<Real> x;
+
+  static Cost cost_per_row() { return {.bytes = 8 + 2 * sizeof(Real), .flops = 1}; }
+
+  HOST_DEVICE void operator()(Index face) const {
+    const Real sign = faces.type[face] == BoundaryType::outflow ? outflow_sign : other_sign;
+    x.store(faces.first_ghost + face, sign * x[faces.cell[face]]);
+  }
+};
+
+/// The sum of p S - nu a (u_ghost - u). An outflow has neither pressure nor friction.
+template <int D>
+struct BoundaryForce {
+  static constexpr std::string_view name = "boundary_force";
+  static constexpr Family family = Family::dot;
+  using Result = Totals<D>;
+  BoundaryView faces;
+  VectorView<const Real, D> S;
+  View<const Real> conductance;
+  VectorView<const Real, D> u;
+  View<const Real> p;
+
+  Cost cost_per_row() const { return {.bytes = 16 + (3.0 * D + 2) * sizeof(Real), .flops = 5 * D}; }
+
+  HOST_DEVICE void operator()(Index face, Result& totals) const {
+    if (faces.type[face] == BoundaryType::outflow) return;
+    const Index cell = faces.cell[face];
+    const Offset slot = faces.slot[face];
+    const Vec<Real, D> force = p[cell] * S[slot] - conductance[slot] * (u[faces.first_ghost + face] - u[cell]);
+    UNROLL for (int i = 0; i < D; ++i) totals.add(i, force[i]);
+  }
+};
+
+/// The area of the outflows through which fluid enters.
+struct BackflowArea {
+  static constexpr std::string_view name = "backflow_area";
+  static constexpr Family family = Family::dot;
+  using Result = Totals<1>;
+  BoundaryView faces;
+  View<const Real> area;
+  View<const Real> f;
+
+  static Cost cost_per_row() { return {.bytes = sizeof(BoundaryType), .flops = 1}; }
+
+  HOST_DEVICE void operator()(Index face, Result& totals) const {
+    if (faces.type[face] == BoundaryType::outflow && f[faces.slot[face]] < 0) totals.add(0, area[face]);
+  }
+};
+
+}  // namespace eddyline

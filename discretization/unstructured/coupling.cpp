@@ -1,0 +1,87 @@
+#include "discretization/unstructured/coupling.hpp"
+
+#include <cmath>
+
+#include "discretization/incompressible/upload_vectors.hpp"
+#include "discretization/unstructured/face_gradient.hpp"
+#include "discretization/unstructured/gradient_kernel.hpp"
+#include "discretization/unstructured/least_squares.hpp"
+
+namespace eddyline {
+
+template <int D>
+Coupling<D>::Coupling(Stencil& stencil, const Metrics& metrics, const Boundaries& boundaries,
+                      const SolverSettings& settings, FieldView<Real> tensors)
+    : stencil_(stencil), metrics_(metrics), boundaries_(boundaries), tensors_{tensors.data, tensors.stride, D * D} {
+  const Mesh& mesh = stencil.mesh();
+  const Subdomain& subdomain = stencil.subdomain();
+  const BoundaryTypes types = boundaries.types();
+  std::vector<Vec<float, 3>> weights;
+  if (metrics.is_irregular) {
+    weights = gradient_weights(mesh, types, GradientKind::neumann, with_surroundings(mesh, subdomain.cells, 3));
+    store_corrections(weights);
+  }
+  const std::vector<Real> coefficients = face_gradient_coefficients(mesh, subdomain, types, std::exchange(weights, {}));
+  coefficient_ = stencil.numbers_of_links<Real>([&](const Link& link) { return coefficients[link.face]; });
+
+  const LinearSystem system = pressure_system(mesh, subdomain, coefficients);
+  norm_weights_ = {stencil.device(), system.norm_weights};
+  solver_ = std::make_unique<LinearSolver>(stencil.device(), stencil.communicator(), system, settings);
+}
+
+template <int D>
+void Coupling<D>::store_corrections(const std::vector<Vec<float, 3>>& weights) {
+  const Mesh& mesh = stencil_.mesh();
+  bias_ = stencil_.numbers_of_links<float>([](const Link& link) { return link.bias; });
+  skew_ = stencil_.vectors_of_links<float>([](const Link& link) { return link.skew; });
+  l_ = stencil_.on_slots<float>(D, [&](Index /*cell*/, Index /*face*/, Offset entry) { return weights[entry]; });
+  reverse_l_ = stencil_.on_slots<float>(D, [&](Index cell, Index face, Offset /*entry*/) {
+    return mesh.across(cell, face) == no_index ? Vec<float, 3>{} : weights[reverse_entry(mesh, cell, face)];
+  });
+
+  std::vector<Vec3> sums;
+  for (const Index cell : stencil_.subdomain().cells) {
+    Vec3& sum = sums.emplace_back();
+    for (Offset entry = mesh.cell_faces.start[cell]; entry < mesh.cell_faces.start[cell + 1]; ++entry) {
+      sum += as<Real>(weights[entry]);
+    }
+  }
+  l_sum_ = {stencil_.device(), std::ssize(sums), D};
+  upload_vectors(sums, l_sum_);
+}
+
+template <int D>
+void Coupling<D>::map_to_faces(Real a, FieldView<Real> u, BoundaryValues values, Real b, View<Real> f) {
+  boundaries_.mirror_velocity<D>(values, Backflow::extrapolated, u);
+  if (metrics_.is_irregular) stencil_.run(u, VelocityGradient<D, Laminar>{stencil_.pattern(), l_.view(), u, tensors_});
+  stencil_.run(metrics_.is_irregular ? tensors_ : u, MapToFaces<D>{map(), a, u, tensors_, b, f});
+}
+
+template <int D>
+FluxBalance Coupling<D>::subtract_face_gradient(Real a, View<Real> p, View<Real> f, View<Real> deficit) {
+  boundaries_.mirror_pressure(p);
+  const auto totals = stencil_.run({p.data}, SubtractFaceGradient{.pattern = stencil_.pattern(),
+                                                                  .coefficient = coefficient_.view().component(0),
+                                                                  .inverse_volume = metrics_.inverse_volume.view(),
+                                                                  .weights = {norm_weights_.view()},
+                                                                  .a = a,
+                                                                  .p = p,
+                                                                  .f = f,
+                                                                  .deficit = deficit});
+  return {.divergence = std::sqrt(totals.sum(0) / metrics_.total_volume), .throughflow = std::sqrt(totals.sum(1))};
+}
+
+template <int D>
+void Coupling<D>::cell_gradient(View<Real> p, FieldView<Real> gradient) {
+  const View<const Real> inverse_volume = metrics_.inverse_volume.view();
+  boundaries_.mirror_pressure(p);
+  stencil_.run({p.data}, CellGradient<D>{map(), inverse_volume, p, gradient, tensors_});
+  if (!metrics_.is_irregular) return;
+  stencil_.run(tensors_,
+               SkewGradient<D>{stencil_.pattern(), reverse_l_.view(), l_sum_.view(), inverse_volume, tensors_, gradient});
+}
+
+template class Coupling<2>;
+template class Coupling<3>;
+
+}  // namespace eddyline

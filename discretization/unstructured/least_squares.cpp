@@ -1,0 +1,65 @@
+#include "discretization/unstructured/least_squares.hpp"
+
+#include "core/math/pack.hpp"
+
+namespace eddyline {
+namespace {
+
+/// Of a symmetric matrix.
+Tensor<Real, 3> inverse(const Tensor<Real, 3>& A) {
+  const Tensor<Real, 3> cofactors{cross(A[1], A[2]), cross(A[2], A[0]), cross(A[0], A[1])};
+  return cofactors / dot(A[0], cofactors[0]);
+}
+
+/// The offset over which a link's difference is taken.
+Vec3 offset_of(const Link& link, const BoundaryTypes& types, GradientKind kind) {
+  const bool has_value = types.is(link, BoundaryType::wall) || types.is(link, BoundaryType::inflow);
+  if (!link.is_boundary() || link.a == 0 || (kind == GradientKind::dirichlet && has_value)) return link.d;
+  return link.S / link.a;
+}
+
+}  // namespace
+
+std::vector<Vec<float, 3>> gradient_weights(const Mesh& mesh, const BoundaryTypes& types, GradientKind kind,
+                                            std::span<const Index> cells) {
+  std::vector<Vec<float, 3>> weights(mesh.cell_faces.values.size());
+  std::vector<Vec3> pulls;
+  for (const Index cell : cells) {
+    Tensor<Real, 3> moments{};
+    if (mesh.dimension == 2) moments[2][2] = 1;
+    pulls.clear();
+    for (const Index face : mesh.cell_faces[cell]) {
+      const Link link = link_of(mesh, cell, face);
+      const Vec3 offset = offset_of(link, types, kind);
+      const Vec3 pull = offset / dot(offset, offset);
+      moments += outer(pull, offset);
+      pulls.push_back(link.is_boundary() && kind == GradientKind::neumann ? Vec3{} : pull);
+    }
+    const Tensor<Real, 3> solver = inverse(moments);
+    Offset entry = mesh.cell_faces.start[cell];
+    for (const Vec3& pull : pulls) weights[entry++] = as<float>(dot(solver, pull));
+  }
+  return weights;
+}
+
+std::vector<Index> with_surroundings(const Mesh& mesh, std::span<const Index> cells, int layers) {
+  std::vector<char> is_chosen(mesh.cell_count(), 0);
+  std::vector<Index> chosen(cells.begin(), cells.end());
+  for (const Index cell : cells) is_chosen[cell] = 1;
+  std::size_t next = 0;
+  for (int layer = 0; layer < layers && std::ssize(chosen) < mesh.cell_count(); ++layer) {
+    for (const std::size_t end = chosen.size(); next < end; ++next) {
+      for (const Index face : mesh.cell_faces[chosen[next]]) {
+        const Index other = mesh.across(chosen[next], face);
+        if (other != no_index && std::exchange(is_chosen[other], 1) == 0) chosen.push_back(other);
+      }
+    }
+  }
+  chosen.clear();
+  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
+    if (is_chosen[cell] != 0) chosen.push_back(cell);
+  }
+  return chosen;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,141 @@
+#include "discretization/unstructured/probes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "kernels/solvers/dense_inverse.hpp"
+#include "meshes/geometry.hpp"
+
+namespace eddyline {
+namespace {
+
+constexpr std::size_t pressure_cells = 12;
+constexpr std::size_t velocity_cells(int dimension) { return dimension == 2 ? 12 : 27; }
+
+struct Sample {
+  Index cell;
+  Vec3 offset;  ///< From the point to the cell's centre, through periodic faces too.
+  int ring;     ///< The faces between it and the point's cell.
+};
+
+/// The cells around a point, found through faces so that none lies behind a wall. The point's cell and its neighbours
+/// come first, since in flat cells the nearest ones all lie on a line; the others follow by distance.
+std::vector<Sample> cells_around(const Mesh& mesh, const Vec3& point) {
+  constexpr std::size_t enough = 80;
+  const Index home = find_cell(mesh, point);
+  if (home == no_index) {
+    throw InputError({}, fmt::format("the probe at {} is outside the mesh", position_text(point, mesh.dimension)));
+  }
+  std::vector<Sample> samples{{home, mesh.cell_centre[home] - point, 0}};
+  for (std::size_t next = 0; next < samples.size(); ++next) {
+    const Sample from = samples[next];
+    if (samples.size() >= enough && from.ring == samples.back().ring) break;
+    for (const Index face : mesh.cell_faces[from.cell]) {
+      const Link link = link_of(mesh, from.cell, face);
+      if (link.is_boundary() || std::ranges::find(samples, link.other, &Sample::cell) != samples.end()) continue;
+      samples.push_back({link.other, from.offset + link.d, from.ring + 1});
+    }
+  }
+  std::ranges::stable_sort(samples, {}, [](const Sample& s) { return std::pair(s.ring > 1, norm(s.offset)); });
+  return samples;
+}
+
+/// The mean of the samples' offsets, and the rows of a matrix that makes their spread about it the same in every
+/// direction. A direction in which they do not spread has no row.
+std::pair<Vec3, std::vector<Vec3>> principal_frame(std::span<const Sample> samples) {
+  Vec3 mean{};
+  for (const Sample& sample : samples) mean += sample.offset / static_cast<Real>(samples.size());
+  std::vector<Vec3> rest;
+  for (const Sample& sample : samples) rest.push_back(sample.offset - mean);
+
+  std::vector<Vec3> axes;
+  const Real extent = norm(std::ranges::max(rest, {}, norm));
+  while (axes.size() < 3) {
+    const Vec3 longest = std::ranges::max(rest, {}, norm);
+    if (norm(longest) <= 1e-7 * extent) break;
+    const Vec3 axis = longest / dot(longest, longest);
+    for (Vec3& offset : rest) offset -= dot(offset, axis) * longest;
+    axes.push_back(axis);
+  }
+  return {mean, axes};
+}
+
+/// The weights of the samples in the value of their fitted polynomial at the point.
+std::vector<Real> fit(std::span<const Sample> samples, int degree) {
+  const auto frame = principal_frame(samples);
+  const std::vector<Vec3>& axes = frame.second;
+  const auto monomials = [&](const Vec3& offset) {
+    std::vector<Real> terms{1};
+    for (const Vec3& axis : axes) terms.push_back(dot(axis, offset - frame.first));
+    for (std::size_t i = 1; degree == 2 && i <= axes.size(); ++i) {
+      for (std::size_t j = 1; j <= i; ++j) terms.push_back(terms[i] * terms[j]);
+    }
+    return terms;
+  };
+  // The floor keeps the equations well conditioned when the point is a cell's centre.
+  const Real floor = 1e-4 * square(norm(std::ranges::max(samples, {}, [](const Sample& s) { return norm(s.offset); }).offset));
+  const auto importance = [&](const Sample& s) { return floor > 0 ? floor / (dot(s.offset, s.offset) + floor) : 1; };
+
+  const std::vector<Real> at_point = monomials({});
+  const std::size_t n = at_point.size();
+  std::vector<Real> normal_matrix(n * n, 0);
+  for (const Sample& sample : samples) {
+    const std::vector<Real> terms = monomials(sample.offset);
+    for (std::size_t k = 0; k < n * n; ++k) normal_matrix[k] += importance(sample) * terms[k / n] * terms[k % n];
+  }
+  // A curvature that the cells do not determine is taken as zero.
+  for (std::size_t i = axes.size() + 1; i < n; ++i) normal_matrix[i * (n + 1)] += 1e-8;
+  const std::vector<Real> inverse = pseudo_inverse(normal_matrix, static_cast<int>(n), 1e-14);
+
+  std::vector<Real> weights;
+  for (const Sample& sample : samples) {
+    const std::vector<Real> terms = monomials(sample.offset);
+    Real weight = 0;
+    for (std::size_t k = 0; k < n * n; ++k) weight += at_point[k / n] * inverse[k] * terms[k % n];
+    weights.push_back(importance(sample) * weight);
+  }
+  return weights;
+}
+
+}  // namespace
+
+Probes::Probes(const Stencil& stencil, const std::vector<Vec3>& points)
+    : stencil_(stencil), count_(static_cast<Index>(points.size())) {
+  const Mesh& mesh = stencil.mesh();
+  const Distribution rows(stencil.communicator(), stencil.layout().cells);
+  Ragged<ProbeWeight> weights;
+  for (const Vec3& point : points) {
+    const std::vector<Sample> samples = cells_around(mesh, point);
+    const auto nearest = [&](std::size_t count) { return std::span(samples).first(std::min(count, samples.size())); };
+    const std::vector<Real> velocity = fit(nearest(velocity_cells(mesh.dimension)), 2);
+    const std::vector<Real> pressure = fit(nearest(pressure_cells), 1);
+    for (std::size_t i = 0; i < velocity.size(); ++i) {
+      const GlobalIndex row = stencil.subdomain().row_of_cell[samples[i].cell];
+      if (!rows.owns(row)) continue;
+      weights.values.push_back({static_cast<Index>(row - rows.first()), velocity[i], i < pressure.size() ? pressure[i] : 0});
+    }
+    weights.close_list();
+  }
+  start_ = {stencil.device(), weights.start};
+  weights_ = {stencil.device(), weights.values};
+  values_ = {stencil.device(), Offset{count_} * SampleProbes::values_per_probe};
+}
+
+std::vector<ProbeValue> Probes::sample(FieldView<const Real> u, View<const Real> p) {
+  if (count_ == 0) return {};
+  const float cells_per_probe = static_cast<float>(weights_.size()) / static_cast<float>(count_);
+  launch(stencil_.device(), {0, count_},
+         SampleProbes{start_.view(), weights_.view(), cells_per_probe, u, p, values_.view()});
+  std::vector<Real> sums = values_.download();
+  stencil_.communicator().sum(sums);
+  std::vector<ProbeValue> values;
+  for (std::size_t i = 0; i < sums.size(); i += SampleProbes::values_per_probe) {
+    values.push_back({.velocity = {sums[i], sums[i + 1], sums[i + 2]}, .pressure = sums[i + 3]});
+  }
+  return values;
+}
+
+}  // namespace eddyline

@@ -1,1 +1,0 @@
-#include "discretization/incompressible/flow.hpp"
