@@ -1,0 +1,24 @@
+/// `eddyline bench`
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/device/device.hpp"
+#include "core/parallel/communicator.hpp"
+
+namespace eddyline {
+
+struct BenchOptions {
+  std::string name;
+  std::optional<int> size;
+  bool json = false;
+  std::string case_file;
+  std::vector<std::string> overrides;
+  std::string solver_file;
+};
+
+void run_bench(const BenchOptions& options, Device& device, const Communicator& communicator);
+
+}  // namespace eddyline

@@ -1,0 +1,25 @@
+/// What `--size`, `--case` and `--set` make of a benchmark's problem. Every call is collective, and throws
+/// `InputError`.
+#pragma once
+
+#include <string>
+
+#include "drivers/bench/bench.hpp"
+#include "drivers/simulation/problem.hpp"
+#include "kernels/solvers/linear_system.hpp"
+
+namespace eddyline {
+
+/// The case of `--case`. `--size` gives its box that many cells along each axis.
+Problem bench_problem(const BenchOptions& options, const Communicator& communicator);
+
+struct BenchMatrix {
+  std::string name;  ///< "P(200)", or the case file.
+  LinearSystem system;
+  SolverSettings solver;  ///< From `--solver`, or else from the case.
+};
+
+/// P(size); or with a case, the Laplacian of its mesh with the conditions of its pressure.
+BenchMatrix bench_matrix(const BenchOptions& options, int default_size, const Communicator& communicator);
+
+}  // namespace eddyline

@@ -1,0 +1,26 @@
+/// The benchmarks behind `eddyline bench`. Each is collective, and throws `ComputationError` if its result is wrong.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "drivers/bench/bench.hpp"
+
+namespace eddyline {
+
+/// The same figures, for a person and for a script.
+struct BenchReport {
+  std::string text;
+  nlohmann::ordered_json json;
+};
+
+/// SpMV, AXPY and DOT, beside cuSPARSE on a GPU and Tpetra on the CPU.
+BenchReport bench_kernels(const BenchOptions& options, Device& device, const Communicator& communicator);
+
+/// One solve from zero. On the CPU, plain Tpetra, Belos and MueLu solve the same system.
+BenchReport bench_amg(const BenchOptions& options, Device& device, const Communicator& communicator);
+
+/// A case's time loop, without its result files.
+BenchReport bench_step(const BenchOptions& options, Device& device, const Communicator& communicator);
+
+}  // namespace eddyline
