@@ -1,0 +1,2 @@
+eddyline_tests(drivers LINK eddyline::vtk HDF5::HDF5 MPI::MPI_CXX)
+add_dependencies(test_drivers eddyline)

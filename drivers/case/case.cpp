@@ -1,0 +1,210 @@
+#include "drivers/case/case.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <utility>
+
+#include "core/log.hpp"
+#include "drivers/case/tables.hpp"
+
+namespace eddyline {
+namespace {
+
+Box read_box(const Section& mesh, const Transcript& transcript) {
+  if (mesh.says("kind", "blocks")) {
+    mesh.refuse("kind", "= \"blocks\" is not supported: this version has no block-structured grids",
+                "kind = \"box\" makes the same grid as an unstructured mesh");
+  }
+  mesh.choice<MeshKind>("kind");
+  mesh.refuse("periodic_tolerance", "applies to a mesh file, not to a box");
+  Box box{.lower = mesh.vector("lower"), .upper = mesh.vector("upper")};
+  const Vec3 cells = mesh.vector("cells");
+  box.dimension = transcript.vectors.back().length;
+  const Vec3 grading = mesh.has("grading") ? mesh.vector("grading") : Vec3{1, 1, 1};
+  for (int axis = 0; axis < box.dimension; ++axis) {
+    box.cells[axis] = static_cast<Index>(cells[axis]);
+    box.grading[axis] = grading[axis];
+  }
+  for (const int axis : mesh.choices("periodic")) {
+    if (axis >= box.dimension) throw InputError(mesh.place_of("periodic"), "a 2D box cannot be periodic along z");
+    box.periodic[axis] = true;
+  }
+  return box;
+}
+
+void require_extent(const Box& box, const Section& mesh) {
+  for (int axis = 0; axis < box.dimension; ++axis) {
+    if (box.upper[axis] > box.lower[axis]) continue;
+    throw InputError(mesh.place_of("upper"), fmt::format("mesh.upper must be above mesh.lower along {}", "xyz"[axis]));
+  }
+}
+
+MeshSource read_mesh_source(const Section& mesh, const Transcript& transcript) {
+  MeshSource source;
+  if (mesh.has("file")) {
+    mesh.refuse("kind", "contradicts mesh.file", "a mesh is either read from a file or built in: keep one of the two");
+    for (const char* key : {"lower", "upper", "cells", "periodic", "grading"}) {
+      mesh.refuse(key, "applies to a box, not to a mesh file");
+    }
+    source.file = mesh.path("file");
+    source.periodic_tolerance = mesh.number("periodic_tolerance");
+  } else if (mesh.has("kind")) {
+    source.box = read_box(mesh, transcript);
+  } else {
+    throw InputError(mesh.place_of("file"), "[mesh] needs the key 'file', or kind = \"box\"");
+  }
+  source.scale = mesh.number("scale");
+  source.refine = static_cast<int>(mesh.number("refine"));
+  source.place = mesh.place_of(source.box ? "cells" : "file");
+  source.refine_place = mesh.place_of("refine");
+  return source;
+}
+
+void read_turbulence(const Section& turbulence, FlowSettings& flow) {
+  flow.eddy_model = turbulence.choice<EddyModel>("model");
+  flow.eddy_constant = turbulence.optional_number("constant");
+  if (flow.eddy_model == EddyModel::none && flow.eddy_constant) {
+    log::warning("{}: turbulence.constant has no effect without a model", to_string(turbulence.place_of("constant")));
+  } else if (flow.eddy_model != EddyModel::none && !flow.eddy_constant) {
+    turbulence.note("constant", fmt::format("{}", default_constant(flow.eddy_model)));
+  }
+}
+
+BoundaryEntry read_boundary(const Section& boundary, const MeshSource& mesh) {
+  BoundaryEntry entry{.name = boundary.own_name()};
+  const int type = boundary.choice<int>("type");
+  if (entry.is_default()) boundary.refuse("where", "cannot be used: the default covers all faces that are left");
+  if (boundary.has("where")) entry.where = boundary.condition("where");
+
+  if (type == periodic_type) {
+    if (entry.is_default()) boundary.refuse("type", "cannot be periodic", "name one boundary of each pair");
+    boundary.refuse("velocity", "does not apply to a periodic boundary");
+    entry.partner = boundary.name("partner");
+    entry.tolerance = boundary.optional_number("tolerance").value_or(mesh.periodic_tolerance);
+    return entry;
+  }
+  for (const char* key : {"partner", "tolerance"}) boundary.refuse(key, "applies to a periodic boundary only");
+  entry.type = static_cast<BoundaryType>(type);
+  if (entry.type != BoundaryType::wall && entry.type != BoundaryType::inflow) {
+    boundary.refuse("velocity", "applies to a wall or an inflow only");
+  }
+  if (entry.type == BoundaryType::inflow || boundary.has("velocity")) entry.velocity = boundary.field("velocity");
+  return entry;
+}
+
+TimeSettings read_time(const Section& time, FlowSettings& flow) {
+  if (time.has("step"))
+    time.refuse("cfl", "contradicts time.step", "a step is either fixed or automatic: keep one key");
+  TimeSettings settings{.end = time.number("end"), .step = time.optional_number("step")};
+  if (!settings.step) time.note("step", "automatic");
+  flow.cfl = time.optional_number("cfl");
+  if (time.has("max_steps")) settings.max_steps = static_cast<long>(time.number("max_steps"));
+  flow.scheme = time.choice<TimeScheme>("scheme");
+  return settings;
+}
+
+void read_pressure(const Section& pressure, FlowSettings& flow) {
+  if (pressure.has("solver")) flow.pressure_solver = read_solver_settings(pressure.path("solver").string());
+  pressure.note("method", describe(flow.pressure_solver));
+  if (pressure.has("tolerance")) {
+    flow.pressure_tolerance = pressure.number("tolerance");
+  } else {
+    flow.pressure_tolerance = flow.pressure_solver.tolerance.value_or(default_pressure_tolerance);
+    pressure.note("tolerance", fmt::format("{}", flow.pressure_tolerance));
+  }
+  flow.damping_time = pressure.optional_number("damping_time");
+}
+
+Force read_force(const Section& section) {
+  const auto direction = [&](const char* key) {
+    const Vec3 d = section.vector(key);
+    if (!std::isnormal(norm(d))) section.refuse(key, "must have a length");
+    return d / norm(d);
+  };
+  Force force{section.own_name(), section.names("boundary"), section.number("velocity"), section.number("area")};
+  if (section.has("drag_direction")) force.drag_direction = direction("drag_direction");
+  if (section.has("lift_direction")) force.lift_direction = direction("lift_direction");
+  return force;
+}
+
+OutputSettings read_output(const Section& output) {
+  return {.every = output.optional_number("every"),
+          .checkpoint_every = output.optional_number("checkpoint_every"),
+          .fields = output.flag("fields"),
+          .checkpoint = output.flag("checkpoint")};
+}
+
+void read_fluid(const Tables& tables, Case& definition) {
+  const Section fluid = tables.one("fluid");
+  definition.flow.viscosity = fluid.number("viscosity");
+  if (fluid.has("force")) definition.force = fluid.field("force");
+  definition.flow.force = to_function(definition.force);
+  read_turbulence(tables.one("turbulence"), definition.flow);
+
+  const Section initial = tables.one("initial");
+  if (initial.has("velocity")) definition.initial_velocity = initial.field("velocity");
+  definition.flow.initial_velocity = to_function(definition.initial_velocity);
+}
+
+}  // namespace
+
+Case parse_case(std::string_view toml, const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  Value document = parse_document(toml, file);
+  for (const std::string& assignment : overrides) apply_override(assignment, document);
+
+  Case definition{.file = file};
+  const Tables tables(std::move(document), definition.transcript);
+  definition.mesh = read_mesh_source(tables.one("mesh"), definition.transcript);
+  read_fluid(tables, definition);
+  for (const Section& boundary : tables.all("boundary")) {
+    definition.boundaries.push_back(read_boundary(boundary, definition.mesh));
+  }
+  definition.time = read_time(tables.one("time"), definition.flow);
+  read_pressure(tables.one("pressure"), definition.flow);
+  for (const Section& force : tables.all("forces")) definition.forces.push_back(read_force(force));
+  const Section probes = tables.one("probes");
+  for (const Name& name : probes.given_keys()) definition.probes.push_back({name, probes.vector(name.text)});
+  definition.output = read_output(tables.one("output"));
+
+  if (const std::optional<Box>& box = definition.mesh.box) {
+    require_dimension(definition, box->dimension);
+    require_extent(*box, tables.one("mesh"));
+  }
+  return definition;
+}
+
+Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  constexpr std::streamsize largest = 4 << 20;
+  std::string text(largest, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  if (stream.read(text.data(), largest)) {
+    throw InputError({file.string()}, "this file is too large for a case", "a mesh is named in a case, as mesh.file");
+  }
+  if (!stream.eof()) throw InputError({file.string()}, fmt::format("cannot read the case: {}", std::strerror(errno)));
+  text.resize(stream.gcount());
+  return parse_case(text, file, overrides);
+}
+
+void require_dimension(const Case& definition, int dimension) {
+  for (const Transcript::Vector& vector : definition.transcript.vectors) {
+    if (vector.length == dimension) continue;
+    throw InputError(vector.key.place, fmt::format("{} has {} components, but the mesh is {}D", vector.key.text,
+                                                   vector.length, dimension));
+  }
+}
+
+std::string describe_settings(const Case& definition) {
+  std::string text = "Case " + definition.file.string();
+  std::string_view table;
+  for (const Transcript::Setting& setting : definition.transcript.settings) {
+    text += (setting.table == table ? ", " : fmt::format("\n  [{}] ", setting.table)) + setting.text;
+    table = setting.table;
+  }
+  return text;
+}
+
+}  // namespace eddyline

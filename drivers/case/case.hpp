@@ -1,0 +1,104 @@
+/// A case file, read and checked as far as that is possible without its mesh.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.hpp"
+#include "discretization/incompressible/flow_settings.hpp"
+#include "drivers/case/formula.hpp"
+#include "drivers/case/timing.hpp"
+#include "meshes/boundaries.hpp"
+#include "meshes/box.hpp"
+
+namespace eddyline {
+
+/// A name as a user wrote it.
+struct Name {
+  std::string text;
+  Place place;
+};
+
+struct MeshSource {
+  std::optional<Box> box;
+  std::filesystem::path file;  ///< If there is no box.
+  Real periodic_tolerance = default_periodic_tolerance;
+  Real scale = 1;
+  int refine = 0;
+  Place place;  ///< Of `file`, or of the box's `cells`.
+  Place refine_place;
+};
+
+struct BoundaryEntry {
+  /// The name of the entry that covers all boundaries without one of their own.
+  static constexpr std::string_view default_name = "default";
+
+  Name name;
+  std::optional<Formula> where;
+  std::optional<Name> partner;  ///< Of a periodic boundary, which has no type.
+  Real tolerance = default_periodic_tolerance;
+  BoundaryType type = BoundaryType::wall;
+  VectorFormula velocity;
+
+  bool is_default() const { return name.text == default_name; }
+};
+
+struct Force {
+  Name name;
+  std::vector<Name> boundaries;
+  Real velocity = 1;
+  Real area = 1;
+  Vec3 drag_direction{1, 0, 0};  ///< A unit vector.
+  Vec3 lift_direction{0, 1, 0};  ///< Likewise.
+};
+
+struct Probe {
+  Name name;
+  Vec3 point{};
+};
+
+/// What was read, in that order.
+struct Transcript {
+  struct Setting {
+    std::string table;
+    std::string text;  ///< "key = value"
+  };
+  struct Vector {
+    Name key;
+    int length = 0;
+  };
+
+  std::vector<Setting> settings;
+  std::vector<Vector> vectors;
+};
+
+struct Case {
+  std::filesystem::path file;
+  MeshSource mesh;
+  FlowSettings flow;    ///< All but `boundaries`, which follow the mesh's.
+  VectorFormula force;  ///< The source of `flow.force`.
+  VectorFormula initial_velocity;
+  std::vector<BoundaryEntry> boundaries;
+  TimeSettings time;
+  std::vector<Force> forces;
+  std::vector<Probe> probes;
+  OutputSettings output;
+  Transcript transcript;
+};
+
+/// Each override is the "KEY=VALUE" of a `--set`. Throws `InputError`.
+Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+/// Reads `toml` as if it were the text of `file`.
+Case parse_case(std::string_view toml, const std::filesystem::path& file,
+                const std::vector<std::string>& overrides = {});
+
+/// Throws `InputError` if a vector of the case has another number of components.
+void require_dimension(const Case& definition, int dimension);
+
+/// The settings in force, a line for each table.
+std::string describe_settings(const Case& definition);
+
+}  // namespace eddyline

@@ -1,0 +1,110 @@
+#include "drivers/case/formula.hpp"
+
+#include <fmt/core.h>
+#include <muParser.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <numbers>
+#include <utility>
+#include <vector>
+
+#include "core/spelling.hpp"
+#include "meshes/geometry.hpp"
+
+namespace eddyline {
+namespace {
+
+/// muparser would take "x = 1" as an order to change x.
+bool has_assignment(std::string_view text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '=' && text.substr(i, 2) != "==") return true;
+    if (text.substr(i).find_first_of("=<>!") == 0 && text.substr(i + 1, 1) == "=") ++i;
+  }
+  return false;
+}
+
+std::string hint_for(const mu::ParserError& error, const mu::Parser& parser, std::string_view text) {
+  const std::string& token = error.GetToken();
+  if (error.GetCode() == mu::ecUNASSIGNABLE_TOKEN && std::isalpha(static_cast<unsigned char>(token[0])) != 0) {
+    std::vector<std::string> names{"x", "y", "z", "t", "pi"};
+    for (const auto& function : parser.GetFunDef()) names.push_back(function.first);
+    return spelling_hint(token, names);
+  }
+  return text.find("**") != std::string_view::npos ? "a power is written x^2"
+                                                   : "a formula reads like \"2*pi*sin(x)^2\"";
+}
+
+}  // namespace
+
+struct Formula::Parser {
+  mu::Parser expression;
+  Vec3 x{};
+  Real t = 0;
+
+  Parser() {
+    expression.ClearConst();
+    expression.DefineConst("pi", std::numbers::pi);
+    expression.DefineVar("x", &x[0]);
+    expression.DefineVar("y", &x[1]);
+    expression.DefineVar("z", &x[2]);
+    expression.DefineVar("t", &t);
+  }
+};
+
+Formula::Formula(Real constant, Place place)
+    : constant_(constant), text_(fmt::format("{}", constant)), place_(std::move(place)) {}
+
+Formula::Formula(const std::string& text, Variables allowed, Place place)
+    : parser_(std::make_shared<Parser>()), text_(text), place_(std::move(place)) {
+  const auto refusal = [&](std::string_view cause, const std::string& hint) {
+    return InputError(place_, fmt::format("the formula \"{}\" {}", text, cause), hint);
+  };
+  if (has_assignment(text)) throw refusal("holds a single '='", "a comparison is written ==");
+
+  mu::Parser& expression = parser_->expression;
+  try {
+    expression.SetExpr(text);
+    constant_ = expression.Eval();
+  } catch (const mu::ParserError& error) {
+    throw refusal("cannot be read: " + error.GetMsg(), hint_for(error, expression, text));
+  }
+  if (expression.GetNumResults() != 1) throw refusal("holds a stray comma", "decimals are written with a point: 0.5");
+
+  for (const auto& variable : expression.GetUsedVar()) {
+    const bool is_time = variable.first == "t";
+    if (allowed == Variables::none || (is_time && allowed == Variables::space)) {
+      throw refusal(fmt::format("uses {}, which is not allowed here", variable.first),
+                    allowed == Variables::none ? "this value is a constant" : "it may use x, y and z");
+    }
+    (is_time ? varies_in_time_ : varies_in_space_) = true;
+  }
+  if (!varies_in_space_ && !varies_in_time_) parser_.reset();
+}
+
+Real Formula::operator()(const Vec3& x, Real t) const {
+  if (!parser_) return constant_;
+  parser_->x = x;
+  parser_->t = t;
+  return parser_->expression.Eval();
+}
+
+Real Formula::finite_at(const Vec3& x) const {
+  const Real value = (*this)(x);
+  if (std::isfinite(value)) return value;
+  throw InputError(
+      place_, fmt::format("\"{}\" is not a finite number{}{}", text_,
+                          varies_in_space_ ? " at " + position_text(x, 3) : "", varies_in_time_ ? " when t = 0" : ""));
+}
+
+VectorFunction to_function(const VectorFormula& formula) {
+  return {.at =
+              [formula](const Vec3& x, Real t) {
+                return Vec3{formula[0](x, t), formula[1](x, t), formula[2](x, t)};
+              },
+          .varies_in_space = std::ranges::any_of(formula, &Formula::varies_in_space),
+          .varies_in_time = std::ranges::any_of(formula, &Formula::varies_in_time)};
+}
+
+}  // namespace eddyline

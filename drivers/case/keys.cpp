@@ -1,0 +1,184 @@
+#include "drivers/case/keys.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "discretization/incompressible/flow_settings.hpp"
+#include "meshes/boundaries.hpp"
+
+namespace eddyline {
+namespace {
+
+using enum KeyType;
+
+constexpr Limits positive{.lowest = 0, .is_open = true};
+constexpr Limits not_negative{.lowest = 0};
+constexpr Limits share_of_a_face{.lowest = 0, .highest = 0.5, .is_open = true};
+
+// clang-format off
+TableKeys mesh_keys() {
+  return {.name = "mesh", .keys = {
+    {.name = "file", .type = path, .otherwise = "none: give `kind`",
+     .meaning = "A Gmsh, VTU or legacy VTK file, or an OpenFOAM polyMesh or case folder."},
+    {.name = "kind", .type = choice, .otherwise = "none: give `file`", .choices = {{"box", MeshKind::box}},
+     .meaning = "A built-in mesh, whose sides are named `xmin` to `zmax`."},
+    {.name = "lower", .type = vector, .unit = "m", .otherwise = "required for a box",
+     .meaning = "The corner of the box with the least coordinates."},
+    {.name = "upper", .type = vector, .unit = "m", .otherwise = "required for a box",
+     .meaning = "The corner of the box with the greatest coordinates."},
+    {.name = "cells", .type = counts, .otherwise = "required for a box", .limits = {1, 1e9},
+     .meaning = "The number of cells along each axis of the box."},
+    {.name = "periodic", .type = choices, .preset = "[]", .choices = {{"x", 0}, {"y", 1}, {"z", 2}},
+     .meaning = "The axes along which the box is periodic."},
+    {.name = "grading", .type = vector, .otherwise = "uniform", .limits = positive,
+     .meaning = "Along each axis of the box, the width of the middle cell over that of the two at the ends."},
+    {.name = "periodic_tolerance", .preset = fmt::format("{}", default_periodic_tolerance), .limits = share_of_a_face,
+     .meaning = "How far the periodic faces of a file may be from matching, as a share of their size."},
+    {.name = "scale", .preset = "1", .limits = positive,
+     .meaning = "Multiplies the mesh's coordinates. Formulas and probes use the scaled ones."},
+    {.name = "refine", .type = integer, .preset = "0", .limits = {0, 15},
+     .meaning = "Halves every edge that many times. New points do not follow curved walls."}}};
+}
+
+TableKeys fluid_keys() {
+  return {.name = "fluid", .keys = {
+    {.name = "viscosity", .unit = "m²/s", .limits = not_negative, .meaning = "The kinematic viscosity."},
+    {.name = "force", .type = field, .unit = "m/s²", .otherwise = "zero", .meaning = "A body force per unit mass."}}};
+}
+
+TableKeys turbulence_keys() {
+  return {.name = "turbulence", .keys = {
+    {.name = "model", .type = choice, .preset = "\"none\"",
+     .choices = {{"none", EddyModel::none}, {"wale", EddyModel::wale}, {"smagorinsky", EddyModel::smagorinsky},
+                 {"vreman", EddyModel::vreman}},
+     .meaning = "The eddy viscosity."},
+    {.name = "constant",
+     .otherwise = fmt::format("{} (WALE), {} (Smagorinsky), {} (Vreman)", default_constant(EddyModel::wale),
+                              default_constant(EddyModel::smagorinsky), default_constant(EddyModel::vreman)),
+     .limits = not_negative, .meaning = "The model's constant."}}};
+}
+
+TableKeys initial_keys() {
+  return {.name = "initial", .keys = {
+    {.name = "velocity", .type = field, .unit = "m/s", .otherwise = "zero",
+     .meaning = "The velocity at t = 0. The run makes it free of divergence."}},
+    .unsupported = {"liquid", "density", "pressure"}};
+}
+
+TableKeys boundary_keys() {
+  return {.name = "boundary", .is_named = true, .keys = {
+    {.name = "type", .type = choice,
+     .choices = {{"wall", BoundaryType::wall}, {"slip", BoundaryType::slip}, {"inflow", BoundaryType::inflow},
+                 {"outflow", BoundaryType::outflow}, {"periodic", periodic_type}},
+     .meaning = "The boundary condition."},
+    {.name = "velocity", .type = field, .unit = "m/s", .otherwise = "zero for a wall; required for an inflow",
+     .meaning = "The velocity of a wall or an inflow."},
+    {.name = "partner", .type = name, .otherwise = "required if periodic",
+     .meaning = "The boundary that a periodic one is joined to."},
+    {.name = "tolerance", .otherwise = "`mesh.periodic_tolerance`", .limits = share_of_a_face,
+     .meaning = "How far the faces of a periodic pair may be from matching, as a share of their size."},
+    {.name = "where", .type = condition, .otherwise = "the mesh's boundary NAME",
+     .meaning = "Gives this boundary the boundary faces at whose centres the condition holds."}}};
+}
+
+TableKeys time_keys() {
+  return {.name = "time", .keys = {
+    {.name = "end", .unit = "s", .limits = positive, .meaning = "The time at which the run ends."},
+    {.name = "step", .unit = "s", .otherwise = "automatic", .limits = positive, .meaning = "A fixed time step."},
+    {.name = "cfl", .otherwise = "the scheme's own", .limits = positive,
+     .meaning = "The Courant number of the automatic step."},
+    {.name = "max_steps", .type = integer, .otherwise = "no limit", .limits = {0, 1e15},
+     .meaning = "Stops the run at this step, counted from t = 0."},
+    {.name = "scheme", .type = choice, .preset = "\"rk4\"",
+     .choices = {{"rk4", TimeScheme::rk4}, {"rk3", TimeScheme::rk3}, {"ab2", TimeScheme::ab2}},
+     .meaning = "Runge-Kutta 4 with one pressure solve a step, Runge-Kutta 3 with three, or Adams-Bashforth 2."}}};
+}
+
+TableKeys pressure_keys() {
+  return {.name = "pressure", .keys = {
+    {.name = "solver", .type = path, .otherwise = "CG with MueLu",
+     .meaning = "A Teuchos XML file: a Stratimikos list, or a bare MueLu list."},
+    {.name = "tolerance", .otherwise = fmt::format("the solver file's, or else {}", default_pressure_tolerance),
+     .limits = {.lowest = 0, .highest = 1, .is_open = true},
+     .meaning = "A solve ends when the cells' net outflow is this share of the flow through them (root mean squares)."},
+    {.name = "damping_time", .unit = "s", .otherwise = "a quarter of the step", .limits = not_negative,
+     .meaning = "Couples the face fluxes to the pressure, which damps its checkerboard; 0 turns that off."}}};
+}
+
+TableKeys forces_keys() {
+  return {.name = "forces", .is_named = true, .keys = {
+    {.name = "boundary", .type = names, .meaning = "The boundaries that the force acts on."},
+    {.name = "velocity", .unit = "m/s", .limits = positive, .meaning = "The reference speed U."},
+    {.name = "area", .unit = "m², or m in 2D", .limits = positive, .meaning = "The reference area A."},
+    {.name = "drag_direction", .type = vector, .otherwise = "along x", .meaning = "Of any length but zero."},
+    {.name = "lift_direction", .type = vector, .otherwise = "along y", .meaning = "Of any length but zero."}}};
+}
+
+TableKeys probes_keys() {
+  return {.name = "probes", .keys = {
+    {.name = Key::any_name, .type = vector, .unit = "m", .otherwise = "no probes",
+     .meaning = "A point at which velocity and pressure are recorded at every step."}}};
+}
+
+TableKeys output_keys() {
+  return {.name = "output", .keys = {
+    {.name = "every", .unit = "s", .otherwise = "the last state only", .limits = positive,
+     .meaning = "Writes the fields at t = 0 and at the multiples of this time."},
+    {.name = "fields", .type = flag, .preset = "true", .meaning = "Whether fields are written at all."},
+    {.name = "checkpoint_every", .unit = "s", .otherwise = "the last state only", .limits = positive,
+     .meaning = "Writes a checkpoint at the multiples of this time."},
+    {.name = "checkpoint", .type = flag, .preset = "true", .meaning = "Whether checkpoints are written at all."}}};
+}
+// clang-format on
+
+}  // namespace
+
+std::string Limits::describe() const {
+  if (std::isinf(lowest)) return {};
+  if (std::isinf(highest)) return is_open ? fmt::format("above {:g}", lowest) : fmt::format("at least {:g}", lowest);
+  return is_open ? fmt::format("above {:g} and below {:g}", lowest, highest)
+                 : fmt::format("from {:g} to {:g}", lowest, highest);
+}
+
+std::vector<std::string> Key::words() const {
+  std::vector<std::string> all(choices.size());
+  std::ranges::transform(choices, all.begin(), &Choice::word);
+  return all;
+}
+
+const Key* TableKeys::find(std::string_view key) const {
+  const auto found =
+      std::ranges::find_if(keys, [&](const Key& other) { return other.name == key || other.name == Key::any_name; });
+  return found == keys.end() ? nullptr : &*found;
+}
+
+const std::vector<TableKeys>& case_tables() {
+  static const std::vector<TableKeys> tables{mesh_keys(),     fluid_keys(), turbulence_keys(), initial_keys(),
+                                             boundary_keys(), time_keys(),  pressure_keys(),   forces_keys(),
+                                             probes_keys(),   output_keys()};
+  return tables;
+}
+
+const TableKeys* find_table(std::string_view table) {
+  const auto found = std::ranges::find(case_tables(), table, &TableKeys::name);
+  return found == case_tables().end() ? nullptr : &*found;
+}
+
+std::string homes_of(std::string_view key) {
+  std::string homes;
+  for (const TableKeys& table : case_tables()) {
+    if (std::ranges::count(table.keys, key, &Key::name) == 0) continue;
+    homes += fmt::format("{}[{}{}]", homes.empty() ? "" : " or ", table.name, table.is_named ? ".NAME" : "");
+  }
+  return homes;
+}
+
+std::string_view unsupported_feature(std::string_view table) {
+  if (table == "solid") return "immersed solids";
+  if (table == "liquid" || table == "gas" || table == "interface") return "two-phase flow";
+  return table == "compressible" ? "compressible flow" : "";
+}
+
+}  // namespace eddyline

@@ -1,0 +1,74 @@
+/// Reads one table of a case by the declarations of its keys.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "drivers/case/case.hpp"
+#include "drivers/case/document.hpp"
+#include "drivers/case/formula.hpp"
+#include "drivers/case/keys.hpp"
+
+namespace eddyline {
+
+/// Every reader checks the value's type and range, takes the declared default of an absent key, and notes the value in
+/// the transcript. What it cannot accept, it throws as an `InputError`.
+class Section {
+ public:
+  /// Refuses the keys that are not declared. `title` is such as "boundary.inlet".
+  Section(Value table, std::string title, const TableKeys& declared, Transcript& transcript);
+
+  /// The NAME of [table.NAME].
+  Name own_name() const { return name_of(table_); }
+  /// The keys that were given, where the user names them.
+  std::vector<Name> given_keys() const;
+
+  bool has(std::string_view key) const { return table_.find(key) != nullptr; }
+  /// Whether the key is given as that word, in any letter case.
+  bool says(std::string_view key, std::string_view word) const;
+  /// Of the key's value or, if it is absent, of the table.
+  Place place_of(std::string_view key) const;
+  /// Throws "'KEY' REASON" if the key is given.
+  void refuse(std::string_view key, std::string_view reason, const std::string& hint = {}) const;
+
+  Real number(std::string_view key) const;
+  std::optional<Real> optional_number(std::string_view key) const;
+  bool flag(std::string_view key) const;
+  Name name(std::string_view key) const;
+  std::vector<Name> names(std::string_view key) const;
+  /// Of a file that exists.
+  std::filesystem::path path(std::string_view key) const;
+  Vec3 vector(std::string_view key) const;
+  VectorFormula field(std::string_view key) const;
+  Formula condition(std::string_view key) const;
+
+  template <class Enum>
+  Enum choice(std::string_view key) const {
+    return static_cast<Enum>(choices(key).front());
+  }
+  std::vector<int> choices(std::string_view key) const;
+
+  /// Notes a value that is in force although the case does not give it.
+  void note(std::string_view key, std::string_view value) const;
+
+ private:
+  static Name name_of(const Value& entry);
+
+  const Key& declaration(std::string_view key) const;
+  Value value_of(std::string_view key) const;
+  InputError mismatch(std::string_view key, const Value& value, std::string_view expected) const;
+  Formula to_formula(std::string_view key, const Value& value, Variables allowed) const;
+  Real to_number(std::string_view key, const Value& value) const;
+  Name to_name(std::string_view key, const Value& value) const;
+  std::vector<Value> components(std::string_view key) const;
+
+  Value table_;
+  std::string title_;
+  const TableKeys& declared_;
+  Transcript& transcript_;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,131 @@
+#include "drivers/checkpoint/checkpoint_file.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <numeric>
+#include <optional>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "drivers/checkpoint/checksum.hpp"
+#include "drivers/checkpoint/file_order.hpp"
+#include "drivers/checkpoint/fingerprint.hpp"
+#include "drivers/checkpoint/hdf5_file.hpp"
+#include "drivers/together.hpp"
+
+namespace eddyline {
+namespace {
+
+constexpr std::string_view numbers_group = "numbers/";
+constexpr const char* geometry_array = "mesh_geometry";
+
+/// A table of a snapshot that is spread over the ranks.
+struct MeshTable {
+  std::string_view group;
+  Snapshot::Table Snapshot::*table;
+  Entity entity;
+};
+
+constexpr std::array<MeshTable, 2> mesh_tables{
+    {{"cells/", &Snapshot::cells, Entity::cell}, {"cell_faces/", &Snapshot::cell_faces, Entity::cell_face}}};
+
+std::uint64_t joint_checksum(std::span<const Real> values, const Slab& slab, const Communicator& communicator) {
+  const std::vector<std::uint64_t> parts = communicator.all_gather(checksum(values, slab.begin));
+  return std::accumulate(parts.begin(), parts.end(), std::uint64_t{0});
+}
+
+void write_array(const Hdf5Writer& writer, const std::string& name, const Slab& slab, std::span<const Real> values,
+                 const Communicator& communicator) {
+  writer.add_array(name, slab, values);
+  writer.add_attribute(name, "checksum", joint_checksum(values, slab, communicator));
+}
+
+/// Of an array that every rank holds whole, the root writes all.
+void write_shared_array(const Hdf5Writer& writer, const std::string& name, std::span<const Real> values,
+                        const Communicator& communicator) {
+  const Slab slab{0, communicator.is_root() ? std::ssize(values) : 0, std::ssize(values)};
+  write_array(writer, name, slab, values.first(slab.end), communicator);
+}
+
+std::vector<Real> read_array(const Hdf5Reader& reader, const std::string& name, const Slab& slab,
+                             const Communicator& communicator) {
+  std::vector<Real> values;
+  std::uint64_t expected = 0;
+  together(communicator, [&] {
+    values = reader.read(name, slab);
+    expected = reader.attribute(name, "checksum");
+  });
+  if (joint_checksum(values, slab, communicator) != expected) throw ComputationError(name + " fails its checksum");
+  return values;
+}
+
+/// Not collective.
+std::vector<Real> read_shared_array(const Hdf5Reader& reader, const std::string& name) {
+  const Offset length = reader.length(name);
+  return read_array(reader, name, {0, length, length}, Communicator::serial());
+}
+
+void check_origin(const Hdf5Reader& reader, const Mesh& mesh, const Place& place) {
+  const std::uint64_t version = reader.attribute("/", "format_version");
+  if (version > checkpoint_version) {
+    throw InputError(place,
+                     fmt::format("this checkpoint has format version {}, and this program reads up to version {}",
+                                 version, checkpoint_version),
+                     "restart with the newer program that wrote it");
+  }
+  const Fingerprint saved{reader.attribute("/", "mesh_cells"), reader.attribute("/", "mesh_topology"),
+                          read_shared_array(reader, geometry_array)};
+  if (const std::optional<std::string> difference = find_difference(saved, fingerprint_of(mesh))) {
+    throw InputError(place, "this checkpoint belongs to another mesh: " + *difference,
+                     "restart with the [mesh] and the periodic pairs of the run that wrote it");
+  }
+}
+
+}  // namespace
+
+void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapshot, const Mesh& mesh,
+                      const Subdomain& subdomain, const Communicator& communicator) {
+  Hdf5Writer::write(file, communicator, [&](const Hdf5Writer& writer) {
+    const Fingerprint fingerprint = fingerprint_of(mesh);
+    writer.add_attribute("/", "format_version", checkpoint_version);
+    writer.add_attribute("/", "mesh_cells", fingerprint.cells);
+    writer.add_attribute("/", "mesh_topology", fingerprint.topology);
+    write_shared_array(writer, geometry_array, fingerprint.geometry, communicator);
+    for (const auto& [name, values] : snapshot.numbers) {
+      write_shared_array(writer, std::string(numbers_group) + name, values, communicator);
+    }
+    for (const MeshTable& part : mesh_tables) {
+      const FileOrder order(mesh, subdomain, part.entity, communicator);
+      for (const auto& [name, values] : snapshot.*part.table) {
+        write_array(writer, std::string(part.group) + name, order.slab(), order.to_slab(values), communicator);
+      }
+    }
+  });
+}
+
+Snapshot read_checkpoint(const std::filesystem::path& file, const Mesh& mesh, const Subdomain& subdomain,
+                         const Communicator& communicator) {
+  std::optional<Hdf5Reader> reader;
+  std::vector<std::string> arrays;
+  Snapshot snapshot;
+  together(communicator, [&] {
+    check_origin(reader.emplace(file), mesh, {file.string()});
+    arrays = reader->arrays();
+    for (const std::string& name : arrays) {
+      if (!name.starts_with(numbers_group)) continue;
+      snapshot.numbers[name.substr(numbers_group.size())] = read_shared_array(*reader, name);
+    }
+  });
+  for (const MeshTable& part : mesh_tables) {
+    const FileOrder order(mesh, subdomain, part.entity, communicator);
+    for (const std::string& name : arrays) {
+      if (!name.starts_with(part.group)) continue;
+      (snapshot.*part.table)[name.substr(part.group.size())] =
+          order.from_slab(read_array(*reader, name, order.slab(), communicator));
+    }
+  }
+  return snapshot;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,62 @@
+/// An HDF5 file of one-dimensional arrays of doubles, and of 64-bit attributes.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/parallel/communicator.hpp"
+#include "core/types.hpp"
+
+namespace eddyline {
+
+/// The entries of an array that one rank writes or reads.
+struct Slab {
+  Offset begin = 0;
+  Offset end = 0;
+  Offset total = 0;  ///< The length of the whole array.
+};
+
+/// Every call is collective, and if one fails anywhere, all ranks throw `ComputationError`.
+class Hdf5Writer {
+ public:
+  /// Creates the file, lets `fill` write to it, closes it and waits until it is on the disk.
+  static void write(const std::filesystem::path& file, const Communicator& communicator,
+                    const std::function<void(const Hdf5Writer&)>& fill);
+
+  /// `name` is a path; the groups along it are made as needed.
+  void add_array(const std::string& name, const Slab& slab, std::span<const Real> values) const;
+  /// `object` is the name of an array, or "/". All ranks give the same value.
+  void add_attribute(const std::string& object, const std::string& name, std::uint64_t value) const;
+
+ private:
+  Hdf5Writer(std::filesystem::path file, const Communicator& communicator);
+  std::int64_t checked(std::int64_t result) const;
+
+  std::filesystem::path file_;
+  Communicator communicator_;
+  std::int64_t id_ = -1;
+};
+
+/// Each rank reads by itself, so one that meets damage leaves no other waiting. Failures throw `ComputationError`.
+class Hdf5Reader {
+ public:
+  explicit Hdf5Reader(const std::filesystem::path& file);
+  Hdf5Reader(const Hdf5Reader&) = delete;
+  Hdf5Reader& operator=(const Hdf5Reader&) = delete;
+  ~Hdf5Reader();
+
+  /// The paths of all arrays, in alphabetical order.
+  std::vector<std::string> arrays() const;
+  Offset length(const std::string& array) const;
+  std::vector<Real> read(const std::string& array, const Slab& slab) const;
+  std::uint64_t attribute(const std::string& object, const std::string& name) const;
+
+ private:
+  std::int64_t id_ = -1;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,32 @@
+/// The commands of the program. All are collective; results go to standard output, and failures are thrown.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/parallel/communicator.hpp"
+
+namespace eddyline {
+
+struct CaseOptions {
+  std::string file;
+  std::vector<std::string> overrides;  ///< Each is "KEY=VALUE".
+};
+
+struct RunOptions {
+  CaseOptions input;
+  std::string device = "auto";
+  std::string output;  ///< Empty for the case's name plus ".out", in the working folder.
+  bool restart = false;
+};
+
+struct MeshOptions {
+  std::string file;
+  bool json = false;
+};
+
+void run_case(const RunOptions& options, const Communicator& communicator);
+void check_case(const CaseOptions& options, const Communicator& communicator);
+void show_mesh(const MeshOptions& options, const Communicator& communicator);
+
+}  // namespace eddyline

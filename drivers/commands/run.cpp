@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <exception>
+#include <utility>
+
+#include "core/log.hpp"
+#include "core/stopwatch.hpp"
+#include "drivers/checkpoint/checkpoints.hpp"
+#include "drivers/commands/commands.hpp"
+#include "drivers/commands/devices.hpp"
+#include "drivers/quantities.hpp"
+#include "drivers/results/recorder.hpp"
+#include "drivers/results/summary.hpp"
+#include "drivers/simulation/progress.hpp"
+#include "drivers/together.hpp"
+
+namespace eddyline {
+namespace {
+
+class Run {
+ public:
+  Run(const RunOptions& options, const Communicator& communicator)
+      : options_(options),
+        communicator_(communicator),
+        folder_{options.output.empty() ? std::filesystem::path(options.input.file).stem().string() + ".out"
+                                       : options.output} {}
+
+  void carry_out() {
+    Problem problem = prepare();
+    try {
+      simulate(std::move(problem));
+      summary_.kernels.bandwidth = measure_bandwidth(*device_, communicator_);
+    } catch (const InputError& error) {
+      if (!options_.restart) record_failure(error);  // A restart that is refused leaves the results as they were.
+      throw;
+    } catch (const std::exception& error) {
+      record_failure(error);
+      throw;
+    }
+    on_root(communicator_, [&] { write_summary(folder_.summary(), summary_); });
+    if (communicator_.is_root()) print_outcome();
+  }
+
+ private:
+  /// The output folder is touched only after the case has passed its checks.
+  Problem prepare() {
+    Case definition = read_case(options_.input.file, options_.input.overrides);
+    if (options_.restart) require_checkpoint(folder_, communicator_);
+    log::info("{}", describe_settings(definition));
+    device_ = choose_device(options_.device, communicator_);
+    Problem problem = set_up_problem(std::move(definition), communicator_);
+    if (!options_.restart) on_root(communicator_, [&] { clear_for_new_run(folder_); });
+
+    summary_.device = device_->kind();
+    summary_.device_name = device_->description();
+    summary_.ranks = communicator_.size();
+    summary_.kernels = tabulate_kernels(*device_, {}, problem.mesh.cell_count(), communicator_);
+    return problem;
+  }
+
+  void simulate(Problem problem) {
+    Simulation simulation(std::move(problem), *device_, communicator_);
+    TimeLoop loop(simulation);
+    Recorder recorder(folder_, simulation, loop);
+    if (options_.restart) recorder.restart();
+    summary_.seconds_setup = communicator_.max(since_launch_.seconds());
+    log::info("Set up in {}", describe_duration(summary_.seconds_setup));
+    try {
+      if (!options_.restart) recorder.start();
+      for (Progress progress(loop, communicator_); !loop.is_done(); progress.update()) {
+        loop.advance();
+        recorder.record_step();
+      }
+      recorder.finish();
+    } catch (const std::exception&) {
+      summarize(loop, Communicator::serial());  // The other ranks may not have come here.
+      throw;
+    }
+    summarize(loop, communicator_);
+    summary_.status = loop.schedule().has_reached_end(loop.clock()) ? RunStatus::finished : RunStatus::stopped;
+  }
+
+  void summarize(const TimeLoop& loop, const Communicator& ranks) {
+    summary_.clock = loop.clock();
+    summary_.pressure_work = loop.pressure_work();
+    summary_.last = loop.readings();
+    summary_.kernels = tabulate_kernels(*device_, loop.timing(), summary_.kernels.cells, ranks);
+  }
+
+  /// Not collective. It throws nothing, so that the failure itself is what the user sees.
+  void record_failure(const std::exception& failure) {
+    if (!communicator_.is_root()) return;
+    summary_.status = RunStatus::failed;
+    summary_.error = failure.what();
+    try {
+      write_summary(folder_.summary(), summary_);
+    } catch (const std::exception& error) {
+      log::warning("{}", error.what());
+    }
+  }
+
+  void print_outcome() const {
+    fmt::print("\n{}\n{} at step {}, t = {:.9g}. The results are in {}\n", to_text(summary_.kernels),
+               summary_.status == RunStatus::finished ? "Finished" : "Stopped by time.max_steps", summary_.clock.step,
+               summary_.clock.time, folder_.path.string());
+  }
+
+  Stopwatch since_launch_;
+  const RunOptions& options_;
+  Communicator communicator_;
+  OutputFolder folder_;
+  std::unique_ptr<Device> device_;
+  Summary summary_;
+};
+
+}  // namespace
+
+void run_case(const RunOptions& options, const Communicator& communicator) { Run(options, communicator).carry_out(); }
+
+}  // namespace eddyline

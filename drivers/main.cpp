@@ -1,0 +1,152 @@
+/// The command line of `eddyline`, and its exit status.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <limits>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/parallel/mpi_session.hpp"
+#include "core/spelling.hpp"
+#include "drivers/bench/bench.hpp"
+#include "drivers/commands/commands.hpp"
+#include "drivers/commands/devices.hpp"
+
+namespace eddyline {
+namespace {
+
+constexpr int bad_input = 2;
+constexpr int failed = 3;
+
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
+  command.add_option("--set", overrides, "Change a key of the case; VALUE is TOML, or a bare word")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_case(CLI::App& command, CaseOptions& options) {
+  command.add_option("CASE", options.file, "The case file")->type_name("FILE")->required();
+  add_overrides(command, options.overrides);
+}
+
+void add_device(CLI::App& command, std::string& device) {
+  command.add_option("--device", device, "auto takes a GPU if every rank has one")->type_name("auto|cpu|gpu");
+}
+
+void add_json(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print one JSON object"); }
+
+CLI::App* add_run(CLI::App& app, RunOptions& options) {
+  CLI::App* command = app.add_subcommand("run", "Run a case");
+  add_case(*command, options.input);
+  add_device(*command, options.device);
+  command->add_option("--output", options.output, "The folder for the results; by default the case's name plus .out")
+      ->type_name("DIR");
+  command->add_flag("--restart", options.restart, "Go on from the last checkpoint in the output folder");
+  return command;
+}
+
+CLI::App* add_check(CLI::App& app, CaseOptions& options) {
+  CLI::App* command = app.add_subcommand("check", "Check a case; show its memory and the cell that limits its step");
+  add_case(*command, options);
+  return command;
+}
+
+CLI::App* add_mesh(CLI::App& app, MeshOptions& options) {
+  CLI::App* command = app.add_subcommand("mesh", "Show a mesh's size, boundaries and quality");
+  command->add_option("FILE", options.file, "A Gmsh or VTK file, or an OpenFOAM polyMesh folder")->required();
+  add_json(*command, options.json);
+  return command;
+}
+
+CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
+  CLI::App* command = app.add_subcommand("bench", "Time kernels, the pressure solver or a step");
+  command->add_option("NAME", options.name, "The benchmark")->required();
+  command
+      ->add_option_function<int>(
+          "--size", [&](int size) { options.size = size; }, "The size of its problem")
+      ->type_name("N")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
+  add_device(*command, device);
+  add_json(*command, options.json);
+  command->add_option("--case", options.case_file, "The case whose steps are timed")->type_name("FILE");
+  add_overrides(*command, options.overrides);
+  command->add_option("--solver", options.solver_file, "The settings of the pressure solver")->type_name("FILE");
+  return command;
+}
+
+/// Names the first word that the program, or its command, has no use for.
+void refuse_unknown_words(const CLI::App& app) {
+  for (const CLI::App* command : app.get_subcommands()) refuse_unknown_words(*command);
+  if (app.remaining_size() == 0) return;
+  const std::string word = app.remaining().front();
+  std::vector<std::string> known;
+  if (word.starts_with('-')) {
+    for (const CLI::Option* option : app.get_options()) {
+      if (option->nonpositional()) known.push_back(option->get_name());
+    }
+  } else {
+    for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  }
+  throw InputError({}, fmt::format("'{}' does not take '{}'", app.get_name(), word), spelling_hint(word, known));
+}
+
+/// Returns whether a command is to be carried out: `--help` and `--version` are answered here.
+bool parse(CLI::App& app, int argc, char** argv, const Communicator& communicator) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    if (communicator.is_root()) app.exit(request);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    refuse_unknown_words(app);
+    throw InputError({}, error.what(), "see 'eddyline --help' for the commands, and 'eddyline COMMAND --help' for one");
+  }
+  return true;
+}
+
+void carry_out(int argc, char** argv) {
+  const Communicator world = Communicator::world();
+  RunOptions run;
+  CaseOptions check;
+  MeshOptions mesh;
+  BenchOptions bench;
+  std::string bench_device = "auto";
+
+  CLI::App app("Large-eddy simulation on CPUs and GPUs. For several ranks: mpirun -n N eddyline ...", "eddyline");
+  app.set_version_flag("--version", "eddyline " EDDYLINE_VERSION);
+  app.require_subcommand(1);
+  const CLI::App* run_command = add_run(app, run);
+  const CLI::App* check_command = add_check(app, check);
+  const CLI::App* mesh_command = add_mesh(app, mesh);
+  const CLI::App* bench_command = add_bench(app, bench, bench_device);
+  if (!parse(app, argc, argv, world)) return;
+
+  if (run_command->parsed()) run_case(run, world);
+  if (check_command->parsed()) check_case(check, world);
+  if (mesh_command->parsed()) show_mesh(mesh, world);
+  if (bench_command->parsed()) run_bench(bench, *choose_device(bench_device, world), world);
+}
+
+}  // namespace
+}  // namespace eddyline
+
+int main(int argc, char** argv) {
+  using namespace eddyline;
+  const MpiSession session;
+  try {
+    carry_out(argc, argv);
+    return 0;
+  } catch (const InputError& error) {
+    return session.fail(error.describe(), bad_input);
+  } catch (const Error& error) {
+    return session.fail(error.describe(), failed);
+  } catch (const std::bad_alloc&) {
+    return session.fail("error: the host is out of memory", failed);
+  } catch (const std::exception& error) {
+    return session.fail(fmt::format("error: {}", error.what()), failed);
+  }
+}

@@ -1,0 +1,96 @@
+#include "drivers/results/field_series.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <string_view>
+#include <utility>
+
+#include "drivers/results/files.hpp"
+#include "drivers/results/vtk_piece.hpp"
+#include "drivers/together.hpp"
+
+namespace eddyline {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view stem_prefix = "step-";
+/// The series' entry among a snapshot's numbers: the step, time and ranks of each state in turn.
+constexpr const char* series_name = "field_series";
+
+}  // namespace
+
+std::string FieldSeries::State::stem() const { return fmt::format("{}{:08}", stem_prefix, step); }
+
+FieldSeries::FieldSeries(OutputFolder folder, Simulation& simulation)
+    : folder_(std::move(folder)), simulation_(simulation) {}
+
+void FieldSeries::write() {
+  const Communicator& communicator = simulation_.communicator();
+  const Clock clock = simulation_.flow().clock();
+  if (!states_.empty() && states_.back().step == clock.step) return;
+
+  const State state{clock.step, clock.time, communicator.size()};
+  const std::vector<Index>& cells = simulation_.subdomain().cells;
+  const FlowFields fields = simulation_.flow().fields();
+  on_root(communicator, [&] { fs::create_directories(folder_.fields()); });
+  together(communicator, [&] {
+    if (cells.empty()) return;
+    write_vtk_piece(folder_.fields() / state.piece(communicator.rank()), simulation_.mesh(), cells, fields);
+  });
+
+  std::vector<std::string> pieces;
+  for (int rank = 0; const std::size_t count : communicator.all_gather(cells.size())) {
+    if (count > 0) pieces.push_back(state.piece(rank));
+    ++rank;
+  }
+  states_.push_back(state);
+  on_root(communicator, [&] {
+    if (state.ranks > 1) replace_file(folder_.fields() / state.file(), join_vtk_pieces(pieces));
+    write_index();
+  });
+}
+
+void FieldSeries::save(Snapshot& snapshot) const {
+  std::vector<Real>& numbers = snapshot.numbers[series_name];
+  for (const State& state : states_) {
+    numbers.insert(numbers.end(), {static_cast<Real>(state.step), state.time, static_cast<Real>(state.ranks)});
+  }
+}
+
+void FieldSeries::restore(const Snapshot& snapshot) {
+  const std::vector<Real>& numbers = snapshot.numbers.at(series_name);
+  states_.clear();
+  for (std::size_t i = 0; i + 2 < numbers.size(); i += 3) {
+    states_.push_back({static_cast<long>(numbers[i]), numbers[i + 1], static_cast<int>(numbers[i + 2])});
+  }
+  on_root(simulation_.communicator(), [&] {
+    if (!fs::exists(folder_.fields())) return;
+    write_index();
+    remove_files_after(simulation_.flow().clock().step);
+  });
+}
+
+/// States that the user has deleted are left out.
+void FieldSeries::write_index() const {
+  std::string text = "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n  <Collection>\n";
+  for (const State& state : states_) {
+    if (!fs::exists(folder_.fields() / state.file())) continue;
+    text += fmt::format("    <DataSet timestep=\"{}\" part=\"0\" file=\"{}\"/>\n", state.time,
+                        (folder_.fields().filename() / state.file()).string());
+  }
+  replace_file(folder_.field_index(), text + "  </Collection>\n</VTKFile>\n");
+}
+
+void FieldSeries::remove_files_after(long step) const {
+  for (const fs::path& file : fs::directory_iterator(folder_.fields())) {
+    const std::string name = file.filename().string();
+    if (!name.starts_with(stem_prefix) || !name.ends_with("vtu")) continue;
+    long file_step = 0;
+    std::from_chars(name.data() + stem_prefix.size(), name.data() + name.size(), file_step);
+    if (file_step > step) fs::remove(file);
+  }
+}
+
+}  // namespace eddyline

@@ -1,0 +1,37 @@
+#include "drivers/results/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+namespace eddyline {
+
+ComputationError write_failure(const std::filesystem::path& file) {
+  return ComputationError(fmt::format("cannot write '{}': {}", file.string(), std::strerror(errno)));
+}
+
+void sync_to_disk(const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY);
+  if (descriptor < 0) throw write_failure(path);
+  const bool failed = fsync(descriptor) != 0 && errno != EINVAL;  // EINVAL: this file system has nothing to sync.
+  close(descriptor);
+  if (failed) throw write_failure(path);
+}
+
+std::filesystem::path draft_of(const std::filesystem::path& file) { return file.string() + ".part"; }
+
+void replace_file(const std::filesystem::path& file, std::string_view text) {
+  const std::filesystem::path draft = draft_of(file);
+  std::ofstream stream(draft, std::ios::binary);
+  stream << text;
+  stream.close();
+  if (!stream) throw write_failure(file);
+  sync_to_disk(draft);
+  std::filesystem::rename(draft, file);
+}
+
+}  // namespace eddyline

@@ -1,0 +1,66 @@
+#include "drivers/results/recorder.hpp"
+
+#include <utility>
+
+#include "core/log.hpp"
+#include "drivers/case/placing.hpp"
+#include "drivers/checkpoint/checkpoints.hpp"
+#include "drivers/together.hpp"
+
+namespace eddyline {
+
+Recorder::Recorder(const OutputFolder& folder, Simulation& simulation, TimeLoop& loop)
+    : folder_(folder),
+      simulation_(simulation),
+      loop_(loop),
+      settings_(simulation.definition().output),
+      fields_(folder, simulation) {}
+
+void Recorder::start() {
+  loop_.start();
+  open_history();
+  if (settings_.fields && settings_.every) fields_.write();
+}
+
+void Recorder::restart() {
+  const Snapshot snapshot = load_checkpoint(folder_, simulation_);
+  with_place({folder_.path.string()}, [&] { loop_.restore(snapshot); });
+  recorded_time_ = loop_.clock().time;
+  checkpoint_step_ = loop_.clock().step;
+  log::info("Restarting from step {}, t = {}", checkpoint_step_, recorded_time_);
+  if (loop_.is_done()) log::warning("no step is left to take: raise time.end or time.max_steps to go on");
+
+  on_root(simulation_.communicator(), [&] { std::filesystem::remove(folder_.summary()); });
+  open_history();
+  fields_.restore(snapshot);
+}
+
+void Recorder::record_step() {
+  if (history_) history_->append(loop_.readings());
+  const Real now = loop_.clock().time;
+  const Real before = std::exchange(recorded_time_, now);
+  // A checkpoint lists the fields so far, so they come first. That of the last step is left to `finish`.
+  if (settings_.fields && loop_.schedule().fields_fall_due(before, now)) fields_.write();
+  if (settings_.checkpoint && loop_.schedule().checkpoint_falls_due(before, now) && !loop_.is_done())
+    write_checkpoint();
+}
+
+void Recorder::finish() {
+  if (settings_.fields) fields_.write();
+  if (settings_.checkpoint && checkpoint_step_ != loop_.clock().step) write_checkpoint();
+  on_root(simulation_.communicator(), [&] { history_->sync(); });
+}
+
+void Recorder::open_history() {
+  on_root(simulation_.communicator(), [&] { history_.emplace(folder_, loop_.readings()); });
+}
+
+void Recorder::write_checkpoint() {
+  on_root(simulation_.communicator(), [&] { history_->sync(); });
+  Snapshot snapshot = loop_.save();
+  fields_.save(snapshot);
+  store_checkpoint(folder_, snapshot, simulation_);
+  checkpoint_step_ = loop_.clock().step;
+}
+
+}  // namespace eddyline

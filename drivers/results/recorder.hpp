@@ -1,0 +1,41 @@
+/// Writes a time loop's history, fields and checkpoints when they fall due. All calls are collective.
+#pragma once
+
+#include <optional>
+
+#include "drivers/results/field_series.hpp"
+#include "drivers/results/history.hpp"
+#include "drivers/results/output_folder.hpp"
+#include "drivers/simulation/simulation.hpp"
+#include "drivers/simulation/time_loop.hpp"
+
+namespace eddyline {
+
+class Recorder {
+ public:
+  Recorder(const OutputFolder& folder, Simulation& simulation, TimeLoop& loop);
+
+  /// Starts the loop, and records its first state.
+  void start();
+  /// Takes the loop, and the results in the folder, back to the last checkpoint.
+  void restart();
+  /// After each step. Most of the time it only adds a row to a buffer.
+  void record_step();
+  /// Records the last state.
+  void finish();
+
+ private:
+  void open_history();
+  void write_checkpoint();
+
+  OutputFolder folder_;
+  Simulation& simulation_;
+  TimeLoop& loop_;
+  const OutputSettings& settings_;
+  std::optional<History> history_;  ///< On the root.
+  FieldSeries fields_;
+  Real recorded_time_ = 0;
+  long checkpoint_step_ = -1;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,43 @@
+#include "drivers/results/summary.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "drivers/results/files.hpp"
+
+namespace eddyline {
+
+std::string_view to_string(RunStatus status) {
+  switch (status) {
+    case RunStatus::finished: return "finished";
+    case RunStatus::stopped: return "stopped";
+    case RunStatus::failed: break;
+  }
+  return "failed";
+}
+
+void write_summary(const std::filesystem::path& file, const Summary& summary) {
+  using Json = nlohmann::ordered_json;
+  Json json;
+  json["status"] = to_string(summary.status);
+  if (summary.status == RunStatus::failed) json["error"] = summary.error;
+  json["cells"] = summary.kernels.cells;
+  json["steps"] = summary.clock.step;
+  json["steps_taken"] = summary.kernels.steps;
+  json["time"] = summary.clock.time;
+  json["device"] = to_string(summary.device);
+  json["device_name"] = summary.device_name;
+  json["ranks"] = summary.ranks;
+  json["seconds_setup"] = summary.seconds_setup;
+  json["seconds_stepping"] = summary.kernels.seconds;
+  json["pressure_solves"] = summary.pressure_work.solves;
+  json["pressure_iterations"] = summary.pressure_work.iterations;
+  json["final"] = Json::object();
+  for (std::size_t i = 0; const Real value : summary.last.values) {
+    const Readings::Column& column = summary.last.columns[i++];
+    json["final"][column.name] = column.is_count ? Json(static_cast<long>(value)) : Json(value);
+  }
+  json.update(to_json(summary.kernels));
+  replace_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+}  // namespace eddyline

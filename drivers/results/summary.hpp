@@ -1,0 +1,32 @@
+/// summary.json
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "drivers/simulation/kernel_table.hpp"
+#include "drivers/simulation/monitors.hpp"
+#include "drivers/simulation/time_loop.hpp"
+
+namespace eddyline {
+
+enum class RunStatus { finished, stopped, failed };
+
+std::string_view to_string(RunStatus status);
+
+struct Summary {
+  RunStatus status = RunStatus::failed;
+  std::string error;
+  DeviceKind device = DeviceKind::cpu;
+  std::string device_name;
+  int ranks = 1;
+  double seconds_setup = 0;
+  Clock clock;
+  PressureWork pressure_work;
+  Readings last;
+  KernelTable kernels;
+};
+
+void write_summary(const std::filesystem::path& file, const Summary& summary);
+
+}  // namespace eddyline

@@ -1,0 +1,41 @@
+#include "drivers/simulation/monitors.hpp"
+
+namespace eddyline {
+
+Monitors::Monitors(const Problem& problem) : problem_(problem), has_outflow_(problem.has_outflow()) {
+  std::vector<Readings::Column>& columns = readings_.columns;
+  columns = {{"step", true}, {"time"}, {"dt"}, {"kinetic_energy"}, {"divergence"}, {"pressure_iterations", true}};
+  if (has_outflow_) columns.push_back({"backflow"});
+  for (const Force& force : problem.definition.forces) {
+    columns.push_back({force.name.text + ".cd"});
+    columns.push_back({force.name.text + ".cl"});
+  }
+  for (const Probe& probe : problem.definition.probes) {
+    for (int axis = 0; axis < problem.mesh.dimension; ++axis) columns.push_back({probe.name.text + "." + "uvw"[axis]});
+    columns.push_back({probe.name.text + ".p"});
+  }
+}
+
+void Monitors::read(Flow& flow, const StepReport& report) {
+  const Clock clock = flow.clock();
+  std::vector<Real>& values = readings_.values;
+  values = {static_cast<Real>(clock.step), clock.time,        clock.dt,
+            report.kinetic_energy,         report.divergence, static_cast<Real>(report.pressure_iterations)};
+  if (has_outflow_) values.push_back(report.backflow);
+
+  for (int i = 0; const Force& force : problem_.definition.forces) {
+    Vec3 F{};
+    for (const Index boundary : problem_.force_boundaries[i++]) F += flow.force_on(boundary);
+    const Real reference = square(force.velocity) * force.area / 2;  // c = F / (U^2 A / 2)
+    values.push_back(dot(F, force.drag_direction) / reference);
+    values.push_back(dot(F, force.lift_direction) / reference);
+  }
+
+  if (problem_.definition.probes.empty()) return;
+  for (const ProbeValue& probe : flow.sample_probes()) {
+    for (int axis = 0; axis < problem_.mesh.dimension; ++axis) values.push_back(probe.velocity[axis]);
+    values.push_back(probe.pressure);
+  }
+}
+
+}  // namespace eddyline

@@ -1,0 +1,37 @@
+/// The numbers that are recorded at every step.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "discretization/incompressible/flow.hpp"
+#include "drivers/simulation/problem.hpp"
+
+namespace eddyline {
+
+/// A row of the history. Its first column is the step.
+struct Readings {
+  struct Column {
+    std::string name;
+    bool is_count = false;
+  };
+
+  std::vector<Column> columns;
+  std::vector<Real> values;  ///< Empty until the first are taken.
+};
+
+class Monitors {
+ public:
+  explicit Monitors(const Problem& problem);
+
+  /// Collective. `report` is that of the step which led to the flow's present state.
+  void read(Flow& flow, const StepReport& report);
+  const Readings& readings() const { return readings_; }
+
+ private:
+  const Problem& problem_;
+  bool has_outflow_;
+  Readings readings_;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,103 @@
+#include "drivers/simulation/time_loop.hpp"
+
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/stopwatch.hpp"
+#include "drivers/case/placing.hpp"
+
+namespace eddyline {
+namespace {
+
+/// The loop's entry among a snapshot's numbers.
+constexpr const char* tally_name = "tally";
+constexpr std::size_t tally_length = 7;
+
+/// What would slow every step of a GPU is done on these only: the first few, and then every eighth.
+bool is_sampled(long steps_taken) { return steps_taken < 3 || steps_taken % 8 == 0; }
+
+}  // namespace
+
+TimeLoop::TimeLoop(Simulation& simulation)
+    : simulation_(simulation),
+      schedule_(simulation.definition().time, simulation.definition().output),
+      monitors_(simulation.problem()) {}
+
+template <class Step>
+void TimeLoop::measure(const Step& step) {
+  Device& device = simulation_.device();
+  const bool is_timed = device.kind() != DeviceKind::gpu || is_sampled(timing_.steps);
+  const Stopwatch watch;
+  if (is_timed) device.set_timing(true);
+  report_ = step();
+  clock_ = simulation_.flow().clock();
+  monitors_.read(simulation_.flow(), report_);
+  if (is_timed) {
+    device.wait(Stream::main);
+    timing_.timed_seconds += watch.seconds();
+    device.set_timing(false);
+  }
+  timing_.seconds += watch.seconds();
+  pressure_work_.solves += report_.pressure_solves;
+  pressure_work_.iterations += report_.pressure_iterations;
+}
+
+void TimeLoop::start() {
+  reset_timing();
+  with_place({simulation_.definition().file.string()}, [&] { measure([&] { return simulation_.flow().start(); }); });
+}
+
+void TimeLoop::advance() {
+  measure([&] { return simulation_.flow().advance(next_step()); });
+  ++timing_.steps;
+}
+
+void TimeLoop::restore(const Snapshot& snapshot) {
+  const auto entry = snapshot.numbers.find(tally_name);
+  if (entry == snapshot.numbers.end() || entry->second.size() != tally_length) {
+    throw InputError({}, "the saved state lacks the counters of its run");
+  }
+  const std::vector<Real>& tally = entry->second;
+  report_ = {tally[0], tally[1], tally[2], static_cast<int>(tally[3]), static_cast<int>(tally[4])};
+  pressure_work_ = {static_cast<long>(tally[5]), static_cast<long>(tally[6])};
+  simulation_.flow().restore(snapshot);
+  clock_ = simulation_.flow().clock();
+  monitors_.read(simulation_.flow(), report_);
+  reset_timing();
+}
+
+Snapshot TimeLoop::save() {
+  Snapshot snapshot = simulation_.flow().save();
+  snapshot.numbers[tally_name] = {report_.kinetic_energy,
+                                  report_.divergence,
+                                  report_.backflow,
+                                  static_cast<Real>(report_.pressure_solves),
+                                  static_cast<Real>(report_.pressure_iterations),
+                                  static_cast<Real>(pressure_work_.solves),
+                                  static_cast<Real>(pressure_work_.iterations)};
+  return snapshot;
+}
+
+void TimeLoop::reset_timing() {
+  simulation_.device().profile().reset();
+  timing_ = {};
+}
+
+TimeStep TimeLoop::next_step() {
+  if (!simulation_.definition().time.step)
+    return schedule_.automatic_step(clock(), simulation_.flow().automatic_step());
+  const TimeStep step = schedule_.fixed_step(clock());
+  if (!has_warned_ && is_sampled(timing_.steps)) warn_if_unstable(step.dt);
+  return step;
+}
+
+void TimeLoop::warn_if_unstable(Real dt) {
+  const Real stable = simulation_.flow().stable_step();
+  if (dt <= stable) return;
+  log::warning("at step {} the fixed step of {:.4g} s exceeds the stable one, {:.4g} s: the run may blow up",
+               clock().step + 1, dt, stable);
+  has_warned_ = true;
+}
+
+}  // namespace eddyline

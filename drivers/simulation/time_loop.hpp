@@ -1,0 +1,69 @@
+/// Takes a simulation through time. It touches no file:
+///
+///     loop.start();
+///     while (!loop.is_done()) loop.advance();
+#pragma once
+
+#include "discretization/incompressible/flow.hpp"
+#include "discretization/incompressible/snapshot.hpp"
+#include "drivers/simulation/monitors.hpp"
+#include "drivers/simulation/schedule.hpp"
+#include "drivers/simulation/simulation.hpp"
+
+namespace eddyline {
+
+/// This rank's wall time in the start, the steps and their monitors.
+struct LoopTiming {
+  long steps = 0;
+  double seconds = 0;
+  double timed_seconds = 0;  ///< The part during which kernels were timed.
+};
+
+/// Since step 0, also after a restart.
+struct PressureWork {
+  long solves = 0;
+  long iterations = 0;
+};
+
+/// Every call that is not `const` is collective.
+class TimeLoop {
+ public:
+  explicit TimeLoop(Simulation& simulation);
+
+  void start();
+  /// Takes the place of `start`.
+  void restore(const Snapshot& snapshot);
+  /// The flow's state and the loop's own.
+  Snapshot save();
+
+  bool is_done() const { return schedule_.is_done(clock()); }
+  void advance();
+
+  /// Of the last step that succeeded.
+  const Clock& clock() const { return clock_; }
+  const Schedule& schedule() const { return schedule_; }
+  const StepReport& report() const { return report_; }
+  const Readings& readings() const { return monitors_.readings(); }
+  const PressureWork& pressure_work() const { return pressure_work_; }
+  const LoopTiming& timing() const { return timing_; }
+
+  /// Forgets the wall time and the kernel counts so far, as a benchmark does after its warm-up.
+  void reset_timing();
+
+ private:
+  template <class Step>
+  void measure(const Step& step);
+  TimeStep next_step();
+  void warn_if_unstable(Real dt);
+
+  Simulation& simulation_;
+  Schedule schedule_;
+  Monitors monitors_;
+  Clock clock_;
+  StepReport report_;
+  PressureWork pressure_work_;
+  LoopTiming timing_;
+  bool has_warned_ = false;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,60 @@
+/// The case that the end-to-end tests run, in a folder of its own.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "tests/support/program.hpp"
+
+namespace eddyline {
+
+/// A developing 2D channel flow with every kind of monitor.
+class Channel : public testing::Test {
+ protected:
+  Channel() {
+    scratch_.write("channel.toml", R"toml(
+      mesh = {kind = "box", lower = [0, 0], upper = [2, 1], cells = [12, 8], grading = [1, 2]}
+      fluid.viscosity = 0.02
+      turbulence.model = "smagorinsky"
+      initial.velocity = ["6*y*(1 - y)", "0.3*sin(pi*x)*sin(pi*y)"]
+      boundary.xmin = {type = "inflow", velocity = ["6*y*(1 - y)*(1 + t)", 0]}
+      boundary.xmax = {type = "outflow"}
+      boundary.default = {type = "wall"}
+      time.end = 0.4
+      pressure.tolerance = 1e-11
+      forces.walls = {boundary = ["ymin", "ymax"], velocity = 1, area = 4}
+      probes.mid = [1.1, 0.4]
+      output = {every = 0.1, checkpoint_every = 0.15})toml");
+  }
+
+  std::filesystem::path path(const std::string& name) const { return scratch_.path() / name; }
+  const Scratch& scratch() const { return scratch_; }
+
+  Outcome program(const Words& arguments, int ranks = 1) const {
+    return run_program(scratch_.path(), arguments, ranks);
+  }
+
+  Outcome run(const std::string& output, const Words& options = {}, int ranks = 1,
+              const std::string& device = "cpu") const {
+    return program(Words{"run", "channel.toml", "--output", output, "--device", device} + options, ranks);
+  }
+
+  /// The solves' tolerance of 1e-11 is amplified by the conditioning of the pressure, and by 1 / dt.
+  void expect_same_flow(const std::string& output, const std::string& reference) const {
+    for (const char* name : {"step", "time", "kinetic_energy", "walls.cd", "mid.u", "mid.v", "mid.p"}) {
+      EXPECT_THAT(read_history(path(output)).column(name),
+                  testing::Pointwise(testing::DoubleNear(1e-6), read_history(path(reference)).column(name)))
+          << name;
+    }
+  }
+
+ private:
+  Scratch scratch_;
+};
+
+/// Whether the program ended with that status, and its messages hold that text.
+inline testing::AssertionResult ends(const Outcome& outcome, int status, const std::string& message = {}) {
+  if (outcome.status == status && outcome.err.find(message) != std::string::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << outcome;
+}
+
+}  // namespace eddyline
