@@ -24,6 +24,6 @@ function(eddyline_tests layer)
   endforeach()
 endfunction()
 
-foreach(layer IN ITEMS core kernels meshes discretization drivers)
-  add_subdirectory(${layer})
+foreach(folder IN ITEMS core kernels meshes discretization drivers validation)
+  add_subdirectory(${folder})
 endforeach()

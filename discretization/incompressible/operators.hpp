@@ -35,8 +35,8 @@ struct FieldTerm {
 
 /// The flux that carries the momentum of a stage.
 enum class StageFlux {
-  given,    ///< `flux`.
-  leading,  ///< `flux`. What it has beyond the mean of its two cells' velocities is kept as `excess`.
+  given,     ///< `flux`.
+  leading,   ///< `flux`. What it has beyond the mean of its two cells' velocities is kept as `excess`.
   following  ///< That mean, of the stage's own velocities, plus `excess`.
 };
 

@@ -53,7 +53,8 @@ void Projection::project(Field<Real>& v, Real dt, const Damping& damping, State&
   const FluxBalance balance = operators_.subtract_face_gradient(damping.theta, s.p.view(), s.f.view(), deficit_.view());
   // M G q = M f*
   const std::string imbalance = imbalance_text(solve(balance, v, s.clock, &s.corrections, report));
-  if (!imbalance.empty()) throw ComputationError(fmt::format("in {} {}", step_text(s.clock), imbalance), imbalance_hint);
+  if (!imbalance.empty())
+    throw ComputationError(fmt::format("in {} {}", step_text(s.clock), imbalance), imbalance_hint);
   correct(v, damping.theta, 1 / dt, s, report);
 }
 

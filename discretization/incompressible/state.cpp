@@ -32,7 +32,7 @@ State::State(Device& device, Operators& operators) : corrections(device, operato
 Snapshot State::save(const Operators& operators) const {
   const Index cells = operators.layout().cells;
   Snapshot snapshot;
-  snapshot.numbers["clock"] = {static_cast<Real>(clock.step), clock.time, clock.dt, earlier_dt, nominal_dt};
+  snapshot.numbers["clock"] = {static_cast<Real>(clock.step), clock.time, clock.dt, earlier_dt, nominal_dt, rate_age};
 
   const auto save_field = [&](std::string_view name, const Field<Real>& field) {
     for (int axis = 0; axis < field.components(); ++axis) {
@@ -42,7 +42,7 @@ Snapshot State::save(const Operators& operators) const {
   save_field("velocity", u);
   save_field("pressure_gradient", grad_p);
   save_field("pressure_gradient_change", grad_p_change);
-  if (holds_last_rate) save_field("last_rate", rates);
+  if (rate_age > 0) save_field("last_rate", rates);
   snapshot.cells["pressure"] = p.download(0, cells);
 
   const std::vector<Real> fluxes = f.download();
@@ -59,10 +59,11 @@ Snapshot State::save(const Operators& operators) const {
 
 void State::restore(const Operators& operators, const Snapshot& snapshot) {
   const Index cells = operators.layout().cells;
-  const std::vector<Real>& times = entry(snapshot.numbers, "clock", 5);
+  const std::vector<Real>& times = entry(snapshot.numbers, "clock", 6);
   clock = {.step = static_cast<long>(times[0]), .time = times[1], .dt = times[2]};
   earlier_dt = times[3];
   nominal_dt = times[4];
+  rate_age = times[5];
 
   const auto restore_field = [&](std::string_view name, Field<Real>& field) {
     for (int axis = 0; axis < field.components(); ++axis) {
@@ -72,8 +73,7 @@ void State::restore(const Operators& operators, const Snapshot& snapshot) {
   restore_field("velocity", u);
   restore_field("pressure_gradient", grad_p);
   restore_field("pressure_gradient_change", grad_p_change);
-  holds_last_rate = snapshot.cells.contains(component_name("last_rate", 0));
-  if (holds_last_rate) restore_field("last_rate", rates);
+  if (rate_age > 0) restore_field("last_rate", rates);
   p.upload(entry(snapshot.cells, "pressure", cells));
 
   const std::span<const Offset> positions = operators.flux_positions();

@@ -21,11 +21,11 @@ struct State {
 
   Field<Real> u;
   Array<Real> f;
-  Array<Real> p;                ///< In the middle of the last step.
-  Field<Real> grad_p;           ///< Gc p. Carrying it along leaves a step one Gc to apply, that of the correction.
-  Field<Real> grad_p_change;    ///< In the last step.
-  Field<Real> rates;            ///< The sum of a step's R so far.
-  bool holds_last_rate = false;  ///< Whether `rates` is the R of the last step, as Adams-Bashforth leaves it.
+  Array<Real> p;              ///< In the middle of the last step.
+  Field<Real> grad_p;         ///< Gc p. Carrying it along leaves a step one Gc to apply, that of the correction.
+  Field<Real> grad_p_change;  ///< In the last step.
+  Field<Real> rates;          ///< The sum of a step's R so far, or the last R.
+  Real rate_age = 0;          ///< How long ago Adams-Bashforth's last R was taken; zero if there is none.
   SolutionHistory corrections;
 };
 

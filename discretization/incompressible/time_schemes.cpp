@@ -1,5 +1,7 @@
 #include "discretization/incompressible/time_schemes.hpp"
 
+#include <utility>
+
 namespace eddyline {
 
 TimeSchemes::TimeSchemes(Device& device, const Communicator& communicator, Operators& operators,
@@ -25,7 +27,7 @@ StepReport TimeSchemes::advance(TimeScheme scheme, const Clock& begin, Real tau,
   const StepReport report = scheme == TimeScheme::rk4   ? runge_kutta_4(begin, tau, s)
                             : scheme == TimeScheme::rk3 ? runge_kutta_3(begin, tau, s)
                                                         : adams_bashforth(begin, tau, s);
-  s.holds_last_rate = scheme == TimeScheme::ab2;
+  if (scheme != TimeScheme::ab2) s.rate_age = 0;
   s.earlier_dt = begin.dt;
   return report;
 }
@@ -90,7 +92,11 @@ StepReport TimeSchemes::runge_kutta_3(const Clock& begin, Real tau, State& s) {
 
 StepReport TimeSchemes::adams_bashforth(const Clock& begin, Real tau, State& s) {
   const Real dt = s.clock.dt;
-  const Real w = s.holds_last_rate ? dt / (2 * begin.dt) : 0;
+  if (s.rate_age == 0) {  // Euler's method would start it with a gain of energy.
+    s.rate_age = dt / 3;
+    return runge_kutta_3(begin, tau, s);
+  }
+  const Real w = dt / (2 * std::exchange(s.rate_age, dt));
   StepReport report;
   two_level_stage(dt * (1 + w), -dt * w, s.clock.time, tau, s, report);
   return report;

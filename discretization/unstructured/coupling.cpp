@@ -18,11 +18,11 @@ Coupling<D>::Coupling(Stencil& stencil, const Metrics& metrics, const Boundaries
   const BoundaryTypes types = boundaries.types();
   std::vector<Vec<float, 3>> weights;
   if (metrics.is_irregular) {
-    weights = gradient_weights(mesh, types, GradientKind::neumann, with_surroundings(mesh, subdomain.cells, 3));
-    store_corrections(weights);
+    weights = gradient_weights(mesh, types, GradientKind::neumann, with_surroundings(mesh, subdomain, 3));
+    store_gradient(weights);
   }
   const std::vector<Real> coefficients = face_gradient_coefficients(mesh, subdomain, types, std::exchange(weights, {}));
-  coefficient_ = stencil.numbers_of_links<Real>([&](const Link& link) { return coefficients[link.face]; });
+  coefficient_ = on_slots<Real>(stencil, 1, [&](Index face, Offset /*entry*/) { return coefficients[face]; });
 
   const LinearSystem system = pressure_system(mesh, subdomain, coefficients);
   norm_weights_ = {stencil.device(), system.norm_weights};
@@ -30,14 +30,16 @@ Coupling<D>::Coupling(Stencil& stencil, const Metrics& metrics, const Boundaries
 }
 
 template <int D>
-void Coupling<D>::store_corrections(const std::vector<Vec<float, 3>>& weights) {
+void Coupling<D>::store_gradient(const std::vector<Vec<float, 3>>& weights) {
   const Mesh& mesh = stencil_.mesh();
-  bias_ = stencil_.numbers_of_links<float>([](const Link& link) { return link.bias; });
-  skew_ = stencil_.vectors_of_links<float>([](const Link& link) { return link.skew; });
-  l_ = stencil_.on_slots<float>(D, [&](Index /*cell*/, Index /*face*/, Offset entry) { return weights[entry]; });
-  reverse_l_ = stencil_.on_slots<float>(D, [&](Index cell, Index face, Offset /*entry*/) {
-    return mesh.across(cell, face) == no_index ? Vec<float, 3>{} : weights[reverse_entry(mesh, cell, face)];
+  SlotValues<float> own(stencil_, D);
+  SlotValues<float> reverse(stencil_, D);
+  stencil_.for_each_slot([&](Index cell, Index face, Offset entry, Offset slot) {
+    own.set(slot, weights[entry]);
+    if (mesh.across(cell, face) != no_index) reverse.set(slot, weights[reverse_entry(mesh, cell, face)]);
   });
+  l_ = own.upload();
+  reverse_l_ = reverse.upload();
 
   std::vector<Vec3> sums;
   for (const Index cell : stencil_.subdomain().cells) {
@@ -77,8 +79,8 @@ void Coupling<D>::cell_gradient(View<Real> p, FieldView<Real> gradient) {
   boundaries_.mirror_pressure(p);
   stencil_.run({p.data}, CellGradient<D>{map(), inverse_volume, p, gradient, tensors_});
   if (!metrics_.is_irregular) return;
-  stencil_.run(tensors_,
-               SkewGradient<D>{stencil_.pattern(), reverse_l_.view(), l_sum_.view(), inverse_volume, tensors_, gradient});
+  stencil_.run(tensors_, SkewGradient<D>{stencil_.pattern(), reverse_l_.view(), l_sum_.view(), inverse_volume, tensors_,
+                                         gradient});
 }
 
 template class Coupling<2>;

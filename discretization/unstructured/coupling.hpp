@@ -24,15 +24,15 @@ class Coupling {
   void cell_gradient(View<Real> p, FieldView<Real> gradient);
 
  private:
-  void store_corrections(const std::vector<Vec<float, 3>>& weights);
-  MapView<D> map() const { return {stencil_.pattern(), metrics_.S.view(), bias_.view().component(0), skew_.view()}; }
+  void store_gradient(const std::vector<Vec<float, 3>>& weights);
+  MapView<D> map() const {
+    return {stencil_.pattern(), metrics_.S.view(), metrics_.bias.view().component(0), metrics_.skew.view()};
+  }
 
   Stencil& stencil_;
   const Metrics& metrics_;
   const Boundaries& boundaries_;
   FieldView<Real> tensors_;
-  Field<float> bias_;
-  Field<float> skew_;
   Field<float> l_;
   Field<float> reverse_l_;
   Field<Real> l_sum_;

@@ -86,16 +86,16 @@ void accumulate(Index column, Real value, CsrMatrix& matrix) {
 
 std::vector<Real> face_gradient_coefficients(const Mesh& mesh, const Subdomain& subdomain, const BoundaryTypes& types,
                                              std::span<const Vec<float, 3>> neumann_weights) {
-  // In the mesh's order, so that the ranks on both sides of a face get the same bits.
+  // The ranks on both sides of a face sum in the same order, and so get the same bits.
   std::vector<Real> bounds(mesh.face_count(), 0);
   MapColumn column(mesh, types, neumann_weights);
-  for (const Index cell : with_surroundings(mesh, subdomain.cells, 2)) column.add_to_bounds(cell, bounds);
+  for (const Index cell : with_surroundings(mesh, subdomain, 2)) column.add_to_bounds(cell, bounds);
 
   std::vector<Real> coefficients(mesh.face_count(), 0);
   for (const Index cell : subdomain.cells) {
     for (const Index face : mesh.cell_faces[cell]) {
       const Link link = link_of(mesh, cell, face);
-      if (!types.is_sealed(link)) coefficients[link.face] = link.a * std::max(1.0, 0.75 * bounds[link.face]);
+      if (!types.is_sealed(link)) coefficients[face] = link.a * std::max(1.0, 0.75 * bounds[link.face]);
     }
   }
   return coefficients;
@@ -124,7 +124,7 @@ LinearSystem pressure_system(const Mesh& mesh, const Subdomain& subdomain, std::
     Real diagonal = 0;
     for (const Index face : mesh.cell_faces[cell]) {
       const Index other = mesh.across(cell, face);
-      const Real c = coefficients[mesh.twin[face] == no_index ? face : std::min(face, mesh.twin[face])];
+      const Real c = coefficients[face];
       if (other == cell) continue;
       diagonal += other == no_index ? 2 * c : c;  // The ghost of an outflow holds -p.
       if (other != no_index) accumulate(column_of(other), -c, matrix);

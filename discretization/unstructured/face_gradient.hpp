@@ -10,7 +10,7 @@
 
 namespace eddyline {
 
-/// For each face of this rank's cells, by `Link::face`, the c in (G p)_f = c (p_N - p_P).
+/// For each of the mesh's faces that this rank's cells have, the c in (G p)_f = c (p_N - p_P).
 ///
 /// It is a max(1, 3 g / 4), where g is the face's Gershgorin bound on Gamma Gc against the plain gradient. That holds
 /// the eigenvalues of (M G)^-1 M Gamma Gc to 4/3, beyond which an incremental pressure is unstable.

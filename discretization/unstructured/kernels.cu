@@ -7,19 +7,19 @@
 
 namespace eddyline {
 
-#define GPU_KERNELS_IN_DIMENSION(D)              \
-  GPU_KERNEL(MirrorVelocity<D>);                 \
-  GPU_KERNEL(BoundaryForce<D>);                  \
-  GPU_KERNEL(VelocityGradient<D, Laminar>);      \
-  GPU_KERNEL(VelocityGradient<D, Smagorinsky>);  \
-  GPU_KERNEL(VelocityGradient<D, Wale>);         \
-  GPU_KERNEL(VelocityGradient<D, Vreman>);       \
-  GPU_KERNEL(MapToFaces<D>);                     \
-  GPU_KERNEL(CellGradient<D>);                   \
-  GPU_KERNEL(SkewGradient<D>);                   \
-  GPU_KERNEL(ViscousTerms<D>);                   \
-  GPU_KERNEL(Momentum<D, StageFlux::given>);     \
-  GPU_KERNEL(Momentum<D, StageFlux::leading>);   \
+#define GPU_KERNELS_IN_DIMENSION(D)             \
+  GPU_KERNEL(MirrorVelocity<D>);                \
+  GPU_KERNEL(BoundaryForce<D>);                 \
+  GPU_KERNEL(VelocityGradient<D, Laminar>);     \
+  GPU_KERNEL(VelocityGradient<D, Smagorinsky>); \
+  GPU_KERNEL(VelocityGradient<D, Wale>);        \
+  GPU_KERNEL(VelocityGradient<D, Vreman>);      \
+  GPU_KERNEL(MapToFaces<D>);                    \
+  GPU_KERNEL(CellGradient<D>);                  \
+  GPU_KERNEL(SkewGradient<D>);                  \
+  GPU_KERNEL(ViscousTerms<D>);                  \
+  GPU_KERNEL(Momentum<D, StageFlux::given>);    \
+  GPU_KERNEL(Momentum<D, StageFlux::leading>);  \
   GPU_KERNEL(Momentum<D, StageFlux::following>)
 
 GPU_KERNELS_IN_DIMENSION(2);

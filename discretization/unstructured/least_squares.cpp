@@ -1,5 +1,7 @@
 #include "discretization/unstructured/least_squares.hpp"
 
+#include <algorithm>
+
 #include "core/math/pack.hpp"
 
 namespace eddyline {
@@ -42,10 +44,10 @@ std::vector<Vec<float, 3>> gradient_weights(const Mesh& mesh, const BoundaryType
   return weights;
 }
 
-std::vector<Index> with_surroundings(const Mesh& mesh, std::span<const Index> cells, int layers) {
+std::vector<Index> with_surroundings(const Mesh& mesh, const Subdomain& subdomain, int layers) {
   std::vector<char> is_chosen(mesh.cell_count(), 0);
-  std::vector<Index> chosen(cells.begin(), cells.end());
-  for (const Index cell : cells) is_chosen[cell] = 1;
+  std::vector<Index> chosen = subdomain.cells;
+  for (const Index cell : chosen) is_chosen[cell] = 1;
   std::size_t next = 0;
   for (int layer = 0; layer < layers && std::ssize(chosen) < mesh.cell_count(); ++layer) {
     for (const std::size_t end = chosen.size(); next < end; ++next) {
@@ -55,10 +57,7 @@ std::vector<Index> with_surroundings(const Mesh& mesh, std::span<const Index> ce
       }
     }
   }
-  chosen.clear();
-  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
-    if (is_chosen[cell] != 0) chosen.push_back(cell);
-  }
+  std::ranges::sort(chosen, {}, [&](Index cell) { return subdomain.row_of_cell[cell]; });
   return chosen;
 }
 

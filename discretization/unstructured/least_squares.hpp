@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "discretization/unstructured/link.hpp"
+#include "meshes/subdomain.hpp"
 
 namespace eddyline {
 
@@ -17,7 +18,7 @@ enum class GradientKind {
 std::vector<Vec<float, 3>> gradient_weights(const Mesh& mesh, const BoundaryTypes& types, GradientKind kind,
                                             std::span<const Index> cells);
 
-/// `cells` and those up to `layers` faces away from them, in ascending order.
-std::vector<Index> with_surroundings(const Mesh& mesh, std::span<const Index> cells, int layers);
+/// The rank's cells and those up to `layers` faces away from them, in the order of their global rows.
+std::vector<Index> with_surroundings(const Mesh& mesh, const Subdomain& subdomain, int layers);
 
 }  // namespace eddyline

@@ -1,23 +1,24 @@
 #pragma once
 
-#include <numeric>
-
 #include "discretization/unstructured/stencil.hpp"
 
 namespace eddyline {
 
-/// The geometry that all operators read.
+/// The geometry that the operators read: the members of `Link` for each slot, and the volumes.
 struct Metrics {
-  explicit Metrics(const Stencil& stencil)
-      : is_irregular(eddyline::is_irregular(stencil.mesh())),
-        total_volume(std::accumulate(stencil.mesh().cell_volume.begin(), stencil.mesh().cell_volume.end(), Real{0})),
-        S(stencil.vectors_of_links<Real>([](const Link& link) { return link.S; })),
-        inverse_volume(stencil.on_cells<Real>([&](Index cell) { return 1 / stencil.mesh().cell_volume[cell]; })) {}
+  Metrics(const Stencil& stencil, const BoundaryTypes& types);
 
   bool is_irregular;  ///< If not, the operators skip all corrections.
   Real total_volume;
-  Field<Real> S;
   Array<Real> inverse_volume;
+  Field<Real> S;
+  Field<Real> viscous_a;  ///< Zero on an outflow.
+
+  /// The corrections. They are exactly equal or opposite in the two slots of a face, so single precision spoils no
+  /// symmetry. A regular mesh has none.
+  Field<float> bias;
+  Field<float> skew;
+  Field<float> non_orthogonal;
 };
 
 }  // namespace eddyline

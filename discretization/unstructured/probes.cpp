@@ -76,7 +76,8 @@ std::vector<Real> fit(std::span<const Sample> samples, int degree) {
     return terms;
   };
   // The floor keeps the equations well conditioned when the point is a cell's centre.
-  const Real floor = 1e-4 * square(norm(std::ranges::max(samples, {}, [](const Sample& s) { return norm(s.offset); }).offset));
+  const Real floor =
+      1e-4 * square(norm(std::ranges::max(samples, {}, [](const Sample& s) { return norm(s.offset); }).offset));
   const auto importance = [&](const Sample& s) { return floor > 0 ? floor / (dot(s.offset, s.offset) + floor) : 1; };
 
   const std::vector<Real> at_point = monomials({});
@@ -115,7 +116,8 @@ Probes::Probes(const Stencil& stencil, const std::vector<Vec3>& points)
     for (std::size_t i = 0; i < velocity.size(); ++i) {
       const GlobalIndex row = stencil.subdomain().row_of_cell[samples[i].cell];
       if (!rows.owns(row)) continue;
-      weights.values.push_back({static_cast<Index>(row - rows.first()), velocity[i], i < pressure.size() ? pressure[i] : 0});
+      weights.values.push_back(
+          {static_cast<Index>(row - rows.first()), velocity[i], i < pressure.size() ? pressure[i] : 0});
     }
     weights.close_list();
   }

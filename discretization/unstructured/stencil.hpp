@@ -45,32 +45,15 @@ class Stencil {
     return halo_.overlap(field, pattern_, kernel);
   }
 
-  /// The first components of `value(cell, face, entry)` for each slot, where `entry` is into `mesh.cell_faces.values`.
-  template <class T, class Value>
-  Field<T> on_slots(int components, const Value& value) const {
-    std::vector<std::vector<T>> values(components, std::vector<T>(pattern_.slots(), 0));
-    auto position = positions_.begin();
+  /// Calls `visit(cell, face, entry, slot)` for each face of each row, where `entry` is into `mesh.cell_faces.values`.
+  template <class Visit>
+  void for_each_slot(const Visit& visit) const {
+    auto slot = positions_.begin();
     for (const Index cell : subdomain_.cells) {
-      for (Offset entry = mesh_.cell_faces.start[cell]; entry < mesh_.cell_faces.start[cell + 1]; ++entry, ++position) {
-        const auto vector = value(cell, mesh_.cell_faces.values[entry], entry);
-        for (int i = 0; i < components; ++i) values[i][*position] = static_cast<T>(vector[i]);
+      for (Offset entry = mesh_.cell_faces.start[cell]; entry < mesh_.cell_faces.start[cell + 1]; ++entry) {
+        visit(cell, mesh_.cell_faces.values[entry], entry, *slot++);
       }
     }
-    Field<T> field(device_, pattern_.slots(), components);
-    for (int i = 0; i < components; ++i) field.upload(i, values[i]);
-    return field;
-  }
-
-  /// `value(link)` for each slot.
-  template <class T, class Value>
-  Field<T> vectors_of_links(const Value& value) const {
-    return on_slots<T>(mesh_.dimension,
-                       [&](Index cell, Index face, Offset /*entry*/) { return value(link_of(mesh_, cell, face)); });
-  }
-  template <class T, class Value>
-  Field<T> numbers_of_links(const Value& value) const {
-    return on_slots<T>(1,
-                       [&](Index cell, Index face, Offset /*entry*/) { return Vec3{value(link_of(mesh_, cell, face))}; });
   }
 
   /// `value(cell)` for each row.
@@ -94,5 +77,43 @@ class Stencil {
   SellPattern pattern_;
   Halo<Real> halo_;
 };
+
+/// Numbers or vectors for the slots of a stencil, while they are put together on the host. Padding stays zero.
+template <class T>
+class SlotValues {
+ public:
+  /// Without components it keeps nothing, and makes an empty field.
+  SlotValues(const Stencil& stencil, int components)
+      : device_(stencil.device()), slots_(stencil.layout().fluxes), values_(components) {
+    for (std::vector<T>& component : values_) component.resize(slots_);
+  }
+
+  template <class Number>
+  void set(Offset slot, const Vec<Number, 3>& vector) {
+    for (std::size_t i = 0; i < values_.size(); ++i) values_[i][slot] = static_cast<T>(vector[i]);
+  }
+  void set(Offset slot, Real number) { set(slot, Vec3{number}); }
+
+  Field<T> upload() const {
+    if (values_.empty()) return {};
+    Field<T> field(device_, slots_, static_cast<int>(values_.size()));
+    for (int i = 0; i < field.components(); ++i) field.upload(i, values_[i]);
+    return field;
+  }
+
+ private:
+  Device& device_;
+  Offset slots_;
+  std::vector<std::vector<T>> values_;
+};
+
+/// `value(face, entry)` for each slot.
+template <class T, class Value>
+Field<T> on_slots(const Stencil& stencil, int components, const Value& value) {
+  SlotValues<T> values(stencil, components);
+  stencil.for_each_slot(
+      [&](Index /*cell*/, Index face, Offset entry, Offset slot) { values.set(slot, value(face, entry)); });
+  return values.upload();
+}
 
 }  // namespace eddyline

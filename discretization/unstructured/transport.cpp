@@ -5,6 +5,7 @@
 #include "discretization/unstructured/gradient_kernel.hpp"
 #include "discretization/unstructured/least_squares.hpp"
 #include "discretization/unstructured/momentum_kernels.hpp"
+#include "kernels/vectors/vector_kernels.hpp"
 
 namespace eddyline {
 namespace {
@@ -33,21 +34,16 @@ Transport<D>::Transport(Stencil& stencil, const Metrics& metrics, const Boundari
       viscosity_(settings.viscosity),
       model_(model_of(settings)) {
   const Mesh& mesh = stencil.mesh();
-  const BoundaryTypes types = boundaries.types();
-  const auto weights = gradient_weights(mesh, types, GradientKind::dirichlet, stencil.subdomain().cells);
-  l_ = stencil.on_slots<float>(D, [&](Index /*cell*/, Index /*face*/, Offset entry) { return weights[entry]; });
+  const auto weights = gradient_weights(mesh, boundaries.types(), GradientKind::dirichlet, stencil.subdomain().cells);
+  l_ = on_slots<float>(stencil, D, [&](Index /*face*/, Offset entry) { return weights[entry]; });
 
-  const auto viscous_a = [&](const Link& link) { return types.is(link, BoundaryType::outflow) ? 0 : link.a; };
-  conductance_ = stencil.numbers_of_links<Real>([&](const Link& link) { return viscosity_ * viscous_a(link); });
-  if (has_model()) {
-    a_ = stencil.numbers_of_links<Real>(viscous_a);
+  const Layout layout = stencil.layout();
+  conductance_ = {stencil.device(), layout.fluxes};
+  launch(stencil.device(), {0, static_cast<Index>(layout.fluxes)},
+         Axpy<Real>{{viscosity_, metrics.viscous_a.view().component(0)}, {}, conductance_.view()});
+  if (has_model())
     width_ = stencil.on_cells<float>([&](Index cell) { return std::pow(mesh.cell_volume[cell], 1.0 / D); });
-  }
-  const bool has_correction = metrics.is_irregular && (has_model() || viscosity_ > 0);
-  if (has_correction) {
-    non_orthogonal_ = stencil.vectors_of_links<float>([](const Link& link) { return link.non_orthogonal(); });
-  }
-  if (has_model() || has_correction) source_ = {stencil.device(), stencil.layout().cells, D};
+  if (has_model() || (metrics.is_irregular && viscosity_ > 0)) source_ = {stencil.device(), layout.cells, D};
 }
 
 template <int D>
@@ -67,13 +63,13 @@ void Transport<D>::update_viscosity(FieldView<Real> u) {
   if (has_model()) boundaries_.mirror_to_zero(eddy_viscosity());
   stencil_.run(tensors_.view(), ViscousTerms<D>{.pattern = stencil_.pattern(),
                                                 .S = metrics_.S.view(),
-                                                .a = a_.view().component(0),
-                                                .non_orthogonal = non_orthogonal_.view(),
+                                                .a = metrics_.viscous_a.view().component(0),
+                                                .non_orthogonal = metrics_.non_orthogonal.view(),
                                                 .inverse_volume = metrics_.inverse_volume.view(),
                                                 .viscosity = viscosity_,
                                                 .gradient = tensors_.view(),
                                                 .eddy_viscosity = has_model() ? eddy_viscosity() : View<Real>{},
-                                                .conductance = conductance(),
+                                                .conductance = conductance_.view(),
                                                 .source = source_.view()});
 }
 
@@ -92,7 +88,7 @@ template <StageFlux Flux>
 void Transport<D>::run_stage(const Stage& stage) {
   Momentum<D, Flux> kernel{.pattern = stencil_.pattern(),
                            .S = metrics_.S.view(),
-                           .conductance = conductance(),
+                           .conductance = conductance_.view(),
                            .inverse_volume = metrics_.inverse_volume.view(),
                            .source = {1, source_.view()},
                            .force = {1, force_.field()},
@@ -104,14 +100,15 @@ void Transport<D>::run_stage(const Stage& stage) {
 
 template <int D>
 FastestRates Transport<D>::fastest_rates(View<const Real> f, RateWeights weights, FieldView<Real> rates) {
-  const StabilityRates kernel{stencil_.pattern(), f, conductance(), metrics_.inverse_volume.view(), weights, rates};
+  const StabilityRates kernel{
+      stencil_.pattern(), f, conductance_.view(), metrics_.inverse_volume.view(), weights, rates};
   const auto totals = reduce(stencil_.device(), stencil_.communicator(), {0, stencil_.layout().cells}, kernel);
   return {.weighted = totals.maximum(0), .convection = totals.maximum(1)};
 }
 
 template <int D>
 Vec3 Transport<D>::force_on(Index boundary, FieldView<const Real> u, View<const Real> p) {
-  const BoundaryForce<D> kernel{boundaries_.view(), metrics_.S.view(), conductance(), u, p};
+  const BoundaryForce<D> kernel{boundaries_.view(), metrics_.S.view(), conductance_.view(), u, p};
   const auto totals = reduce(stencil_.device(), stencil_.communicator(), boundaries_.faces_of(boundary), kernel);
   Vec3 force{};
   for (int axis = 0; axis < D; ++axis) force[axis] = totals.sum(axis);

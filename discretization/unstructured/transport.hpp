@@ -25,7 +25,6 @@ class Transport {
  private:
   bool has_model() const { return !std::holds_alternative<Laminar>(model_); }
   View<Real> eddy_viscosity() { return tensors_.view().component(D * D); }
-  View<Real> conductance() { return conductance_.view().component(0); }
   void update_gradient(FieldView<Real> u);
   template <StageFlux Flux>
   void run_stage(const Stage& stage);
@@ -38,10 +37,8 @@ class Transport {
   Real viscosity_;
   AnyEddyViscosity model_;
   Field<float> l_;
-  Field<float> non_orthogonal_;
-  Field<Real> a_;
   Array<float> width_;
-  Field<Real> conductance_;
+  Array<Real> conductance_;
   Field<Real> source_;  ///< Empty if there is neither a model nor a correction.
 };
 

@@ -17,8 +17,8 @@ class UnstructuredOperators final : public Operators {
   UnstructuredOperators(Device& device, const Communicator& communicator, const Mesh& mesh, const Subdomain& subdomain,
                         const FlowSettings& settings, const std::vector<Vec3>& probes)
       : stencil_(device, communicator, mesh, subdomain),
-        metrics_(stencil_),
         boundaries_(stencil_, settings.boundaries),
+        metrics_(stencil_, boundaries_.types()),
         force_(stencil_, settings.force),
         probes_(stencil_, probes),
         tensors_(device, stencil_.layout().cells_and_ghosts, D * D + 1),
@@ -69,8 +69,8 @@ class UnstructuredOperators final : public Operators {
 
  private:
   Stencil stencil_;
-  Metrics metrics_;
   Boundaries boundaries_;
+  Metrics metrics_;
   BodyForce force_;
   Probes probes_;
   Field<Real> tensors_;
@@ -92,8 +92,9 @@ std::unique_ptr<Operators> make_unstructured_operators(Device& device, const Com
 std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const Mesh& mesh,
                                 const Subdomain& subdomain, const FlowSettings& settings,
                                 const std::vector<Vec3>& probes) {
-  return make_fractional_step(
-      device, communicator, make_unstructured_operators(device, communicator, mesh, subdomain, settings, probes), settings);
+  return make_fractional_step(device, communicator,
+                              make_unstructured_operators(device, communicator, mesh, subdomain, settings, probes),
+                              settings);
 }
 
 }  // namespace eddyline

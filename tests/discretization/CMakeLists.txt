@@ -1,0 +1,1 @@
+eddyline_tests(discretization RANKS 2 3)

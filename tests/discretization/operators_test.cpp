@@ -1,0 +1,278 @@
+/// The identities that make the scheme stable, on distorted meshes with random fields.
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <numeric>
+
+#include "core/math/random.hpp"
+#include "discretization/incompressible/eddy_viscosity.hpp"
+#include "discretization/incompressible/upload_vectors.hpp"
+#include "discretization/unstructured/least_squares.hpp"
+#include "discretization/unstructured/unstructured_operators.hpp"
+#include "tests/discretization/distorted_meshes.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/flows.hpp"
+
+namespace eddyline {
+namespace {
+
+/// A bound on the round-off in a sum over a few thousand cells, relative to the norms of its factors.
+constexpr Real round_off = 1e-12;
+
+/// The operators of a mesh, on vectors that hold a value for each of the mesh's cells on every rank.
+class Rig {
+ public:
+  using Scalars = std::vector<Real>;
+  using Vectors = std::vector<Vec3>;
+
+  Rig(Device& device, const Mesh& mesh, const FlowSettings& settings)
+      : device_(device),
+        mesh_(mesh),
+        subdomain_(decompose(mesh, world_)),
+        operators_(make_unstructured_operators(device, world_, mesh, subdomain_, settings)),
+        layout_(operators_->layout()),
+        f_(device, layout_.fluxes) {
+    operators_->set_time(0);
+  }
+
+  template <class Function>
+  auto on_cells(const Function& function) const {
+    std::vector<decltype(function(0))> values;
+    values.reserve(mesh_.cell_count());
+    for (Index cell = 0; cell < mesh_.cell_count(); ++cell) values.push_back(function(cell));
+    return values;
+  }
+  Scalars random_scalars(int seed) const {
+    return on_cells([&](Index cell) { return random_number(seed, cell); });
+  }
+  Vectors random_vectors(int seed) const {
+    const std::array<Scalars, 3> parts{random_scalars(seed), random_scalars(seed + 100), random_scalars(seed + 200)};
+    return on_cells([&](Index c) { return Vec3{parts[0][c], parts[1][c], mesh_.dimension == 3 ? parts[2][c] : 0}; });
+  }
+
+  /// Sets f = Gamma u and returns M f.
+  Scalars divergence(const Vectors& u) {
+    Field<Real> velocity = field(u);
+    operators_->map_to_faces(1, velocity.view(), BoundaryValues::zero, 0, f_.view());
+    return subtract_gradient(Scalars(u.size()));
+  }
+  /// Sets f -= G p and returns M f.
+  Scalars subtract_gradient(const Scalars& p) {
+    Array<Real> deficit(device_, layout_.cells);
+    operators_->subtract_face_gradient(1, array(p).view(), f_.view(), deficit.view());
+    const Scalars values = gathered(deficit.download());
+    return on_cells([&](Index cell) { return -values[cell]; });
+  }
+  /// -M G p
+  Scalars laplacian(const Scalars& p) {
+    divergence(Vectors(p.size()));
+    return subtract_gradient(p);
+  }
+  /// Makes f = Gamma u free of divergence, and returns what M f is left.
+  Scalars project(const Vectors& u) {
+    const Scalars outflow = divergence(u);
+    Array<Real> b = array(on_cells([&](Index cell) { return -outflow[cell]; }));
+    Array<Real> q(device_, layout_.cells_and_ghosts);
+    EXPECT_TRUE(operators_->pressure_solver().solve(b.view(), 1e-12, q.view()).converged());
+    return subtract_gradient(gathered(q.download(0, layout_.cells)));
+  }
+  /// V Gc p
+  Vectors gradient(const Scalars& p) {
+    Field<Real> result(device_, layout_.cells, layout_.dimension);
+    Array<Real> values = array(p);
+    operators_->cell_gradient(values.view(), result.view());
+    return times_volume(result);
+  }
+  /// V R(u, f)
+  Vectors rate(const Vectors& u) {
+    Field<Real> velocity = field(u);
+    Field<Real> result(device_, layout_.cells, layout_.dimension);
+    operators_->update_viscosity(velocity.view());
+    operators_->evaluate({.u = velocity.view(), .flux = f_.view(), .rate_weight = 1, .next = result.view()});
+    return times_volume(result);
+  }
+
+  /// The cells that no boundary reaches through two layers.
+  std::vector<Index> inner_cells() const {
+    Subdomain rim{.row_of_cell = subdomain_.row_of_cell};
+    for (Index face = 0; face < mesh_.face_count(); ++face) {
+      if (mesh_.neighbour[face] == no_index) rim.cells.push_back(mesh_.owner[face]);
+    }
+    std::ranges::sort(rim.cells);
+    rim.cells.erase(std::unique(rim.cells.begin(), rim.cells.end()), rim.cells.end());
+    const std::vector<Index> near = with_surroundings(mesh_, rim, 1);
+    std::vector<Index> inner;
+    for (Index cell = 0; cell < mesh_.cell_count(); ++cell) {
+      if (std::ranges::find(near, cell) == near.end()) inner.push_back(cell);
+    }
+    return inner;
+  }
+
+ private:
+  template <class T>
+  std::vector<T> own(const std::vector<T>& values) const {
+    std::vector<T> part;
+    for (const Index cell : subdomain_.cells) part.push_back(values[cell]);
+    return part;
+  }
+  Scalars gathered(const Scalars& part) const {
+    const Scalars by_row = world_.all_gather_lists(part).values;
+    return on_cells([&](Index cell) { return by_row[subdomain_.row_of_cell[cell]]; });
+  }
+  Array<Real> array(const Scalars& values) const {
+    Array<Real> result(device_, layout_.cells_and_ghosts);
+    result.upload(own(values));
+    return result;
+  }
+  Field<Real> field(const Vectors& values) const {
+    Field<Real> result(device_, layout_.cells_and_ghosts, layout_.dimension);
+    upload_vectors(own(values), result);
+    return result;
+  }
+  Vectors times_volume(const Field<Real>& field) const {
+    Vectors values(mesh_.cell_count());
+    for (int axis = 0; axis < layout_.dimension; ++axis) {
+      const Scalars component = gathered(field.download(axis, layout_.cells));
+      for (Index cell = 0; cell < mesh_.cell_count(); ++cell)
+        values[cell][axis] = mesh_.cell_volume[cell] * component[cell];
+    }
+    return values;
+  }
+
+  Communicator world_ = Communicator::world();
+  Device& device_;
+  const Mesh& mesh_;
+  Subdomain subdomain_;
+  std::unique_ptr<Operators> operators_;
+  Layout layout_;
+  Array<Real> f_;
+};
+
+Real inner(const Rig::Scalars& a, const Rig::Scalars& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+Real inner(const Rig::Vectors& a, const Rig::Vectors& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus<>(),
+                            [](auto x, auto y) { return dot(x, y); });
+}
+template <class Values>
+Real size_of(const Values& a) {
+  return std::sqrt(inner(a, a));
+}
+
+/// Every type of boundary: inflow, outflow, slip and wall on x and y, and periodic in z.
+const Box duct{.periodic = {false, false, true}};
+FlowSettings duct_settings(const Mesh& mesh, Real viscosity) {
+  FlowSettings settings = walled(mesh, viscosity);
+  settings.boundaries[0].type = BoundaryType::inflow;
+  settings.boundaries[1].type = BoundaryType::outflow;
+  settings.boundaries[2].type = BoundaryType::slip;
+  return settings;
+}
+
+const Tensor<Real, 3> some_gradient{Vec3{0.3, -1.1, 0.7}, Vec3{0.9, 0.5, -0.2}, Vec3{-0.4, 0.6, 1.3}};
+Vec3 linear_velocity(const Mesh& mesh, Index cell) {
+  Vec3 u = dot(some_gradient, mesh.cell_centre[cell]);
+  if (mesh.dimension == 2) u[2] = 0;
+  return u;
+}
+
+using OperatorsOnRanks = OnDevices;
+ON_ALL_DEVICES(OperatorsOnRanks);
+
+TEST_P(OperatorsOnRanks, CellGradientIsMinusTheTransposeOfTheDivergence) {
+  for (const Mesh& mesh : distorted_meshes(duct, 10, 4)) {
+    Rig rig(device(), mesh, duct_settings(mesh, 0));
+    const Rig::Vectors u = rig.random_vectors(1);
+    const Rig::Scalars p = rig.random_scalars(2);
+    const Rig::Vectors gradient = rig.gradient(p);
+    const Real work = inner(u, gradient);
+    EXPECT_GT(std::abs(work), 1e-4 * size_of(u) * size_of(gradient));
+    EXPECT_NEAR(work, -inner(p, rig.divergence(u)), round_off * size_of(u) * size_of(gradient));
+  }
+}
+
+TEST_P(OperatorsOnRanks, LaplacianIsSymmetricPositiveAndWhatTheSolverInverts) {
+  for (const Mesh& mesh : distorted_meshes(duct, 10, 4)) {
+    Rig rig(device(), mesh, duct_settings(mesh, 0));
+    const Rig::Scalars p = rig.random_scalars(1);
+    const Rig::Scalars q = rig.random_scalars(2);
+    const Rig::Scalars Lp = rig.laplacian(p);
+    EXPECT_NEAR(inner(q, Lp), inner(p, rig.laplacian(q)), round_off * size_of(q) * size_of(Lp));
+    EXPECT_GT(inner(p, Lp), 0);
+    const Rig::Vectors u = rig.random_vectors(3);
+    EXPECT_LT(size_of(rig.project(u)), 1e-10 * size_of(rig.divergence(u)));
+  }
+}
+
+TEST_P(OperatorsOnRanks, ConvectionKeepsEnergyAndMomentumOnlyWithAProjectedFlux) {
+  for (const Mesh& mesh : distorted_meshes(periodic_box(3, 1), 10, 4)) {
+    Rig rig(device(), mesh, walled(mesh, 0));
+    const Rig::Vectors u = rig.random_vectors(1);
+    const Rig::Vectors along_x(u.size(), Vec3{1, 0, 0});
+    rig.project(rig.random_vectors(2));
+    const Rig::Vectors rate = rig.rate(u);
+    EXPECT_LT(std::abs(inner(u, rate)), round_off * size_of(u) * size_of(rate));
+    EXPECT_LT(std::abs(inner(along_x, rate)), round_off * size_of(along_x) * size_of(rate));
+    rig.divergence(rig.random_vectors(2));
+    EXPECT_GT(std::abs(inner(u, rig.rate(u))), 1e-5 * size_of(u) * size_of(rate));
+  }
+}
+
+TEST_P(OperatorsOnRanks, ViscosityTakesEnergyAndKeepsMomentum) {
+  for (const Mesh& mesh : distorted_meshes(periodic_box(3, 1), 10, 4)) {
+    for (const EddyModel model : {EddyModel::none, EddyModel::wale, EddyModel::smagorinsky, EddyModel::vreman}) {
+      FlowSettings settings = walled(mesh, model == EddyModel::none ? 0.1 : 0);
+      settings.eddy_model = model;
+      settings.pressure_solver.preconditioner = PreconditionerType::none;
+      Rig rig(device(), mesh, settings);
+      const Rig::Vectors u = rig.random_vectors(1);
+      const Rig::Vectors along_y(u.size(), Vec3{0, 1, 0});
+      const Rig::Vectors rate = rig.rate(u);
+      EXPECT_LT(inner(u, rate), -0.5 * size_of(u) * size_of(rate));
+      EXPECT_LT(std::abs(inner(along_y, rate)), round_off * size_of(along_y) * size_of(rate));
+    }
+  }
+}
+
+/// To 1e-5 only, since the corrections are stored in single precision. Without them the errors are of order one.
+TEST_P(OperatorsOnRanks, DivergenceAndViscosityAreExactForALinearVelocity) {
+  for (const Mesh& mesh : distorted_meshes({}, 10, 6)) {
+    if (std::ranges::count(mesh.cell_shape, CellShape::prism) > 0) continue;  // Their jittered faces are not flat.
+    Rig rig(device(), mesh, walled(mesh, 1));
+    const Rig::Vectors u = rig.on_cells([&](Index cell) { return linear_velocity(mesh, cell); });
+    const Rig::Vectors rate = rig.rate(u);
+    const Rig::Scalars outflow = rig.divergence(u);
+    const Real expected = trace(some_gradient) - (mesh.dimension == 2 ? some_gradient[2][2] : 0);
+    ASSERT_FALSE(rig.inner_cells().empty());
+    for (const Index cell : rig.inner_cells()) {
+      ASSERT_NEAR(outflow[cell] / mesh.cell_volume[cell], expected, 1e-5);
+      ASSERT_LT(norm(rate[cell]), 1e-5 * norm(mesh.face_area[mesh.cell_faces[cell][0]]));
+    }
+  }
+}
+
+TEST(EddyViscosity, OnlySmagorinskyActsOnPureShear) {
+  const Tensor<Real, 3> shear{Vec3{0, 5, 0}, Vec3{}, Vec3{}};
+  EXPECT_DOUBLE_EQ(Smagorinsky{0.17}(shear, 2.0), square(0.17 * 2) * 5);
+  EXPECT_EQ(Wale{0.325}(shear, 2.0), 0);
+  EXPECT_EQ(Vreman{0.07}(shear, 2.0), 0);
+  EXPECT_EQ(Wale{0.325}(Tensor<Real, 3>{}, 2.0), 0);
+  EXPECT_EQ(Vreman{0.07}(Tensor<Real, 3>{}, 2.0), 0);
+}
+
+/// For a rotation at the rate w: S = 0, Q:Q = 2 w^4 / 3, B = w^4 and g:g = 2 w^2.
+TEST(EddyViscosity, HasItsAnalyticValueForARotationInTwoAndThreeDimensions) {
+  const Tensor<Real, 3> rotation{Vec3{0, -3, 0}, Vec3{3, 0, 0}, Vec3{}};
+  const Tensor<Real, 2> plane{Vec<Real, 2>{0, -3}, Vec<Real, 2>{3, 0}};
+  for (const Real value : {Wale{0.5}(rotation, 2.0), Wale{0.5}(plane, 2.0)}) {
+    EXPECT_NEAR(value, 3 * std::pow(2.0 / 3, 0.25), 1e-14);
+  }
+  for (const Real value : {Vreman{0.25}(rotation, 2.0), Vreman{0.25}(plane, 2.0)}) {
+    EXPECT_NEAR(value, 3 / std::sqrt(2.0), 1e-14);
+  }
+  EXPECT_EQ(Smagorinsky{0.17}(rotation, 2.0), 0);
+}
+
+}  // namespace
+}  // namespace eddyline

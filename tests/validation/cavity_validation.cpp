@@ -1,0 +1,51 @@
+/// The lid-driven square cavity at Re 1000, against Botella and Peyret, Comput. Fluids 27 (1998).
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "tests/support/flows.hpp"
+
+namespace eddyline {
+namespace {
+
+struct Station {
+  Real position;
+  Real velocity;
+};
+
+/// With the lid moving towards +x: u along x = 1/2, and v along y = 1/2.
+const std::vector<Station> published_u{
+    {0.0547, -0.1812881}, {0.0625, -0.2023300}, {0.0703, -0.2228955}, {0.1016, -0.3004561}, {0.1719, -0.3885691},
+    {0.2813, -0.2803696}, {0.4531, -0.1081999}, {0.5000, -0.0620561}, {0.6172, 0.0570178},  {0.7344, 0.1886747},
+    {0.8516, 0.3372212},  {0.9531, 0.4723329},  {0.9609, 0.5169277},  {0.9688, 0.5808359},  {0.9766, 0.6644227}};
+const std::vector<Station> published_v{
+    {0.0625, 0.2807056},  {0.0703, 0.2962703},  {0.0781, 0.3099097},  {0.0938, 0.3330442},  {0.1563, 0.3769189},
+    {0.2266, 0.3339924},  {0.2344, 0.3253592},  {0.5000, 0.0257995},  {0.8047, -0.3202137}, {0.8594, -0.4264545},
+    {0.9063, -0.5264392}, {0.9453, -0.4103754}, {0.9531, -0.3553213}, {0.9609, -0.2936869}, {0.9688, -0.2279225}};
+
+TEST(Cavity, MatchesThePublishedVelocitiesOn128By128Cells) {
+  const Mesh mesh = make_box({.dimension = 2, .cells = {128, 128, 1}});
+  FlowSettings settings = walled(mesh, 1e-3);
+  settings.boundaries[boundary_named(mesh, "ymax")].velocity = uniform({1, 0, 0});
+  std::vector<Vec3> points;
+  points.reserve(published_u.size() + published_v.size());
+  for (const Station& station : published_u) points.push_back({0.5, station.position, 0});
+  for (const Station& station : published_v) points.push_back({station.position, 0.5, 0});
+
+  const std::unique_ptr<Device> device = open_device(DeviceKind::cpu);
+  Trial trial(*device, Communicator::world(), mesh, settings, points);
+  trial->start();
+  trial.run_to(80);
+
+  const std::vector<ProbeValue> values = trial->sample_probes();
+  auto value = values.begin();
+  Real worst = 0;
+  for (const Station& station : published_u)
+    worst = std::max(worst, std::abs((value++)->velocity[0] - station.velocity));
+  for (const Station& station : published_v)
+    worst = std::max(worst, std::abs((value++)->velocity[1] - station.velocity));
+  fmt::print("largest difference in velocity: {:.4f}\n", worst);
+  EXPECT_LT(worst, 0.01);
+}
+
+}  // namespace
+}  // namespace eddyline
