@@ -1,0 +1,44 @@
+# A thin front to the presets in CMakePresets.json. `make test PRESET=debug` picks another one.
+
+PRESET ?= default
+BUILD ?= build$(addprefix /,$(filter-out default ci,$(PRESET)))
+
+FOLDERS := core kernels meshes discretization drivers tests
+
+.PHONY: build test demo validate lint lint-format lint-tidy configure lint-tools clean
+.NOTPARALLEL:
+
+build: configure
+	cmake --build $(BUILD) --target eddyline
+
+test: configure
+	cmake --build $(BUILD)
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+
+demo: build
+	rm -rf $(BUILD)/demo.out
+	$(BUILD)/bin/eddyline run examples/jet.toml --output $(BUILD)/demo.out
+	@echo "Open $(BUILD)/demo.out/fields.pvd in ParaView, colour it by velocity, and press Play."
+
+validate: configure
+	cmake --build $(BUILD) --target validate
+	$(BUILD)/bin/validate
+
+lint: lint-format lint-tidy
+
+lint-format: lint-tools
+	find $(FOLDERS) -regex '.*\.\(cpp\|hpp\|cu\|cuh\)' -exec clang-format --dry-run --Werror {} +
+
+# Headers are checked through the sources that include them.
+lint-tidy: lint-tools configure
+	find $(FOLDERS) -name '*.cpp' -print0 | xargs -0 -n 1 -P "$$(nproc)" clang-tidy -p $(BUILD) --quiet
+
+configure:
+	cmake/install-packages
+	cmake --preset $(PRESET) -B $(BUILD)
+
+lint-tools:
+	cmake/install-packages clang-format clang-tidy
+
+clean:
+	rm -rf $(BUILD)
