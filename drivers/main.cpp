@@ -29,7 +29,7 @@ void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
 }
 
 void add_case(CLI::App& command, CaseOptions& options) {
-  command.add_option("CASE", options.file, "The case file")->type_name("FILE")->required();
+  command.add_option("CASE", options.file, "The case file")->type_name("")->required();
   add_overrides(command, options.overrides);
 }
 
@@ -57,7 +57,9 @@ CLI::App* add_check(CLI::App& app, CaseOptions& options) {
 
 CLI::App* add_mesh(CLI::App& app, MeshOptions& options) {
   CLI::App* command = app.add_subcommand("mesh", "Show a mesh's size, boundaries and quality");
-  command->add_option("FILE", options.file, "A Gmsh or VTK file, or an OpenFOAM polyMesh folder")->required();
+  command->add_option("FILE", options.file, "A Gmsh or VTK file, or an OpenFOAM polyMesh folder")
+      ->type_name("")
+      ->required();
   add_json(*command, options.json);
   return command;
 }

@@ -46,7 +46,8 @@ void require_extent(const Box& box, const Section& mesh) {
 MeshSource read_mesh_source(const Section& mesh, const Transcript& transcript) {
   MeshSource source;
   if (mesh.has("file")) {
-    mesh.refuse("kind", "contradicts mesh.file", "a mesh is either read from a file or built in: keep one of the two");
+    mesh.refuse("kind", "contradicts mesh.file",
+                "keep one of the two; --set 'mesh={file=\"a.msh\"}' replaces the whole table");
     for (const char* key : {"lower", "upper", "cells", "periodic", "grading"}) {
       mesh.refuse(key, "applies to a box, not to a mesh file");
     }
@@ -97,8 +98,10 @@ BoundaryEntry read_boundary(const Section& boundary, const MeshSource& mesh) {
 }
 
 TimeSettings read_time(const Section& time, FlowSettings& flow) {
-  if (time.has("step"))
-    time.refuse("cfl", "contradicts time.step", "a step is either fixed or automatic: keep one key");
+  if (time.has("step")) {
+    time.refuse("cfl", "contradicts time.step",
+                "keep one of the two; --set 'time={end=2, step=0.01}' replaces the whole table");
+  }
   TimeSettings settings{.end = time.number("end"), .step = time.optional_number("step")};
   if (!settings.step) time.note("step", "automatic");
   flow.cfl = time.optional_number("cfl");
@@ -138,6 +141,22 @@ OutputSettings read_output(const Section& output) {
           .checkpoint = output.flag("checkpoint")};
 }
 
+/// A slip in an exponent would otherwise run for ever, or fill the disk.
+void require_reachable_end(const Case& definition, const Tables& tables) {
+  constexpr Real most_steps = 1e9;
+  const TimeSettings& time = definition.time;
+  if (time.max_steps) return;
+  const auto limit = [&](const char* table, const char* key, const std::optional<Real>& interval) {
+    if (!interval || time.end / *interval <= most_steps) return;
+    tables.one(table).refuse(key, fmt::format("makes {:.3g} steps to time.end", time.end / *interval),
+                             "raise it, or give time.max_steps");
+  };
+  limit("time", "step", time.step);
+  if (time.step) return;  // Only an automatic step is cut short for output.
+  limit("output", "every", definition.output.every);
+  limit("output", "checkpoint_every", definition.output.checkpoint_every);
+}
+
 void read_fluid(const Tables& tables, Case& definition) {
   const Section fluid = tables.one("fluid");
   definition.flow.viscosity = fluid.number("viscosity");
@@ -169,6 +188,7 @@ Case parse_case(std::string_view toml, const std::filesystem::path& file, const 
   const Section probes = tables.one("probes");
   for (const Name& name : probes.given_keys()) definition.probes.push_back({name, probes.vector(name.text)});
   definition.output = read_output(tables.one("output"));
+  require_reachable_end(definition, tables);
 
   if (const std::optional<Box>& box = definition.mesh.box) {
     require_dimension(definition, box->dimension);

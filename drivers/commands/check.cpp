@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <string>
 #include <utility>
 
 #include "core/log.hpp"
@@ -12,16 +13,18 @@
 namespace eddyline {
 namespace {
 
-std::string describe_step(const LimitingCell& limit, const Simulation& simulation) {
+std::string describe_limit(const LimitingCell& limit, const Mesh& mesh) {
   if (!std::isfinite(limit.dt)) return "Stable step: unlimited at the start, where nothing moves or diffuses\n";
-  const TimeSettings& time = simulation.definition().time;
-  const Real dt = time.step.value_or(limit.dt);
   return fmt::format(
       "Stable step: {:.4g} s at the start\n"
-      "Limited by: {}, {:.0f}% by convection and {:.0f}% by diffusion\n"
-      "Steps to the end: {:.6g}, if each is {:.4g} s\n",
-      limit.dt, cell_text(limit.cell, simulation.mesh().cell_shape[limit.cell], limit.centre),
-      100 * limit.convection_share, 100 * (1 - limit.convection_share), std::max(1.0, std::round(time.end / dt)), dt);
+      "Limited by: {}, {:.0f}% by convection and {:.0f}% by diffusion\n",
+      limit.dt, cell_text(limit.cell, mesh.cell_shape[limit.cell], limit.centre), 100 * limit.convection_share,
+      100 * (1 - limit.convection_share));
+}
+
+/// The first step may be far below the stable one: it allows for what drives the flow, and lands on output times.
+std::string describe_first_step(Real dt, Real end) {
+  return fmt::format("First step: {:.4g} s; {:.6g} such steps reach the end\n", dt, std::round(end / dt));
 }
 
 }  // namespace
@@ -31,17 +34,17 @@ void check_case(const CaseOptions& options, const Communicator& communicator) {
   log::info("{}", describe_settings(definition));
   const std::unique_ptr<Device> device = open_device(DeviceKind::cpu);
   Simulation simulation(set_up_problem(std::move(definition), communicator), *device, communicator);
-  TimeLoop(simulation).start();
+  TimeLoop loop(simulation);
+  loop.start();
 
   const LimitingCell limit = simulation.flow().limiting_cell();
+  const Real first_step = loop.next_step().dt;
   const double bytes = communicator.sum(static_cast<double>(device->peak_bytes()));
-  if (const std::optional<Real> step = simulation.definition().time.step; step > limit.dt) {
-    log::warning("the fixed step of {:.4g} s exceeds the stable one: the run may blow up", *step);
-  }
   if (!communicator.is_root()) return;
   const Index cells = simulation.mesh().cell_count();
-  fmt::print("Cells: {}\nDevice memory: {}, {:.0f} bytes per cell\n{}The case is ready to run.\n", cells,
-             describe_bytes(bytes), bytes / cells, describe_step(limit, simulation));
+  fmt::print("Cells: {}\nDevice memory: {}, {:.0f} bytes per cell\n{}{}The case is ready to run.\n", cells,
+             describe_bytes(bytes), bytes / cells, describe_limit(limit, simulation.mesh()),
+             describe_first_step(first_step, simulation.definition().time.end));
 }
 
 }  // namespace eddyline

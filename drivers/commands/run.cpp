@@ -29,7 +29,7 @@ class Run {
     Problem problem = prepare();
     try {
       simulate(std::move(problem));
-      summary_.kernels.bandwidth = measure_bandwidth(*device_, communicator_);
+      if (has_stepped()) summary_.kernels.bandwidth = measure_bandwidth(*device_, communicator_);
     } catch (const InputError& error) {
       if (!options_.restart) record_failure(error);  // A restart that is refused leaves the results as they were.
       throw;
@@ -99,8 +99,11 @@ class Run {
     }
   }
 
+  bool has_stepped() const { return summary_.kernels.steps > 0; }
+
   void print_outcome() const {
-    fmt::print("\n{}\n{} at step {}, t = {:.9g}. The results are in {}\n", to_text(summary_.kernels),
+    if (has_stepped()) fmt::print("\n{}\n", to_text(summary_.kernels));
+    fmt::print("{} at step {}, t = {:.9g}. The results are in {}\n",
                summary_.status == RunStatus::finished ? "Finished" : "Stopped by time.max_steps", summary_.clock.step,
                summary_.clock.time, folder_.path.string());
   }

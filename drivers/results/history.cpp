@@ -20,8 +20,9 @@ std::string text_cell(const std::string& name) {
 
 std::string header_of(const Readings& readings) {
   std::string header;
-  for (const Readings::Column& column : readings.columns)
+  for (const Readings::Column& column : readings.columns) {
     header += (header.empty() ? "" : ",") + text_cell(column.name);
+  }
   return header;
 }
 

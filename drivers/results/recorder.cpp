@@ -41,8 +41,9 @@ void Recorder::record_step() {
   const Real before = std::exchange(recorded_time_, now);
   // A checkpoint lists the fields so far, so they come first. That of the last step is left to `finish`.
   if (settings_.fields && loop_.schedule().fields_fall_due(before, now)) fields_.write();
-  if (settings_.checkpoint && loop_.schedule().checkpoint_falls_due(before, now) && !loop_.is_done())
+  if (settings_.checkpoint && loop_.schedule().checkpoint_falls_due(before, now) && !loop_.is_done()) {
     write_checkpoint();
+  }
 }
 
 void Recorder::finish() {

@@ -42,8 +42,9 @@ std::vector<Index> set_points(const Mesh& mesh, const std::vector<Index>& cells,
   points->SetDataTypeToDouble();
   for (const Index cell : cells) {
     for (const Index point : mesh.cell_points[cell]) {
-      if (number[point] == no_index)
+      if (number[point] == no_index) {
         number[point] = static_cast<Index>(points->InsertNextPoint(mesh.points[point].component));
+      }
     }
   }
   grid.SetPoints(points);

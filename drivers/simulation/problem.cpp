@@ -81,8 +81,9 @@ void name_force_boundaries(const Mesh& mesh, std::vector<Force>& forces) {
       if (open_faces[boundary] == 0) {
         throw InputError(name.place, fmt::format("no force acts on '{}': it is periodic, or has no faces", name.text));
       }
-      if (is_listed[boundary])
+      if (is_listed[boundary]) {
         throw InputError(name.place, fmt::format("the boundary '{}' is listed twice", name.text));
+      }
       is_listed[boundary] = true;
       name.text = mesh.boundary_names[boundary];
     }
@@ -121,6 +122,23 @@ void require_finite_formulas(const Problem& problem, const std::vector<VectorFor
   });
 }
 
+/// The flow keeps only the part of a wall's velocity that lies along it. The facets of a curved wall lose a little.
+void warn_if_crossed(const Mesh& mesh, Index boundary, const BoundaryEntry& wall) {
+  constexpr Real tolerated_share = 0.2;
+  const VectorFunction velocity = to_function(wall.velocity);
+  Real across = 0;
+  Real whole = 0;
+  for (Index face = 0; face < mesh.face_count(); ++face) {
+    if (mesh.face_boundary[face] != boundary) continue;
+    const Vec3 u = velocity.at(mesh.face_centre[face], 0);
+    across += std::abs(dot(u, mesh.face_area[face]));
+    whole += norm(u) * norm(mesh.face_area[face]);
+  }
+  if (!(across > tolerated_share * whole)) return;
+  log::warning("{}: the wall '{}' ignores the part of its velocity that crosses it; an inflow would let fluid through",
+               to_string(wall.name.place), wall.name.text);
+}
+
 void set_conditions(const std::vector<BoundaryEntry>& entries, const Communicator& communicator, Problem& problem) {
   std::vector<VectorFormula> velocities(problem.mesh.boundary_names.size());
   problem.settings = problem.definition.flow;
@@ -129,6 +147,7 @@ void set_conditions(const std::vector<BoundaryEntry>& entries, const Communicato
     const Index boundary = find_boundary(problem.mesh, entry.name);
     velocities[boundary] = entry.velocity;
     problem.settings.boundaries[boundary] = {entry.type, to_function(entry.velocity)};
+    if (entry.type == BoundaryType::wall) warn_if_crossed(problem.mesh, boundary, entry);
   }
   require_finite_formulas(problem, velocities, communicator);
 }
@@ -148,8 +167,9 @@ Problem set_up_problem(Case definition, const Communicator& communicator) {
   name_force_boundaries(mesh, definition.forces);
   for (const Probe& probe : definition.probes) require_inside(mesh, probe);
 
-  for (int level = 0; level < source.refine; ++level)
+  for (int level = 0; level < source.refine; ++level) {
     mesh = with_place(source.refine_place, [&] { return refine(mesh); });
+  }
   // How far outside a probe may lie depends on the size of the cells.
   if (source.refine > 0) {
     for (const Probe& probe : definition.probes) require_inside(mesh, probe);

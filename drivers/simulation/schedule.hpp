@@ -1,6 +1,7 @@
 /// The lengths of the steps, and the steps at which results fall due.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "discretization/incompressible/flow.hpp"
@@ -30,7 +31,7 @@ class Schedule {
 
  private:
   /// Times that differ by no more than this are the same but for round-off.
-  Real slack(Real time) const { return time_.step ? 1e-6 * *time_.step : 1e-13 * time; }
+  Real slack(Real time) const { return time_.step ? 1e-6 * std::min(*time_.step, time_.end) : 1e-13 * time; }
   Real multiples_reached(Real interval, Real time) const;
   bool passes(const std::optional<Real>& interval, Real before, Real after) const;
   Real next_event(Real time) const;

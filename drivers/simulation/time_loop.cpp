@@ -85,8 +85,9 @@ void TimeLoop::reset_timing() {
 }
 
 TimeStep TimeLoop::next_step() {
-  if (!simulation_.definition().time.step)
+  if (!simulation_.definition().time.step) {
     return schedule_.automatic_step(clock(), simulation_.flow().automatic_step());
+  }
   const TimeStep step = schedule_.fixed_step(clock());
   if (!has_warned_ && is_sampled(timing_.steps)) warn_if_unstable(step.dt);
   return step;

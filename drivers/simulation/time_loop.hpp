@@ -37,6 +37,8 @@ class TimeLoop {
   Snapshot save();
 
   bool is_done() const { return schedule_.is_done(clock()); }
+  /// The step that `advance` would take. Warns, once, of a fixed step beyond the stable one.
+  TimeStep next_step();
   void advance();
 
   /// Of the last step that succeeded.
@@ -53,7 +55,6 @@ class TimeLoop {
  private:
   template <class Step>
   void measure(const Step& step);
-  TimeStep next_step();
   void warn_if_unstable(Real dt);
 
   Simulation& simulation_;

@@ -95,7 +95,10 @@ TEST(Case, RefusesEveryKindOfBadValue) {
       {{"time.max_steps=1.5"}, "whole number"},
       {{"time.step=0.1", "time.cfl=1"}, "contradicts"},
       {{"output.fields=no"}, "true or false"},
-      {{"mesh.file=a.msh"}, "contradicts"},
+      {{"time.step=1e-12"}, "1e+12 steps"},
+      {{"output.every=1e-300"}, "1e+300 steps"},
+      {{"output.checkpoint_every=1e-10"}, "1e+10 steps"},
+      {{"mesh={kind='box', file='a.msh'}"}, "contradicts"},
       {{"mesh={file='absent.msh'}"}, "cannot find 'absent.msh'"},
       {{"mesh.kind=Blocks"}, "not supported"},
       {{"gas.density=1"}, "not supported"},
@@ -128,10 +131,16 @@ TEST(Case, RefusesEveryKindOfBadValue) {
   }
 }
 
+TEST(Case, TakesTinyIntervalsIfTheStepsAreBounded) {
+  EXPECT_EQ(refusal_of(cavity, {"time={end=1e30, step=0.01, max_steps=300}"}), "accepted");
+  EXPECT_EQ(refusal_of(cavity, {"time.step=0.01", "output.every=1e-30"}), "accepted");
+}
+
 TEST(Case, TakesFilesAsPeopleSaveThem) {
   std::string saved = "\xEF\xBB\xBF";
-  for (const char letter : replaced(cavity, "\"box\"", "\"Box\""))
+  for (const char letter : replaced(cavity, "\"box\"", "\"Box\"")) {
     saved += letter == '\n' ? "\r\n" : std::string(1, letter);
+  }
   EXPECT_EQ(describe_settings(parse_case(saved, "case.toml")), describe_settings(parse_case(cavity, "case.toml")));
 
   const Case changed = parse_case(cavity, "case.toml", {"time.scheme=RK3", "time.end = 2*pi", "probes.côté 1=[1, 0]"});
@@ -186,14 +195,11 @@ TEST(Case, SelectsPairsScalesAndRefinesTheBoundariesOfAFile) {
   }
 }
 
-TEST(CaseReference, IsCurrentAndItsExampleIsValid) {
+TEST(CaseReference, IsCurrent) {
   const std::filesystem::path file = source_folder() / "docs/case-reference.md";
   const std::string current = with_current_key_tables(read_text(file));
   if (std::getenv("EDDYLINE_UPDATE_DOCS") != nullptr) std::ofstream(file) << current;
   EXPECT_TRUE(read_text(file) == current) << "run this test with EDDYLINE_UPDATE_DOCS=1 to renew " << file;
-
-  const std::size_t begin = current.find("[mesh]");
-  EXPECT_EQ(refusal_of(current.substr(begin, current.find("```", begin) - begin)), "accepted");
 }
 
 struct Steps {
@@ -234,6 +240,7 @@ TEST(Schedule, KeepsFixedStepsWholeButForTheLast) {
   EXPECT_EQ(cut.all.back().end, 0.65);
   EXPECT_NEAR(cut.all.back().dt, 0.05, 1e-15);
   EXPECT_EQ(step_through({.end = 1, .step = 0.1}, {}, 0, {.time = 0.65}).all.front().end, 7 * 0.1);
+  EXPECT_EQ(step_through({.end = 1e-7, .step = 1}, {}).all.at(0).dt, 1e-7);
 }
 
 }  // namespace

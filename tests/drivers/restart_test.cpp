@@ -75,10 +75,21 @@ TEST_F(Restart, ExtendsARunThatEndedAtAnOutputTime) {
 
 TEST_F(Restart, GoesOnWithOtherRanksAndDevices) {
   ASSERT_TRUE(ends(run("whole"), 0));
-  ASSERT_TRUE(ends(run("parts", stop_early, 2), 0));
-  ASSERT_TRUE(ends(run("parts", restart + Words{"--set", "time.max_steps=8"}, 3, "checking"), 0));
-  ASSERT_TRUE(ends(run("parts", restart, 1, user_devices().back()), 0, "Restarting from step 8"));
+  ASSERT_TRUE(ends(run("parts", {"--set", "time.max_steps=2"}, 2), 0));
+  ASSERT_TRUE(ends(run("parts", restart + Words{"--set", "time.max_steps=4"}, 3, "checking"), 0));
+  ASSERT_TRUE(ends(run("parts", restart, 1, user_devices().back()), 0, "Restarting from step 4"));
   expect_same_flow("parts", "whole");
+}
+
+TEST_F(Restart, GoesOnWithAnotherScheme) {
+  const Words fixed{"--set", "time.step=0.005"};
+  ASSERT_TRUE(ends(run("whole", fixed), 0));
+  ASSERT_TRUE(ends(run("parts", fixed + stop_early), 0));
+  ASSERT_TRUE(ends(run("parts", fixed + restart + Words{"--set", "time.scheme=ab2"}), 0));
+  const double whole = read_history(path("whole")).column("mid.u").back();
+  const double parts = read_history(path("parts")).column("mid.u").back();
+  EXPECT_NE(parts, whole);
+  EXPECT_NEAR(parts, whole, 1e-3);  // The inflow grows by 7e-3 in one step, so one lost step would show.
 }
 
 TEST_F(Restart, FallsBackToThePreviousCheckpointAndCutsTheResultsBack) {

@@ -1,5 +1,6 @@
 /// The commands and their results, through the built program.
 
+#include <fmt/core.h>
 #include <vtkCell.h>
 #include <vtkCellData.h>
 #include <vtkNew.h>
@@ -63,8 +64,9 @@ TEST(VtkPiece, HoldsEveryShapeWithItsVolume) {
     write_vtk_piece(scratch.path() / "piece.vtu", mesh, cells, {std::vector<Vec3>(cells.size()), zeros, zeros, zeros});
     const auto grid = read_grid(scratch.path() / "piece.vtu");
     ASSERT_EQ(grid->GetNumberOfCells(), cells.size());
-    for (int i = 0; const Index cell : cells)
+    for (int i = 0; const Index cell : cells) {
       EXPECT_NEAR(signed_volume(*grid->GetCell(i++)), mesh.cell_volume[cell], 1e-14);
+    }
   }
 }
 
@@ -90,8 +92,9 @@ TEST_F(Channel, WritesTheHistoryAndTheSummary) {
     EXPECT_EQ(summary.at("time"), 0.4);
     EXPECT_EQ(summary.at("steps"), history.rows.size() - 1);
     EXPECT_EQ(summary.at("pressure_iterations"), std::accumulate(iterations.begin(), iterations.end(), 0.0));
-    for (const char* key : {"seconds_setup", "seconds_stepping", "pressure_solves"})
+    for (const char* key : {"seconds_setup", "seconds_stepping", "pressure_solves"}) {
       EXPECT_GT(summary.at(key), 0) << key;
+    }
     for (const char* key : {"calls", "bytes", "seconds"}) EXPECT_GT(summary.at("kernels").at(0).at(key), 0) << key;
     for (const std::string& name : history.names) EXPECT_EQ(summary.at("final").at(name), history.column(name).back());
     EXPECT_THAT(summary.at("family_shares").at("total").get<double>(), testing::AllOf(testing::Gt(0), testing::Lt(1)));
@@ -181,9 +184,19 @@ TEST_F(Channel, EndsWithStatusThreeAfterABlowUpAndKeepsTheLastCheckpoint) {
   EXPECT_TRUE(ends(outcome, 3, "exceeds the stable one"));
   const nlohmann::json summary = read_summary(path("out"));
   EXPECT_EQ(summary.at("status"), "failed");
-  EXPECT_THAT(summary.at("error").get<std::string>(), HasSubstr("step"));
+  EXPECT_THAT(summary.at("error").get<std::string>(), testing::ContainsRegex("step [0-9]+ .* cell [0-9]+ .* at "));
   EXPECT_EQ(summary.at("steps"), read_history(path("out")).column("step").back());
   EXPECT_TRUE(read_text(path("out/checkpoint.h5")) == checkpoint);
+}
+
+TEST_F(Channel, EndsWithStatusThreeAfterAFailedSolve) {
+  const std::string limit = R"("Maximum Iterations" type="int" value=")";
+  std::string xml = read_text(source_folder() / "examples/solvers/jacobi.xml");
+  const std::size_t value = xml.find(limit) + limit.size();
+  scratch().write("short.xml", xml.replace(value, xml.find('"', value) - value, "2"));
+  EXPECT_TRUE(ends(run("out", {"--set", "pressure.solver=short.xml"}), 3, "limit of 2 iterations"));
+  EXPECT_THAT(read_summary(path("out")).at("error").get<std::string>(),
+              testing::ContainsRegex("step 0 .* cell [0-9]+ .* at "));
 }
 
 TEST_F(Channel, EndsAllRanksWhenOneCannotWrite) {
@@ -201,6 +214,32 @@ TEST_F(Channel, ChecksACaseWithoutWriting) {
   ASSERT_TRUE(ends(outcome, 0));
   EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("bytes per cell"), HasSubstr("Limited by: cell")));
   EXPECT_EQ(std::distance(fs::directory_iterator(scratch().path()), {}), 1);
+}
+
+TEST_F(Channel, ChecksTheFirstStepThatARunTakes) {
+  // At rest and without viscosity the stable step is unlimited, so the lid alone sets the first one.
+  const Words lid{"--set", "boundary={ymax={type='wall', velocity=[50, 0]}, default={type='wall'}}",
+                  "--set", "initial={}",
+                  "--set", "fluid.viscosity=0",
+                  "--set", "time.max_steps=1"};
+  ASSERT_TRUE(ends(run("out", lid), 0));
+  const double dt = read_history(path("out")).column("dt").at(1);
+  EXPECT_LT(dt, 0.01);
+  EXPECT_THAT(program(Words{"check", "channel.toml"} + lid).out, HasSubstr(fmt::format("First step: {:.4g} s", dt)));
+  EXPECT_TRUE(ends(program({"check", "channel.toml", "--set", "time.step=0.3"}), 0, "exceeds the stable one"));
+}
+
+TEST_F(Channel, WarnsOfAWallThatMovesAcrossItself) {
+  const auto messages = [&](const std::string& velocity) {
+    return program({"check", "channel.toml", "--set", "boundary.ymax={type='wall', velocity=" + velocity + "}"}).err;
+  };
+  EXPECT_THAT(messages("[1, 1]"), HasSubstr("the wall 'ymax' ignores"));
+  EXPECT_THAT(messages("[1, 0]"), testing::Not(HasSubstr("warning")));
+}
+
+TEST_F(Channel, PrintsNoKernelTableWithoutAStep) {
+  EXPECT_EQ(run("out", {"--set", "time.max_steps=0"}).out,
+            "Stopped by time.max_steps at step 0, t = 0. The results are in out\n");
 }
 
 TEST_F(Channel, DescribesAMesh) {

@@ -44,9 +44,15 @@ inline std::filesystem::path program_path() {
   return std::filesystem::absolute(folder_from("EDDYLINE_PROGRAM", beside.c_str()));
 }
 
-/// This process's, without what its own MPI_Init has left there.
+/// This process's, without what its own MPI_Init has left there. OpenMPI is told that it has one small machine.
 inline Words environment_for_children() {
-  Words variables{"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"};
+  Words variables{"OMPI_ALLOW_RUN_AS_ROOT=1",
+                  "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+                  "OMPI_MCA_rmaps_base_oversubscribe=1",
+                  "OMPI_MCA_mpi_yield_when_idle=1",
+                  "OMPI_MCA_pml=ob1",
+                  "OMPI_MCA_btl=self,vader",
+                  "OMPI_MCA_odls_base_sigkill_timeout=0"};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     if (!variable.starts_with("OMPI_") && !variable.starts_with("PMIX_")) variables.emplace_back(variable);
@@ -83,7 +89,7 @@ inline Outcome run_command(const std::filesystem::path& folder, const Words& com
 /// Runs `eddyline ARGUMENTS` in `folder`; on several ranks through mpirun.
 inline Outcome run_program(const std::filesystem::path& folder, const Words& arguments, int ranks = 1,
                            int seconds_allowed = 60) {
-  const Words launcher = ranks > 1 ? Words{"mpirun", "--oversubscribe", "-n", std::to_string(ranks)} : Words{};
+  const Words launcher = ranks > 1 ? Words{"mpirun", "-n", std::to_string(ranks)} : Words{};
   return run_command(folder, launcher + Words{program_path().string()} + arguments, seconds_allowed);
 }
 
