@@ -1,0 +1,79 @@
+/// The commands and cases that the manual and examples/ show, used as a reader would use them.
+
+#include "drivers/simulation/problem.hpp"
+#include "tests/drivers/channel.hpp"
+#include "tests/support/meshes.hpp"
+
+namespace eddyline {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The fenced blocks of one language in the pages for users, in the order of reading.
+Words blocks_of(const std::string& language) {
+  const std::string opening = "```" + language + '\n';
+  Words blocks;
+  for (const char* page : {"README.md", "docs/case-reference.md", "docs/running.md", "docs/meshes.md"}) {
+    const std::string text = read_text(source_folder() / page);
+    for (std::size_t at = 0; (at = text.find(opening, at)) != std::string::npos;) {
+      at += opening.size();
+      blocks.push_back(text.substr(at, text.find("```", at) - at));
+    }
+  }
+  return blocks;
+}
+
+/// A block that is a whole case begins with a comment that names its file.
+std::string file_named_by(const std::string& block) {
+  return block.starts_with("# ") ? block.substr(2, block.find_first_of(":\n") - 2) : "";
+}
+
+TEST(Manual, CommandsSucceed) {
+  const Scratch scratch;
+  for (const char* entry : {"examples", "Makefile"}) fs::copy(source_folder() / entry, scratch.path() / entry);
+  for (const std::string& block : blocks_of("toml")) {
+    if (!file_named_by(block).empty()) scratch.write(file_named_by(block), block);
+  }
+
+  // A build cannot run within its own tests, so `make` only has to know its targets.
+  const std::string preamble = "PATH=\"$1:$PATH\"; make() { command make --dry-run \"$@\"; }\n";
+  const Words blocks = blocks_of("sh");
+  ASSERT_FALSE(blocks.empty());
+  for (const std::string& block : blocks) {
+    const Words shell{"bash", "-ec", preamble + block, "manual", program_path().parent_path()};
+    EXPECT_TRUE(ends(run_command(scratch.path(), shell), 0)) << block;
+  }
+}
+
+TEST(Manual, PartsOfCasesFitIntoACase) {
+  const Scratch scratch;
+  Mesh square = simplex_box({.dimension = 2, .cells = {5, 5, 1}});
+  square.boundary_names = {"left", "right", "floor", "roof"};
+  write_gmsh(square, scratch.path() / "sphere.msh");
+  const std::string mesh = "[mesh]\nfile = 'sphere.msh'\n";
+  const std::string rest = "[fluid]\nviscosity = 1\n[time]\nend = 1\n[boundary.default]\ntype = 'outflow'\n";
+
+  const Words blocks = blocks_of("toml");
+  ASSERT_FALSE(blocks.empty());
+  for (std::string toml : blocks) {
+    if (file_named_by(toml).empty()) toml += toml.starts_with("[mesh]") ? rest : mesh + rest;
+    const fs::path file = scratch.write("case.toml", toml);
+    EXPECT_NO_THROW(set_up_problem(read_case(file), Communicator::serial())) << toml;
+  }
+}
+
+TEST(Examples, PassTheirChecksWithoutAWarning) {
+  int checked = 0;
+  for (const fs::path& file : fs::directory_iterator(source_folder() / "examples")) {
+    // The README's commands mesh and check the sphere.
+    if (file.extension() != ".toml" || file.stem() == "sphere") continue;
+    const Outcome outcome = run_program(source_folder(), {"check", file});
+    EXPECT_TRUE(ends(outcome, 0));
+    EXPECT_THAT(outcome.err, testing::Not(testing::HasSubstr("warning")));
+    ++checked;
+  }
+  EXPECT_GE(checked, 3);
+}
+
+}  // namespace
+}  // namespace eddyline
