@@ -37,6 +37,13 @@ struct View {
                           : Pack<Value, W>::gather(data, at.indices);
   }
 
+  /// Asks the CPU for what a pass through the array will want a little after `at`. Its own prefetcher falls behind a
+  /// sparse product; pointwise kernels gain nothing.
+  HOST_INLINE void prefetch(Offset at) const {
+    constexpr int bytes_ahead = 2048;
+    __builtin_prefetch(data + at + bytes_ahead / sizeof(T));
+  }
+
   /// A load of something that no other thread will want, which a GPU keeps from crowding its caches.
   HOST_DEVICE Value read_once(Offset at) const {
 #ifdef __CUDA_ARCH__

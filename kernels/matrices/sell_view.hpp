@@ -107,8 +107,20 @@ struct SellView {
   /// (A x)[rows]
   template <int W>
   HOST_INLINE Pack<T, W> times(View<const T> x, Rows<W> rows) const {
+    const Slots<Rows<W>> slots = pattern.slots_of(rows);
     Pack<T, W> sum = 0;
-    for (const auto slot : pattern.slots_of(rows)) sum += value[slot.at] * x[slot.column];
+    if (slots.consecutive) {  // Apart, so that neither loop tests this for each slot.
+      for (const auto slot : slots) {
+        value.prefetch(slot.at.first);
+        sum += value[slot.at] * x[slot.column];
+      }
+    } else {
+      for (const auto slot : slots) {
+        value.prefetch(slot.at.first);
+        slots.columns.prefetch(slot.at.first - slots.first);
+        sum += value[slot.at] * x[slot.column];
+      }
+    }
     return sum;
   }
 

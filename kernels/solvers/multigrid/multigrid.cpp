@@ -221,6 +221,7 @@ std::unique_ptr<Preconditioner> make_multigrid(Device& device, const Distributio
                                                std::vector<CoarseLevel> coarse, const SolverSettings& settings) {
   std::vector<ScaledLevel> hierarchy = scale_hierarchy(rows, A, std::move(coarse));
   std::vector<GlobalIndex> sizes;
+  sizes.reserve(hierarchy.size());
   for (const ScaledLevel& level : hierarchy) sizes.push_back(level.rows.total());
   log::info("multigrid levels of {} rows", fmt::join(sizes, ", "));
   if (settings.precision == Precision::twice) {

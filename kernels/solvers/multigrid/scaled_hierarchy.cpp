@@ -16,6 +16,7 @@ class Directory {
  public:
   Directory(const Distribution& rows, std::span<const GlobalIndex> old_ids) : communicator_(rows.communicator()) {
     std::vector<Entry> entries;
+    entries.reserve(rows.owned());
     for (Index row = 0; row < rows.owned(); ++row) entries.push_back({old_ids[row], rows.first() + row});
     for (const Entry& entry : send_to_keepers(entries).values) new_id_[entry.old_id] = entry.value;
   }
