@@ -100,7 +100,8 @@ HOST_INLINE Pack<To, W> as(const Pack<From, W>& pack) {
   // Written lane by lane, this becomes one instruction; g++ 12 makes four of __builtin_convertvector.
   return [&]<std::size_t... Lane>(std::index_sequence<Lane...> /*lanes*/) __attribute__((always_inline)) {
     return Result::of(typename Result::Register{static_cast<To>(pack.lanes[Lane])...});
-  }(std::make_index_sequence<W>());
+  }
+  (std::make_index_sequence<W>());
 }
 
 template <class To, class From, int D>

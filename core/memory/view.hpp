@@ -14,6 +14,15 @@ namespace eddyline {
 template <class Const, class T>
 concept ConstOf = std::is_same_v<Const, const T>;
 
+enum class CacheLevel { second = 2, first = 3 };
+
+/// Asks the CPU for memory that a pass through an array will soon reach. Its own prefetcher falls behind a sparse
+/// product, and loses track of the twenty and more arrays of a fused kernel, which would also overflow the first level.
+template <int Bytes, CacheLevel Level = CacheLevel::second>
+HOST_INLINE void prefetch_beyond(const void* place) {
+  __builtin_prefetch(static_cast<const char*>(place) + Bytes, 0, static_cast<int>(Level));
+}
+
 template <class T>
 struct View {
   using Value = std::remove_const_t<T>;
@@ -29,19 +38,14 @@ struct View {
   HOST_DEVICE Value operator[](Offset at) const { return data[at]; }
   template <int W>
   HOST_INLINE Pack<Value, W> operator[](Rows<W> at) const {
+    prefetch_beyond<1024>(data + at.first);
     return Pack<Value, W>::load(data + at.first);
   }
   template <int W>
   HOST_INLINE Pack<Value, W> operator[](const Columns<W>& at) const {
-    return at.consecutive ? Pack<Value, W>::load(data + at.indices[0] + at.shift)
-                          : Pack<Value, W>::gather(data, at.indices);
-  }
-
-  /// Asks the CPU for what a pass through the array will want a little after `at`. Its own prefetcher falls behind a
-  /// sparse product; pointwise kernels gain nothing.
-  HOST_INLINE void prefetch(Offset at) const {
-    constexpr int bytes_ahead = 2048;
-    __builtin_prefetch(data + at + bytes_ahead / sizeof(T));
+    if (at.consecutive) return Pack<Value, W>::load(data + at.indices[0] + at.shift);
+    prefetch_beyond<512>(data + at.indices[W - 1]);  // In a banded order, later rows gather from just beyond.
+    return Pack<Value, W>::gather(data, at.indices);
   }
 
   /// A load of something that no other thread will want, which a GPU keeps from crowding its caches.
@@ -51,6 +55,12 @@ struct View {
 #else
     return data[at];
 #endif
+  }
+  /// For the one array that carries most of a kernel's traffic.
+  template <int W>
+  HOST_INLINE Pack<Value, W> read_once(Rows<W> at) const {
+    prefetch_beyond<2048, CacheLevel::first>(data + at.first);
+    return Pack<Value, W>::load(data + at.first);
   }
 
   HOST_DEVICE void store(Offset at, Value value) const { data[at] = value; }

@@ -45,6 +45,7 @@ struct Slots {
     if constexpr (std::is_integral_v<Row>) {
       return {first + k * height, columns.read_once(stored) + (consecutive ? lane : 0)};
     } else {
+      if (!consecutive) prefetch_beyond<1024, CacheLevel::first>(columns.data + stored);
       return {{first + k * height}, {columns.data + stored, consecutive, lane}};
     }
   }
@@ -108,20 +109,16 @@ struct SellView {
   template <int W>
   HOST_INLINE Pack<T, W> times(View<const T> x, Rows<W> rows) const {
     const Slots<Rows<W>> slots = pattern.slots_of(rows);
-    Pack<T, W> sum = 0;
-    if (slots.consecutive) {  // Apart, so that neither loop tests this for each slot.
-      for (const auto slot : slots) {
-        value.prefetch(slot.at.first);
-        sum += value[slot.at] * x[slot.column];
-      }
-    } else {
-      for (const auto slot : slots) {
-        value.prefetch(slot.at.first);
-        slots.columns.prefetch(slot.at.first - slots.first);
-        sum += value[slot.at] * x[slot.column];
-      }
-    }
-    return sum;
+    const auto product = [&]() __attribute__((always_inline)) {
+      Pack<T, W> sum = 0;
+      for (const auto slot : slots) sum += value.read_once(slot.at) * x[slot.column];
+      return sum;
+    };
+    // With two copies of the loop, neither asks for each slot whether the columns are consecutive.
+    if (!slots.consecutive || slots.count == 0) return product();
+    prefetch_beyond<512, CacheLevel::first>(x.data + slots.columns[0]);  // The outermost diagonals have left the cache.
+    prefetch_beyond<512, CacheLevel::first>(x.data + slots.columns[slots.count - 1]);
+    return product();
   }
 
   /// (A x)[row], or the part of it from every `step`th slot. Slots are taken in batches and without branches, so that
