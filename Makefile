@@ -1,7 +1,7 @@
 # A thin front to the presets in CMakePresets.json. `make test PRESET=debug` picks another one.
 
-PRESET ?= default
-BUILD ?= build$(addprefix /,$(filter-out default ci,$(PRESET)))
+PRESET := default
+BUILD := build$(addprefix /,$(filter-out default ci,$(PRESET)))
 
 FOLDERS := core kernels meshes discretization drivers tests
 
