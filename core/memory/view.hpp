@@ -59,7 +59,8 @@ struct View {
   /// For the one array that carries most of a kernel's traffic.
   template <int W>
   HOST_INLINE Pack<Value, W> read_once(Rows<W> at) const {
-    prefetch_beyond<2048, CacheLevel::first>(data + at.first);
+    prefetch_beyond<8192>(data + at.first);
+    prefetch_beyond<1024, CacheLevel::first>(data + at.first);
     return Pack<Value, W>::load(data + at.first);
   }
 

@@ -27,9 +27,10 @@ ComputationError Diagnosis::blow_up(const Clock& clock, const Field<Real>& u) co
   }
   const Extreme fastest = largest(speed, speed);
   const std::string size = std::isfinite(fastest.value) ? fmt::format("{:.3g} m/s", fastest.value) : "not finite";
-  return ComputationError(fmt::format("the flow blew up in {}: the velocity is {} in {}", step_text(clock), size,
-                                      operators_.describe_cell(fastest.cell)),
-                          "try a shorter step, and look at the mesh and the boundaries near that place");
+  return ComputationError(
+      fmt::format("the flow blew up in {}: the velocity is {} in {}", step_text(clock), size,
+                  operators_.describe_cell(fastest.cell)),
+      "try a shorter step or the scheme rk3, and look at the mesh and the boundaries near that place");
 }
 
 ComputationError Diagnosis::failed_solve(const Clock& clock, const SolveReport& report, Real target,

@@ -12,6 +12,10 @@ namespace {
 constexpr Real max_growth = 1.25;
 /// A step that ends with this Courant number has blown up, even if its numbers are still finite.
 constexpr Real absurd_courant_number = 100;
+/// So has a flow whose root mean square is this many times the speed that its drives can account for.
+constexpr Real absurd_speed_ratio = 1000;
+/// The share of the Courant limit that the drives' change within a step may take.
+constexpr Real drives_share = 0.25;
 
 class FractionalStep final : public Flow {
  public:
@@ -49,13 +53,16 @@ class FractionalStep final : public Flow {
   Real stable_step() override { return 1 / rates_.weighted; }
 
   Real automatic_step() override {
-    return std::min(stable_step(), state_.clock.step == 0 ? first_step() : max_growth * state_.nominal_dt);
+    if (state_.clock.step == 0) return first_step();
+    Real dt = std::min(stable_step(), max_growth * state_.nominal_dt);
+    while (outruns_drives(dt)) dt /= max_growth;
+    return dt;
   }
 
   LimitingCell limiting_cell() override {
     const Index cells = operators_->layout().cells;
     Field<Real> rates(device_, cells, 2);
-    operators_->fastest_rates(state_.f.view(), weights_, rates.view());
+    operators_->fastest_rates(state_.u.view(), state_.f.view(), weights_, rates.view());
     const std::vector<Real> convection = rates.download(0, cells);
     std::vector<Real> total = rates.download(1, cells);
     std::ranges::transform(total, convection, total.begin(), std::plus<>());
@@ -70,7 +77,7 @@ class FractionalStep final : public Flow {
     const Clock begin = std::exchange(state_.clock, {.step = state_.clock.step + 1, .time = step.end, .dt = step.dt});
     state_.nominal_dt = step.nominal_dt;
     const Real tau = settings_.damping_time.value_or(step.nominal_dt / 4);
-    return finish(schemes_.advance(settings_.scheme, begin, tau, state_));
+    return finish(schemes_.advance(settings_.scheme, begin, tau, stable_step(), state_));
   }
 
   Vec3 force_on(Index boundary) override { return operators_->force_on(boundary, state_.u.view(), state_.p.view()); }
@@ -93,12 +100,17 @@ class FractionalStep final : public Flow {
   /// Derives from the state what the next step and its length depend on.
   void look_ahead() {
     operators_->update_viscosity(state_.u.view());
-    rates_ = operators_->fastest_rates(state_.f.view(), weights_, {});
+    rates_ = operators_->fastest_rates(state_.u.view(), state_.f.view(), weights_, {});
   }
 
   StepReport finish(StepReport report) {
     look_ahead();
-    if (!std::isfinite(report.kinetic_energy) || state_.clock.dt * rates_.convection > absurd_courant_number) {
+    const Drives drives = operators_->drives();
+    const Real speed = std::sqrt(2 * report.kinetic_energy);
+    Real& plausible = state_.plausible_speed;
+    plausible = std::max(state_.clock.step == 0 ? speed : plausible + state_.clock.dt * drives.force, drives.speed);
+    if (!std::isfinite(speed) || (plausible > 0 && speed > absurd_speed_ratio * plausible) ||
+        state_.clock.dt * rates_.convection > absurd_courant_number) {
       throw diagnosis_.blow_up(state_.clock, state_.u);
     }
     report.backflow = operators_->backflow(state_.f.view());
@@ -112,12 +124,19 @@ class FractionalStep final : public Flow {
     constexpr int doublings = 70;
     Real dt = stable_step();
     for (int i = 0; i < doublings && std::ldexp(shortest, i - 1) < dt; ++i) {
-      operators_->set_time(std::ldexp(shortest, i));
-      const Real driven = 1 / (weights_.convection * operators_->driving_rate());
+      const Real driven = 1 / (weights_.convection * operators_->driving_rate(std::ldexp(shortest, i), Baseline::rest));
       dt = std::min(dt, std::max(driven, std::ldexp(shortest, i - 1)));
     }
-    operators_->set_time(0);
     return dt;
+  }
+
+  /// Whether the drives change too much within a step. The golden section keeps a whole period from hiding in it.
+  bool outruns_drives(Real dt) const {
+    const auto is_too_fast = [&](Real share) {
+      const Real rate = operators_->driving_rate(state_.clock.time + share * dt, Baseline::present);
+      return dt * weights_.convection * rate > drives_share;
+    };
+    return is_too_fast(1) || is_too_fast(0.382);
   }
 
   Device& device_;

@@ -84,6 +84,16 @@ struct FastestRates {
   Real convection = 0;
 };
 
+/// The sizes of what drives the flow.
+struct Drives {
+  Real flow = 0;   ///< The mean of what flows in and what flows out through the inflows.
+  Real speed = 0;  ///< The largest of a wall or an inflow.
+  Real force = 0;  ///< The largest per unit mass.
+};
+
+/// What a later drive is compared with.
+enum class Baseline { rest, present };
+
 class Operators {
  public:
   virtual ~Operators() = default;
@@ -94,12 +104,11 @@ class Operators {
   /// Solves -M G q = b.
   virtual LinearSolver& pressure_solver() = 0;
 
-  /// Evaluates the boundary velocities and the body force.
+  /// Evaluates the boundary velocities and the body force. Throws `ComputationError` if one is not finite.
   virtual void set_time(Real time) = 0;
-  /// The mean of what flows in and what flows out through the inflows, at that time.
-  virtual Real given_flow() const = 0;
-  /// The inverse of the time in which the boundaries or the force, at that time, move fluid at rest by one cell.
-  virtual Real driving_rate() = 0;
+  virtual Drives drives() const = 0;
+  /// The inverse of the time in which the drives of a later time, less the baseline, would move fluid by one cell.
+  virtual Real driving_rate(Real later, Baseline baseline) const = 0;
 
   /// Renews the eddy viscosity and the viscous terms that R takes as constant until the next call.
   virtual void update_viscosity(FieldView<Real> u) = 0;
@@ -113,7 +122,8 @@ class Operators {
   virtual void cell_gradient(View<Real> p, FieldView<Real> gradient) = 0;
 
   /// If `rates` is given, it receives the weighted convective and diffusive rate of each cell.
-  virtual FastestRates fastest_rates(View<const Real> f, RateWeights weights, FieldView<Real> rates) = 0;
+  virtual FastestRates fastest_rates(FieldView<Real> u, View<const Real> f, RateWeights weights,
+                                     FieldView<Real> rates) = 0;
 
   /// These take the velocity that `update_viscosity` was last called with.
   virtual Real backflow(View<const Real> f) = 0;

@@ -14,6 +14,10 @@ constexpr const char* imbalance_hint = "give the region an outflow, or make its 
 
 /// No flow has this norm of its velocities, in m/s, and a single-precision multigrid cycle would overflow on it.
 constexpr Real absurd_throughflow = 1e20;
+/// Nor does this residual matter to any, and the cycle would underflow.
+constexpr Real negligible_residual = 1e-20;
+/// As far as a short step tightens a solve. On stretched cells, round-off allows little more.
+constexpr Real tightest_tolerance = 1e-10;
 
 }  // namespace
 
@@ -22,9 +26,15 @@ Projection::Projection(Device& device, const Communicator& communicator, Operato
       communicator_(communicator),
       operators_(operators),
       diagnosis_(communicator, operators),
+      given_tolerance_(tolerance),
       tolerance_(tolerance),
       deficit_(device, operators.layout().cells),
       q_(device, operators.layout().cells_and_ghosts) {}
+
+void Projection::tighten_for(Real share_of_stable_step) {
+  const Real tightened = std::max(given_tolerance_ * std::min(1.0, 2 * share_of_stable_step), tightest_tolerance);
+  tolerance_ = std::min(given_tolerance_, tightened);
+}
 
 void Projection::project_start(State& s, StepReport& report) {
   operators_.map_to_faces(1, s.u.view(), BoundaryValues::given, 0, s.f.view());
@@ -62,7 +72,7 @@ SolveReport Projection::solve(const FluxBalance& balance, const Field<Real>& v, 
                               SolutionHistory* history, StepReport& report) {
   if (!(balance.throughflow < absurd_throughflow)) throw diagnosis_.blow_up(clock, v);
   LinearSolver& solver = operators_.pressure_solver();
-  const Real target = tolerance_ * balance.throughflow;
+  const Real target = std::max(tolerance_ * balance.throughflow, negligible_residual);
   SolveReport solved = history != nullptr ? solver.solve(deficit_.view(), target, *history, q_.view())
                                           : solver.solve(deficit_.view(), target, q_.view());
   if (!solved.converged()) throw diagnosis_.failed_solve(clock, solved, target, solver.residual());
@@ -90,7 +100,7 @@ void Projection::correct(const Field<Real>& v, Real theta, Real inverse_dt, Stat
 }
 
 std::string Projection::imbalance_text(const SolveReport& solved) const {
-  const Real given = operators_.given_flow();
+  const Real given = operators_.drives().flow;
   if (given == 0 || solved.incompatibility <= tolerated_imbalance * given) return {};
   return fmt::format("the inflows of a region without an outflow do not balance: their net flow is {:.4g} m^{}/s",
                      solved.incompatibility, operators_.layout().dimension);

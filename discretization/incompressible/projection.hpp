@@ -19,6 +19,10 @@ class Projection {
  public:
   Projection(Device& device, const Communicator& communicator, Operators& operators, Real tolerance);
 
+  /// The pressure is the correction over dt, and so is its error. A step far below the stable one therefore needs a
+  /// tighter solve.
+  void tighten_for(Real share_of_stable_step);
+
   /// Projects the initial velocity, and leaves the pressure zero.
   void project_start(State& s, StepReport& report);
   /// Sets the pressure that keeps the acceleration `rate` free of divergence.
@@ -41,6 +45,7 @@ class Projection {
   Communicator communicator_;
   Operators& operators_;
   Diagnosis diagnosis_;
+  Real given_tolerance_;
   Real tolerance_;
   Array<Real> deficit_;
   Array<Real> q_;

@@ -33,6 +33,7 @@ Snapshot State::save(const Operators& operators) const {
   const Index cells = operators.layout().cells;
   Snapshot snapshot;
   snapshot.numbers["clock"] = {static_cast<Real>(clock.step), clock.time, clock.dt, earlier_dt, nominal_dt, rate_age};
+  snapshot.numbers["plausible_speed"] = {plausible_speed};
 
   const auto save_field = [&](std::string_view name, const Field<Real>& field) {
     for (int axis = 0; axis < field.components(); ++axis) {
@@ -64,6 +65,7 @@ void State::restore(const Operators& operators, const Snapshot& snapshot) {
   earlier_dt = times[3];
   nominal_dt = times[4];
   rate_age = times[5];
+  plausible_speed = entry(snapshot.numbers, "plausible_speed", 1)[0];
 
   const auto restore_field = [&](std::string_view name, Field<Real>& field) {
     for (int axis = 0; axis < field.components(); ++axis) {

@@ -18,6 +18,8 @@ struct State {
   Clock clock;
   Real earlier_dt = 0;  ///< Of the step before the last.
   Real nominal_dt = 0;  ///< Of the last step.
+  /// The speed that the start, the boundaries and the force can account for. A flow far beyond it has blown up.
+  Real plausible_speed = 0;
 
   Field<Real> u;
   Array<Real> f;

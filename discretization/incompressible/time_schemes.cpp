@@ -23,7 +23,8 @@ StepReport TimeSchemes::start(State& s) {
   return report;
 }
 
-StepReport TimeSchemes::advance(TimeScheme scheme, const Clock& begin, Real tau, State& s) {
+StepReport TimeSchemes::advance(TimeScheme scheme, const Clock& begin, Real tau, Real stable_step, State& s) {
+  projection_.tighten_for(s.clock.dt / stable_step);
   const StepReport report = scheme == TimeScheme::rk4   ? runge_kutta_4(begin, tau, s)
                             : scheme == TimeScheme::rk3 ? runge_kutta_3(begin, tau, s)
                                                         : adams_bashforth(begin, tau, s);

@@ -29,7 +29,7 @@ class TimeSchemes {
   /// Makes the velocity of `s` free of divergence, and finds its pressure.
   StepReport start(State& s);
   /// Takes the fields of `s` over a step of dt from the time `begin`. Its clock already shows the end.
-  StepReport advance(TimeScheme scheme, const Clock& begin, Real tau, State& s);
+  StepReport advance(TimeScheme scheme, const Clock& begin, Real tau, Real stable_step, State& s);
 
  private:
   StepReport runge_kutta_4(const Clock& begin, Real tau, State& s);

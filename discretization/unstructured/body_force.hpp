@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "discretization/unstructured/stencil.hpp"
 
@@ -11,21 +12,26 @@ class BodyForce {
  public:
   BodyForce(const Stencil& stencil, VectorFunction function);
 
+  /// Collective, like `driving_rate`.
   void set_time(Real time);
 
-  const Vec3& uniform() const { return uniform_; }
+  Vec3 uniform() const { return function_.varies_in_space ? Vec3{} : forces_.front(); }
   FieldView<const Real> field() const { return field_.view(); }
-  /// The largest sqrt(|force| / width) of a cell. Collective.
-  Real driving_rate() const;
+  Real largest() const { return largest_; }
+  /// sqrt(|force| / width), for the largest force at a later time, less the baseline, and the narrowest cell.
+  Real driving_rate(Real later, Baseline baseline) const;
 
  private:
+  /// One for each of the rank's cells, or one for all.
+  std::vector<Vec3> forces_at(Real time) const;
+
   const Stencil& stencil_;
   VectorFunction function_;
   std::optional<Real> time_;
-  Vec3 uniform_{};
+  std::vector<Vec3> forces_;
   Field<Real> field_;
-  Real narrowest_width_;
-  Real largest_force_ = 0;
+  Real largest_ = 0;
+  Real inverse_width_ = 0;
 };
 
 }  // namespace eddyline

@@ -1,8 +1,12 @@
 #include "discretization/unstructured/boundaries.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "core/error.hpp"
 #include "discretization/incompressible/upload_vectors.hpp"
 
 namespace eddyline {
@@ -49,33 +53,58 @@ Range Boundaries::faces_of(Index boundary) const {
   return {static_cast<Index>(start[boundary]), static_cast<Index>(start[boundary + 1])};
 }
 
+bool Boundaries::varies_in_time() const {
+  return std::ranges::any_of(conditions_, [](const BoundaryCondition& c) { return c.velocity.varies_in_time; });
+}
+
 void Boundaries::set_time(Real time) {
-  if (time_ == time) return;
-  bool has_changed = false;
-  for (Index boundary = 0; boundary < std::ssize(conditions_); ++boundary) {
-    const BoundaryCondition& condition = conditions_[boundary];
-    if (!has_velocity(condition) || (time_ && !condition.velocity.varies_in_time)) continue;
-    evaluate(boundary, time);
-    has_changed = true;
-  }
+  if (time_ && (time_ == time || !varies_in_time())) return;
+  velocities_ = velocities_at(time);
   time_ = time;
-  if (!has_changed) return;
   upload_vectors(velocities_, given_);
 
   const Mesh& mesh = stencil_.mesh();
-  Real flow = 0;
+  std::array<Real, 3> totals{};
+  auto& [flow, speed, unsound_boundary] = totals;
+  for (Index i = 0; i < all().end; ++i) {
+    const Index face = stencil_.boundary_faces().values[i].face;
+    if (types().of(face) == BoundaryType::inflow) flow += 0.5 * std::abs(dot(mesh.face_area[face], velocities_[i]));
+    speed = std::max(speed, norm(velocities_[i]));
+    if (!std::isfinite(norm(velocities_[i]))) unsound_boundary = mesh.face_boundary[face] + 1;
+  }
+  stencil_.communicator().combine(totals, 1);
+  if (unsound_boundary > 0) {
+    throw ComputationError(fmt::format("the velocity given for the boundary '{}' is not finite at t = {:.6g}",
+                                       mesh.boundary_names[static_cast<Index>(unsound_boundary) - 1], time));
+  }
+  given_flow_ = flow;
+  top_speed_ = speed;
+}
+
+Real Boundaries::driving_rate(Real later, Baseline baseline) const {
+  if (baseline == Baseline::present && !varies_in_time()) return 0;
+  const Mesh& mesh = stencil_.mesh();
+  const std::vector<Vec3> velocities = velocities_at(later);
   Real rate = 0;
   for (Index i = 0; i < all().end; ++i) {
     const Index face = stencil_.boundary_faces().values[i].face;
-    const Vec3& S = mesh.face_area[face];
-    if (types().of(face) == BoundaryType::inflow) flow += 0.5 * std::abs(dot(S, velocities_[i]));
-    rate = std::max(rate, norm(velocities_[i]) * norm(S) / mesh.cell_volume[mesh.owner[face]]);
+    const Real speed = norm(baseline == Baseline::rest ? velocities[i] : velocities[i] - velocities_[i]);
+    if (std::isfinite(speed))
+      rate = std::max(rate, speed * norm(mesh.face_area[face]) / mesh.cell_volume[mesh.owner[face]]);
   }
-  given_flow_ = stencil_.communicator().sum(flow);
-  driving_rate_ = stencil_.communicator().max(rate);
+  return stencil_.communicator().max(rate);
 }
 
-void Boundaries::evaluate(Index boundary, Real time) {
+std::vector<Vec3> Boundaries::velocities_at(Real time) const {
+  std::vector<Vec3> velocities = velocities_;
+  for (Index boundary = 0; boundary < std::ssize(conditions_); ++boundary) {
+    const BoundaryCondition& condition = conditions_[boundary];
+    if (has_velocity(condition) && (!time_ || condition.velocity.varies_in_time)) evaluate(boundary, time, velocities);
+  }
+  return velocities;
+}
+
+void Boundaries::evaluate(Index boundary, Real time, std::vector<Vec3>& velocities) const {
   const Mesh& mesh = stencil_.mesh();
   const BoundaryCondition& condition = conditions_[boundary];
   const Range faces = faces_of(boundary);
@@ -86,7 +115,7 @@ void Boundaries::evaluate(Index boundary, Real time) {
       velocity = condition.velocity.at(mesh.face_centre[face], time);
     }
     const Vec3 n = direction_of(mesh.face_area[face]);
-    velocities_[i] = condition.type == BoundaryType::wall ? velocity - dot(velocity, n) * n : velocity;
+    velocities[i] = condition.type == BoundaryType::wall ? velocity - dot(velocity, n) * n : velocity;
   }
 }
 

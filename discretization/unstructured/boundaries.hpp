@@ -19,8 +19,9 @@ class Boundaries {
   /// Evaluates the given velocities. A wall's loses its normal part.
   void set_time(Real time);
   Real given_flow() const { return given_flow_; }
-  /// The largest given speed over the depth of its cell.
-  Real driving_rate() const { return driving_rate_; }
+  Real top_speed() const { return top_speed_; }
+  /// The largest given velocity at a later time, less the baseline, over the depth of its cell.
+  Real driving_rate(Real later, Baseline baseline) const;
 
   template <int D>
   void mirror_velocity(BoundaryValues values, Backflow backflow, FieldView<Real> u) const {
@@ -37,7 +38,10 @@ class Boundaries {
 
  private:
   Range all() const { return {0, static_cast<Index>(cell_.size())}; }
-  void evaluate(Index boundary, Real time);
+  bool varies_in_time() const;
+  /// `velocities_`, with those evaluated anew that have changed by `time`.
+  std::vector<Vec3> velocities_at(Real time) const;
+  void evaluate(Index boundary, Real time, std::vector<Vec3>& velocities) const;
 
   const Stencil& stencil_;
   std::vector<BoundaryCondition> conditions_;
@@ -51,7 +55,7 @@ class Boundaries {
   std::optional<Real> time_;
   Real outflow_area_ = 0;
   Real given_flow_ = 0;
-  Real driving_rate_ = 0;
+  Real top_speed_ = 0;
 };
 
 }  // namespace eddyline

@@ -17,6 +17,7 @@ namespace eddyline {
   GPU_KERNEL(MapToFaces<D>);                    \
   GPU_KERNEL(CellGradient<D>);                  \
   GPU_KERNEL(SkewGradient<D>);                  \
+  GPU_KERNEL(StabilityRates<D>);                \
   GPU_KERNEL(ViscousTerms<D>);                  \
   GPU_KERNEL(Momentum<D, StageFlux::given>);    \
   GPU_KERNEL(Momentum<D, StageFlux::leading>);  \
@@ -27,7 +28,6 @@ GPU_KERNELS_IN_DIMENSION(3);
 GPU_KERNEL(MirrorScalar);
 GPU_KERNEL(BackflowArea);
 GPU_KERNEL(SubtractFaceGradient);
-GPU_KERNEL(StabilityRates);
 GPU_KERNEL(SampleProbes);
 
 }  // namespace eddyline

@@ -11,7 +11,7 @@ namespace eddyline {
 
 enum class GradientKind {
   neumann,   ///< Nothing varies across any boundary. The map to faces uses it, since it needs no boundary value.
-  dirichlet  ///< The ghosts take part. The viscous terms use it.
+  dirichlet  ///< The ghosts take part. The viscous terms use it, and so it is scaled down in slivers.
 };
 
 /// For each entry of `mesh.cell_faces`, the vector l in grad u = sum (u_N - u_P) l^T. It is zero outside `cells`.

@@ -126,11 +126,17 @@ struct Momentum {
 };
 
 /// The Gershgorin bounds of convection, sum |f| / 2V, and of diffusion, 2 sum conductance / V.
+///
+/// In sheared cells a rough velocity also changes the fluxes that carry it, faster than they carry it. So on an
+/// irregular mesh the bound of convection is at least sum |S . (u_N - u_P)| / V, which is small where u is smooth.
+template <int D>
 struct StabilityRates {
   static constexpr std::string_view name = "stability_rates";
   static constexpr Family family = Family::dot;
   using Result = Totals<0, 2>;
   PatternView pattern;
+  VectorView<const Real, D> S;  ///< Left out on a regular mesh.
+  VectorView<const Real, D> u;
   View<const Real> f;
   View<const Real> conductance;
   View<const Real> inverse_volume;
@@ -138,18 +144,24 @@ struct StabilityRates {
   FieldView<Real> rates;  ///< May be left out.
 
   Cost cost_per_row() const {
-    return {.bytes = (2 * pattern.entries_per_row + 1) * sizeof(Real), .flops = 3 * pattern.entries_per_row + 5};
+    const double roughness = S ? pattern.bytes(D * sizeof(Real)) + D * sizeof(Real) : 0;
+    return {.bytes = (2 * pattern.entries_per_row + 1) * sizeof(Real) + roughness,
+            .flops = (S ? 4.0 + 3 * D : 3.0) * pattern.entries_per_row + 5};
   }
 
   template <class Row, class Sums>
   HOST_DEVICE void operator()(Row row, Sums& totals) const {
-    Lanes<Real, Row> convection = 0;
-    Lanes<Real, Row> diffusion = 0;
+    using Number = Lanes<Real, Row>;
+    const auto own = S ? u[row] : Vec<Number, D>{};
+    Number convection = 0;
+    Number roughness = 0;
+    Number diffusion = 0;
     for (const auto slot : pattern.slots_of(row)) {
       convection += fabs(f[slot.at]);
       diffusion += conductance[slot.at];
+      if (S) roughness += fabs(dot(S[slot.at], u[slot.column] - own));
     }
-    convection *= 0.5 * inverse_volume[row];
+    convection = fmax(0.5 * convection, roughness) * inverse_volume[row];
     diffusion *= 2.0 * inverse_volume[row];
     totals.raise(0, weights.convection * convection + weights.diffusion * diffusion);
     totals.raise(1, convection);

@@ -99,10 +99,17 @@ void Transport<D>::run_stage(const Stage& stage) {
 }
 
 template <int D>
-FastestRates Transport<D>::fastest_rates(View<const Real> f, RateWeights weights, FieldView<Real> rates) {
-  const StabilityRates kernel{
-      stencil_.pattern(), f, conductance_.view(), metrics_.inverse_volume.view(), weights, rates};
-  const auto totals = reduce(stencil_.device(), stencil_.communicator(), {0, stencil_.layout().cells}, kernel);
+FastestRates Transport<D>::fastest_rates(FieldView<Real> u, View<const Real> f, RateWeights weights,
+                                         FieldView<Real> rates) {
+  const auto totals =
+      stencil_.run(u, StabilityRates<D>{.pattern = stencil_.pattern(),
+                                        .S = metrics_.is_irregular ? metrics_.S.view() : FieldView<const Real>{},
+                                        .u = u,
+                                        .f = f,
+                                        .conductance = conductance_.view(),
+                                        .inverse_volume = metrics_.inverse_volume.view(),
+                                        .weights = weights,
+                                        .rates = rates});
   return {.weighted = totals.maximum(0), .convection = totals.maximum(1)};
 }
 

@@ -18,7 +18,7 @@ class Transport {
 
   void update_viscosity(FieldView<Real> u);
   void evaluate(const Stage& stage);
-  FastestRates fastest_rates(View<const Real> f, RateWeights weights, FieldView<Real> rates);
+  FastestRates fastest_rates(FieldView<Real> u, View<const Real> f, RateWeights weights, FieldView<Real> rates);
   Vec3 force_on(Index boundary, FieldView<const Real> u, View<const Real> p);
   void derive_fields(FieldView<Real> u, FlowFields& fields);
 

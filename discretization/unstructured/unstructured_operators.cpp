@@ -34,8 +34,10 @@ class UnstructuredOperators final : public Operators {
     boundaries_.set_time(time);
     force_.set_time(time);
   }
-  Real given_flow() const override { return boundaries_.given_flow(); }
-  Real driving_rate() override { return std::max(boundaries_.driving_rate(), force_.driving_rate()); }
+  Drives drives() const override { return {boundaries_.given_flow(), boundaries_.top_speed(), force_.largest()}; }
+  Real driving_rate(Real later, Baseline baseline) const override {
+    return std::max(boundaries_.driving_rate(later, baseline), force_.driving_rate(later, baseline));
+  }
 
   void update_viscosity(FieldView<Real> u) override { transport_.update_viscosity(u); }
   void evaluate(const Stage& stage) override { transport_.evaluate(stage); }
@@ -48,8 +50,9 @@ class UnstructuredOperators final : public Operators {
   }
   void cell_gradient(View<Real> p, FieldView<Real> gradient) override { coupling_.cell_gradient(p, gradient); }
 
-  FastestRates fastest_rates(View<const Real> f, RateWeights weights, FieldView<Real> rates) override {
-    return transport_.fastest_rates(f, weights, rates);
+  FastestRates fastest_rates(FieldView<Real> u, View<const Real> f, RateWeights weights,
+                             FieldView<Real> rates) override {
+    return transport_.fastest_rates(u, f, weights, rates);
   }
   Real backflow(View<const Real> f) override { return boundaries_.backflow(f); }
   Vec3 force_on(Index boundary, FieldView<const Real> u, View<const Real> p) override {

@@ -98,6 +98,11 @@ class KernelsBench {
   void our_vector_kernels() {
     const Range all{0, A_.rows()};
     Real result = 0;
+    if (device_.kind() == DeviceKind::gpu) {  // The kernel alone, timed as the others are: call after call.
+      enter({"dot_queued", "eddyline", vector_bytes(2),
+             [&](int i) { queue_dot(device_, all, device_x_[i].view(), device_y_[i].view()); },
+             [&] { return dot_error(fetch_dot(device_, communicator_, all)); }});
+    }
     enter({"dot", "eddyline", vector_bytes(2),
            [&](int i) { result = dot(device_, communicator_, all, device_x_[i].view(), device_y_[i].view()); },
            [&] { return dot_error(result); }});

@@ -116,8 +116,8 @@ struct SellView {
     };
     // With two copies of the loop, neither asks for each slot whether the columns are consecutive.
     if (!slots.consecutive || slots.count == 0) return product();
-    prefetch_beyond<512, CacheLevel::first>(x.data + slots.columns[0]);  // The outermost diagonals have left the cache.
-    prefetch_beyond<512, CacheLevel::first>(x.data + slots.columns[slots.count - 1]);
+    prefetch_beyond<1024>(x.data + slots.columns[0]);  // The outermost diagonals have left the cache.
+    prefetch_beyond<1024>(x.data + slots.columns[slots.count - 1]);
     return product();
   }
 

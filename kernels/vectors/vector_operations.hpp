@@ -10,6 +10,11 @@ namespace eddyline {
 /// y += a x
 void axpy(Device& device, Range rows, Real a, View<const Real> x, View<Real> y);
 
+/// Queues x . y, and leaves it with the device.
+void queue_dot(Device& device, Range rows, View<const Real> x, View<const Real> y);
+/// Waits for that, and sums it over the ranks.
+Real fetch_dot(Device& device, const Communicator& communicator, Range rows);
+
 /// x . y, over the rows of all ranks.
 Real dot(Device& device, const Communicator& communicator, Range rows, View<const Real> x, View<const Real> y);
 

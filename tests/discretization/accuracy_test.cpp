@@ -10,14 +10,8 @@ namespace {
 
 constexpr std::array all_schemes{TimeScheme::rk4, TimeScheme::rk3, TimeScheme::ab2};
 
-class Accuracy : public testing::Test {
+class Accuracy : public OnOneCpu {
  protected:
-  Trial started(const Mesh& mesh, const FlowSettings& settings, const std::vector<Vec3>& probes = {}) {
-    Trial trial(*device_, Communicator::serial(), mesh, settings, probes);
-    first_report = trial->start();
-    return trial;
-  }
-
   /// Of the velocity, in a run from the exact solution at time zero.
   template <class Exact>
   Real error_at(Real time, const Mesh& mesh, Real viscosity, const Exact& exact) {
@@ -27,11 +21,6 @@ class Accuracy : public testing::Test {
     trial.run_to(time);
     return trial.error([&](Index cell) { return exact(mesh.cell_centre[cell], time); });
   }
-
-  StepReport first_report;
-
- private:
-  std::unique_ptr<Device> device_ = open_device(DeviceKind::cpu);
 };
 
 constexpr Real nu = 0.01;

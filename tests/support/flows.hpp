@@ -1,6 +1,8 @@
 /// Flows for tests: settings in a line, and a flow that runs itself.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -95,6 +97,20 @@ class Trial {
   const Mesh& mesh_;
   std::unique_ptr<Subdomain> subdomain_;
   std::unique_ptr<Flow> flow_;
+};
+
+class OnOneCpu : public testing::Test {
+ protected:
+  Trial started(const Mesh& mesh, const FlowSettings& settings, const std::vector<Vec3>& probes = {}) {
+    Trial trial(*device_, Communicator::serial(), mesh, settings, probes);
+    first_report = trial->start();
+    return trial;
+  }
+
+  StepReport first_report;
+
+ private:
+  std::unique_ptr<Device> device_ = open_device(DeviceKind::cpu);
 };
 
 }  // namespace eddyline

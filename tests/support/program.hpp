@@ -50,7 +50,10 @@ inline Words environment_for_children() {
                   "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                   "OMPI_MCA_rmaps_base_oversubscribe=1",
                   "OMPI_MCA_mpi_yield_when_idle=1",
+                  "OMPI_MCA_plm=isolated",
                   "OMPI_MCA_pml=ob1",
+                  "OMPI_MCA_btl_vader_single_copy_mechanism=none",
+                  "PMIX_MCA_gds=hash",
                   "OMPI_MCA_btl=self,vader",
                   "OMPI_MCA_odls_base_sigkill_timeout=0"};
   for (char** entry = environ; *entry != nullptr; ++entry) {

@@ -165,6 +165,9 @@ ParameterList muelu_list_for(const SolverSettings& settings, bool has_coordinate
   const ParameterList tuned = tuned_list();
   if (!list.isParameter("coarse: max size")) list.set("coarse: max size", tuned.get<int>("coarse: max size"));
   if (!list.isParameter("verbosity")) list.set("verbosity", "none");
+  // Filtering keeps row sums, and so the null space only if that is the constants on every level. Else a singular
+  // matrix leaves a tiny eigenvalue on the coarsest, whose inverse drowns a single-precision cycle in round-off.
+  if (!list.isParameter("tentative: calculate qr")) list.set("tentative: calculate qr", false);
   list.set("rap: fix zero diagonals", true);  // Of a coarse row that is a whole sealed region.
   list.set("use kokkos refactor", false);
   list.set("repartition: rebalance P and R", true);  // Or P's columns would not be the next level's rows.
