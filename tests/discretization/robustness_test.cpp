@@ -74,14 +74,20 @@ TEST_F(Robustness, ShortStepsDoNotMakeThePressureNoisy) {
   FlowSettings settings = plug_flow(uniform({1, 0, 0}));
   settings.viscosity = 0.01;
   settings.boundaries[2].type = BoundaryType::wall;
-  settings.damping_time = 0.01;
-  Trial trial = started(mesh, settings, {{2, 0.5, 0}});
-  trial.run_to(10);
-  const Real steady = trial->sample_probes()[0].pressure;
-  for (int step = 0; step < 100; ++step) {
-    trial.step(1e-5);
-    if (step > 20) ASSERT_NEAR(trial->sample_probes()[0].pressure, steady, 1e-3 * steady);
-  }
+  const auto pressures = [&] {
+    Trial trial = started(mesh, settings, {{2, 0.5, 0}});
+    trial.run_to(1);
+    std::vector<Real> values;
+    for (int step = 0; step < 200; ++step) {
+      trial.step(1e-4);
+      if (step >= 50) values.push_back(trial->sample_probes()[0].pressure);
+    }
+    return values;
+  };
+  const std::vector<Real> by_default = pressures();
+  settings.pressure_tolerance = 1e-12;
+  const std::vector<Real> converged = pressures();
+  EXPECT_THAT(by_default, testing::Pointwise(testing::DoubleNear(1e-3 * converged.back()), converged));
 }
 
 TEST_F(Robustness, TheStepFollowsAnOscillatingForce) {
@@ -121,14 +127,15 @@ TEST_F(Robustness, ADriveThatStopsBeingFiniteIsNamed) {
 
 /// A negative viscosity feeds the flow so slowly that the automatic step keeps up with it.
 TEST_F(Robustness, AGradualBlowUpIsCaught) {
-  Box box = periodic_box(2, 8);
-  box.cells[0] = 1;
-  const Mesh mesh = make_box(box);
+  const Mesh mesh = make_box(periodic_box(2, 2));
   FlowSettings settings = walled(mesh, -0.1);
   settings.initial_velocity = in_space([](const Vec3& x) { return Vec3{std::sin(x[1])}; });
   Trial trial = started(mesh, settings);
-  EXPECT_THAT([&] { trial.run_to(80); },
-              ThrowsMessage<ComputationError>(AllOf(HasSubstr("blew up in step"), HasSubstr("in cell"))));
+  const auto run = [&] {
+    while (trial.step().kinetic_energy < 1e7) {
+    }
+  };
+  EXPECT_THAT(run, ThrowsMessage<ComputationError>(AllOf(HasSubstr("blew up in step"), HasSubstr("in cell"))));
 }
 
 }  // namespace
