@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "core/error.hpp"
 #include "discretization/incompressible/upload_vectors.hpp"
@@ -33,6 +34,7 @@ Boundaries::Boundaries(const Stencil& stencil, std::vector<BoundaryCondition> co
     slots.push_back(stencil.positions()[face.entry]);
     face_types.push_back(types().of(face.face));
     areas.push_back(norm(mesh.face_area[face.face]));
+    inverse_depths_.push_back(areas.back() / mesh.cell_volume[mesh.owner[face.face]]);
     normals.push_back(direction_of(mesh.face_area[face.face]));
     if (face_types.back() == BoundaryType::outflow) outflow_area_ += areas.back();
   }
@@ -79,18 +81,22 @@ void Boundaries::set_time(Real time) {
   }
   given_flow_ = flow;
   top_speed_ = speed;
+  present_rate_ = rate_of(velocities_);
 }
 
 Real Boundaries::driving_rate(Real later, Baseline baseline) const {
-  if (baseline == Baseline::present && !varies_in_time()) return 0;
-  const Mesh& mesh = stencil_.mesh();
-  const std::vector<Vec3> velocities = velocities_at(later);
+  if (!varies_in_time()) return baseline == Baseline::rest ? present_rate_ : 0;
+  std::vector<Vec3> velocities = velocities_at(later);
+  if (baseline == Baseline::present)
+    std::ranges::transform(velocities, velocities_, velocities.begin(), std::minus<>());
+  return rate_of(velocities);
+}
+
+Real Boundaries::rate_of(const std::vector<Vec3>& velocities) const {
   Real rate = 0;
   for (Index i = 0; i < all().end; ++i) {
-    const Index face = stencil_.boundary_faces().values[i].face;
-    const Real speed = norm(baseline == Baseline::rest ? velocities[i] : velocities[i] - velocities_[i]);
-    if (std::isfinite(speed))
-      rate = std::max(rate, speed * norm(mesh.face_area[face]) / mesh.cell_volume[mesh.owner[face]]);
+    const Real speed = norm(velocities[i]);
+    if (std::isfinite(speed)) rate = std::max(rate, speed * inverse_depths_[i]);
   }
   return stencil_.communicator().max(rate);
 }

@@ -39,6 +39,7 @@ class Boundaries {
  private:
   Range all() const { return {0, static_cast<Index>(cell_.size())}; }
   bool varies_in_time() const;
+  Real rate_of(const std::vector<Vec3>& velocities) const;
   /// `velocities_`, with those evaluated anew that have changed by `time`.
   std::vector<Vec3> velocities_at(Real time) const;
   void evaluate(Index boundary, Real time, std::vector<Vec3>& velocities) const;
@@ -51,11 +52,13 @@ class Boundaries {
   Array<Real> area_;
   Field<Real> normal_;
   Field<Real> given_;
-  std::vector<Vec3> velocities_;  ///< `given_`, on the host.
+  std::vector<Vec3> velocities_;      ///< `given_`, on the host.
+  std::vector<Real> inverse_depths_;  ///< Each face's area over its cell's volume.
   std::optional<Real> time_;
   Real outflow_area_ = 0;
   Real given_flow_ = 0;
   Real top_speed_ = 0;
+  Real present_rate_ = 0;
 };
 
 }  // namespace eddyline
