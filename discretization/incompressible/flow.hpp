@@ -55,6 +55,7 @@ struct FlowFields {
   std::vector<Real> pressure;
   std::vector<Real> eddy_viscosity;
   std::vector<Real> q_criterion;  ///< (|rotation|^2 - |strain|^2) / 2, in 1/s^2.
+  std::vector<Real> fluid_share;  ///< Of each cell's volume. Empty if there are no solids.
 };
 
 class Flow {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/device/launch.hpp"
+#include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/memory/array.hpp"
 #include "kernels/matrices/csr_algebra.hpp"
@@ -69,6 +70,8 @@ std::unique_ptr<Preconditioner> make_preconditioner(Device& device, const Distri
   switch (settings.preconditioner) {
     case PreconditionerType::none: return std::make_unique<Identity>(device, rows.owned());
     case PreconditionerType::jacobi: return std::make_unique<Jacobi>(device, diagonal_of(system.matrix, rows));
+    case PreconditionerType::block_multigrid:
+      throw InputError({settings.file}, "BlockMG needs a block grid", "choose MueLu, or mesh.kind = \"blocks\"");
     case PreconditionerType::muelu: break;
   }
   const auto set_up = [&] { return MueLuHierarchy(rows.communicator().fortran_handle(), system, settings); };

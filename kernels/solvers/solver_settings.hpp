@@ -1,13 +1,14 @@
 /// The choice of Krylov method and preconditioner, as a Teuchos XML file gives it. C++17, for the Trilinos adapters.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
 namespace eddyline {
 
 enum class KrylovMethod { cg, gmres };
-enum class PreconditionerType { none, jacobi, muelu };
+enum class PreconditionerType { none, jacobi, muelu, block_multigrid };
 enum class Precision { single, twice };
 
 /// The smoothers that our kernels run. Both are polynomials in D^-1 A.
@@ -23,7 +24,21 @@ struct SmootherSettings {
   double damping = 1;                    ///< Of Jacobi.
 };
 
-/// The defaults are the fastest that we know: CG with smoothed aggregation.
+/// The geometric multigrid of block grids. Both smoothers are successive over-relaxation.
+struct BlockMultigridSettings {
+  enum class Smoother {
+    cache_reuse,  ///< Leaves take turns in two colours, and each does all its red-black sweeps at once.
+    red_black     ///< Each half of a sweep is a pass over the whole grid.
+  };
+
+  Smoother smoother = Smoother::cache_reuse;
+  /// Before and after the coarse correction, on 8, 4 and 2 cells along a leaf. The default suits the smoother and the
+  /// cells' shape.
+  std::optional<std::array<int, 3>> sweeps;
+  std::optional<double> relaxation;  ///< Likewise.
+};
+
+/// The defaults are the fastest that we know for a matrix: CG with smoothed aggregation.
 struct SolverSettings {
   std::string file;  ///< Where the settings came from, for messages; empty for the defaults.
   KrylovMethod method = KrylovMethod::cg;
@@ -35,6 +50,7 @@ struct SolverSettings {
   Precision precision = Precision::single;  ///< Of the multigrid cycle.
   std::string muelu_list;                   ///< The file's MueLu list, as XML; empty for our tuned one.
   SmootherSettings smoother;
+  BlockMultigridSettings block_multigrid;
   /// Why MueLu's own cycle must run, on the host. Empty if our kernels run it.
   std::string host_cycle_reason;
 };
