@@ -30,6 +30,18 @@ struct Leaf {
   Coordinates position{};  ///< Among all blocks of its level that would fill the box.
 };
 
+/// Throws `InputError` unless the box is uniform and its cells make up whole leaves.
+void require_whole_leaves(const Box& box);
+
+/// How many blocks of a level fill the box along each axis. In 2D the third is one.
+Coordinates block_counts(const Box& box, int level);
+
+/// The finest level whose blocks can be numbered.
+int deepest_level(const Box& box);
+
+/// Moves a block's position through periodic sides into the box. False if it lies beyond another side.
+bool wrap_into_box(const Box& box, Leaf& block);
+
 /// What lies next to a leaf in one of the 26 directions, through periodic sides too.
 struct Neighbour {
   enum class Kind {
@@ -60,7 +72,7 @@ class Forest {
   int finest_level() const { return finest_level_; }
 
   /// In 2D the third component is one, so that the product is the cell's area.
-  Vec3 cell_size(int level) const;
+  Vec3 cell_size(int level) const { return cell_sizes_[level]; }
   /// The place of a cell among all cells of its level that would fill the box.
   Coordinates cell_position(Index cell) const;
   Vec3 cell_centre(Index cell) const;
@@ -77,11 +89,21 @@ class Forest {
     std::array<Index, 4> cells{no_index, no_index, no_index, no_index};
   };
   Across across(Index cell, int side) const;
+  /// The same for a whole leaf: `cells` holds leaves.
+  const Across& leaves_across(Index leaf, int side) const { return sides_[Offset{leaf} * 2 * dimension() + side]; }
 
  private:
+  Index leaf_of(Index cell) const { return cell >> (3 * dimension()); }
+  Coordinates place_in_leaf(Index cell) const;
+  /// The leaf that holds the first corner of a block, or `no_index`.
+  Index leaf_at(const Leaf& block) const;
+  Across leaves_towards(Index leaf, const Coordinates& direction) const;
+
   Box box_;
   std::vector<Leaf> leaves_;
   std::vector<std::uint64_t> keys_;  ///< The Morton number of each leaf's first corner, on the finest level.
+  std::vector<Across> sides_;        ///< For each side of each leaf.
+  std::vector<Vec3> cell_sizes_;     ///< For each level.
   int finest_level_ = 0;
 };
 

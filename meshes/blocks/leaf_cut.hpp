@@ -26,4 +26,7 @@ struct LeafCut {
 /// unless it is periodic.
 std::optional<LeafCut> cut_leaf(const Forest& forest, Index leaf, std::span<const NamedSolid> solids);
 
+/// The share of the volume of cell `i + 8 j + 64 k` of a leaf that is fluid, by Gauss's theorem with a flat wall.
+Real fluid_share(const LeafCut& cut, int cell, const Vec3& cell_size, int dimension);
+
 }  // namespace eddyline

@@ -1,0 +1,19 @@
+/// Which blocks of a box are split.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "meshes/blocks/block_grid.hpp"
+
+namespace eddyline {
+
+/// Throws `InputError` if there are more than `max_cells`. `place` is that of the refinement to blame, if any.
+void require_at_most(double max_cells, double cells, const Place& place = {});
+
+/// The leaves that fill the box, refined and balanced, with no regard to which lie inside solids. Collective.
+std::vector<Leaf> refined_leaves(const Box& box, std::span<const NamedSolid> solids,
+                                 std::span<const Refinement> refinements, const Communicator& communicator,
+                                 double max_cells);
+
+}  // namespace eddyline

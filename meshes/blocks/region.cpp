@@ -1,0 +1,98 @@
+#include "meshes/blocks/region.hpp"
+
+#include "meshes/blocks/shared_work.hpp"
+#include "meshes/solids/box_tree.hpp"
+
+namespace eddyline {
+namespace {
+
+/// By more than round-off, so that a region that ends on a block's side leaves that block alone.
+bool overlaps(const BlockFrame& frame, const Bounds& region) {
+  const Bounds block = frame.bounds(-BlockFrame::probe_distance);
+  for (int axis = 0; axis < frame.dimension(); ++axis) {
+    if (std::max(block.lower[axis], region.lower[axis]) >= std::min(block.upper[axis], region.upper[axis]))
+      return false;
+  }
+  return true;
+}
+
+bool holds_at_a_centre(const BlockFrame& frame, const Refinement::Condition& condition) {
+  const GridLines centres = frame.lines(0, leaf_width, 0.5);
+  for (const Real z : centres[2]) {
+    for (const Real y : centres[1]) {
+      for (const Real x : centres[0]) {
+        if (condition({x, y, z})) return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// For each group of 2^D cells, the bounds of those with both solid and fluid corners.
+void cover_surface(const BlockFrame& frame, const NamedSolid& solid, std::vector<Bounds>& covers) {
+  const std::vector<Index> owners = solids_at_nodes(frame, {&solid, 1});
+  if (owners.empty()) return;
+  const Coordinates nodes = cube_of(leaf_width + 1, frame.dimension());
+  const Coordinates pair = cube_of(2, frame.dimension());
+  for_each_site(cube_of(leaf_width / 2, frame.dimension()), [&](const Coordinates& group) {
+    Bounds cover;
+    for_each_site(pair, [&](const Coordinates& member) {
+      const Coordinates cell = 2 * group + member;
+      bool is_cut = false;
+      for_each_site(pair, [&](const Coordinates& corner) {
+        is_cut |= owners[number_of_site(cell + corner, nodes)] != owners[number_of_site(cell, nodes)];
+      });
+      if (is_cut) unite({frame.point(cell), frame.point(cell, 1)}, cover);
+    });
+    if (cover.lower[0] <= cover.upper[0]) covers.push_back(cover);
+  });
+}
+
+/// Whether `is_near` holds for a block, or for its image beyond a periodic side that is within `distance`.
+template <class IsNear>
+bool is_any_image(const Box& box, const Bounds& block, Real distance, const IsNear& is_near, int axis = 0) {
+  if (axis == box.dimension) return is_near(block);
+  if (is_any_image(box, block, distance, is_near, axis + 1)) return true;
+  if (!box.periodic[axis]) return false;
+  Vec3 period{};
+  period[axis] = box.upper[axis] - box.lower[axis];
+  return (block.lower[axis] - distance <= box.lower[axis] &&
+          is_any_image(box, {block.lower + period, block.upper + period}, distance, is_near, axis + 1)) ||
+         (block.upper[axis] + distance >= box.upper[axis] &&
+          is_any_image(box, {block.lower - period, block.upper - period}, distance, is_near, axis + 1));
+}
+
+}  // namespace
+
+std::vector<MortonKey> Region::overlapping(int level, std::span<const MortonKey> blocks,
+                                           const Communicator& communicator) {
+  const auto count = static_cast<Index>(blocks.size());
+  const auto frame_of = [&](Index block) { return BlockFrame(box_, {level, morton_position(blocks[block])}); };
+  const auto those_where = [&](const auto& holds) {
+    return find_together<MortonKey>(count, communicator, [&](Index block, std::vector<MortonKey>& found) {
+      if (holds(frame_of(block))) found.push_back(blocks[block]);
+    });
+  };
+  if (const auto* bounds = std::get_if<Bounds>(&refinement_.region)) {
+    return those_where([&](const BlockFrame& frame) { return overlaps(frame, *bounds); });
+  }
+  if (const auto* condition = std::get_if<Refinement::Condition>(&refinement_.region)) {
+    return those_where([&](const BlockFrame& frame) { return holds_at_a_centre(frame, *condition); });
+  }
+
+  const auto near = std::get<Refinement::NearSolid>(refinement_.region);
+  const NamedSolid& solid = solids_[near.solid];
+  const std::vector<Bounds> covers = find_together<Bounds>(
+      count, communicator,
+      [&](Index block, std::vector<Bounds>& found) { cover_surface(frame_of(block), solid, found); });
+  surface_[level].insert(surface_[level].end(), covers.begin(), covers.end());
+  const BoxTree tree(surface_[level]);
+  return those_where([&](const BlockFrame& frame) {
+    return is_any_image(box_, frame.bounds(), near.distance, [&](const Bounds& block) {
+      return tree.any_of([&](const Bounds& cover) { return squared_distance(cover, block) <= square(near.distance); },
+                         [](Index /*cover*/) { return true; });
+    });
+  });
+}
+
+}  // namespace eddyline

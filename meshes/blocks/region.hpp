@@ -1,0 +1,29 @@
+/// Which blocks the region of a refinement overlaps.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "meshes/blocks/block_grid.hpp"
+#include "meshes/blocks/block_nodes.hpp"
+#include "meshes/blocks/morton.hpp"
+
+namespace eddyline {
+
+class Region {
+ public:
+  /// The arguments must outlive it.
+  Region(const Box& box, const Refinement& refinement, std::span<const NamedSolid> solids)
+      : box_(box), refinement_(refinement), solids_(solids), surface_(std::max(refinement.level, 0)) {}
+
+  /// Collective. A formula's surface is known only in the blocks that this call and earlier ones are given.
+  std::vector<MortonKey> overlapping(int level, std::span<const MortonKey> blocks, const Communicator& communicator);
+
+ private:
+  const Box& box_;
+  const Refinement& refinement_;
+  std::span<const NamedSolid> solids_;
+  std::vector<std::vector<Bounds>> surface_;  ///< For each level, small boxes that cover a formula's surface.
+};
+
+}  // namespace eddyline
