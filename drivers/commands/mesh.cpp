@@ -7,6 +7,8 @@
 #include "meshes/facts.hpp"
 #include "meshes/geometry.hpp"
 #include "meshes/io/read_mesh.hpp"
+#include "meshes/solids/read_stl.hpp"
+#include "meshes/solids/surface.hpp"
 
 namespace eddyline {
 namespace {
@@ -69,12 +71,48 @@ std::string text_of(const MeshFacts& facts) {
   return text;
 }
 
+std::string json_of(const Surface& surface) {
+  nlohmann::ordered_json json;
+  json["triangles"] = surface.triangles.size();
+  json["volume"] = surface.volume;
+  json["watertight"] = surface.is_watertight();
+  json["area"] = surface.area;
+  json["shells"] = surface.shells;
+  json["open_edges"] = surface.open_edges.size();
+  json["non_manifold_edges"] = surface.crowded_edges;
+  json["turned_triangles"] = surface.turned_triangles;
+  json["lower"] = surface.bounds.lower.component;
+  json["upper"] = surface.bounds.upper.component;
+  return json.dump(2) + '\n';
+}
+
+std::string text_of(const Surface& surface) {
+  std::string text =
+      fmt::format("Triangles: {}\nShells: {}\nExtent: {} to {}\nArea: {:.9g}\nVolume: {}{:.9g}\nWatertight: {}\n",
+                  surface.triangles.size(), surface.shells, position_text(surface.bounds.lower, 3),
+                  position_text(surface.bounds.upper, 3), surface.area, surface.rims.empty() ? "" : "about ",
+                  surface.volume, surface.is_watertight() ? "yes" : "no");
+  if (!surface.open_edges.empty()) {
+    const Surface::Edge& edge = surface.open_edges.front();
+    text += fmt::format("Open edges: {}, one of them at {}\n", surface.open_edges.size(),
+                        position_text(0.5 * (edge[0] + edge[1]), 3));
+  }
+  if (surface.crowded_edges > 0) text += fmt::format("Edges with more than two triangles: {}\n", surface.crowded_edges);
+  if (surface.turned_triangles > 0)
+    text += fmt::format("Triangles turned to face outwards: {}\n", surface.turned_triangles);
+  return text;
+}
+
 }  // namespace
 
 void show_mesh(const MeshOptions& options, const Communicator& communicator) {
   on_root(communicator, [&] {
-    const MeshFacts facts = facts_of(read_mesh(options.file));
-    fmt::print("{}", options.json ? json_of(facts) : text_of(facts));
+    const auto show = [&](const auto& facts) { fmt::print("{}", options.json ? json_of(facts) : text_of(facts)); };
+    if (is_stl(options.file)) {
+      show(make_surface(read_stl(options.file)));
+    } else {
+      show(facts_of(read_mesh(options.file)));
+    }
   });
 }
 

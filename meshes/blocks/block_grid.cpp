@@ -8,6 +8,7 @@
 #include "meshes/blocks/block_nodes.hpp"
 #include "meshes/blocks/refinement.hpp"
 #include "meshes/blocks/shared_work.hpp"
+#include "meshes/blocks/solid_report.hpp"
 
 namespace eddyline {
 namespace {
@@ -82,6 +83,7 @@ BlockGrid make_block_grid(const Box& box, std::vector<NamedSolid> solids, const 
   }
   for (const NamedSolid& solid : grid.solids) grid.boundary_names.push_back(solid.name);
   cut_own_leaves(communicator, grid);
+  report_solids(grid, left_out, communicator);
   return grid;
 }
 

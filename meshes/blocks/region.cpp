@@ -2,6 +2,7 @@
 
 #include "meshes/blocks/shared_work.hpp"
 #include "meshes/solids/box_tree.hpp"
+#include "meshes/solids/triangle_solid.hpp"
 
 namespace eddyline {
 namespace {
@@ -51,7 +52,7 @@ void cover_surface(const BlockFrame& frame, const NamedSolid& solid, std::vector
 /// Whether `is_near` holds for a block, or for its image beyond a periodic side that is within `distance`.
 template <class IsNear>
 bool is_any_image(const Box& box, const Bounds& block, Real distance, const IsNear& is_near, int axis = 0) {
-  if (axis == box.dimension) return is_near(block);
+  if (axis >= std::min(box.dimension, 3)) return is_near(block);
   if (is_any_image(box, block, distance, is_near, axis + 1)) return true;
   if (!box.periodic[axis]) return false;
   Vec3 period{};
@@ -82,6 +83,13 @@ std::vector<MortonKey> Region::overlapping(int level, std::span<const MortonKey>
 
   const auto near = std::get<Refinement::NearSolid>(refinement_.region);
   const NamedSolid& solid = solids_[near.solid];
+  if (const auto* triangles = dynamic_cast<const TriangleSolid*>(solid.shape.get())) {
+    return those_where([&](const BlockFrame& frame) {
+      const Real half_cell = std::ranges::min(std::span(frame.cell_size().component, box_.dimension)) / 2;
+      return is_any_image(box_, frame.bounds(), near.distance,
+                          [&](const Bounds& block) { return triangles->is_near(block, near.distance, half_cell); });
+    });
+  }
   const std::vector<Bounds> covers = find_together<Bounds>(
       count, communicator,
       [&](Index block, std::vector<Bounds>& found) { cover_surface(frame_of(block), solid, found); });

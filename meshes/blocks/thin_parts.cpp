@@ -1,0 +1,91 @@
+#include "meshes/blocks/thin_parts.hpp"
+
+#include "core/math/random.hpp"
+#include "meshes/blocks/block_nodes.hpp"
+#include "meshes/blocks/shared_work.hpp"
+
+namespace eddyline {
+namespace {
+
+constexpr int sample_count = 50000;
+constexpr Real wedge_cells = 4;
+
+/// Calls `visit(point, normal)` for points that each stand for an equal part of the surface.
+template <class Visit>
+void for_each_sample(const Surface& surface, int dimension, const Visit& visit) {
+  Real passed = 0;
+  int sample = 0;
+  for (const Triangle& whole : surface.triangles) {
+    const Triangle piece = dimension == 2 ? *section_of(whole) : whole;
+    const Vec3 area = dimension == 2 ? cross(piece[1] - piece[0], {0, 0, 1}) : area_vector(piece);
+    passed += norm(area);
+    for (; (sample + 0.5) * surface.area < passed * sample_count; ++sample) {
+      const Real u = (random_number(1, sample) + 1) / 2;
+      const Real along = dimension == 2 ? u : std::sqrt(u);
+      const Real across = along * (random_number(2, sample) + 1) / 2;
+      visit(piece[0] + along * (piece[1] - piece[0]) + across * (piece[2] - piece[1]), area / norm(area));
+    }
+  }
+}
+
+/// The width of a cell along a unit vector.
+Real width_along(const Vec3& direction, const Vec3& size) {
+  return norm({direction[0] * size[0], direction[1] * size[1], direction[2] * size[2]});
+}
+
+}  // namespace
+
+ThinSurface thin_surface(const Forest& forest, const TriangleSolid& solid) {
+  ThinSurface thin;
+  int wet_samples = 0;
+  int thin_samples = 0;
+  for_each_sample(solid.surface(), forest.dimension(), [&](const Vec3& point, Vec3 outwards) {
+    const Index cell = forest.find_cell(point);
+    if (cell == no_index) return;
+    const Real width = width_along(outwards, forest.cell_size(forest.leaves()[cell / forest.cells_per_leaf()].level));
+    const Real gap = 10 * BlockFrame::probe_distance * width;
+    if (solid.contains(point + gap * outwards)) {
+      outwards = -outwards;  // An open shell may be inside out.
+      if (solid.contains(point + gap * outwards)) return;
+    }
+    if (forest.find_cell(point + gap * outwards) == no_index) return;
+    ++wet_samples;
+
+    Real thickness = 0;  // Of a sheet, which has no inside.
+    if (const Vec3 start = point - gap * outwards; solid.contains(start)) {
+      const auto hit = solid.first_hit(start, -outwards, width);
+      if (!hit) return;
+      thickness = hit->distance + gap;
+      const Real slope = norm(cross(hit->normal, outwards)) / std::abs(dot(hit->normal, outwards));
+      if (thickness + wedge_cells * width * slope > 0.999 * width) return;
+      const Vec3 beyond = point - (thickness + gap) * outwards;
+      if (solid.contains(beyond) || forest.find_cell(beyond) == no_index) return;
+    }
+    if (thin_samples++ == 0 || thickness * thin.cell < thin.thickness * width) thin = {0, point, thickness, width};
+  });
+  thin.share = static_cast<Real>(thin_samples) / std::max(wet_samples, 1);
+  return thin;
+}
+
+LostCells lost_cells(const BlockGrid& grid, const Solid& solid, const Communicator& communicator) {
+  const Forest& forest = grid.forest;
+  const auto add = [](const LostCells& more, LostCells& lost) {
+    if (more.count > 0 && (lost.count == 0 || more.first < lost.first)) lost.first = more.first;
+    lost.count += more.count;
+  };
+  LostCells own;
+  work_on(grid.part.leaves, communicator, [&](Index leaf) {
+    const auto inside = solid.contains_each(BlockFrame(forest.box(), forest.leaves()[leaf]).lines(0, leaf_width, 0.5));
+    if (!grid.part.owns(leaf)) return;
+    const std::optional<LeafCut>& cut = grid.cuts[grid.part.place_of_leaf[leaf] - grid.part.first_place];
+    for (int cell = 0; cell < forest.cells_per_leaf(); ++cell) {
+      if (inside[cell] != 0 && (!cut || cut->solid[cell] == no_index))
+        add({1, leaf * forest.cells_per_leaf() + cell}, own);
+    }
+  });
+  LostCells all;
+  for (const LostCells& of_rank : communicator.all_gather(own)) add(of_rank, all);
+  return all;
+}
+
+}  // namespace eddyline

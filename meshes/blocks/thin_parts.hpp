@@ -1,0 +1,27 @@
+/// Finds the parts of a solid that are thinner than the cells around them.
+#pragma once
+
+#include "meshes/blocks/block_grid.hpp"
+#include "meshes/solids/triangle_solid.hpp"
+
+namespace eddyline {
+
+struct ThinSurface {
+  Real share = 0;   ///< Of the surface that the fluid touches.
+  Vec3 position{};  ///< Where it is thinnest, counted in cells.
+  Real thickness = 0;
+  Real cell = 0;
+};
+
+/// Samples the surface evenly. A wedge that grows a cell thick within four cells is a sharp edge, not a thin part.
+ThinSurface thin_surface(const Forest& forest, const TriangleSolid& solid);
+
+struct LostCells {
+  GlobalIndex count = 0;
+  Index first = no_index;
+};
+
+/// The cells whose centre is in the solid while all their corners are fluid. Collective.
+LostCells lost_cells(const BlockGrid& grid, const Solid& solid, const Communicator& communicator);
+
+}  // namespace eddyline

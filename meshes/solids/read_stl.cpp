@@ -1,0 +1,113 @@
+#include "meshes/solids/read_stl.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+#include "meshes/io/scanner.hpp"
+
+namespace eddyline {
+namespace {
+
+constexpr std::size_t header_bytes = 84;  // The last four hold the count of triangles.
+constexpr std::size_t record_bytes = 50;  // The normal and the corners as floats, and two spare bytes.
+
+char lower_case(char c) { return 'A' <= c && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+template <class T>
+T value_at(std::string_view bytes, std::size_t position) {
+  T value{};
+  std::memcpy(&value, bytes.data() + position, sizeof value);
+  return value;
+}
+
+std::size_t stated_count(std::string_view bytes) { return value_at<std::uint32_t>(bytes, header_bytes - 4); }
+
+/// Some programs pad the file.
+bool has_binary_length(std::string_view bytes) {
+  return bytes.size() >= header_bytes && (bytes.size() - header_bytes) / record_bytes == stated_count(bytes);
+}
+
+std::vector<Triangle> read_binary(std::string_view bytes, const Place& place) {
+  std::vector<Triangle> triangles(stated_count(bytes));
+  for (std::size_t t = 0; t < triangles.size(); ++t) {
+    for (int k = 0; k < 9; ++k) {
+      const auto value = value_at<float>(bytes, header_bytes + t * record_bytes + (3 + k) * sizeof(float));
+      if (!std::isfinite(value)) throw InputError(place, fmt::format("a corner of triangle {} is not finite", t + 1));
+      triangles[t][k / 3][k % 3] = value;
+    }
+  }
+  return triangles;
+}
+
+[[noreturn]] void refuse_binary(std::string_view bytes, const Place& place) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    throw InputError(place, "the file is in UTF-16", encoding_hint);
+  }
+  throw InputError(place,
+                   bytes.size() < header_bytes
+                       ? fmt::format("the file has {} bytes, too few for a binary STL", bytes.size())
+                       : fmt::format("the file has {} bytes, but a binary STL of {} triangles has {}", bytes.size(),
+                                     stated_count(bytes), header_bytes + stated_count(bytes) * record_bytes),
+                   "it may have been cut short when written or copied, or be no STL file");
+}
+
+bool accept(Scanner& scanner, std::string_view keyword) {
+  const std::string_view next = scanner.peek();
+  return std::ranges::equal(next, keyword, {}, lower_case) && scanner.accept(next);
+}
+
+void expect(Scanner& scanner, std::string_view keyword) {
+  if (!accept(scanner, keyword)) scanner.fail_on(scanner.word(), fmt::format("'{}'", keyword));
+}
+
+Triangle read_facet(Scanner& scanner) {
+  if (accept(scanner, "normal")) {
+    for (int k = 0; k < 3; ++k) scanner.word();  // That of a flat triangle is often "nan".
+  }
+  expect(scanner, "outer");
+  expect(scanner, "loop");
+  Triangle triangle{};
+  for (Vec3& corner : triangle) {
+    expect(scanner, "vertex");
+    for (Real& component : corner.component) component = scanner.number<Real>();
+  }
+  expect(scanner, "endloop");
+  expect(scanner, "endfacet");
+  return triangle;
+}
+
+std::vector<Triangle> read_ascii(Scanner& scanner) {
+  std::vector<Triangle> triangles;
+  while (!scanner.peek().empty()) {
+    expect(scanner, "solid");
+    scanner.skip_line();
+    while (accept(scanner, "facet")) triangles.push_back(read_facet(scanner));
+    if (!accept(scanner, "endsolid")) scanner.fail_on(scanner.word(), "'facet' or 'endsolid'");
+    scanner.skip_line();
+  }
+  return triangles;
+}
+
+}  // namespace
+
+bool is_stl(const std::filesystem::path& file) {
+  std::string name = file.filename().string();
+  std::ranges::transform(name, name.begin(), lower_case);
+  return name.ends_with(".stl") || name.ends_with(".stl.gz");
+}
+
+std::vector<Triangle> read_stl(const std::filesystem::path& file) {
+  Scanner scanner(file);
+  const Place place{file.string()};
+  const std::string_view bytes = scanner.text();
+  const bool is_binary = has_binary_length(bytes);
+  if (!is_binary && bytes.substr(0, header_bytes).find('\0') != std::string_view::npos) refuse_binary(bytes, place);
+  std::vector<Triangle> triangles = is_binary ? read_binary(bytes, place) : read_ascii(scanner);
+  if (triangles.empty()) throw InputError(place, "the file holds no triangles", "select the body before exporting it");
+  return triangles;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,186 @@
+#include "meshes/solids/surface.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <tuple>
+
+#include "meshes/solids/box_tree.hpp"
+
+namespace eddyline {
+namespace {
+
+/// An edge as one triangle has it.
+struct HalfEdge {
+  std::pair<Index, Index> points;  ///< The lower number first.
+  Index triangle = 0;
+  std::int8_t corner = 0;  ///< Where it starts.
+  bool rises = false;      ///< Whether it starts at the first point.
+};
+
+/// For corner `3 triangle + k`, a number that equal corners share.
+std::vector<Index> number_points(const std::vector<Triangle>& triangles) {
+  std::vector<std::tuple<Real, Real, Real, Index>> corners;
+  corners.reserve(3 * triangles.size());
+  for (const Triangle& triangle : triangles) {
+    for (const Vec3& x : triangle) corners.emplace_back(x[0], x[1], x[2], static_cast<Index>(corners.size()));
+  }
+  std::ranges::sort(corners);
+  std::vector<Index> numbers(corners.size());
+  Index number = 0;
+  for (std::size_t k = 1; k < corners.size(); ++k) {
+    const auto& [x, y, z, corner] = corners[k];
+    const auto& [last_x, last_y, last_z, last_corner] = corners[k - 1];
+    if (x != last_x || y != last_y || z != last_z) ++number;
+    numbers[corner] = number;
+  }
+  return numbers;
+}
+
+/// One list for each edge. A triangle with two equal corners has no edges.
+Ragged<HalfEdge> edges_of(const std::vector<Triangle>& triangles) {
+  const std::vector<Index> numbers = number_points(triangles);
+  Ragged<HalfEdge> edges;
+  for (Index t = 0; t < std::ssize(triangles); ++t) {
+    const Index* points = &numbers[3 * t];
+    if (points[0] == points[1] || points[1] == points[2] || points[2] == points[0]) continue;
+    for (std::int8_t k = 0; k < 3; ++k) {
+      edges.values.push_back({std::minmax(points[k], points[(k + 1) % 3]), t, k, points[k] < points[(k + 1) % 3]});
+    }
+  }
+  std::ranges::sort(edges.values, {}, &HalfEdge::points);
+  for (Offset k = 1; k <= std::ssize(edges.values); ++k) {
+    if (k == std::ssize(edges.values) || edges.values[k].points != edges.values[k - 1].points) edges.start.push_back(k);
+  }
+  return edges;
+}
+
+/// Triangles joined by the edges that have exactly two.
+struct Shell {
+  std::vector<Index> triangles;
+  Bounds bounds;
+  Real volume = 0;
+  bool is_closed = true;
+};
+
+/// Six times the volume of the tetrahedron with a fourth corner.
+Real cone(const Triangle& triangle, const Vec3& apex) { return 2 * dot(area_vector(triangle), triangle[0] - apex); }
+
+/// Gives each triangle a `sense` of 1 or -1, so that those of a shell agree and the greater area keeps its own.
+std::vector<Shell> find_shells(const std::vector<Triangle>& triangles, const Ragged<HalfEdge>& edges,
+                               std::vector<int>& sense) {
+  struct Link {
+    Index triangle = no_index;
+    int sense = 1;
+  };
+  std::vector<std::array<Link, 3>> links(triangles.size());
+  for (Index e = 0; e < edges.size(); ++e) {
+    for (int k = 0; edges.length(e) == 2 && k < 2; ++k) {
+      const HalfEdge& own = edges[e][k];
+      const HalfEdge& other = edges[e][1 - k];
+      links[own.triangle][own.corner] = {other.triangle, own.rises != other.rises ? 1 : -1};
+    }
+  }
+
+  std::vector<Shell> shells;
+  sense.assign(triangles.size(), 0);
+  for (Index seed = 0; seed < std::ssize(triangles); ++seed) {
+    if (sense[seed] != 0) continue;
+    Shell& shell = shells.emplace_back();
+    shell.triangles = {seed};
+    sense[seed] = 1;
+    Real agreeing_area = 0;
+    for (std::size_t next = 0; next < shell.triangles.size(); ++next) {
+      const Index t = shell.triangles[next];
+      unite(bounds_of(triangles[t]), shell.bounds);
+      agreeing_area += sense[t] * norm(area_vector(triangles[t]));
+      shell.volume += sense[t] * cone(triangles[t], triangles[seed][0]) / 6;
+      for (const Link& link : links[t]) {
+        shell.is_closed &= link.triangle != no_index;
+        if (link.triangle == no_index || sense[link.triangle] != 0) continue;
+        sense[link.triangle] = sense[t] * link.sense;
+        shell.triangles.push_back(link.triangle);
+      }
+    }
+    if (agreeing_area >= 0) continue;
+    for (const Index t : shell.triangles) sense[t] *= -1;
+    shell.volume *= -1;
+  }
+  return shells;
+}
+
+/// A shell turns if the largest one whose bounds enclose it, perhaps itself, is closed and inside out.
+void turn_outwards(const std::vector<Shell>& shells, std::vector<int>& sense) {
+  const auto is_inside_out = [](const Shell& shell) { return shell.is_closed && shell.volume < 0; };
+  if (std::ranges::none_of(shells, is_inside_out)) return;
+  std::vector<Bounds> bounds(shells.size());
+  std::ranges::transform(shells, bounds.begin(), &Shell::bounds);
+  const BoxTree tree(bounds);
+  for (const Shell& shell : shells) {
+    const Shell* largest = &shell;
+    tree.for_each_meeting(shell.bounds, [&](Index other) {
+      if (encloses(bounds[other], shell.bounds) && std::abs(shells[other].volume) > std::abs(largest->volume)) {
+        largest = &shells[other];
+      }
+    });
+    if (!is_inside_out(*largest)) continue;
+    for (const Index t : shell.triangles) sense[t] *= -1;
+  }
+}
+
+/// Counts the sets of triangles that edges of any kind join.
+Index count_shells(std::size_t triangle_count, const Ragged<HalfEdge>& edges) {
+  std::vector<Index> parent(triangle_count);
+  std::iota(parent.begin(), parent.end(), 0);
+  const auto root_of = [&](Index t) {
+    while (parent[t] != t) t = parent[t] = parent[parent[t]];
+    return t;
+  };
+  auto count = static_cast<Index>(edges.values.size() / 3);
+  for (Index e = 0; e < edges.size(); ++e) {
+    for (const HalfEdge& half : edges[e]) {
+      const Index first = root_of(edges[e][0].triangle);
+      const Index own = root_of(half.triangle);
+      parent[own] = first;
+      count -= own != first ? 1 : 0;
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+Surface make_surface(std::vector<Triangle> triangles) {
+  const Ragged<HalfEdge> edges = edges_of(triangles);
+  std::vector<int> sense;
+  turn_outwards(find_shells(triangles, edges, sense), sense);
+
+  Surface surface;
+  surface.shells = count_shells(triangles.size(), edges);
+  for (Index e = 0; e < edges.size(); ++e) {
+    const HalfEdge& first = edges[e][0];
+    const Surface::Edge edge{triangles[first.triangle][first.corner],
+                             triangles[first.triangle][(first.corner + 1) % 3]};
+    int balance = 0;
+    for (const HalfEdge& half : edges[e]) balance += half.rises ? sense[half.triangle] : -sense[half.triangle];
+    if (balance != 0) surface.rims.push_back(edge);
+    if (edges.length(e) == 1) surface.open_edges.push_back(edge);
+    if (edges.length(e) > 2) ++surface.crowded_edges;
+  }
+
+  for (std::size_t t = 0; t < triangles.size(); ++t) {
+    unite(bounds_of(triangles[t]), surface.bounds);
+    if (sense[t] > 0) continue;
+    std::swap(triangles[t][1], triangles[t][2]);
+    ++surface.turned_triangles;
+  }
+  for (const Triangle& triangle : triangles) {
+    surface.area += norm(area_vector(triangle));
+    surface.volume += cone(triangle, 0.5 * (surface.bounds.lower + surface.bounds.upper));
+  }
+  surface.volume = std::abs(surface.volume) / 6;
+  surface.triangles = std::move(triangles);
+  return surface;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,32 @@
+/// Triangles joined into shells, and turned to face outwards.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "meshes/solids/triangle.hpp"
+
+namespace eddyline {
+
+struct Surface {
+  using Edge = std::array<Vec3, 2>;
+
+  std::vector<Triangle> triangles;
+  Bounds bounds;
+  Real area = 0;
+  Real volume = 0;   ///< Less that of cavities. Where shells overlap, it counts for each.
+  Index shells = 0;  ///< Sets of triangles that edges join.
+  Index turned_triangles = 0;
+  std::vector<Edge> open_edges;  ///< With one triangle.
+  Index crowded_edges = 0;       ///< With more than two.
+  /// Edges along which more triangles run one way than the other. Without any, every line leaves as often as it enters.
+  std::vector<Edge> rims;
+
+  bool is_watertight() const { return open_edges.empty() && crowded_edges == 0; }
+};
+
+/// Corners are joined only where they are equal. A triangle turns to agree with the greater part of its shell. A closed
+/// shell that is inside out turns too, unless it lies within the bounds of a larger one: then it is a cavity.
+Surface make_surface(std::vector<Triangle> triangles);
+
+}  // namespace eddyline

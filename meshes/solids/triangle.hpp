@@ -1,0 +1,45 @@
+/// One triangle of a surface, and how it lies to lines and boxes.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "meshes/solids/bounds.hpp"
+
+namespace eddyline {
+
+/// The corners run anticlockwise, seen from outside.
+using Triangle = std::array<Vec3, 3>;
+
+/// It points outwards.
+inline Vec3 area_vector(const Triangle& t) { return 0.5 * cross(t[1] - t[0], t[2] - t[0]); }
+
+inline Bounds bounds_of(const Triangle& triangle) {
+  Bounds bounds;
+  for (const Vec3& corner : triangle) bounds.include(corner);
+  return bounds;
+}
+
+/// Where a line along an axis passes through a surface.
+struct Piercing {
+  Real coordinate = 0;
+  int step = 0;  ///< 1 if the line enters as its coordinate rises, -1 if it leaves.
+};
+
+/// A line through an edge or a corner counts as passing just beside it, on the same side for every triangle. So it
+/// leaves a closed surface exactly as often as it enters.
+std::optional<Piercing> pierce(const Triangle& triangle, const Vec3& point, int axis);
+
+/// The t at which `start + t direction` is in the triangle, to round-off.
+std::optional<Real> ray_hit(const Triangle& triangle, const Vec3& start, const Vec3& direction);
+
+/// False only if the triangle's plane misses the box.
+bool plane_meets(const Triangle& triangle, const Bounds& box);
+
+/// True if they are within `distance`, and false if they are further apart than `distance + tolerance`.
+bool is_within(const Triangle& triangle, const Bounds& box, Real distance, Real tolerance);
+
+/// The triangle's part of the plane z = 0 as (a, b, b), where the inside is to the left of the way from a to b.
+std::optional<Triangle> section_of(const Triangle& triangle);
+
+}  // namespace eddyline
