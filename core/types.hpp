@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #define HOST_INLINE inline __attribute__((always_inline))
 
@@ -44,6 +45,12 @@ struct Range {
   constexpr Index size() const { return end - begin; }
   constexpr bool contains(Index i) const { return begin <= i && i < end; }
 };
+
+/// Calls `action` with 2 or 3 as a constant.
+template <class Action>
+auto with_dimension(int dimension, const Action& action) {
+  return dimension == 2 ? action(std::integral_constant<int, 2>()) : action(std::integral_constant<int, 3>());
+}
 
 template <class T>
 HOST_DEVICE constexpr T square(const T& x) {

@@ -38,6 +38,10 @@ struct Pack {
     return gather(values, indices, std::make_index_sequence<W>());
   }
 
+  /// The lanes from the one before the first, or up to the one after the last.
+  HOST_INLINE Pack preceded_by(T value) const { return shifted<-1>(value, std::make_index_sequence<W>()); }
+  HOST_INLINE Pack followed_by(T value) const { return shifted<1>(value, std::make_index_sequence<W>()); }
+
   HOST_INLINE Pack& operator+=(const Pack& b) { return *this = of(lanes + b.lanes); }
   HOST_INLINE Pack& operator-=(const Pack& b) { return *this = of(lanes - b.lanes); }
   HOST_INLINE Pack& operator*=(const Pack& b) { return *this = of(lanes * b.lanes); }
@@ -54,6 +58,12 @@ struct Pack {
   template <std::size_t... Lane>
   HOST_INLINE static Pack gather(const T* values, const Index* indices, std::index_sequence<Lane...> /*lanes*/) {
     return of(Register{values[indices[Lane]]...});
+  }
+  template <int Shift, std::size_t... Lane>
+  HOST_INLINE Pack shifted(T value, std::index_sequence<Lane...> /*lanes*/) const {
+    const Pack moved = of(Register{lanes[(Lane + W + Shift) % W]...});
+    const Pack is_outer = of(Register{T{Lane == (Shift < 0 ? 0 : W - 1)}...});
+    return of(is_outer.lanes > 0 ? Pack(value).lanes : moved.lanes);
   }
   template <std::size_t... Lane>
   HOST_INLINE Pack roots(std::index_sequence<Lane...> /*lanes*/) const {
@@ -73,6 +83,15 @@ struct Columns {
   const Index* indices;
   bool consecutive;
   int shift;  ///< Added to the stored one, if they are consecutive.
+};
+
+/// W consecutive positions that a pass through the array does not lead to, moved along by `shift`, which is -1, 0 or 1.
+/// The lane that the shift takes beyond them is at `outer` instead.
+template <int W>
+struct Nearby {
+  Offset first;
+  int shift = 0;
+  Offset outer = 0;
 };
 
 namespace detail {

@@ -47,6 +47,12 @@ struct View {
     prefetch_beyond<512>(data + at.indices[W - 1]);  // In a banded order, later rows gather from just beyond.
     return Pack<Value, W>::gather(data, at.indices);
   }
+  template <int W>
+  HOST_INLINE Pack<Value, W> operator[](const Nearby<W>& at) const {
+    const auto pack = Pack<Value, W>::load(data + at.first);
+    if (at.shift == 0) return pack;
+    return at.shift < 0 ? pack.preceded_by(data[at.outer]) : pack.followed_by(data[at.outer]);
+  }
 
   /// A load of something that no other thread will want, which a GPU keeps from crowding its caches.
   HOST_DEVICE Value read_once(Offset at) const {

@@ -8,6 +8,7 @@
 
 #include "core/math/pack.hpp"
 #include "core/math/tensor.hpp"
+#include "discretization/incompressible/flow_settings.hpp"
 
 namespace eddyline {
 
@@ -72,5 +73,16 @@ struct Vreman {
 static_assert(EddyViscosity<Laminar> && EddyViscosity<Smagorinsky> && EddyViscosity<Wale> && EddyViscosity<Vreman>);
 
 using AnyEddyViscosity = std::variant<Laminar, Smagorinsky, Wale, Vreman>;
+
+inline AnyEddyViscosity model_of(const FlowSettings& settings) {
+  const Real c = settings.eddy_constant.value_or(default_constant(settings.eddy_model));
+  switch (settings.eddy_model) {
+    case EddyModel::wale: return Wale{c};
+    case EddyModel::smagorinsky: return Smagorinsky{c};
+    case EddyModel::vreman: return Vreman{c};
+    case EddyModel::none: break;
+  }
+  return Laminar{};
+}
 
 }  // namespace eddyline

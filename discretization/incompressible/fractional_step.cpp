@@ -22,6 +22,7 @@ class FractionalStep final : public Flow {
   FractionalStep(Device& device, const Communicator& communicator, std::unique_ptr<Operators> operators,
                  const FlowSettings& settings)
       : device_(device),
+        communicator_(communicator),
         settings_(settings),
         operators_(std::move(operators)),
         diagnosis_(communicator, *operators_),
@@ -31,13 +32,7 @@ class FractionalStep final : public Flow {
                  1 / limits_of(settings.scheme).diffusion} {}
 
   StepReport start() override {
-    const Layout layout = operators_->layout();
-    std::vector<std::vector<Real>> components(layout.dimension);
-    for (Index row = 0; row < layout.cells; ++row) {
-      const Vec3 u = settings_.initial_velocity.at(operators_->centre_of(operators_->cell_of_row(row)), 0);
-      for (int axis = 0; axis < layout.dimension; ++axis) components[axis].push_back(u[axis]);
-    }
-    for (int axis = 0; axis < layout.dimension; ++axis) state_.u.upload(axis, components[axis]);
+    set_initial_velocity();
     operators_->set_time(0);
     return finish(schemes_.start(state_));
   }
@@ -97,6 +92,27 @@ class FractionalStep final : public Flow {
   }
 
  private:
+  void set_initial_velocity() {
+    const Layout layout = operators_->layout();
+    std::vector<std::vector<Real>> components(layout.dimension, std::vector<Real>(layout.cells));
+    Index unsound = no_index;
+    for (Index row = 0; row < layout.cells; ++row) {
+      const Real share = operators_->fluid_share(row);
+      if (share == 0) continue;
+      const Index cell = operators_->cell_of_row(row);
+      const Vec3 u = settings_.initial_velocity.at(operators_->centre_of(cell), 0);
+      for (int axis = 0; axis < layout.dimension; ++axis) {
+        components[axis][row] = share * u[axis];
+        if (!std::isfinite(u[axis])) unsound = std::max(unsound, cell);
+      }
+    }
+    unsound = static_cast<Index>(communicator_.max(unsound));
+    if (unsound != no_index) {
+      throw InputError({}, "the initial velocity is not finite in " + operators_->describe_cell(unsound));
+    }
+    for (int axis = 0; axis < layout.dimension; ++axis) state_.u.upload(axis, components[axis]);
+  }
+
   /// Derives from the state what the next step and its length depend on.
   void look_ahead() {
     operators_->update_viscosity(state_.u.view());
@@ -140,6 +156,7 @@ class FractionalStep final : public Flow {
   }
 
   Device& device_;
+  Communicator communicator_;
   FlowSettings settings_;
   std::unique_ptr<Operators> operators_;
   Diagnosis diagnosis_;

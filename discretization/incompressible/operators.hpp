@@ -9,7 +9,6 @@
 /// Every call but the accessors is collective. An operator that gathers from a vector renews that vector's ghosts.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +24,20 @@ struct Layout {
   Index cells = 0;
   Index cells_and_ghosts = 0;
   Offset fluxes = 0;
+};
+
+/// One value for each run of 2^shift cells.
+struct InverseVolumes {
+  View<const Real> values;
+  int shift = 0;
+
+  double bytes() const { return shift == 0 ? sizeof(Real) : 0; }
+
+  HOST_DEVICE Real operator[](Index row) const { return values[row >> shift]; }
+  template <int W>
+  HOST_INLINE Pack<Real, W> operator[](Rows<W> rows) const {
+    return shift == 0 ? values[rows] : values[rows.first >> shift];
+  }
 };
 
 /// a x. Without a field it is zero, and costs no load.
@@ -99,7 +112,7 @@ class Operators {
   virtual ~Operators() = default;
 
   virtual Layout layout() const = 0;
-  virtual View<const Real> inverse_volumes() const = 0;
+  virtual InverseVolumes inverse_volumes() const = 0;
   virtual Real total_volume() const = 0;
   /// Solves -M G q = b.
   virtual LinearSolver& pressure_solver() = 0;
@@ -135,9 +148,11 @@ class Operators {
   /// The mesh's number of one of this rank's cells.
   virtual Index cell_of_row(Index row) const = 0;
   virtual Vec3 centre_of(Index cell) const = 0;
+  /// The share of a cell that no solid takes.
+  virtual Real fluid_share(Index /*row*/) const { return 1; }
   virtual std::string describe_cell(Index cell) const = 0;
   /// Where the fluxes of `Snapshot::cell_faces` stand in a vector of fluxes.
-  virtual std::span<const Offset> flux_positions() const = 0;
+  virtual std::vector<Offset> flux_positions() const = 0;
 };
 
 }  // namespace eddyline

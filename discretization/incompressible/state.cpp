@@ -78,7 +78,7 @@ void State::restore(const Operators& operators, const Snapshot& snapshot) {
   if (rate_age > 0) restore_field("last_rate", rates);
   p.upload(entry(snapshot.cells, "pressure", cells));
 
-  const std::span<const Offset> positions = operators.flux_positions();
+  const std::vector<Offset> positions = operators.flux_positions();
   const std::vector<Real>& saved_fluxes = entry(snapshot.cell_faces, "flux", positions.size());
   std::vector<Real> fluxes(f.size(), 0);
   for (std::size_t i = 0; i < positions.size(); ++i) fluxes[positions[i]] = saved_fluxes[i];

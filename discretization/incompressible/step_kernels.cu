@@ -1,8 +1,18 @@
 #include "core/device/cuda/cuda_launch.cuh"
+#include "discretization/incompressible/boundary_kernels.hpp"
+#include "discretization/incompressible/probe_kernel.hpp"
 #include "discretization/incompressible/step_kernels.hpp"
 
 namespace eddyline {
 
 GPU_KERNEL(CorrectCells);
+GPU_KERNEL(MirrorVelocity<2>);
+GPU_KERNEL(MirrorVelocity<3>);
+GPU_KERNEL(MirrorScalar<float>);
+GPU_KERNEL(MirrorScalar<double>);
+GPU_KERNEL(BoundaryForce<2>);
+GPU_KERNEL(BoundaryForce<3>);
+GPU_KERNEL(BackflowArea);
+GPU_KERNEL(SampleProbes);
 
 }  // namespace eddyline

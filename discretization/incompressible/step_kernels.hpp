@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/device/kernel.hpp"
-#include "core/memory/view.hpp"
+#include "discretization/incompressible/operators.hpp"
 
 namespace eddyline {
 
@@ -15,7 +15,7 @@ struct CorrectCells {
   using Result = Totals<1>;
   FieldView<const Real> v;
   View<const Real> q;
-  View<const Real> inverse_volume;
+  InverseVolumes inverse_volume;
   Real theta;
   Real inverse_dt;
   FieldView<Real> u;
@@ -23,7 +23,9 @@ struct CorrectCells {
   FieldView<Real> grad_p;
   FieldView<Real> grad_p_change;
 
-  Cost cost_per_row() const { return {.bytes = (6.0 * u.components + 4) * sizeof(Real), .flops = 7.0 * u.components}; }
+  Cost cost_per_row() const {
+    return {.bytes = (6.0 * u.components + 3) * sizeof(Real) + inverse_volume.bytes(), .flops = 7.0 * u.components};
+  }
 
   template <class Row, class Sums>
   HOST_DEVICE void operator()(Row row, Sums& totals) const {

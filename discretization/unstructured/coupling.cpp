@@ -15,7 +15,7 @@ Coupling<D>::Coupling(Stencil& stencil, const Metrics& metrics, const Boundaries
     : stencil_(stencil), metrics_(metrics), boundaries_(boundaries), tensors_{tensors.data, tensors.stride, D * D} {
   const Mesh& mesh = stencil.mesh();
   const Subdomain& subdomain = stencil.subdomain();
-  const BoundaryTypes types = boundaries.types();
+  const BoundaryTypes types(mesh, boundaries.conditions());
   std::vector<Vec<float, 3>> weights;
   if (metrics.is_irregular) {
     weights = gradient_weights(mesh, types, GradientKind::neumann, with_surroundings(mesh, subdomain, 3));
@@ -25,7 +25,6 @@ Coupling<D>::Coupling(Stencil& stencil, const Metrics& metrics, const Boundaries
   coefficient_ = on_slots<Real>(stencil, 1, [&](Index face, Offset /*entry*/) { return coefficients[face]; });
 
   const LinearSystem system = pressure_system(mesh, subdomain, coefficients);
-  norm_weights_ = {stencil.device(), system.norm_weights};
   solver_ = std::make_unique<LinearSolver>(stencil.device(), stencil.communicator(), system, settings);
 }
 
@@ -65,7 +64,7 @@ FluxBalance Coupling<D>::subtract_face_gradient(Real a, View<Real> p, View<Real>
   const auto totals = stencil_.run({p.data}, SubtractFaceGradient{.pattern = stencil_.pattern(),
                                                                   .coefficient = coefficient_.view().component(0),
                                                                   .inverse_volume = metrics_.inverse_volume.view(),
-                                                                  .weights = {norm_weights_.view()},
+                                                                  .weights = solver_->norm_weights(),
                                                                   .a = a,
                                                                   .p = p,
                                                                   .f = f,

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "discretization/unstructured/boundaries.hpp"
+#include "discretization/incompressible/boundaries.hpp"
 #include "discretization/unstructured/coupling_kernels.hpp"
 #include "discretization/unstructured/metrics.hpp"
 
@@ -37,7 +37,6 @@ class Coupling {
   Field<float> reverse_l_;
   Field<Real> l_sum_;
   Field<Real> coefficient_;
-  Array<float> norm_weights_;
   std::unique_ptr<LinearSolver> solver_;
 };
 

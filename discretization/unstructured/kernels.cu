@@ -1,15 +1,11 @@
 #include "core/device/cuda/cuda_launch.cuh"
-#include "discretization/unstructured/boundary_kernels.hpp"
 #include "discretization/unstructured/coupling_kernels.hpp"
 #include "discretization/unstructured/gradient_kernel.hpp"
 #include "discretization/unstructured/momentum_kernels.hpp"
-#include "discretization/unstructured/probe_kernel.hpp"
 
 namespace eddyline {
 
 #define GPU_KERNELS_IN_DIMENSION(D)             \
-  GPU_KERNEL(MirrorVelocity<D>);                \
-  GPU_KERNEL(BoundaryForce<D>);                 \
   GPU_KERNEL(VelocityGradient<D, Laminar>);     \
   GPU_KERNEL(VelocityGradient<D, Smagorinsky>); \
   GPU_KERNEL(VelocityGradient<D, Wale>);        \
@@ -25,9 +21,6 @@ namespace eddyline {
 
 GPU_KERNELS_IN_DIMENSION(2);
 GPU_KERNELS_IN_DIMENSION(3);
-GPU_KERNEL(MirrorScalar);
-GPU_KERNEL(BackflowArea);
 GPU_KERNEL(SubtractFaceGradient);
-GPU_KERNEL(SampleProbes);
 
 }  // namespace eddyline

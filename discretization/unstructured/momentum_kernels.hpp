@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/device/kernel.hpp"
-#include "discretization/incompressible/operators.hpp"
+#include "discretization/incompressible/stage_update.hpp"
 #include "kernels/matrices/sell_view.hpp"
 
 namespace eddyline {
@@ -60,46 +60,25 @@ struct Momentum {
   VectorView<const Real, D> S;
   View<const Real> conductance;
   View<const Real> inverse_volume;
-  FieldTerm source;
-  FieldTerm force;
-  Vec<Real, D> uniform_force;
-  Stage stage;
+  StageUpdate<D> update;
 
   Cost cost_per_row() const {
     constexpr int per_slot = Flux == StageFlux::given ? 2 : Flux == StageFlux::leading ? D + 3 : D + 2;
-    int vectors = stage.start.x.data == stage.u.data ? 1 : 2;
-    for (const FieldTerm& term :
-         {source, force, stage.start, stage.earlier_rates, stage.pressure, stage.pressure_change}) {
-      if (term.x.data != nullptr) ++vectors;
-    }
-    if (stage.rate_sum.data != nullptr) vectors += stage.kept_rates == 0 ? 1 : 2;
-    return {.bytes = pattern.bytes(per_slot * sizeof(Real)) + (D * vectors + 1.0) * sizeof(Real),
-            .flops = pattern.entries_per_row * (8 * D + 2) + 2.0 * D * vectors};
+    const Cost vectors = update.cost_per_row();
+    return {.bytes = pattern.bytes(per_slot * sizeof(Real)) + vectors.bytes + sizeof(Real),
+            .flops = pattern.entries_per_row * (8 * D + 2) + vectors.flops};
   }
 
   template <class Row>
   HOST_DEVICE void operator()(Row row) const {
-    auto rate = inverse_volume[row] * transport(row);
-    UNROLL for (int i = 0; i < D; ++i) rate[i] += uniform_force[i];
-    add(source, row, rate);
-    add(force, row, rate);
-
-    auto next = stage.rate_weight * rate;
-    add(stage.start, row, next);
-    add(stage.earlier_rates, row, next);
-    add(stage.pressure, row, next);
-    add(stage.pressure_change, row, next);
-    if (stage.rate_sum.data != nullptr) {
-      auto sum = stage.added_rate * rate;
-      if (stage.kept_rates != 0) add({stage.kept_rates, stage.rate_sum}, row, sum);
-      VectorView<Real, D>(stage.rate_sum).store(row, sum);
-    }
-    VectorView<Real, D>(stage.next).store(row, next);
+    const auto rate = inverse_volume[row] * transport(row);
+    update.finish(row, rate + update.force_at(row));
   }
 
   template <class Row>
   HOST_DEVICE Vec<Lanes<Real, Row>, D> transport(Row row) const {
     using Number = Lanes<Real, Row>;
+    const Stage& stage = update.stage;
     const VectorView<const Real, D> u(stage.u);
     const auto own = u[row];
     Vec<Number, D> sum{};
@@ -117,11 +96,6 @@ struct Momentum {
       outflow += f;
     }
     return sum + ((stage.kappa - 1) * outflow) * own;
-  }
-
-  template <class Row>
-  HOST_DEVICE static void add(const FieldTerm& term, Row row, Vec<Lanes<Real, Row>, D>& sum) {
-    if (term.x.data != nullptr) sum += term.a * VectorView<const Real, D>(term.x)[row];
   }
 };
 
@@ -163,11 +137,7 @@ struct StabilityRates {
     }
     convection = fmax(0.5 * convection, roughness) * inverse_volume[row];
     diffusion *= 2.0 * inverse_volume[row];
-    totals.raise(0, weights.convection * convection + weights.diffusion * diffusion);
-    totals.raise(1, convection);
-    if (rates.data == nullptr) return;
-    rates.component(0).store(row, weights.convection * convection);
-    rates.component(1).store(row, weights.diffusion * diffusion);
+    note_rates(row, convection, diffusion, weights, rates, totals);
   }
 };
 

@@ -15,8 +15,8 @@ ColumnMap map_neighbours(const Communicator& communicator, const Mesh& mesh, con
   return {rows, needed};
 }
 
-Ragged<BoundaryFace> find_boundary_faces(const Mesh& mesh, const Subdomain& subdomain) {
-  std::vector<BoundaryFace> faces;
+Ragged<BoundarySlot> find_boundary_faces(const Mesh& mesh, const Subdomain& subdomain) {
+  std::vector<BoundarySlot> faces;
   Offset entry = 0;
   for (Index row = 0; row < subdomain.cell_count(); ++row) {
     for (const Index face : mesh.cell_faces[subdomain.cells[row]]) {
@@ -25,7 +25,7 @@ Ragged<BoundaryFace> find_boundary_faces(const Mesh& mesh, const Subdomain& subd
     }
   }
   return group_by(faces, static_cast<Index>(mesh.boundary_names.size()),
-                  [&](const BoundaryFace& found) { return mesh.face_boundary[found.face]; });
+                  [&](const BoundarySlot& found) { return mesh.face_boundary[found.face]; });
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ SellPattern Stencil::lay_out() {
     columns.close_list();
   }
   Index ghost = first_boundary_ghost();
-  for (const BoundaryFace& face : boundary_faces_.values) columns.values[face.entry] = ghost++;
+  for (const BoundarySlot& face : boundary_faces_.values) columns.values[face.entry] = ghost++;
   return {device_, {columns.start, columns.values, map_.ghosts()}, Slicing::sliced, positions_};
 }
 

@@ -15,7 +15,7 @@
 
 namespace eddyline {
 
-struct BoundaryFace {
+struct BoundarySlot {
   Index row;
   Index face;
   Offset entry;  ///< Into `Stencil::positions`.
@@ -36,7 +36,7 @@ class Stencil {
   /// The slot of each face of each of the rank's cells in turn.
   std::span<const Offset> positions() const { return positions_; }
   /// For each of the mesh's boundaries, the rank's faces, in the order of their ghosts.
-  const Ragged<BoundaryFace>& boundary_faces() const { return boundary_faces_; }
+  const Ragged<BoundarySlot>& boundary_faces() const { return boundary_faces_; }
   Index first_boundary_ghost() const { return map_.size(); }
 
   /// Runs a kernel that gathers from `field`, whose ghosts from other ranks are renewed meanwhile.
@@ -72,7 +72,7 @@ class Stencil {
   const Mesh& mesh_;
   const Subdomain& subdomain_;
   ColumnMap map_;
-  Ragged<BoundaryFace> boundary_faces_;
+  Ragged<BoundarySlot> boundary_faces_;
   std::vector<Offset> positions_;
   SellPattern pattern_;
   Halo<Real> halo_;

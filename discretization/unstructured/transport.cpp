@@ -2,26 +2,13 @@
 
 #include <cmath>
 
+#include "discretization/incompressible/gradient_fields.hpp"
 #include "discretization/unstructured/gradient_kernel.hpp"
 #include "discretization/unstructured/least_squares.hpp"
 #include "discretization/unstructured/momentum_kernels.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 
 namespace eddyline {
-namespace {
-
-AnyEddyViscosity model_of(const FlowSettings& settings) {
-  const Real c = settings.eddy_constant.value_or(default_constant(settings.eddy_model));
-  switch (settings.eddy_model) {
-    case EddyModel::wale: return Wale{c};
-    case EddyModel::smagorinsky: return Smagorinsky{c};
-    case EddyModel::vreman: return Vreman{c};
-    case EddyModel::none: break;
-  }
-  return Laminar{};
-}
-
-}  // namespace
 
 template <int D>
 Transport<D>::Transport(Stencil& stencil, const Metrics& metrics, const Boundaries& boundaries, const BodyForce& force,
@@ -34,7 +21,8 @@ Transport<D>::Transport(Stencil& stencil, const Metrics& metrics, const Boundari
       viscosity_(settings.viscosity),
       model_(model_of(settings)) {
   const Mesh& mesh = stencil.mesh();
-  const auto weights = gradient_weights(mesh, boundaries.types(), GradientKind::dirichlet, stencil.subdomain().cells);
+  const auto weights =
+      gradient_weights(mesh, {mesh, boundaries.conditions()}, GradientKind::dirichlet, stencil.subdomain().cells);
   l_ = on_slots<float>(stencil, D, [&](Index /*face*/, Offset entry) { return weights[entry]; });
 
   const Layout layout = stencil.layout();
@@ -76,26 +64,13 @@ void Transport<D>::update_viscosity(FieldView<Real> u) {
 template <int D>
 void Transport<D>::evaluate(const Stage& stage) {
   boundaries_.mirror_velocity<D>(BoundaryValues::given, Backflow::at_rest, stage.u);
-  switch (stage.flux_kind) {
-    case StageFlux::given: return run_stage<StageFlux::given>(stage);
-    case StageFlux::leading: return run_stage<StageFlux::leading>(stage);
-    case StageFlux::following: return run_stage<StageFlux::following>(stage);
-  }
-}
-
-template <int D>
-template <StageFlux Flux>
-void Transport<D>::run_stage(const Stage& stage) {
-  Momentum<D, Flux> kernel{.pattern = stencil_.pattern(),
-                           .S = metrics_.S.view(),
-                           .conductance = conductance_.view(),
-                           .inverse_volume = metrics_.inverse_volume.view(),
-                           .source = {1, source_.view()},
-                           .force = {1, force_.field()},
-                           .uniform_force = {},
-                           .stage = stage};
-  for (int axis = 0; axis < D; ++axis) kernel.uniform_force[axis] = force_.uniform()[axis];
-  stencil_.run(stage.u, kernel);
+  with_flux_kind(stage, [&](auto flux) {
+    stencil_.run(stage.u, Momentum<D, flux>{.pattern = stencil_.pattern(),
+                                            .S = metrics_.S.view(),
+                                            .conductance = conductance_.view(),
+                                            .inverse_volume = metrics_.inverse_volume.view(),
+                                            .update = {stage, source_.view(), force_}});
+  });
 }
 
 template <int D>
@@ -114,27 +89,9 @@ FastestRates Transport<D>::fastest_rates(FieldView<Real> u, View<const Real> f, 
 }
 
 template <int D>
-Vec3 Transport<D>::force_on(Index boundary, FieldView<const Real> u, View<const Real> p) {
-  const BoundaryForce<D> kernel{boundaries_.view(), metrics_.S.view(), conductance_.view(), u, p};
-  const auto totals = reduce(stencil_.device(), stencil_.communicator(), boundaries_.faces_of(boundary), kernel);
-  Vec3 force{};
-  for (int axis = 0; axis < D; ++axis) force[axis] = totals.sum(axis);
-  return force;
-}
-
-template <int D>
 void Transport<D>::derive_fields(FieldView<Real> u, FlowFields& fields) {
-  const Index cells = stencil_.layout().cells;
   update_gradient(u);
-  fields.eddy_viscosity = tensors_.download(D * D, cells);
-  fields.q_criterion.assign(cells, 0);  // -tr(g g) / 2
-  for (int i = 0; i < D; ++i) {
-    for (int j = 0; j < D; ++j) {
-      const std::vector<Real> g_ij = tensors_.download(i * D + j, cells);
-      const std::vector<Real> g_ji = tensors_.download(j * D + i, cells);
-      for (Index row = 0; row < cells; ++row) fields.q_criterion[row] -= 0.5 * g_ij[row] * g_ji[row];
-    }
-  }
+  download_gradient_fields(tensors_, D, stencil_.layout().cells, fields);
 }
 
 template class Transport<2>;

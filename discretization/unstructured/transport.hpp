@@ -1,9 +1,9 @@
 /// R on an unstructured mesh: convection, viscosity and the body force. Every call is collective.
 #pragma once
 
+#include "discretization/incompressible/body_force.hpp"
+#include "discretization/incompressible/boundaries.hpp"
 #include "discretization/incompressible/eddy_viscosity.hpp"
-#include "discretization/unstructured/body_force.hpp"
-#include "discretization/unstructured/boundaries.hpp"
 #include "discretization/unstructured/metrics.hpp"
 
 namespace eddyline {
@@ -19,15 +19,12 @@ class Transport {
   void update_viscosity(FieldView<Real> u);
   void evaluate(const Stage& stage);
   FastestRates fastest_rates(FieldView<Real> u, View<const Real> f, RateWeights weights, FieldView<Real> rates);
-  Vec3 force_on(Index boundary, FieldView<const Real> u, View<const Real> p);
   void derive_fields(FieldView<Real> u, FlowFields& fields);
 
  private:
   bool has_model() const { return !std::holds_alternative<Laminar>(model_); }
   View<Real> eddy_viscosity() { return tensors_.view().component(D * D); }
   void update_gradient(FieldView<Real> u);
-  template <StageFlux Flux>
-  void run_stage(const Stage& stage);
 
   Stencil& stencil_;
   const Metrics& metrics_;

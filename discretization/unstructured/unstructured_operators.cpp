@@ -3,41 +3,83 @@
 #include <algorithm>
 
 #include "discretization/incompressible/fractional_step.hpp"
+#include "discretization/incompressible/shared_operators.hpp"
 #include "discretization/unstructured/coupling.hpp"
-#include "discretization/unstructured/probes.hpp"
+#include "discretization/unstructured/face_gradient.hpp"
 #include "discretization/unstructured/transport.hpp"
 #include "meshes/geometry.hpp"
 
 namespace eddyline {
 namespace {
 
+Boundaries boundaries_of(const Stencil& stencil, const FlowSettings& settings) {
+  const Mesh& mesh = stencil.mesh();
+  std::vector<BoundaryFace> faces;
+  for (Index ghost = stencil.first_boundary_ghost(); const BoundarySlot& slot : stencil.boundary_faces().values) {
+    const Index cell = mesh.owner[slot.face];
+    const Link link = link_of(mesh, cell, slot.face);
+    const Real area = norm(link.S);
+    faces.push_back({.boundary = mesh.face_boundary[slot.face],
+                     .cell = slot.row,
+                     .ghost = ghost++,
+                     .flux = {stencil.positions()[slot.entry]},
+                     .centre = mesh.face_centre[slot.face],
+                     .normal = area > 0 ? link.S / area : Vec3{},
+                     .area = area,
+                     .conductance = settings.viscosity * link.a,
+                     .inverse_depth = area / mesh.cell_volume[cell]});
+  }
+  return {stencil.device(), stencil.communicator(), mesh.dimension, mesh.boundary_names, settings.boundaries, faces};
+}
+
+BodyForce force_of(const Stencil& stencil, const FlowSettings& settings) {
+  const Mesh& mesh = stencil.mesh();
+  const std::vector<Index>& cells = stencil.subdomain().cells;
+  Real inverse_width = 0;
+  for (const Index cell : cells) {
+    inverse_width = std::max(inverse_width, surface_of(mesh, cell) / (2 * mesh.cell_volume[cell]));
+  }
+  const auto centre_of = [&](Index row) { return mesh.cell_centre[cells[row]]; };
+  return {stencil.device(), stencil.communicator(), stencil.layout(), centre_of, inverse_width, settings.force};
+}
+
+Probes probes_of(const Stencil& stencil, const std::vector<Vec3>& points) {
+  const Mesh& mesh = stencil.mesh();
+  const Distribution rows(stencil.communicator(), stencil.layout().cells);
+  ProbeGrid grid{.dimension = mesh.dimension, .is_fluid = [](Index /*cell*/) { return true; }};
+  grid.locate = [&](const Vec3& point) {
+    const Index cell = find_cell(mesh, point);
+    return ProbeGrid::Step{cell, cell == no_index ? Vec3{} : mesh.cell_centre[cell] - point};
+  };
+  grid.neighbours = [&](Index cell) {
+    std::vector<ProbeGrid::Step> steps;
+    for (const Index face : mesh.cell_faces[cell]) {
+      if (const Link link = link_of(mesh, cell, face); !link.is_boundary()) steps.push_back({link.other, link.d});
+    }
+    return steps;
+  };
+  grid.row_of = [&](Index cell) {
+    const GlobalIndex row = stencil.subdomain().row_of_cell[cell];
+    return rows.owns(row) ? static_cast<Index>(row - rows.first()) : no_index;
+  };
+  return {stencil.device(), stencil.communicator(), grid, points};
+}
+
 template <int D>
-class UnstructuredOperators final : public Operators {
+class UnstructuredOperators final : public SharedOperators {
  public:
-  UnstructuredOperators(Device& device, const Communicator& communicator, const Mesh& mesh, const Subdomain& subdomain,
-                        const FlowSettings& settings, const std::vector<Vec3>& probes)
-      : stencil_(device, communicator, mesh, subdomain),
-        boundaries_(stencil_, settings.boundaries),
-        metrics_(stencil_, boundaries_.types()),
-        force_(stencil_, settings.force),
-        probes_(stencil_, probes),
-        tensors_(device, stencil_.layout().cells_and_ghosts, D * D + 1),
-        transport_(stencil_, metrics_, boundaries_, force_, settings, tensors_),
-        coupling_(stencil_, metrics_, boundaries_, settings.pressure_solver, tensors_.view()) {}
+  UnstructuredOperators(Stencil stencil, const FlowSettings& settings, const std::vector<Vec3>& probes)
+      : SharedOperators{boundaries_of(stencil, settings), force_of(stencil, settings), probes_of(stencil, probes)},
+        stencil_(std::move(stencil)),
+        metrics_(stencil_, {stencil_.mesh(), settings.boundaries}),
+        tensors_(stencil_.device(), stencil_.layout().cells_and_ghosts, D * D + 1),
+        transport_(stencil_, metrics_, boundaries(), force(), settings, tensors_),
+        coupling_(stencil_, metrics_, boundaries(), settings.pressure_solver, tensors_.view()) {}
 
   Layout layout() const override { return stencil_.layout(); }
-  View<const Real> inverse_volumes() const override { return metrics_.inverse_volume.view(); }
+  InverseVolumes inverse_volumes() const override { return {metrics_.inverse_volume.view()}; }
   Real total_volume() const override { return metrics_.total_volume; }
   LinearSolver& pressure_solver() override { return coupling_.solver(); }
-
-  void set_time(Real time) override {
-    boundaries_.set_time(time);
-    force_.set_time(time);
-  }
-  Drives drives() const override { return {boundaries_.given_flow(), boundaries_.top_speed(), force_.largest()}; }
-  Real driving_rate(Real later, Baseline baseline) const override {
-    return std::max(boundaries_.driving_rate(later, baseline), force_.driving_rate(later, baseline));
-  }
 
   void update_viscosity(FieldView<Real> u) override { transport_.update_viscosity(u); }
   void evaluate(const Stage& stage) override { transport_.evaluate(stage); }
@@ -54,13 +96,6 @@ class UnstructuredOperators final : public Operators {
                              FieldView<Real> rates) override {
     return transport_.fastest_rates(u, f, weights, rates);
   }
-  Real backflow(View<const Real> f) override { return boundaries_.backflow(f); }
-  Vec3 force_on(Index boundary, FieldView<const Real> u, View<const Real> p) override {
-    return transport_.force_on(boundary, u, p);
-  }
-  std::vector<ProbeValue> sample_probes(FieldView<const Real> u, View<const Real> p) override {
-    return probes_.sample(u, p);
-  }
   void derive_fields(FieldView<Real> u, FlowFields& fields) override { transport_.derive_fields(u, fields); }
 
   Index cell_of_row(Index row) const override { return stencil_.subdomain().cells[row]; }
@@ -68,14 +103,13 @@ class UnstructuredOperators final : public Operators {
   std::string describe_cell(Index cell) const override {
     return cell_text(cell, stencil_.mesh().cell_shape[cell], centre_of(cell));
   }
-  std::span<const Offset> flux_positions() const override { return stencil_.positions(); }
+  std::vector<Offset> flux_positions() const override {
+    return {stencil_.positions().begin(), stencil_.positions().end()};
+  }
 
  private:
   Stencil stencil_;
-  Boundaries boundaries_;
   Metrics metrics_;
-  BodyForce force_;
-  Probes probes_;
   Field<Real> tensors_;
   Transport<D> transport_;
   Coupling<D> coupling_;
@@ -86,10 +120,9 @@ class UnstructuredOperators final : public Operators {
 std::unique_ptr<Operators> make_unstructured_operators(Device& device, const Communicator& communicator,
                                                        const Mesh& mesh, const Subdomain& subdomain,
                                                        const FlowSettings& settings, const std::vector<Vec3>& probes) {
-  if (mesh.dimension == 2) {
-    return std::make_unique<UnstructuredOperators<2>>(device, communicator, mesh, subdomain, settings, probes);
-  }
-  return std::make_unique<UnstructuredOperators<3>>(device, communicator, mesh, subdomain, settings, probes);
+  return with_dimension(mesh.dimension, [&](auto D) -> std::unique_ptr<Operators> {
+    return std::make_unique<UnstructuredOperators<D>>(Stencil(device, communicator, mesh, subdomain), settings, probes);
+  });
 }
 
 std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const Mesh& mesh,

@@ -43,12 +43,18 @@ class ColumnMap {
   /// For each rank, our entries that are its ghosts.
   const Ragged<Index>& sent() const { return sent_; }
 
-  /// The owned values followed by their ghosts, on the host. Collective; meant for set-up.
+  /// `value_of(entry)` for each ghost, as its owner computes it. Collective; meant for set-up.
+  template <class ValueOf>
+  auto ghost_values(const ValueOf& value_of) const {
+    Ragged<decltype(value_of(Index{}))> outgoing{.start = sent_.start, .values = {}};
+    for (const Index entry : sent_.values) outgoing.values.push_back(value_of(entry));
+    return communicator().all_to_all(outgoing).values;
+  }
+
+  /// The owned values followed by their ghosts. Collective.
   template <class T>
   std::vector<T> with_ghosts(std::vector<T> values) const {
-    Ragged<T> outgoing{.start = sent_.start, .values = {}};
-    for (const Index entry : sent_.values) outgoing.values.push_back(values[entry]);
-    const std::vector<T> incoming = communicator().all_to_all(outgoing).values;
+    const std::vector<T> incoming = ghost_values([&](Index entry) { return values[entry]; });
     values.insert(values.end(), incoming.begin(), incoming.end());
     return values;
   }

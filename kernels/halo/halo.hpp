@@ -16,19 +16,18 @@ class Halo {
   /// For fields of up to `max_components`.
   Halo(Device& device, const ColumnMap& map, int max_components);
 
-  /// Renews the ghosts of `field` and runs `kernel`, which gathers from it, over the rows of `pattern`. The halo stream
-  /// packs, exchanges and then does the interface rows, while the main stream does the inner ones. A reduction returns
-  /// its totals over all ranks.
-  template <Kernel K>
-  auto overlap(FieldView<T> field, const SellPattern& pattern, const K& kernel) {
-    const Range inner{0, pattern.first_interface_row()};
-    const Range interface { inner.end, pattern.rows() };
+  /// Renews the ghosts of `field` and runs `kernel`, which gathers from it. The halo stream packs, exchanges, calls
+  /// `on_arrival` and then does the interface rows, while the main stream does the inner ones. A reduction returns its
+  /// totals over all ranks.
+  template <Kernel K, class Action>
+  auto overlap(FieldView<T> field, Range inner, Range interface, const K& kernel, const Action& on_arrival) {
     if (neighbours_.empty()) {
       launch(*device_, inner, kernel);
     } else {
       start(field);
       launch(*device_, inner, kernel);
       finish(field);
+      on_arrival();
       launch(*device_, interface, kernel, Stream::halo);
       device_->order(Stream::halo, Stream::main);
     }
@@ -39,6 +38,12 @@ class Halo {
       communicator_.combine(totals.values, totals.sums);
       return totals;
     }
+  }
+
+  template <Kernel K>
+  auto overlap(FieldView<T> field, const SellPattern& pattern, const K& kernel) {
+    const Index first = pattern.first_interface_row();
+    return overlap(field, {0, first}, {first, pattern.rows()}, kernel, [] {});
   }
 
  private:

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/matrices/product_kernels.hpp"
+#include "core/device/launch.hpp"
 
 namespace eddyline {
 
@@ -31,9 +31,7 @@ Real DeviceKrylovSpace::dot(const Real* x, const Real* y) {
   return reduce(device_, rows_.communicator(), {0, rows_.owned()}, Dot<Real>{{x}, {y}}).sum(0);
 }
 
-void DeviceKrylovSpace::multiply(Real* x, Real* y) {
-  known_ = {x, y, A_.run({x}, MultiplyDot{A_.view(), {x}, {y}}).sum(0)};
-}
+void DeviceKrylovSpace::multiply(Real* x, Real* y) { known_ = {x, y, A_.multiply({x}, {y})}; }
 
 void DeviceKrylovSpace::precondition(const Real* r, Real* z) {
   if (watch_.is_over) return;

@@ -3,7 +3,8 @@
 #include <deque>
 #include <vector>
 
-#include "kernels/matrices/sell_matrix.hpp"
+#include "core/memory/array.hpp"
+#include "kernels/solvers/linear_operator.hpp"
 #include "kernels/solvers/preconditioner.hpp"
 #include "kernels/solvers/trilinos/belos_krylov.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
@@ -14,9 +15,8 @@ namespace eddyline {
 /// three sums of a CG iteration are fused into the kernels that produce their terms.
 class DeviceKrylovSpace final : public KrylovSpace {
  public:
-  DeviceKrylovSpace(Device& device, const Distribution& rows, SellMatrix<Real>& A, Preconditioner& M,
-                    NormWeights weights)
-      : device_(device), rows_(rows), A_(A), M_(M), weights_(weights) {}
+  DeviceKrylovSpace(Device& device, LinearOperator& A, Preconditioner& M, NormWeights weights)
+      : device_(device), rows_(A.rows()), A_(A), M_(M), weights_(weights) {}
 
   GlobalIndex length() const override { return rows_.total(); }
   Real* borrow_vector() override;
@@ -47,7 +47,7 @@ class DeviceKrylovSpace final : public KrylovSpace {
 
   Device& device_;
   Distribution rows_;
-  SellMatrix<Real>& A_;
+  LinearOperator& A_;
   Preconditioner& M_;
   NormWeights weights_;
   std::deque<Array<Real>> pool_;

@@ -5,20 +5,52 @@
 #include <cmath>
 
 #include "kernels/matrices/product_kernels.hpp"
+#include "kernels/matrices/sell_matrix.hpp"
 
 namespace eddyline {
+namespace {
+
+class StoredOperator final : public LinearOperator {
+ public:
+  StoredOperator(Device& device, const Communicator& communicator, const CsrMatrix& matrix)
+      : rows_(communicator, matrix.rows()), A_(device, matrix, rows_) {}
+
+  const Distribution& rows() const override { return rows_; }
+  Index columns() const override { return A_.columns(); }
+  Real multiply(View<Real> x, View<Real> y) override { return A_.run(x, MultiplyDot{A_.view(), x, y}).sum(0); }
+  Real residual(View<Real> x, View<const Real> b, NormWeights weights, View<Real> r) override {
+    return A_.run(x, Residual{A_.view(), x, b, weights, r}).sum(0);
+  }
+
+ private:
+  Distribution rows_;
+  SellMatrix<Real> A_;
+};
+
+}  // namespace
 
 LinearSolver::LinearSolver(Device& device, const Communicator& communicator, const LinearSystem& system,
                            const SolverSettings& settings)
     : device_(device),
       settings_(settings),
-      rows_(communicator, system.matrix.rows()),
-      A_(device, system.matrix, rows_),
-      preconditioner_(make_preconditioner(device, rows_, system, settings)),
-      null_space_(device, rows_, system),
+      A_(std::make_shared<StoredOperator>(device, communicator, system.matrix)),
+      preconditioner_(make_preconditioner(device, rows(), system, settings)),
+      null_space_(device, rows(), find_singular_regions(rows(), system.matrix), system.volumes),
       norm_weights_(device, system.norm_weights),
-      residual_(device, rows_.owned()),
-      space_(device, rows_, A_, *preconditioner_, {norm_weights_.view()}) {}
+      residual_(device, rows().owned()),
+      space_(device, *A_, *preconditioner_, norm_weights()) {}
+
+LinearSolver::LinearSolver(Device& device, std::shared_ptr<LinearOperator> A,
+                           std::unique_ptr<Preconditioner> preconditioner, NullSpace null_space,
+                           const std::vector<float>& weights, SolverSettings settings)
+    : device_(device),
+      settings_(std::move(settings)),
+      A_(std::move(A)),
+      preconditioner_(std::move(preconditioner)),
+      null_space_(std::move(null_space)),
+      norm_weights_(device, weights),
+      residual_(device, rows().owned()),
+      space_(device, *A_, *preconditioner_, norm_weights()) {}
 
 SolveReport LinearSolver::solve(View<Real> b, Real target, View<Real> x) {
   const Profile::Scope scope(device_.profile(), "solver");
@@ -68,7 +100,7 @@ SolveReport LinearSolver::iterate(View<const Real> b, Real target, View<Real> x)
 }
 
 Real LinearSolver::recompute_residual(View<const Real> b, View<Real> x) {
-  return std::sqrt(A_.run(x, Residual{A_.view(), x, b, {norm_weights_.view()}, residual_.view()}).sum(0));
+  return std::sqrt(A_->residual(x, b, norm_weights(), residual_.view()));
 }
 
 }  // namespace eddyline

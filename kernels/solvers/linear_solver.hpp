@@ -23,10 +23,13 @@ class LinearSolver {
  public:
   LinearSolver(Device& device, const Communicator& communicator, const LinearSystem& system,
                const SolverSettings& settings);
+  /// For an operator that is not stored. The weights are those of `LinearSystem`.
+  LinearSolver(Device& device, std::shared_ptr<LinearOperator> A, std::unique_ptr<Preconditioner> preconditioner,
+               NullSpace null_space, const std::vector<float>& weights, SolverSettings settings);
 
-  const Distribution& rows() const { return rows_; }
+  const Distribution& rows() const { return A_->rows(); }
   /// The length that x needs: its rows and room for the ghosts.
-  Index vector_size() const { return A_.columns(); }
+  Index vector_size() const { return A_->columns(); }
   int singular_regions() const { return null_space_.region_count(); }
 
   /// Improves x until the residual's norm is at most `target`. Where A is singular, b loses its sum and x its mean.
@@ -34,6 +37,7 @@ class LinearSolver {
   /// The same, from the first guess of `history`, to which the solution is then added.
   SolveReport solve(View<Real> b, Real target, SolutionHistory& history, View<Real> x);
 
+  NormWeights norm_weights() const { return {norm_weights_.view()}; }
   /// b - A x, after a solve.
   const Array<Real>& residual() const { return residual_; }
 
@@ -43,8 +47,7 @@ class LinearSolver {
 
   Device& device_;
   SolverSettings settings_;
-  Distribution rows_;
-  SellMatrix<Real> A_;
+  std::shared_ptr<LinearOperator> A_;
   std::unique_ptr<Preconditioner> preconditioner_;
   NullSpace null_space_;
   Array<float> norm_weights_;

@@ -61,32 +61,36 @@ std::vector<GlobalIndex> label_regions(const Distribution& rows, const CsrMatrix
 
 }  // namespace
 
-NullSpace::NullSpace(Device& device, const Distribution& rows, const LinearSystem& system)
-    : device_(device), rows_(rows) {
-  const Communicator& communicator = rows.communicator();
-  const std::vector<GlobalIndex> labels = label_regions(rows, system.matrix);
+SingularRegions find_singular_regions(const Distribution& rows, const CsrMatrix& matrix) {
+  const std::vector<GlobalIndex> labels = label_regions(rows, matrix);
   std::vector<GlobalIndex> firsts;
   for (Index row = 0; row < rows.owned(); ++row) {
     if (labels[row] == rows.first() + row) firsts.push_back(labels[row]);
   }
-  firsts = communicator.all_gather_lists(firsts).values;
-  if (firsts.empty()) return;
+  firsts = rows.communicator().all_gather_lists(firsts).values;
 
-  const std::vector<Real>& given = system.volumes;
-  const Real largest = communicator.max(given.empty() ? 0 : std::ranges::max(given));
-  std::vector<float> regions(rows.owned(), -1);
-  std::vector<float> volumes(rows.owned(), 1);
-  region_volumes_.assign(firsts.size(), 0);
-  for (Index row = 0; row < rows.owned(); ++row) {
-    if (labels[row] == anchored) continue;
-    const auto region = std::ranges::lower_bound(firsts, labels[row]) - firsts.begin();
-    regions[row] = static_cast<float>(region);
-    if (!given.empty()) volumes[row] = static_cast<float>(given[row] / largest);
-    region_volumes_[region] += volumes[row];
+  SingularRegions regions{.count = static_cast<int>(firsts.size())};
+  for (const GlobalIndex label : labels) {
+    const auto region = std::ranges::lower_bound(firsts, label) - firsts.begin();
+    regions.of_row.push_back(label == anchored ? -1 : static_cast<float>(region));
   }
-  communicator.sum(region_volumes_);
-  if (region_count() > 1 || std::ranges::count(regions, -1.0F) > 0) regions_ = Array(device, regions);
-  if (std::ranges::count(volumes, 1.0F) < rows.owned()) volumes_ = Array(device, volumes);
+  return regions;
+}
+
+NullSpace::NullSpace(Device& device, const Distribution& rows, const SingularRegions& regions,
+                     const std::vector<Real>& volumes)
+    : device_(device), rows_(rows), region_volumes_(regions.count, 0) {
+  if (regions.count == 0) return;
+  const Real largest = rows.communicator().max(volumes.empty() ? 0 : std::ranges::max(volumes));
+  std::vector<float> relative(volumes.size());
+  std::ranges::transform(volumes, relative.begin(), [&](Real volume) { return static_cast<float>(volume / largest); });
+  for (Index row = 0; row < rows.owned(); ++row) {
+    const int region = regions.of_row.empty() ? 0 : static_cast<int>(regions.of_row[row]);
+    if (region >= 0) region_volumes_[region] += relative.empty() ? 1 : relative[row];
+  }
+  rows.communicator().sum(region_volumes_);
+  if (regions.count > 1 || std::ranges::count(regions.of_row, -1.0F) > 0) regions_ = Array(device, regions.of_row);
+  if (std::ranges::count(relative, 1.0F) < std::ssize(relative)) volumes_ = Array(device, relative);
 }
 
 Real NullSpace::make_compatible(View<Real> b) {

@@ -8,11 +8,20 @@
 
 namespace eddyline {
 
-/// The constants that a matrix maps to zero: one for each connected region whose rows all sum to zero, as those of a
-/// closed or periodic domain do. Every call is collective.
+/// The connected regions whose rows all sum to zero, as those of a closed or periodic domain do.
+struct SingularRegions {
+  int count = 0;
+  std::vector<float> of_row;  ///< -1 outside all regions. It may be empty if there is none, or one with all rows.
+};
+
+/// Collective.
+SingularRegions find_singular_regions(const Distribution& rows, const CsrMatrix& matrix);
+
+/// The constants that a matrix maps to zero, one for each singular region. Every call is collective.
 class NullSpace {
  public:
-  NullSpace(Device& device, const Distribution& rows, const LinearSystem& system);
+  /// Without volumes, all rows weigh the same.
+  NullSpace(Device& device, const Distribution& rows, const SingularRegions& regions, const std::vector<Real>& volumes);
 
   int region_count() const { return static_cast<int>(region_volumes_.size()); }
 

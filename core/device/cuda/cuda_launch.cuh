@@ -1,4 +1,5 @@
 /// The three shapes in which a kernel runs on a GPU: a thread a row, several threads a row, and a reduction.
+/// A kernel with a shape of its own has a function `launch_tuned(rows, kernel, stream)` beside it.
 #pragma once
 
 #include <algorithm>
@@ -103,7 +104,9 @@ template <class K>
 void run(Device& device, Range rows, const K& kernel, Stream stream) {
   const auto& gpu = static_cast<const CudaDevice&>(device);
   const cudaStream_t queue = gpu.handle(stream);
-  if constexpr (Reduction<K>) {
+  if constexpr (requires { launch_tuned(rows, kernel, queue); }) {
+    launch_tuned(rows, kernel, queue);
+  } else if constexpr (Reduction<K>) {
     static const int resident = resident_blocks<K>();
     const int blocks = std::min(blocks_for(rows, block_size), resident * gpu.multiprocessors());
     reduction<<<blocks, block_size, 0, queue>>>(rows, kernel, gpu.scratch(stream));

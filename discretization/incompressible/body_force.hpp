@@ -1,18 +1,21 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
-#include "discretization/unstructured/stencil.hpp"
+#include "discretization/incompressible/operators.hpp"
 
 namespace eddyline {
 
 /// The force per unit mass: one vector, or a field if it varies in space.
 class BodyForce {
  public:
-  BodyForce(const Stencil& stencil, VectorFunction function);
+  /// `inverse_width` is the largest of the rank's cells: half the surface over the volume. Collective, like `set_time`
+  /// and `driving_rate`.
+  BodyForce(Device& device, const Communicator& communicator, const Layout& layout,
+            std::function<Vec3(Index row)> centre_of, Real inverse_width, VectorFunction function);
 
-  /// Collective, like `driving_rate`.
   void set_time(Real time);
 
   Vec3 uniform() const { return function_.varies_in_space ? Vec3{} : forces_.front(); }
@@ -25,13 +28,15 @@ class BodyForce {
   /// One for each of the rank's cells, or one for all.
   std::vector<Vec3> forces_at(Real time) const;
 
-  const Stencil& stencil_;
+  Communicator communicator_;
+  Index cells_;
+  std::function<Vec3(Index row)> centre_of_;
+  Real inverse_width_;
   VectorFunction function_;
   std::optional<Real> time_;
   std::vector<Vec3> forces_;
   Field<Real> field_;
   Real largest_ = 0;
-  Real inverse_width_ = 0;
 };
 
 }  // namespace eddyline

@@ -9,9 +9,14 @@ namespace eddyline {
 
 struct BoundaryView {
   View<const Index> cell;
-  View<const Offset> slot;
+  View<const Index> ghost;
   View<const BoundaryType> type;
-  Index first_ghost;
+};
+
+/// Where a face's flux is, and its sign if fluid leaves.
+struct FluxSlot {
+  Offset position = 0;
+  Real sign = 1;
 };
 
 /// What an outflow's ghost holds where fluid enters.
@@ -31,9 +36,9 @@ struct MirrorVelocity {
   Backflow backflow;
   VectorView<Real, D> u;
 
-  Cost cost_per_row() const { return {.bytes = 8 + 3.0 * D * sizeof(Real), .flops = 2 * D}; }
+  Cost cost_per_row() const { return {.bytes = 12 + 3.0 * D * sizeof(Real), .flops = 2 * D}; }
 
-  HOST_DEVICE void operator()(Index face) const { u.store(faces.first_ghost + face, ghost(face, u[faces.cell[face]])); }
+  HOST_DEVICE void operator()(Index face) const { u.store(faces.ghost[face], ghost(face, u[faces.cell[face]])); }
 
   HOST_DEVICE Vec<Real, D> ghost(Index face, const Vec<Real, D>& inner) const {
     switch (faces.type[face]) {
@@ -45,19 +50,20 @@ struct MirrorVelocity {
 };
 
 /// A ghost is its cell's value times a sign: 1 for no gradient, -1 for zero on the face.
+template <class T>
 struct MirrorScalar {
   static constexpr std::string_view name = "mirror_scalar";
   static constexpr Family family = Family::axpy;
   BoundaryView faces;
-  Real outflow_sign;
-  Real other_sign;
-  View<Real> x;
+  T outflow_sign;
+  T other_sign;
+  View<T> x;
 
-  static Cost cost_per_row() { return {.bytes = 8 + 2 * sizeof(Real), .flops = 1}; }
+  static Cost cost_per_row() { return {.bytes = 12 + 2 * sizeof(T), .flops = 1}; }
 
   HOST_DEVICE void operator()(Index face) const {
-    const Real sign = faces.type[face] == BoundaryType::outflow ? outflow_sign : other_sign;
-    x.store(faces.first_ghost + face, sign * x[faces.cell[face]]);
+    const T sign = faces.type[face] == BoundaryType::outflow ? outflow_sign : other_sign;
+    x.store(faces.ghost[face], sign * x[faces.cell[face]]);
   }
 };
 
@@ -68,18 +74,19 @@ struct BoundaryForce {
   static constexpr Family family = Family::dot;
   using Result = Totals<D>;
   BoundaryView faces;
-  VectorView<const Real, D> S;
+  VectorView<const Real, D> normal;
+  View<const Real> area;
   View<const Real> conductance;
   VectorView<const Real, D> u;
   View<const Real> p;
 
-  Cost cost_per_row() const { return {.bytes = 16 + (3.0 * D + 2) * sizeof(Real), .flops = 5 * D}; }
+  Cost cost_per_row() const { return {.bytes = 12 + (3.0 * D + 3) * sizeof(Real), .flops = 5 * D}; }
 
   HOST_DEVICE void operator()(Index face, Result& totals) const {
     if (faces.type[face] == BoundaryType::outflow) return;
     const Index cell = faces.cell[face];
-    const Offset slot = faces.slot[face];
-    const Vec<Real, D> force = p[cell] * S[slot] - conductance[slot] * (u[faces.first_ghost + face] - u[cell]);
+    const Vec<Real, D> force =
+        p[cell] * area[face] * normal[face] - conductance[face] * (u[faces.ghost[face]] - u[cell]);
     UNROLL for (int i = 0; i < D; ++i) totals.add(i, force[i]);
   }
 };
@@ -91,12 +98,14 @@ struct BackflowArea {
   using Result = Totals<1>;
   BoundaryView faces;
   View<const Real> area;
+  View<const FluxSlot> slot;
   View<const Real> f;
 
   static Cost cost_per_row() { return {.bytes = sizeof(BoundaryType), .flops = 1}; }
 
   HOST_DEVICE void operator()(Index face, Result& totals) const {
-    if (faces.type[face] == BoundaryType::outflow && f[faces.slot[face]] < 0) totals.add(0, area[face]);
+    if (faces.type[face] != BoundaryType::outflow) return;
+    if (slot[face].sign * f[slot[face].position] < 0) totals.add(0, area[face]);
   }
 };
 

@@ -1,4 +1,4 @@
-#include "discretization/unstructured/body_force.hpp"
+#include "discretization/incompressible/body_force.hpp"
 
 #include <fmt/core.h>
 
@@ -7,25 +7,23 @@
 
 #include "core/error.hpp"
 #include "discretization/incompressible/upload_vectors.hpp"
-#include "discretization/unstructured/face_gradient.hpp"
 
 namespace eddyline {
 
-BodyForce::BodyForce(const Stencil& stencil, VectorFunction function)
-    : stencil_(stencil), function_(std::move(function)) {
-  const Mesh& mesh = stencil.mesh();
-  if (function_.varies_in_space) field_ = {stencil.device(), stencil.layout().cells, mesh.dimension};
-  for (const Index cell : stencil.subdomain().cells) {
-    inverse_width_ = std::max(inverse_width_, surface_of(mesh, cell) / (2 * mesh.cell_volume[cell]));
-  }
-  inverse_width_ = stencil.communicator().max(inverse_width_);
+BodyForce::BodyForce(Device& device, const Communicator& communicator, const Layout& layout,
+                     std::function<Vec3(Index row)> centre_of, Real inverse_width, VectorFunction function)
+    : communicator_(communicator),
+      cells_(layout.cells),
+      centre_of_(std::move(centre_of)),
+      inverse_width_(communicator.max(inverse_width)),
+      function_(std::move(function)) {
+  if (function_.varies_in_space) field_ = {device, layout.cells, layout.dimension};
 }
 
 std::vector<Vec3> BodyForce::forces_at(Real time) const {
   if (!function_.varies_in_space) return {function_.at({}, time)};
-  std::vector<Vec3> forces;
-  for (const Index cell : stencil_.subdomain().cells)
-    forces.push_back(function_.at(stencil_.mesh().cell_centre[cell], time));
+  std::vector<Vec3> forces(cells_);
+  for (Index row = 0; row < cells_; ++row) forces[row] = function_.at(centre_of_(row), time);
   return forces;
 }
 
@@ -36,7 +34,7 @@ void BodyForce::set_time(Real time) {
   upload_vectors(forces_, field_);
   Real largest = 0;
   for (const Vec3& force : forces_) largest = std::max(largest, std::isnan(norm(force)) ? INFINITY : norm(force));
-  largest_ = stencil_.communicator().max(largest);
+  largest_ = communicator_.max(largest);
   if (std::isinf(largest_)) throw ComputationError(fmt::format("the body force is not finite at t = {:.6g}", time));
 }
 
@@ -48,7 +46,7 @@ Real BodyForce::driving_rate(Real later, Baseline baseline) const {
     const Real size = norm(baseline == Baseline::rest ? forces[i] : forces[i] - forces_[i]);
     if (std::isfinite(size)) largest = std::max(largest, size);
   }
-  return std::sqrt(stencil_.communicator().max(largest) * inverse_width_);
+  return std::sqrt(communicator_.max(largest) * inverse_width_);
 }
 
 }  // namespace eddyline

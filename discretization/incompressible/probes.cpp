@@ -1,10 +1,11 @@
-#include "discretization/unstructured/probes.hpp"
+#include "discretization/incompressible/probes.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "core/device/launch.hpp"
 #include "core/error.hpp"
 #include "kernels/solvers/dense_inverse.hpp"
 #include "meshes/geometry.hpp"
@@ -23,22 +24,24 @@ struct Sample {
 
 /// The cells around a point, found through faces so that none lies behind a wall. The point's cell and its neighbours
 /// come first, since in flat cells the nearest ones all lie on a line; the others follow by distance.
-std::vector<Sample> cells_around(const Mesh& mesh, const Vec3& point) {
+std::vector<Sample> cells_around(const ProbeGrid& grid, const Vec3& point) {
   constexpr std::size_t enough = 80;
-  const Index home = find_cell(mesh, point);
-  if (home == no_index) {
-    throw InputError({}, fmt::format("the probe at {} is outside the mesh", position_text(point, mesh.dimension)));
-  }
-  std::vector<Sample> samples{{home, mesh.cell_centre[home] - point, 0}};
+  const auto refusal = [&](const char* where) {
+    return InputError({}, fmt::format("the probe at {} is {}", position_text(point, grid.dimension), where));
+  };
+  const ProbeGrid::Step home = grid.locate(point);
+  if (home.cell == no_index) throw refusal("outside the mesh");
+  std::vector<Sample> samples{{home.cell, home.offset, 0}};
   for (std::size_t next = 0; next < samples.size(); ++next) {
     const Sample from = samples[next];
     if (samples.size() >= enough && from.ring == samples.back().ring) break;
-    for (const Index face : mesh.cell_faces[from.cell]) {
-      const Link link = link_of(mesh, from.cell, face);
-      if (link.is_boundary() || std::ranges::find(samples, link.other, &Sample::cell) != samples.end()) continue;
-      samples.push_back({link.other, from.offset + link.d, from.ring + 1});
+    for (const ProbeGrid::Step& step : grid.neighbours(from.cell)) {
+      if (std::ranges::find(samples, step.cell, &Sample::cell) != samples.end() || !grid.is_fluid(step.cell)) continue;
+      samples.push_back({step.cell, from.offset + step.offset, from.ring + 1});
     }
   }
+  if (!grid.is_fluid(home.cell)) samples.erase(samples.begin());
+  if (samples.empty()) throw refusal("inside a solid");
   std::ranges::stable_sort(samples, {}, [](const Sample& s) { return std::pair(s.ring > 1, norm(s.offset)); });
   return samples;
 }
@@ -103,36 +106,31 @@ std::vector<Real> fit(std::span<const Sample> samples, int degree) {
 
 }  // namespace
 
-Probes::Probes(const Stencil& stencil, const std::vector<Vec3>& points)
-    : stencil_(stencil), count_(static_cast<Index>(points.size())) {
-  const Mesh& mesh = stencil.mesh();
-  const Distribution rows(stencil.communicator(), stencil.layout().cells);
+Probes::Probes(Device& device, const Communicator& communicator, const ProbeGrid& grid, const std::vector<Vec3>& points)
+    : device_(device), communicator_(communicator), count_(static_cast<Index>(points.size())) {
   Ragged<ProbeWeight> weights;
   for (const Vec3& point : points) {
-    const std::vector<Sample> samples = cells_around(mesh, point);
+    const std::vector<Sample> samples = cells_around(grid, point);
     const auto nearest = [&](std::size_t count) { return std::span(samples).first(std::min(count, samples.size())); };
-    const std::vector<Real> velocity = fit(nearest(velocity_cells(mesh.dimension)), 2);
+    const std::vector<Real> velocity = fit(nearest(velocity_cells(grid.dimension)), 2);
     const std::vector<Real> pressure = fit(nearest(pressure_cells), 1);
     for (std::size_t i = 0; i < velocity.size(); ++i) {
-      const GlobalIndex row = stencil.subdomain().row_of_cell[samples[i].cell];
-      if (!rows.owns(row)) continue;
-      weights.values.push_back(
-          {static_cast<Index>(row - rows.first()), velocity[i], i < pressure.size() ? pressure[i] : 0});
+      const Index row = grid.row_of(samples[i].cell);
+      if (row != no_index) weights.values.push_back({row, velocity[i], i < pressure.size() ? pressure[i] : 0});
     }
     weights.close_list();
   }
-  start_ = {stencil.device(), weights.start};
-  weights_ = {stencil.device(), weights.values};
-  values_ = {stencil.device(), Offset{count_} * SampleProbes::values_per_probe};
+  start_ = {device, weights.start};
+  weights_ = {device, weights.values};
+  values_ = {device, Offset{count_} * SampleProbes::values_per_probe};
 }
 
 std::vector<ProbeValue> Probes::sample(FieldView<const Real> u, View<const Real> p) {
   if (count_ == 0) return {};
   const float cells_per_probe = static_cast<float>(weights_.size()) / static_cast<float>(count_);
-  launch(stencil_.device(), {0, count_},
-         SampleProbes{start_.view(), weights_.view(), cells_per_probe, u, p, values_.view()});
+  launch(device_, {0, count_}, SampleProbes{start_.view(), weights_.view(), cells_per_probe, u, p, values_.view()});
   std::vector<Real> sums = values_.download();
-  stencil_.communicator().sum(sums);
+  communicator_.sum(sums);
   std::vector<ProbeValue> values;
   for (std::size_t i = 0; i < sums.size(); i += SampleProbes::values_per_probe) {
     values.push_back({.velocity = {sums[i], sums[i + 1], sums[i + 2]}, .pressure = sums[i + 3]});

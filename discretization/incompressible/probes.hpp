@@ -1,0 +1,49 @@
+/// Values at points, from polynomials fitted to the cells around them with weights 1 / distance. The velocity's is
+/// quadratic. The pressure's is linear, since a quadratic would amplify its checkerboard.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/memory/array.hpp"
+#include "discretization/incompressible/flow.hpp"
+#include "discretization/incompressible/probe_kernel.hpp"
+
+namespace eddyline {
+
+/// What probes need to know of a grid. Cells have the grid's numbers.
+struct ProbeGrid {
+  struct Step {
+    Index cell;
+    Vec3 offset;  ///< To its centre.
+  };
+
+  int dimension = 3;
+  /// From a point to its cell, which is `no_index` if it has none.
+  std::function<Step(const Vec3& point)> locate;
+  /// From a cell's centre to the cells that share a face with it, periodic ones too.
+  std::function<std::vector<Step>(Index cell)> neighbours;
+  /// Whether a cell's centre lies in the fluid.
+  std::function<bool(Index cell)> is_fluid;
+  /// A cell's place in this rank's vectors, or `no_index`.
+  std::function<Index(Index cell)> row_of;
+};
+
+class Probes {
+ public:
+  /// Throws `InputError` if a point is outside the fluid.
+  Probes(Device& device, const Communicator& communicator, const ProbeGrid& grid, const std::vector<Vec3>& points);
+
+  /// Collective.
+  std::vector<ProbeValue> sample(FieldView<const Real> u, View<const Real> p);
+
+ private:
+  Device& device_;
+  Communicator communicator_;
+  Index count_;
+  Array<Offset> start_;
+  Array<ProbeWeight> weights_;
+  Array<Real> values_;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kernels/halo/column_map.hpp"
+#include "kernels/vectors/vector_kernels.hpp"
+
+namespace eddyline {
+
+/// What a solver needs of A, stored or not. Both products renew the ghosts of x, and are collective.
+class LinearOperator {
+ public:
+  virtual ~LinearOperator() = default;
+
+  virtual const Distribution& rows() const = 0;
+  /// The length that x needs: its rows and room for the ghosts.
+  virtual Index columns() const = 0;
+
+  /// y = A x. Returns x . y.
+  virtual Real multiply(View<Real> x, View<Real> y) = 0;
+  /// r = b - A x. Returns its squared norm.
+  virtual Real residual(View<Real> x, View<const Real> b, NormWeights weights, View<Real> r) = 0;
+};
+
+}  // namespace eddyline
