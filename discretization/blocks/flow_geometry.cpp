@@ -1,0 +1,150 @@
+#include "discretization/blocks/flow_geometry.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eddyline::blocks {
+namespace {
+
+/// From the centre of a cell to that of one beside it, of the same level or the next.
+Vec3 offset_to(const Forest& forest, Index cell, int side, Index other) {
+  const auto size_of = [&](Index number) {
+    return forest.cell_size(forest.leaves()[number / forest.cells_per_leaf()].level)[axis_of(side)];
+  };
+  Vec3 offset = forest.cell_centre(other) - forest.cell_centre(cell);
+  offset[axis_of(side)] = outward(side) * (size_of(cell) + size_of(other)) / 2;
+  return offset;
+}
+
+}  // namespace
+
+FlowGeometry::FlowGeometry(Device& device, const Communicator& communicator, const BlockGrid& grid,
+                           const std::vector<BoundaryCondition>& conditions)
+    : grid_(grid),
+      conditions_(conditions),
+      topology_(communicator, grid.forest, grid.part, leaf_width),
+      cuts_(topology_, grid),
+      stencil_(device, topology_, cuts_.apertures, square(grid.forest.dimension()) + 1),
+      apertures_(device, cuts_.apertures) {
+  const int cells = topology_.shape().cells();
+  for (Index leaf = 0; leaf < topology_.leaf_count(); ++leaf) {
+    Real fluid = cells;
+    for (int i = 0; i < cells && cuts_.apertures.is_stored(leaf); ++i) fluid -= 1 - cuts_.fluid_share(leaf * cells + i);
+    total_volume_ += fluid * topology_.cell_volume(topology_.leaf(leaf).level);
+  }
+  total_volume_ = communicator.sum(total_volume_);
+}
+
+Layout FlowGeometry::layout() const {
+  return {.dimension = topology_.shape().dimension,
+          .cells = topology_.rows().owned(),
+          .cells_and_ghosts = wall_ghost(cuts_.walls.size()),
+          .fluxes = Offset{topology_.leaf_count()} * topology_.shape().faces()};
+}
+
+Index FlowGeometry::cell_of_row(Index row) const {
+  const int cells = topology_.shape().cells();
+  return grid_.part.leaves[row / cells] * cells + row % cells;
+}
+
+Vec3 FlowGeometry::face_centre(Index row, int side) const {
+  Vec3 centre = grid_.forest.cell_centre(cell_of_row(row));
+  centre[axis_of(side)] = (is_upper(side) ? grid_.forest.box().upper : grid_.forest.box().lower)[axis_of(side)];
+  return centre;
+}
+
+bool FlowGeometry::is_outflow(Index row, int side) const {
+  return conditions_[grid_.boundary_at(side, face_centre(row, side))].type == BoundaryType::outflow;
+}
+
+FaceCoefficients FlowGeometry::viscous_weights() const {
+  FaceCoefficients weights = cuts_.viscous;
+  topology_.for_each_side_cell(Kind::outside, [&](Index row, int side) {
+    if (is_outflow(row, side)) weights.set(row, side, 0);
+  });
+  return weights;
+}
+
+/// As on a mesh, a residual is measured over its cell's surface. On one level that would only scale it.
+BlockSystem FlowGeometry::pressure_system() const {
+  BlockSystem system{cuts_.apertures, [this](Index row, int side) { return is_outflow(row, side); }};
+  const bool has_levels = grid_.forest.finest_level() > 0;
+  if (!has_levels && grid_.solids.empty()) return system;
+  for (Index row = 0; row < topology_.rows().owned(); ++row) {
+    const int level = topology_.level_of(row);
+    const int halvings = level * (topology_.shape().dimension - 1);
+    system.volumes.push_back(std::ldexp(cuts_.fluid_share(row), -halvings - level));
+    if (has_levels) system.norm_weights.push_back(std::ldexp(1.0F, halvings));
+  }
+  return system;
+}
+
+Boundaries FlowGeometry::make_boundaries(Real viscosity) const {
+  const LeafShape shape = topology_.shape();
+  std::vector<BoundaryFace> faces;
+  topology_.for_each_side_cell(Kind::outside, [&](Index row, int side) {
+    const Real aperture = cuts_.apertures.at(row, side);
+    if (aperture == 0) return;
+    const Real depth = topology_.cell_size(topology_.level_of(row))[axis_of(side)];
+    const Real area = aperture * topology_.cell_volume(topology_.level_of(row)) / depth;
+    const Offset flux = Offset{row / shape.cells()} * shape.faces() + shape.face_at(shape.place_of(row), side);
+    faces.push_back({.boundary = grid_.boundary_at(side, face_centre(row, side)),
+                     .cell = row,
+                     .ghost = stencil_.behind(row, side),
+                     .flux = {flux, outward(side)},
+                     .centre = face_centre(row, side),
+                     .normal = as<Real>(direction_of(side)),
+                     .area = area,
+                     .conductance = viscosity * area / depth,
+                     .inverse_depth = aperture / depth});
+  });
+  for (std::size_t link = 0; const WallLink& wall : cuts_.walls) {
+    faces.push_back({.boundary = grid_.boundary_of_solid(wall.solid),
+                     .cell = wall.row,
+                     .ghost = wall_ghost(link++),
+                     .centre = grid_.forest.cell_centre(cell_of_row(wall.row)) + wall.point,
+                     .normal = wall.normal,
+                     .area = wall.area,
+                     .conductance = viscosity * wall.conductance / 2,
+                     .inverse_depth = wall.area / topology_.cell_volume(topology_.level_of(wall.row))});
+  }
+  return {stencil_.device(), stencil_.communicator(), shape.dimension, grid_.boundary_names, conditions_, faces};
+}
+
+BodyForce FlowGeometry::make_force(const VectorFunction& function) const {
+  const Vec3 size = topology_.cell_size(grid_.forest.finest_level());
+  Real inverse_width = 0;
+  for (int axis = 0; axis < topology_.shape().dimension; ++axis) inverse_width += 1 / size[axis];
+  const auto centre_of = [this](Index row) { return grid_.forest.cell_centre(cell_of_row(row)); };
+  return {stencil_.device(), stencil_.communicator(), layout(), centre_of, inverse_width, function};
+}
+
+Probes FlowGeometry::make_probes(const std::vector<Vec3>& points) const {
+  const Forest& forest = grid_.forest;
+  ProbeGrid grid{.dimension = forest.dimension()};
+  grid.locate = [&](const Vec3& point) {
+    const Index cell = forest.find_cell(point);
+    return ProbeGrid::Step{cell, cell == no_index ? Vec3{} : forest.cell_centre(cell) - point};
+  };
+  grid.neighbours = [&](Index cell) {
+    std::vector<ProbeGrid::Step> steps;
+    for (int side = 0; side < 2 * forest.dimension(); ++side) {
+      for (const Index other : forest.across(cell, side).cells) {
+        if (other != no_index) steps.push_back({other, offset_to(forest, cell, side, other)});
+      }
+    }
+    return steps;
+  };
+  grid.is_fluid = [&](Index cell) {
+    const Vec3 centre = forest.cell_centre(cell);
+    return std::ranges::none_of(grid_.solids, [&](const NamedSolid& solid) { return contains(*solid.shape, centre); });
+  };
+  grid.row_of = [&](Index cell) {
+    const Index leaf = cell / forest.cells_per_leaf();
+    const Index number = grid_.part.place_of_leaf[leaf] - grid_.part.first_place;
+    return grid_.part.owns(leaf) ? cell + (number - leaf) * forest.cells_per_leaf() : no_index;
+  };
+  return {stencil_.device(), stencil_.communicator(), grid, points};
+}
+
+}  // namespace eddyline::blocks

@@ -1,0 +1,11 @@
+#include "core/device/cuda/cuda_launch.cuh"
+#include "discretization/blocks/leaves/ghost_kernels.hpp"
+
+namespace eddyline {
+
+GPU_KERNEL(blocks::CopyGhosts<float>);
+GPU_KERNEL(blocks::CopyGhosts<double>);
+GPU_KERNEL(blocks::JoinLevels<float>);
+GPU_KERNEL(blocks::JoinLevels<double>);
+
+}  // namespace eddyline

@@ -1,0 +1,81 @@
+/// Kernels that fill the ghosts behind the sides of leaves, so that every stencil sees a uniform grid.
+#pragma once
+
+#include "core/device/kernel.hpp"
+#include "core/memory/view.hpp"
+
+namespace eddyline::blocks {
+
+struct GhostCopy {
+  Index source;
+  Index ghost;
+};
+
+template <class T>
+struct CopyGhosts {
+  static constexpr std::string_view name = "copy_ghosts";
+  static constexpr Family family = Family::halo;
+  View<const GhostCopy> copies;
+  FieldView<T> field;
+
+  Cost cost_per_row() const { return {.bytes = sizeof(GhostCopy) + 2.0 * field.components * sizeof(T)}; }
+
+  HOST_DEVICE void operator()(Index number) const {
+    const GhostCopy copy = copies[number];
+    for (int i = 0; i < field.components; ++i) field.component(i).store(copy.ghost, field.component(i)[copy.source]);
+  }
+};
+
+/// What the ghosts between two levels stand for. With c the coarse cell's value, and m the mean of the fine cells'
+/// weighted by their faces, each choice gives the two sides the same flux.
+enum class Crossing {
+  neighbour,  ///< c for a fine cell, and m for the coarse one.
+  slope,      ///< Every cell's difference from its ghost gives the gradient between c and m.
+  common      ///< Every cell's mean with its ghost is (2 c + m) / 3: the transpose of `slope`.
+};
+
+/// A coarse face and the fine ones that it is made of, as one of the two sides has it. In 2D the last two fine cells
+/// have no weight and no ghost.
+struct Junction {
+  Real weight[4];
+  Index fine[4];
+  Index fine_ghost[4];  ///< `no_index` on the coarse side.
+  Index coarse;
+  Index coarse_ghost;  ///< `no_index` on the fine side.
+};
+
+template <class T>
+struct JoinLevels {
+  static constexpr std::string_view name = "join_levels";
+  static constexpr Family family = Family::spmv;
+  View<const Junction> junctions;
+  Crossing crossing;
+  FieldView<T> field;
+
+  Cost cost_per_row() const {
+    return {.bytes = sizeof(Junction) + 7.5 * field.components * sizeof(T), .flops = 16.0 * field.components};
+  }
+
+  HOST_DEVICE void operator()(Index number) const {
+    const Junction junction = junctions[number];
+    for (int i = 0; i < field.components; ++i) {
+      const View<T> x = field.component(i);
+      const Real coarse = x[junction.coarse];
+      Real fine[4];
+      Real mean = 0;
+      UNROLL for (int k = 0; k < 4; ++k) fine[k] = x[junction.fine[k]];
+      UNROLL for (int k = 0; k < 4; ++k) mean += junction.weight[k] * fine[k];
+      const Real twice_common = (2.0 / 3) * (2 * coarse + mean);
+      const auto store = [&](Index ghost, Real own, Real other, Real difference) {
+        if (ghost == no_index) return;
+        x.store(ghost, static_cast<T>(crossing == Crossing::neighbour ? other
+                                      : crossing == Crossing::slope   ? own + difference
+                                                                      : twice_common - own));
+      };
+      store(junction.coarse_ghost, coarse, mean, (4.0 / 3) * (mean - coarse));
+      UNROLL for (int k = 0; k < 4; ++k) store(junction.fine_ghost[k], fine[k], coarse, (2.0 / 3) * (coarse - mean));
+    }
+  }
+};
+
+}  // namespace eddyline::blocks

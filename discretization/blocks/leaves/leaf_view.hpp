@@ -1,0 +1,136 @@
+/// What a kernel sees of a forest: for a row, the positions of its neighbours and faces, and the size of its cell.
+#pragma once
+
+#include "core/memory/view.hpp"
+#include "discretization/blocks/leaves/leaf_shape.hpp"
+
+namespace eddyline::blocks {
+
+struct alignas(32) LeafRecord {
+  /// For each side, what to add to the position of a cell on it for that of the neighbour or ghost behind.
+  Index jump[6];
+  float coarseness;  ///< 2^-level
+  float fineness;    ///< 2^level
+};
+
+/// A position in an array, for as many lanes as the row has.
+HOST_DEVICE Offset in_lanes_of(Index /*row*/, Offset position) { return position; }
+template <int W>
+HOST_INLINE Rows<W> in_lanes_of(Rows<W> /*row*/, Offset position) {
+  return {position};
+}
+
+/// One cell of a leaf with N cells along each of D axes, or a pack of them along x.
+template <int D, int N, class Row>
+struct LeafCell {
+  static constexpr LeafShape shape() { return {D, N}; }
+  static constexpr int lanes = sizeof(Lanes<float, Row>) / sizeof(float);
+
+  Row row;
+  Index first;  ///< The first lane's row.
+  Index leaf;
+  Coordinates place;
+  const LeafRecord* record;
+
+  /// Whether a lane touches that side of the leaf.
+  HOST_DEVICE bool touches(int side) const {
+    return place[axis_of(side)] + (side == 1 ? lanes - 1 : 0) == shape().end_at(side);
+  }
+
+  /// Where a vector holds the neighbour.
+  HOST_DEVICE auto beside(int side) const {
+    const int sign = is_upper(side) ? 1 : -1;
+    const Index step = touches(side) ? record->jump[side] : sign * shape().stride(axis_of(side));
+    if constexpr (lanes == 1) {
+      return first + step;
+    } else if (axis_of(side) == 0) {
+      return Nearby<lanes>{first, sign, first + (side == 1 ? lanes - 1 : 0) + step};
+    } else {
+      return Nearby<lanes>{first + step};
+    }
+  }
+
+  /// Where an array of faces holds that of a side, if it has the leaf's as its `block`.
+  HOST_DEVICE auto face_in(Index block, int side) const {
+    return in_lanes_of(row, Offset{block} * shape().faces() + shape().face_at(place, side));
+  }
+  HOST_DEVICE auto face(int side) const { return face_in(leaf, side); }
+  HOST_DEVICE auto cell_in(Index block) const {
+    return in_lanes_of(row, Offset{block} * shape().cells() + shape().cell_at(place));
+  }
+  /// Each face is written by the cell above it, or the last by the cell below.
+  HOST_DEVICE bool writes_face(int side) const { return !is_upper(side) || touches(side); }
+};
+
+/// Stores the faces that a cell writes. A kernel does that last: a GPU cannot move a load past a store, and the faces
+/// of a pack overlap.
+template <class Cell, class Number, int Sides>
+HOST_DEVICE void store_faces(const Cell& cell, const Vec<Number, Sides>& values, View<Real> faces) {
+  UNROLL for (int side = 0; side < Sides; ++side) {
+    if (cell.writes_face(side)) faces.store(cell.face(side), values[side]);
+  }
+}
+
+template <int D, int N = leaf_width>
+struct LeavesView {
+  View<const LeafRecord> records;
+  Vec<Real, D> inverse_size;  ///< Of a cell on level 0.
+  Real volume;                ///< Likewise.
+
+  template <class Row>
+  HOST_DEVICE LeafCell<D, N, Row> cell(Row row) const {
+    constexpr LeafShape shape{D, N};
+    unsigned first = 0;
+    if constexpr (std::is_integral_v<Row>) {
+      first = row;
+    } else {
+      first = row.first;
+    }
+    const Index leaf = first / shape.cells();
+    return {row, static_cast<Index>(first), leaf, shape.place_of(first), records.data + leaf};
+  }
+
+  template <class Cell>
+  HOST_DEVICE Real inverse_size_of(const Cell& cell, int side) const {
+    return inverse_size[axis_of(side)] * cell.record->fineness;
+  }
+  template <class Cell>
+  HOST_DEVICE Real volume_of(const Cell& cell) const {
+    const float h = cell.record->coarseness;
+    return volume * (D == 3 ? h * h * h : h * h);
+  }
+  /// A face's area over the distance of its cells.
+  template <class Cell>
+  HOST_DEVICE Real conductance_of(const Cell& cell, int side) const {
+    return volume * square(inverse_size[axis_of(side)]) * (D == 3 ? cell.record->coarseness : 1);
+  }
+};
+
+/// A number for each face. Most leaves have none stored, and one throughout.
+template <class T>
+struct CoefficientView {
+  View<const Index> blocks;  ///< For each leaf, its block of `values` or `no_index`. Left out if no leaf has one.
+  View<const T> values;
+  float bytes_per_cell = 0;
+
+  template <int D, int N, class Row>
+  HOST_DEVICE Vec<Lanes<T, Row>, 2 * D> around(const LeafCell<D, N, Row>& cell) const {
+    Vec<Lanes<T, Row>, 2 * D> c;
+    const Index block = blocks ? blocks[cell.leaf] : no_index;
+    if (block == no_index) {
+      UNROLL for (int side = 0; side < 2 * D; ++side) c[side] = 1;
+    } else {
+      UNROLL for (int side = 0; side < 2 * D; ++side) c[side] = values[cell.face_in(block, side)];
+    }
+    return c;
+  }
+};
+
+/// 1 at the upper end of an axis, and -1 at the lower.
+HOST_DEVICE constexpr Real outward(int side) { return is_upper(side) ? 1 : -1; }
+
+/// The faces of a leaf for each of its cells.
+template <int D>
+constexpr double faces_per_cell = D*(leaf_width + 1.0) / leaf_width;
+
+}  // namespace eddyline::blocks

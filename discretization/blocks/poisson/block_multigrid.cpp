@@ -1,0 +1,201 @@
+#include "discretization/blocks/poisson/block_multigrid.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "discretization/blocks/leaves/leaf_stencil.hpp"
+#include "discretization/blocks/poisson/block_system.hpp"
+#include "discretization/blocks/poisson/relax_leaves.hpp"
+
+namespace eddyline::blocks {
+namespace {
+
+using Smoother = BlockMultigridSettings::Smoother;
+
+struct Smoothing {
+  Smoother smoother;
+  std::array<int, 3> sweeps;
+  Real relaxation;
+};
+
+/// In long cells, the error that a coarser level cannot see decays slowly, and needs more sweeps.
+Smoothing smoothing_for(const BlockMultigridSettings& settings, const LeafTopology& topology) {
+  const Vec3 size = topology.cell_size(0);
+  const auto [shortest, longest] = std::minmax_element(size.component, size.component + topology.shape().dimension);
+  const Real aspect = std::min(*longest / *shortest, 8.0);
+  std::array<int, 3> sweeps = settings.smoother == Smoother::cache_reuse ? std::array{4, 4, 2} : std::array{2, 2, 2};
+  for (int& count : sweeps) count = static_cast<int>(std::lround(count * aspect));
+  return {settings.smoother, settings.sweeps.value_or(sweeps), settings.relaxation.value_or(1.2)};
+}
+
+/// Smoothing after the coarse correction takes leaves and cells in the reverse order of that before it.
+enum class Leg { down, up };
+
+/// The level below two cells a leaf, with a row for each leaf.
+class AlgebraicLevel {
+ public:
+  AlgebraicLevel(Device& device, const LeafTopology& finer, const FaceCoefficients& two_point, Precision precision)
+      : b_(device, finer.leaf_count()), x_(device, finer.leaf_count()) {
+    LinearSystem system = algebraic_system(finer, two_point, finer.shape().cells());
+    for (Real& value : system.matrix.value) value /= 2;  // The centres are twice as far apart.
+    const Distribution rows(finer.rows().communicator(), finer.leaf_count());
+    cycle_ = make_preconditioner(device, rows, system, {.precision = precision});
+  }
+
+  View<Real> b() { return b_.view(); }
+  View<Real> x() { return x_.view(); }
+  void solve() { cycle_->apply(b(), x()); }
+
+ private:
+  Array<Real> b_;
+  Array<Real> x_;
+  std::unique_ptr<Preconditioner> cycle_;
+};
+
+/// A geometric level, and through `coarser_` all below it.
+template <class T, int D, int N>
+class Level {
+ public:
+  Level(Device& device, LeafTopology topology, const FaceCoefficients& two_point, const Smoothing& smoothing)
+      : device_(device),
+        topology_(std::move(topology)),
+        smoothing_(smoothing),
+        stencil_(device, topology_, two_point, 1,
+                 smoothing.smoother == Smoother::cache_reuse ? SameColour::frozen : SameColour::in_place),
+        coefficients_(device, two_point),
+        b_(device, stencil_.rows().size()),
+        x_(device, stencil_.size()),
+        coarser_(make_coarser(two_point)) {
+    std::vector<Index> leaves(topology_.leaf_count());
+    std::iota(leaves.begin(), leaves.end(), 0);
+    const Ragged<Index> groups = group_by(leaves, 4, [&](Index leaf) {
+      return 2 * colour_of(topology_.leaf(leaf)) + (leaf < topology_.part().inner_leaves ? 0 : 1);
+    });
+    std::ranges::copy(groups.start, group_start_.begin());
+    leaves_by_colour_ = {device, groups.values};
+  }
+
+  View<T> b() { return b_.view(); }
+  View<T> x() { return x_.view(); }
+
+  AlgebraicLevel& bottom() {
+    if constexpr (N == 2) {
+      return coarser_;
+    } else {
+      return coarser_.bottom();
+    }
+  }
+
+  /// From x = 0 down to the right-hand side of the bottom.
+  void descend() {
+    const Profile::Scope scope(device_.profile(), name_);
+    smooth(Leg::down);
+    const Restrict<T, D, N> kernel{view(), coarser_.b(), N == 2 ? decltype(coarser_.x()){} : coarser_.x()};
+    stencil_.run(field(), Crossing::neighbour, kernel, topology_.shape().coarsened().cells());
+    if constexpr (N > 2) coarser_.descend();
+  }
+
+  void ascend() {
+    if constexpr (N > 2) coarser_.ascend();
+    const Profile::Scope scope(device_.profile(), name_);
+    launch(device_, stencil_.rows(), Prolong<T, D, N>{coarser_.x(), x()});
+    smooth(Leg::up);
+  }
+
+ private:
+  using Coarser = std::conditional_t<N == 2, AlgebraicLevel, Level<T, D, N / 2>>;
+
+  Coarser make_coarser(const FaceCoefficients& two_point) const {
+    if constexpr (N == 2) {
+      return {device_, topology_, two_point, std::is_same_v<T, float> ? Precision::single : Precision::twice};
+    } else {
+      LeafTopology coarse(topology_.rows().communicator(), topology_.forest(), topology_.part(), N / 2);
+      const FaceCoefficients means = two_point.coarsened(coarse);
+      return {device_, std::move(coarse), means, smoothing_};
+    }
+  }
+
+  FieldView<T> field() { return {x_.data()}; }
+  LevelView<T, D, N> view() { return {stencil_.view<D, N>(), coefficients_.view(), b(), x()}; }
+
+  void smooth(Leg leg) {
+    const int sweeps = smoothing_.sweeps[N == 8 ? 0 : N == 4 ? 1 : 2];
+    const auto omega = static_cast<T>(smoothing_.relaxation);
+    const int first = leg == Leg::down ? 0 : 1;
+    if (smoothing_.smoother == Smoother::red_black) {
+      for (int half = 0; half < 2 * sweeps; ++half) {
+        stencil_.run(field(), Crossing::neighbour, RelaxColour<T, D, N>{view(), omega, (first + half) % 2});
+      }
+      return;
+    }
+    for (const int colour : {first, 1 - first}) {
+      const bool from_zero = leg == Leg::down && colour == first;
+      const RelaxLeaves<T, D, N> kernel{view(), leaves_by_colour_.view(), omega, sweeps, first, from_zero};
+      const Range inner{group_start_[2 * colour], group_start_[2 * colour + 1]};
+      const Range interface { inner.end, group_start_[2 * colour + 2] };
+      if (from_zero) {
+        launch(device_, {inner.begin, interface.end}, kernel);
+      } else {
+        stencil_.run(field(), Crossing::neighbour, inner, interface, kernel);
+      }
+    }
+  }
+
+  Device& device_;
+  std::string name_ = fmt::format("block{}", N);
+  LeafTopology topology_;
+  Smoothing smoothing_;
+  LeafStencil stencil_;
+  DeviceCoefficients<T> coefficients_;
+  Array<T> b_;
+  Array<T> x_;
+  Array<Index> leaves_by_colour_;  ///< Of each colour, the inner leaves and then the others.
+  std::array<Index, 5> group_start_{};
+  Coarser coarser_;
+};
+
+template <class T, int D>
+class BlockMultigrid final : public Preconditioner {
+ public:
+  BlockMultigrid(Device& device, const LeafTopology& topology, const FaceCoefficients& two_point,
+                 const BlockMultigridSettings& settings)
+      : device_(device),
+        rows_{0, topology.rows().owned()},
+        finest_(device, topology, two_point, smoothing_for(settings, topology)) {
+    if (topology.rows().communicator().size() > 1) return;
+    descend_ = device.record(descend_);
+    ascend_ = device.record(ascend_);
+  }
+
+  void apply(View<const Real> r, View<Real> z) override {
+    launch(device_, rows_, Convert<Real, T>{r, finest_.b(), finest_.x()});
+    descend_();
+    finest_.bottom().solve();
+    ascend_();
+    launch(device_, rows_, Convert<T, Real>{finest_.x(), z, {}});
+  }
+
+ private:
+  Device& device_;
+  Range rows_;
+  Level<T, D, leaf_width> finest_;
+  std::function<void()> descend_ = [this] { finest_.descend(); };
+  std::function<void()> ascend_ = [this] { finest_.ascend(); };
+};
+
+}  // namespace
+
+std::unique_ptr<Preconditioner> make_block_multigrid(Device& device, const LeafTopology& topology,
+                                                     const FaceCoefficients& two_point,
+                                                     const SolverSettings& settings) {
+  return with_dimension(topology.shape().dimension, [&](auto D) -> std::unique_ptr<Preconditioner> {
+    if (settings.precision == Precision::twice) {
+      return std::make_unique<BlockMultigrid<double, D>>(device, topology, two_point, settings.block_multigrid);
+    }
+    return std::make_unique<BlockMultigrid<float, D>>(device, topology, two_point, settings.block_multigrid);
+  });
+}
+
+}  // namespace eddyline::blocks

@@ -1,0 +1,15 @@
+/// BlockMG: a symmetric V-cycle that is geometric over 8, 4 and 2 cells along a leaf, and algebraic below.
+#pragma once
+
+#include <memory>
+
+#include "discretization/blocks/leaves/face_coefficients.hpp"
+#include "kernels/solvers/preconditioner.hpp"
+
+namespace eddyline::blocks {
+
+/// The forest and its part must outlive it. Collective.
+std::unique_ptr<Preconditioner> make_block_multigrid(Device& device, const LeafTopology& topology,
+                                                     const FaceCoefficients& two_point, const SolverSettings& settings);
+
+}  // namespace eddyline::blocks

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "discretization/blocks/leaves/leaf_stencil.hpp"
+#include "discretization/blocks/poisson/block_system.hpp"
+#include "kernels/solvers/linear_solver.hpp"
+
+namespace eddyline::blocks {
+
+/// The stencil was made with the system's coefficients, and `on_device` holds them; both must outlive the solver. Any
+/// preconditioner but BlockMG is built from an assembled matrix. Collective.
+std::unique_ptr<LinearSolver> make_block_solver(LeafStencil& stencil, const BlockSystem& system,
+                                                CoefficientView<Real> on_device, const SolverSettings& settings);
+
+}  // namespace eddyline::blocks

@@ -1,0 +1,124 @@
+#include "discretization/blocks/poisson/block_system.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+namespace eddyline::blocks {
+namespace {
+
+/// Collects the entries of one leaf's rows at a time.
+class Assembler {
+ public:
+  explicit Assembler(const Distribution& rows) : rows_(rows) {
+    matrix_.column_ids.resize(rows.owned());
+    std::iota(matrix_.column_ids.begin(), matrix_.column_ids.end(), rows.first());
+  }
+
+  void add(Index row, GlobalIndex column, Real value) {
+    const auto pending = static_cast<std::size_t>(row - matrix_.rows());
+    if (pending >= open_rows_.size()) open_rows_.resize(pending + 1);
+    std::vector<Entry>& entries = open_rows_[pending];
+    const auto found = std::ranges::find(entries, column, &Entry::column);
+    (found != entries.end() ? *found : entries.emplace_back(Entry{column, 0})).value += value;
+    open_count_ = std::max(open_count_, pending + 1);
+  }
+
+  void close_rows() {
+    for (std::vector<Entry>& entries : std::span(open_rows_).first(std::exchange(open_count_, 0))) {
+      for (const Entry& entry : entries) matrix_.add(column_of(entry.column), entry.value);
+      matrix_.close_row();
+      entries.clear();
+    }
+  }
+
+  CsrMatrix take() { return std::move(matrix_); }
+
+ private:
+  struct Entry {
+    GlobalIndex column;
+    Real value;
+  };
+
+  Index column_of(GlobalIndex id) {
+    if (rows_.owns(id)) return static_cast<Index>(id - rows_.first());
+    const auto [found, is_new] = ghost_columns_.try_emplace(id, std::ssize(matrix_.column_ids));
+    if (is_new) matrix_.column_ids.push_back(id);
+    return found->second;
+  }
+
+  const Distribution& rows_;
+  CsrMatrix matrix_;
+  std::vector<std::vector<Entry>> open_rows_;
+  std::size_t open_count_ = 0;
+  std::unordered_map<GlobalIndex, Index> ghost_columns_;
+};
+
+}  // namespace
+
+FaceCoefficients two_point_coefficients(const LeafTopology& topology, const BlockSystem& system) {
+  FaceCoefficients coefficients = system.coefficients;
+  scale_between_levels(topology, coefficients);
+  topology.for_each_side_cell(Kind::outside, [&](Index row, int side) {
+    coefficients.set(row, side, system.is_fixed(row, side) ? 2 * coefficients.at(row, side) : 0);
+  });
+  return coefficients;
+}
+
+CsrMatrix assemble(const LeafTopology& topology, const FaceCoefficients& two_point, const Aggregates& aggregates) {
+  const LeafShape shape = topology.shape();
+  const Distribution rows(topology.rows().communicator(), aggregates.count);
+  const auto aggregate_of = topology.with_ghosts([&](Index row) { return rows.first() + aggregates.of_row(row); });
+  const auto coefficients_of = topology.with_ghosts([&](Index row) { return two_point.around(row); });
+  Assembler assembler(rows);
+
+  const auto add_cell = [&](Index row, Index aggregate, const Vec3& conductance) {
+    const GlobalIndex own = rows.first() + aggregate;
+    Real diagonal = 0;
+    for (int side = 0; side < shape.sides(); ++side) {
+      const Adjacent others = topology.adjacent(row, side);
+      const Real whole = two_point.at(row, side) * conductance[axis_of(side)];
+      if (others.count == 0) diagonal += whole;
+      for (const GlobalIndex id : others.cells()) {
+        const GlobalIndex other = aggregate_of(id);
+        const Real c = others.kind != Kind::finer
+                           ? whole
+                           : coefficients_of(id)[opposite(side)] * conductance[axis_of(side)] * 2 / others.count;
+        if (c == 0 || other == own) continue;
+        assembler.add(aggregate, other, -c);
+        diagonal += c;
+      }
+    }
+    assembler.add(aggregate, own, diagonal);
+  };
+  for (Index leaf = 0; leaf < topology.leaf_count(); ++leaf) {
+    const int level = topology.leaf(leaf).level;
+    Vec3 conductance = topology.cell_size(level);
+    for (Real& size : conductance.component) size = topology.cell_volume(level) / square(size);
+    for (Index row = leaf * shape.cells(); row < (leaf + 1) * shape.cells(); ++row) {
+      if (const Index aggregate = aggregates.of_row(row); aggregate != no_index) add_cell(row, aggregate, conductance);
+    }
+    assembler.close_rows();
+  }
+  return assembler.take();
+}
+
+LinearSystem algebraic_system(const LeafTopology& topology, const FaceCoefficients& two_point, int cells_per_row) {
+  const LeafShape shape = topology.shape();
+  const Aggregates runs{topology.rows().owned() / cells_per_row, [=](Index row) { return row / cells_per_row; }};
+  LinearSystem system{.matrix = assemble(topology, two_point, runs), .dimension = shape.dimension};
+  for (Index row = 0; row < runs.count; ++row) {
+    const Index cell = row * cells_per_row;
+    const Leaf& leaf = topology.leaf(cell / shape.cells());
+    const Vec3 size = topology.cell_size(leaf.level);
+    const Coordinates twice =
+        2 * shape.width * leaf.position + shape.place_of(cell) + shape.place_of(cell + cells_per_row - 1);
+    for (int axis = 0; axis < shape.dimension; ++axis)
+      system.coordinates.push_back(0.5 * (twice[axis] + 1) * size[axis]);
+    Real& first = system.matrix.value[system.matrix.row_start[row]];
+    if (first == 0) first = topology.cell_volume(leaf.level) / square(size[0]);
+  }
+  return system;
+}
+
+}  // namespace eddyline::blocks

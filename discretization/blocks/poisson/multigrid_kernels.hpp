@@ -1,0 +1,171 @@
+/// The passes of the geometric V-cycle over leaves of width N, on the two-point operator.
+#pragma once
+
+#include "core/device/kernel.hpp"
+#include "discretization/blocks/leaves/leaf_view.hpp"
+
+namespace eddyline::blocks {
+
+/// A x = b on one level.
+template <class T, int D, int N>
+struct LevelView {
+  LeavesView<D, N> leaves;
+  CoefficientView<T> coefficients;
+  View<const T> b;
+  View<T> x;
+
+  double bytes_per_cell(int passes_of_x) const { return (1 + passes_of_x) * sizeof(T) + coefficients.bytes_per_cell; }
+
+  /// The entries beside the diagonal, without their sign.
+  template <class Cell>
+  HOST_DEVICE auto conductances(const Cell& cell) const {
+    auto c = coefficients.around(cell);
+    UNROLL for (int side = 0; side < 2 * D; ++side) c[side] *= static_cast<T>(leaves.conductance_of(cell, side));
+    return c;
+  }
+};
+
+/// Over-relaxation of one cell: it changes by omega (b - A x) / diag(A).
+template <class Number, int D>
+struct Relaxation {
+  Vec<Number, 2 * D> weights;
+  Number source;
+
+  /// `neighbour(side)` is the value there. Differences keep round-off from moving a constant.
+  template <class NeighbourAt>
+  HOST_DEVICE Number change(const Number& own, const NeighbourAt& neighbour) const {
+    Number sum = source;
+    UNROLL for (int side = 0; side < 2 * D; ++side) sum += weights[side] * (neighbour(side) - own);
+    return sum;
+  }
+};
+
+/// A cell that is joined to nothing stays as it is.
+template <class T, int D, int N, class Row>
+HOST_DEVICE Relaxation<Lanes<T, Row>, D> relaxation_of(const LevelView<T, D, N>& level, const LeafCell<D, N, Row>& cell,
+                                                       T omega) {
+  const Lanes<T, Row> b = level.b[cell.row];
+  const auto c = level.conductances(cell);
+  Lanes<T, Row> diagonal = 0;
+  UNROLL for (int side = 0; side < 2 * D; ++side) diagonal += c[side];
+  const Lanes<T, Row> inverse = 1 / (diagonal + static_cast<T>(1e-30));
+  const Lanes<T, Row> factor = omega * inverse * (diagonal * inverse);
+  return {factor * c, factor * b};
+}
+
+/// One in the lanes of a row along x whose cells have that colour, if its first has colour 0.
+template <class T, int W>
+HOST_INLINE Pack<T, W> lanes_of_colour(int colour) {
+  static constexpr T alternating[]{1, 0, 1, 0, 1, 0, 1, 0, 1};
+  return Pack<T, W>::load(alternating + (colour & 1));
+}
+
+/// Relaxes the red or the black cells of the whole grid.
+template <class T, int D, int N>
+struct RelaxColour {
+  static constexpr std::string_view name = "relax_colour";
+  static constexpr Family family = Family::spmv;
+  static constexpr int lanes = N;
+  LevelView<T, D, N> level;
+  T omega;
+  int colour;
+
+  Cost cost_per_row() const { return {.bytes = level.bytes_per_cell(2), .flops = 5 * D + 2}; }
+
+  template <class Row>
+  HOST_DEVICE void operator()(Row row) const {
+    const auto cell = level.leaves.cell(row);
+    const int mismatch = colour + cell.place[0] + cell.place[1] + cell.place[2];
+    if (std::is_integral_v<Row> && mismatch % 2 == 1) return;
+    const auto own = level.x[row];
+    auto change = relaxation_of(level, cell, omega).change(own, [&](int side) { return level.x[cell.beside(side)]; });
+    if constexpr (!std::is_integral_v<Row>) change *= lanes_of_colour<T, N>(mismatch);
+    level.x.store(row, own + change);
+  }
+};
+
+/// Sums b - A x over the cells of each coarse one, which is a row. Only the faces around them count. It also clears
+/// the coarse x, if there is one.
+template <class T, int D, int N>
+struct Restrict {
+  static constexpr std::string_view name = "restrict";
+  static constexpr Family family = Family::spmv;
+  using Coarse = std::conditional_t<N == 2, Real, T>;  ///< Below two cells a leaf, the cycle is algebraic.
+  LevelView<T, D, N> level;
+  View<Coarse> coarse_b;
+  View<Coarse> coarse_x;
+
+  Cost cost_per_row() const {
+    return {.bytes = (1 << D) * level.bytes_per_cell(1) + 2 * sizeof(Coarse), .flops = (1 << D) * (3.0 * D + 1)};
+  }
+
+  HOST_DEVICE void operator()(Index row) const {
+    constexpr LeafShape fine{D, N};
+    constexpr LeafShape coarse = fine.coarsened();
+    const Index leaf = static_cast<unsigned>(row) / coarse.cells();
+    const Coordinates corner = 2 * coarse.place_of(row);
+    T sum = 0;
+    UNROLL for (int child = 0; child < 1 << D; ++child) {
+      const Coordinates place = corner + LeafShape{D, 2}.place_of(child);
+      const Index first = leaf * fine.cells() + fine.cell_at(place);
+      const LeafCell<D, N, Index> cell{first, first, leaf, place, level.leaves.records.data + leaf};
+      const auto c = level.conductances(cell);
+      const T own = level.x[first];
+      sum += level.b[first];
+      UNROLL for (int axis = 0; axis < D; ++axis) {
+        const int side = 2 * axis + (child >> axis) % 2;
+        sum += c[side] * (level.x[cell.beside(side)] - own);
+      }
+    }
+    coarse_b.store(row, sum);
+    if (coarse_x) coarse_x.store(row, 0);
+  }
+};
+
+/// Adds to each cell the value of its coarse one.
+template <class T, int D, int N>
+struct Prolong {
+  static constexpr std::string_view name = "prolong";
+  static constexpr Family family = Family::axpy;
+  static constexpr int lanes = N;
+  using Coarse = typename Restrict<T, D, N>::Coarse;
+  View<const Coarse> coarse_x;
+  View<T> x;
+
+  static Cost cost_per_row() { return {.bytes = 2 * sizeof(T) + 1.0 * sizeof(Coarse) / (1 << D), .flops = 1}; }
+
+  HOST_DEVICE static Index parent_of(unsigned row) {
+    constexpr LeafShape fine{D, N};
+    const Coordinates place = fine.place_of(row);
+    return row / fine.cells() * fine.coarsened().cells() +
+           fine.coarsened().cell_at({place[0] / 2, place[1] / 2, place[2] / 2});
+  }
+
+  HOST_DEVICE void operator()(Index row) const { x.store(row, x[row] + static_cast<T>(coarse_x[parent_of(row)])); }
+  HOST_INLINE void operator()(Rows<N> rows) const {
+    const Index parent = parent_of(rows.first);
+    Pack<T, N> parents;
+    UNROLL for (int i = 0; i < N; ++i) parents.lanes[i] = static_cast<T>(coarse_x[parent + i / 2]);
+    x.store(rows, x[rows] + parents);
+  }
+};
+
+/// Copies a vector into another precision, and clears a third if it is given.
+template <class From, class To>
+struct Convert {
+  static constexpr std::string_view name = "convert";
+  static constexpr Family family = Family::axpy;
+  View<const From> from;
+  View<To> to;
+  View<To> cleared;
+
+  Cost cost_per_row() const { return {.bytes = sizeof(From) + (cleared ? 2.0 : 1.0) * sizeof(To)}; }
+
+  template <class Row>
+  HOST_DEVICE void operator()(Row row) const {
+    to.store(row, as<To>(from[row]));
+    if (cleared) cleared.store(row, To{0});
+  }
+};
+
+}  // namespace eddyline::blocks

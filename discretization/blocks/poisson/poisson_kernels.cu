@@ -1,0 +1,26 @@
+#include "discretization/blocks/poisson/laplacian_kernels.hpp"
+#include "discretization/blocks/poisson/relax_leaves.cuh"
+
+namespace eddyline {
+
+#define GPU_KERNELS_ON_LEVEL(T, D, N)       \
+  GPU_KERNEL(blocks::RelaxLeaves<T, D, N>); \
+  GPU_KERNEL(blocks::RelaxColour<T, D, N>); \
+  GPU_KERNEL(blocks::Restrict<T, D, N>);    \
+  GPU_KERNEL(blocks::Prolong<T, D, N>)
+#define GPU_KERNELS_OF_CYCLE(T, D) \
+  GPU_KERNELS_ON_LEVEL(T, D, 8);   \
+  GPU_KERNELS_ON_LEVEL(T, D, 4);   \
+  GPU_KERNELS_ON_LEVEL(T, D, 2)
+
+GPU_KERNELS_OF_CYCLE(float, 2);
+GPU_KERNELS_OF_CYCLE(float, 3);
+GPU_KERNELS_OF_CYCLE(double, 2);
+GPU_KERNELS_OF_CYCLE(double, 3);
+GPU_KERNEL(blocks::Convert<double, float>);
+GPU_KERNEL(blocks::Convert<float, double>);
+GPU_KERNEL(blocks::Convert<double, double>);
+GPU_KERNEL(blocks::Laplace<2>);
+GPU_KERNEL(blocks::Laplace<3>);
+
+}  // namespace eddyline
