@@ -8,6 +8,8 @@
 
 #include "core/error.hpp"
 #include "drivers/bench/laplacians.hpp"
+#include "drivers/case/solver_choice.hpp"
+#include "drivers/grids/mesh_grid.hpp"
 #include "drivers/quantities.hpp"
 
 namespace eddyline {
@@ -37,7 +39,9 @@ Problem bench_problem(const BenchOptions& options, const Communicator& communica
     if (!box) throw InputError({"--size"}, "the mesh of the case is not a box", "use --set mesh.refine=N");
     for (int axis = 0; axis < box->dimension; ++axis) box->cells[axis] = *options.size;
   }
-  if (!options.solver_file.empty()) definition.flow.pressure_solver = read_solver_settings(options.solver_file);
+  if (!options.solver_file.empty()) {
+    definition.flow.pressure_solver = choose_solver(definition.mesh, options.solver_file, {"--solver"});
+  }
   return set_up_problem(std::move(definition), communicator);
 }
 
@@ -49,11 +53,15 @@ BenchMatrix bench_matrix(const BenchOptions& options, int default_size, const Co
     return {fmt::format("P({})", n), cube_laplacian(n, communicator), std::move(solver)};
   }
   const Problem problem = bench_problem(options, communicator);
+  const auto* grid = dynamic_cast<const MeshGrid*>(problem.grid.get());
+  if (grid == nullptr) {
+    throw InputError({"--case"}, fmt::format("the benchmark '{}' needs an unstructured mesh", options.name));
+  }
   std::vector<bool> is_fixed;
   for (const BoundaryCondition& boundary : problem.settings.boundaries) {
     is_fixed.push_back(boundary.type == BoundaryType::outflow);
   }
-  return {options.case_file, mesh_laplacian(problem.mesh, is_fixed, communicator), problem.settings.pressure_solver};
+  return {options.case_file, mesh_laplacian(grid->mesh(), is_fixed, communicator), problem.settings.pressure_solver};
 }
 
 }  // namespace eddyline

@@ -32,7 +32,7 @@ Stepping take_steps(const BenchOptions& options, Device& device, const Communica
   return {seconds_setup,
           {loop.pressure_work().solves - of_start.solves, loop.pressure_work().iterations - of_start.iterations},
           loop.readings(),
-          tabulate_kernels(device, loop.timing(), simulation.mesh().cell_count(), communicator)};
+          tabulate_kernels(device, loop.timing(), simulation.grid().cell_count(), communicator)};
 }
 
 }  // namespace

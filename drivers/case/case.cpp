@@ -9,61 +9,12 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "drivers/case/grid_tables.hpp"
+#include "drivers/case/solver_choice.hpp"
 #include "drivers/case/tables.hpp"
 
 namespace eddyline {
 namespace {
-
-Box read_box(const Section& mesh, const Transcript& transcript) {
-  if (mesh.says("kind", "blocks")) {
-    mesh.refuse("kind", "= \"blocks\" is not supported: this version has no block-structured grids",
-                "kind = \"box\" makes the same grid as an unstructured mesh");
-  }
-  mesh.choice<MeshKind>("kind");
-  mesh.refuse("periodic_tolerance", "applies to a mesh file, not to a box");
-  Box box{.lower = mesh.vector("lower"), .upper = mesh.vector("upper")};
-  const Vec3 cells = mesh.vector("cells");
-  box.dimension = transcript.vectors.back().length;
-  const Vec3 grading = mesh.has("grading") ? mesh.vector("grading") : Vec3{1, 1, 1};
-  for (int axis = 0; axis < box.dimension; ++axis) {
-    box.cells[axis] = static_cast<Index>(cells[axis]);
-    box.grading[axis] = grading[axis];
-  }
-  for (const int axis : mesh.choices("periodic")) {
-    if (axis >= box.dimension) throw InputError(mesh.place_of("periodic"), "a 2D box cannot be periodic along z");
-    box.periodic[axis] = true;
-  }
-  return box;
-}
-
-void require_extent(const Box& box, const Section& mesh) {
-  for (int axis = 0; axis < box.dimension; ++axis) {
-    if (box.upper[axis] > box.lower[axis]) continue;
-    throw InputError(mesh.place_of("upper"), fmt::format("mesh.upper must be above mesh.lower along {}", "xyz"[axis]));
-  }
-}
-
-MeshSource read_mesh_source(const Section& mesh, const Transcript& transcript) {
-  MeshSource source;
-  if (mesh.has("file")) {
-    mesh.refuse("kind", "contradicts mesh.file",
-                "keep one of the two; --set 'mesh={file=\"a.msh\"}' replaces the whole table");
-    for (const char* key : {"lower", "upper", "cells", "periodic", "grading"}) {
-      mesh.refuse(key, "applies to a box, not to a mesh file");
-    }
-    source.file = mesh.path("file");
-    source.periodic_tolerance = mesh.number("periodic_tolerance");
-  } else if (mesh.has("kind")) {
-    source.box = read_box(mesh, transcript);
-  } else {
-    throw InputError(mesh.place_of("file"), "[mesh] needs the key 'file', or kind = \"box\"");
-  }
-  source.scale = mesh.number("scale");
-  source.refine = static_cast<int>(mesh.number("refine"));
-  source.place = mesh.place_of(source.box ? "cells" : "file");
-  source.refine_place = mesh.place_of("refine");
-  return source;
-}
 
 void read_turbulence(const Section& turbulence, FlowSettings& flow) {
   flow.eddy_model = turbulence.choice<EddyModel>("model");
@@ -79,11 +30,12 @@ BoundaryEntry read_boundary(const Section& boundary, const MeshSource& mesh) {
   BoundaryEntry entry{.name = boundary.own_name()};
   const int type = boundary.choice<int>("type");
   if (entry.is_default()) boundary.refuse("where", "cannot be used: the default covers all faces that are left");
-  if (boundary.has("where")) entry.where = boundary.condition("where");
+  if (boundary.has("where")) entry.where = boundary.formula("where");
 
   if (type == periodic_type) {
     if (entry.is_default()) boundary.refuse("type", "cannot be periodic", "name one boundary of each pair");
     boundary.refuse("velocity", "does not apply to a periodic boundary");
+    if (mesh.is_blocks) boundary.refuse("where", "cannot be used: on blocks only whole sides are periodic");
     entry.partner = boundary.name("partner");
     entry.tolerance = boundary.optional_number("tolerance").value_or(mesh.periodic_tolerance);
     return entry;
@@ -95,6 +47,23 @@ BoundaryEntry read_boundary(const Section& boundary, const MeshSource& mesh) {
   }
   if (entry.type == BoundaryType::inflow || boundary.has("velocity")) entry.velocity = boundary.field("velocity");
   return entry;
+}
+
+/// A solid is a wall at rest, unless a table of its own says otherwise.
+void read_boundaries(const Tables& tables, Case& definition) {
+  for (const SolidEntry& solid : definition.solids) definition.boundaries.push_back({.name = solid.name});
+  for (const Section& boundary : tables.all("boundary")) {
+    const Index solid = find_solid(definition, boundary.own_name().text);
+    if (solid == no_index) {
+      definition.boundaries.push_back(read_boundary(boundary, definition.mesh));
+      continue;
+    }
+    boundary.refuse("where", "cannot be used: this boundary is a solid", "give the selected faces another name");
+    if (!boundary.says("type", "wall") && !boundary.says("type", "slip")) {
+      boundary.refuse("type", "must be \"wall\" or \"slip\", since this boundary is a solid");
+    }
+    definition.boundaries[solid] = read_boundary(boundary, definition.mesh);
+  }
 }
 
 TimeSettings read_time(const Section& time, FlowSettings& flow) {
@@ -110,8 +79,9 @@ TimeSettings read_time(const Section& time, FlowSettings& flow) {
   return settings;
 }
 
-void read_pressure(const Section& pressure, FlowSettings& flow) {
-  if (pressure.has("solver")) flow.pressure_solver = read_solver_settings(pressure.path("solver").string());
+void read_pressure(const Section& pressure, const MeshSource& mesh, FlowSettings& flow) {
+  const std::string file = pressure.has("solver") ? pressure.path("solver").string() : "";
+  flow.pressure_solver = choose_solver(mesh, file, pressure.place_of("solver"));
   pressure.note("method", describe(flow.pressure_solver));
   if (pressure.has("tolerance")) {
     flow.pressure_tolerance = pressure.number("tolerance");
@@ -178,12 +148,15 @@ Case parse_case(std::string_view toml, const std::filesystem::path& file, const 
   Case definition{.file = file};
   const Tables tables(std::move(document), definition.transcript);
   definition.mesh = read_mesh_source(tables.one("mesh"), definition.transcript);
-  read_fluid(tables, definition);
-  for (const Section& boundary : tables.all("boundary")) {
-    definition.boundaries.push_back(read_boundary(boundary, definition.mesh));
+  for (const Section& solid : tables.all("solid"))
+    definition.solids.push_back(read_solid_entry(solid, definition.mesh));
+  for (const Section& refine : tables.all("refine")) {
+    definition.refinements.push_back(read_refine_entry(refine, definition));
   }
+  read_fluid(tables, definition);
+  read_boundaries(tables, definition);
   definition.time = read_time(tables.one("time"), definition.flow);
-  read_pressure(tables.one("pressure"), definition.flow);
+  read_pressure(tables.one("pressure"), definition.mesh, definition.flow);
   for (const Section& force : tables.all("forces")) definition.forces.push_back(read_force(force));
   const Section probes = tables.one("probes");
   for (const Name& name : probes.given_keys()) definition.probes.push_back({name, probes.vector(name.text)});
@@ -192,7 +165,7 @@ Case parse_case(std::string_view toml, const std::filesystem::path& file, const 
 
   if (const std::optional<Box>& box = definition.mesh.box) {
     require_dimension(definition, box->dimension);
-    require_extent(*box, tables.one("mesh"));
+    require_extents(definition, tables);
   }
   return definition;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "core/error.hpp"
@@ -13,6 +14,8 @@
 #include "drivers/case/timing.hpp"
 #include "meshes/boundaries.hpp"
 #include "meshes/box.hpp"
+#include "meshes/geometry.hpp"
+#include "meshes/solids/solid.hpp"
 
 namespace eddyline {
 
@@ -24,12 +27,32 @@ struct Name {
 
 struct MeshSource {
   std::optional<Box> box;
+  bool is_blocks = false;      ///< Whether the box is a block grid.
   std::filesystem::path file;  ///< If there is no box.
   Real periodic_tolerance = default_periodic_tolerance;
   Real scale = 1;
   int refine = 0;
   Place place;  ///< Of `file`, or of the box's `cells`.
   Place refine_place;
+};
+
+struct SolidEntry {
+  Name name;
+  std::optional<Formula> inside;
+  std::filesystem::path file;  ///< If there is no formula.
+  Placement placement;
+  Place place;  ///< Of `inside` or `file`.
+};
+
+struct RefineEntry {
+  struct NearSolid {
+    Index solid = 0;  ///< Among the case's.
+    Real distance = 0;
+  };
+
+  Name name;
+  int level = 1;
+  std::variant<Bounds, Formula, NearSolid> region;
 };
 
 struct BoundaryEntry {
@@ -78,10 +101,12 @@ struct Transcript {
 struct Case {
   std::filesystem::path file;
   MeshSource mesh;
+  std::vector<SolidEntry> solids;
+  std::vector<RefineEntry> refinements;
   FlowSettings flow;    ///< All but `boundaries`, which follow the mesh's.
   VectorFormula force;  ///< The source of `flow.force`.
   VectorFormula initial_velocity;
-  std::vector<BoundaryEntry> boundaries;
+  std::vector<BoundaryEntry> boundaries;  ///< Every solid has one.
   TimeSettings time;
   std::vector<Force> forces;
   std::vector<Probe> probes;

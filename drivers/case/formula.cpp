@@ -98,12 +98,27 @@ Real Formula::finite_at(const Vec3& x) const {
                           varies_in_space_ ? " at " + position_text(x, 3) : "", varies_in_time_ ? " when t = 0" : ""));
 }
 
+bool Formula::holds_at(const Vec3& x) const {
+  const Real value = finite_at(x);
+  if (value == 0 || value == 1) return value == 1;
+  throw InputError(place_, fmt::format("\"{}\" is a number, not a condition", text_),
+                   "write a comparison, such as \"x < 0.001\"");
+}
+
+bool varies_in_space(const VectorFormula& formula) { return std::ranges::any_of(formula, &Formula::varies_in_space); }
+
+void require_finite(const VectorFormula& formula, const Vec3& x) {
+  for (const Formula& component : formula) {
+    if (component.varies_in_space()) component.finite_at(x);
+  }
+}
+
 VectorFunction to_function(const VectorFormula& formula) {
   return {.at =
               [formula](const Vec3& x, Real t) {
                 return Vec3{formula[0](x, t), formula[1](x, t), formula[2](x, t)};
               },
-          .varies_in_space = std::ranges::any_of(formula, &Formula::varies_in_space),
+          .varies_in_space = varies_in_space(formula),
           .varies_in_time = std::ranges::any_of(formula, &Formula::varies_in_time)};
 }
 

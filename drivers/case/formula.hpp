@@ -25,6 +25,8 @@ class Formula {
   Real operator()(const Vec3& x = {}, Real t = 0) const;
   /// The value at t = 0. Throws `InputError` if it is not finite.
   Real finite_at(const Vec3& x = {}) const;
+  /// Whether a condition holds. Throws `InputError` if the value is neither 0 nor 1.
+  bool holds_at(const Vec3& x) const;
 
   bool varies_in_space() const { return varies_in_space_; }
   bool varies_in_time() const { return varies_in_time_; }
@@ -46,5 +48,9 @@ class Formula {
 using VectorFormula = std::array<Formula, 3>;
 
 VectorFunction to_function(const VectorFormula& formula);
+
+bool varies_in_space(const VectorFormula& formula);
+/// Throws `InputError` if a component is not finite there at t = 0.
+void require_finite(const VectorFormula& formula, const Vec3& x);
 
 }  // namespace eddyline

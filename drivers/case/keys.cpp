@@ -22,24 +22,52 @@ TableKeys mesh_keys() {
   return {.name = "mesh", .keys = {
     {.name = "file", .type = path, .otherwise = "none: give `kind`",
      .meaning = "A Gmsh, VTU or legacy VTK file, or an OpenFOAM polyMesh or case folder."},
-    {.name = "kind", .type = choice, .otherwise = "none: give `file`", .choices = {{"box", MeshKind::box}},
-     .meaning = "A built-in mesh, whose sides are named `xmin` to `zmax`."},
+    {.name = "kind", .type = choice, .otherwise = "none: give `file`",
+     .choices = {{"box", MeshKind::box}, {"blocks", MeshKind::blocks}},
+     .meaning = "A box as an unstructured mesh, or as a block grid. Its sides are named `xmin` to `zmax`."},
     {.name = "lower", .type = vector, .unit = "m", .otherwise = "required for a box",
      .meaning = "The corner of the box with the least coordinates."},
     {.name = "upper", .type = vector, .unit = "m", .otherwise = "required for a box",
      .meaning = "The corner of the box with the greatest coordinates."},
     {.name = "cells", .type = counts, .otherwise = "required for a box", .limits = {1, 1e9},
-     .meaning = "The number of cells along each axis of the box."},
+     .meaning = "The number of cells along each axis of the box. For blocks, multiples of 8."},
     {.name = "periodic", .type = choices, .preset = "[]", .choices = {{"x", 0}, {"y", 1}, {"z", 2}},
      .meaning = "The axes along which the box is periodic."},
     {.name = "grading", .type = vector, .otherwise = "uniform", .limits = positive,
-     .meaning = "Along each axis of the box, the width of the middle cell over that of the two at the ends."},
+     .meaning = "Along each axis of the box, the width of the middle cell over that of the two at the ends. "
+                "Not for blocks."},
     {.name = "periodic_tolerance", .preset = fmt::format("{}", default_periodic_tolerance), .limits = share_of_a_face,
      .meaning = "How far the periodic faces of a file may be from matching, as a share of their size."},
     {.name = "scale", .preset = "1", .limits = positive,
-     .meaning = "Multiplies the mesh's coordinates. Formulas and probes use the scaled ones."},
+     .meaning = "Multiplies the mesh's coordinates. Formulas, solids and probes use the scaled ones."},
     {.name = "refine", .type = integer, .preset = "0", .limits = {0, 15},
      .meaning = "Halves every edge that many times. New points do not follow curved walls."}}};
+}
+
+TableKeys solid_keys() {
+  return {.name = "solid", .is_named = true, .keys = {
+    {.name = "file", .type = path, .otherwise = "none: give `inside`",
+     .meaning = "An STL file, ASCII or binary. In 2D the solid is its section halfway up along z."},
+    {.name = "scale", .preset = "1", .limits = positive, .meaning = "Multiplies the file's coordinates."},
+    {.name = "rotate", .type = angles, .unit = "degrees", .otherwise = "zero",
+     .meaning = "Then turns it about the x, the y and the z axis, in that order; in 2D about z."},
+    {.name = "translate", .type = vector, .unit = "m", .otherwise = "zero", .meaning = "Then moves it."},
+    {.name = "inside", .type = formula, .otherwise = "none: give `file`",
+     .meaning = "Negative inside the solid, and positive in the fluid."}}};
+}
+
+TableKeys refine_keys() {
+  return {.name = "refine", .is_named = true, .keys = {
+    {.name = "level", .type = integer, .limits = {1, 15}, .meaning = "How often the box's cells are halved."},
+    {.name = "lower", .type = vector, .unit = "m", .otherwise = "none",
+     .meaning = "The region is a box, and this its corner with the least coordinates."},
+    {.name = "upper", .type = vector, .unit = "m", .otherwise = "required with `lower`",
+     .meaning = "Its corner with the greatest coordinates."},
+    {.name = "where", .type = condition, .otherwise = "none",
+     .meaning = "The region is the cells at whose centres the condition holds."},
+    {.name = "solid", .type = name, .otherwise = "none", .meaning = "The region lies around this solid's surface."},
+    {.name = "distance", .unit = "m", .preset = "0", .limits = not_negative,
+     .meaning = "How far it reaches from that surface."}}};
 }
 
 TableKeys fluid_keys() {
@@ -98,7 +126,7 @@ TableKeys time_keys() {
 
 TableKeys pressure_keys() {
   return {.name = "pressure", .keys = {
-    {.name = "solver", .type = path, .otherwise = "CG with MueLu",
+    {.name = "solver", .type = path, .otherwise = "CG with MueLu; on blocks with BlockMG",
      .meaning = "A Teuchos XML file: a Stratimikos list, or a bare MueLu list."},
     {.name = "tolerance", .otherwise = fmt::format("the solver file's, or else {}", default_pressure_tolerance),
      .limits = {.lowest = 0, .highest = 1, .is_open = true},
@@ -155,9 +183,9 @@ const Key* TableKeys::find(std::string_view key) const {
 }
 
 const std::vector<TableKeys>& case_tables() {
-  static const std::vector<TableKeys> tables{mesh_keys(),     fluid_keys(), turbulence_keys(), initial_keys(),
-                                             boundary_keys(), time_keys(),  pressure_keys(),   forces_keys(),
-                                             probes_keys(),   output_keys()};
+  static const std::vector<TableKeys> tables{mesh_keys(),       solid_keys(),   refine_keys(),   fluid_keys(),
+                                             turbulence_keys(), initial_keys(), boundary_keys(), time_keys(),
+                                             pressure_keys(),   forces_keys(),  probes_keys(),   output_keys()};
   return tables;
 }
 
@@ -176,7 +204,6 @@ std::string homes_of(std::string_view key) {
 }
 
 std::string_view unsupported_feature(std::string_view table) {
-  if (table == "solid") return "immersed solids";
   if (table == "liquid" || table == "gas" || table == "interface") return "two-phase flow";
   return table == "compressible" ? "compressible flow" : "";
 }

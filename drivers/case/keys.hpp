@@ -10,7 +10,22 @@
 
 namespace eddyline {
 
-enum class KeyType { number, integer, flag, choice, choices, name, names, path, vector, counts, field, condition };
+enum class KeyType {
+  number,
+  integer,
+  flag,
+  choice,
+  choices,
+  name,
+  names,
+  path,
+  vector,
+  counts,
+  angles,
+  formula,
+  field,
+  condition
+};
 
 /// The values that a number, or each component of a vector, may have.
 struct Limits {
@@ -58,7 +73,7 @@ struct TableKeys {
   const Key* find(std::string_view key) const;
 };
 
-enum class MeshKind { box };
+enum class MeshKind { box, blocks };
 
 /// The choice of `boundary.NAME.type` that is no `BoundaryType`, since it changes the mesh.
 constexpr int periodic_type = -1;

@@ -20,6 +20,8 @@ std::string describe_type(const Key& key) {
     case KeyType::path: return "path";
     case KeyType::vector: return "vector";
     case KeyType::counts: return "vector of integers";
+    case KeyType::angles: return "vector; a number in 2D";
+    case KeyType::formula: return "formula";
     case KeyType::field: return "vector of formulas";
     case KeyType::condition: return "condition";
   }

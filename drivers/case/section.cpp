@@ -140,9 +140,13 @@ VectorFormula Section::field(std::string_view key) const {
   return formula;
 }
 
-Formula Section::condition(std::string_view key) const {
+Formula Section::formula(std::string_view key) const {
   const Value value = value_of(key);
-  if (value.kind != Kind::text) throw mismatch(key, value, "a condition in quotes, such as \"x < 0.001\"");
+  if (value.kind != Kind::text) {
+    throw mismatch(key, value,
+                   declaration(key).type == KeyType::condition ? "a condition in quotes, such as \"x < 0.001\""
+                                                               : "a formula in quotes, such as \"x^2 + y^2 - 1\"");
+  }
   note(key, describe(value));
   return to_formula(key, value, Variables::space);
 }

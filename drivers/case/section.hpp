@@ -29,6 +29,7 @@ class Section {
   bool has(std::string_view key) const { return table_.find(key) != nullptr; }
   /// Whether the key is given as that word, in any letter case.
   bool says(std::string_view key, std::string_view word) const;
+  bool has_list(std::string_view key) const { return has(key) && table_.find(key)->kind == Value::Kind::list; }
   /// Of the key's value or, if it is absent, of the table.
   Place place_of(std::string_view key) const;
   /// Throws "'KEY' REASON" if the key is given.
@@ -43,7 +44,8 @@ class Section {
   std::filesystem::path path(std::string_view key) const;
   Vec3 vector(std::string_view key) const;
   VectorFormula field(std::string_view key) const;
-  Formula condition(std::string_view key) const;
+  /// A formula of position, or a condition: whichever the key is declared as.
+  Formula formula(std::string_view key) const;
 
   template <class Enum>
   Enum choice(std::string_view key) const {

@@ -66,7 +66,7 @@ std::vector<Real> read_shared_array(const Hdf5Reader& reader, const std::string&
   return read_array(reader, name, {0, length, length}, Communicator::serial());
 }
 
-void check_origin(const Hdf5Reader& reader, const Mesh& mesh, const Place& place) {
+void check_origin(const Hdf5Reader& reader, const Fingerprint& present, const Place& place) {
   const std::uint64_t version = reader.attribute("/", "format_version");
   if (version > checkpoint_version) {
     throw InputError(place,
@@ -76,18 +76,18 @@ void check_origin(const Hdf5Reader& reader, const Mesh& mesh, const Place& place
   }
   const Fingerprint saved{reader.attribute("/", "mesh_cells"), reader.attribute("/", "mesh_topology"),
                           read_shared_array(reader, geometry_array)};
-  if (const std::optional<std::string> difference = find_difference(saved, fingerprint_of(mesh))) {
+  if (const std::optional<std::string> difference = find_difference(saved, present)) {
     throw InputError(place, "this checkpoint belongs to another mesh: " + *difference,
-                     "restart with the [mesh] and the periodic pairs of the run that wrote it");
+                     "restart with the [mesh], solids, refinements and periodic pairs of the run that wrote it");
   }
 }
 
 }  // namespace
 
-void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapshot, const Mesh& mesh,
-                      const Subdomain& subdomain, const Communicator& communicator) {
+void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapshot, const Grid& grid,
+                      const Communicator& communicator) {
   Hdf5Writer::write(file, communicator, [&](const Hdf5Writer& writer) {
-    const Fingerprint fingerprint = fingerprint_of(mesh);
+    const Fingerprint fingerprint = grid.fingerprint();
     writer.add_attribute("/", "format_version", checkpoint_version);
     writer.add_attribute("/", "mesh_cells", fingerprint.cells);
     writer.add_attribute("/", "mesh_topology", fingerprint.topology);
@@ -96,7 +96,7 @@ void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapsho
       write_shared_array(writer, std::string(numbers_group) + name, values, communicator);
     }
     for (const MeshTable& part : mesh_tables) {
-      const FileOrder order(mesh, subdomain, part.entity, communicator);
+      const FileOrder order(grid.numbering(part.entity), communicator);
       for (const auto& [name, values] : snapshot.*part.table) {
         write_array(writer, std::string(part.group) + name, order.slab(), order.to_slab(values), communicator);
       }
@@ -104,13 +104,13 @@ void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapsho
   });
 }
 
-Snapshot read_checkpoint(const std::filesystem::path& file, const Mesh& mesh, const Subdomain& subdomain,
-                         const Communicator& communicator) {
+Snapshot read_checkpoint(const std::filesystem::path& file, const Grid& grid, const Communicator& communicator) {
+  const Fingerprint present = grid.fingerprint();
   std::optional<Hdf5Reader> reader;
   std::vector<std::string> arrays;
   Snapshot snapshot;
   together(communicator, [&] {
-    check_origin(reader.emplace(file), mesh, {file.string()});
+    check_origin(reader.emplace(file), present, {file.string()});
     arrays = reader->arrays();
     for (const std::string& name : arrays) {
       if (!name.starts_with(numbers_group)) continue;
@@ -118,7 +118,7 @@ Snapshot read_checkpoint(const std::filesystem::path& file, const Mesh& mesh, co
     }
   });
   for (const MeshTable& part : mesh_tables) {
-    const FileOrder order(mesh, subdomain, part.entity, communicator);
+    const FileOrder order(grid.numbering(part.entity), communicator);
     for (const std::string& name : arrays) {
       if (!name.starts_with(part.group)) continue;
       (snapshot.*part.table)[name.substr(part.group.size())] =

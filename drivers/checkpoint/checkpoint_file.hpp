@@ -6,20 +6,18 @@
 
 #include "core/parallel/communicator.hpp"
 #include "discretization/incompressible/snapshot.hpp"
-#include "meshes/mesh.hpp"
-#include "meshes/subdomain.hpp"
+#include "drivers/grids/grid.hpp"
 
 namespace eddyline {
 
 constexpr std::uint64_t checkpoint_version = 1;
 
 /// Collective. Returns when the file is on the disk, or throws `ComputationError` on all ranks.
-void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapshot, const Mesh& mesh,
-                      const Subdomain& subdomain, const Communicator& communicator);
+void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapshot, const Grid& grid,
+                      const Communicator& communicator);
 
 /// Collective. All ranks throw `InputError` if the file is of another mesh or a newer version, and `ComputationError`
 /// if it is damaged.
-Snapshot read_checkpoint(const std::filesystem::path& file, const Mesh& mesh, const Subdomain& subdomain,
-                         const Communicator& communicator);
+Snapshot read_checkpoint(const std::filesystem::path& file, const Grid& grid, const Communicator& communicator);
 
 }  // namespace eddyline

@@ -23,7 +23,7 @@ std::string describe_damage(const fs::path& file, const ComputationError& error)
 
 void store_checkpoint(const OutputFolder& folder, const Snapshot& snapshot, const Simulation& simulation) {
   const fs::path draft = draft_of(folder.checkpoint());
-  write_checkpoint(draft, snapshot, simulation.mesh(), simulation.subdomain(), simulation.communicator());
+  write_checkpoint(draft, snapshot, simulation.grid(), simulation.communicator());
   on_root(simulation.communicator(), [&] {
     if (fs::exists(folder.checkpoint())) fs::rename(folder.checkpoint(), folder.previous_checkpoint());
     fs::rename(draft, folder.checkpoint());
@@ -41,7 +41,7 @@ void require_checkpoint(const OutputFolder& folder, const Communicator& communic
 
 Snapshot load_checkpoint(const OutputFolder& folder, const Simulation& simulation) {
   const auto read = [&](const fs::path& file) {
-    return read_checkpoint(file, simulation.mesh(), simulation.subdomain(), simulation.communicator());
+    return read_checkpoint(file, simulation.grid(), simulation.communicator());
   };
   std::string damage;
   try {

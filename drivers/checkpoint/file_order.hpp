@@ -1,35 +1,49 @@
-/// Moves values between the order in which the ranks compute and the order of the mesh's own cell numbers.
+/// Moves values between the order in which the ranks compute and the order of the grid's own cell numbers.
 #pragma once
 
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "core/parallel/communicator.hpp"
 #include "drivers/checkpoint/hdf5_file.hpp"
-#include "meshes/mesh.hpp"
-#include "meshes/subdomain.hpp"
 
 namespace eddyline {
 
 /// What an array has one value for.
 enum class Entity { cell, cell_face };
 
-/// In the mesh's order each rank holds one run of cells, its slab. Every call but `slab` is collective.
+/// An array as groups of values that stay together: those of a cell of a mesh, or of a leaf of a forest.
+struct Numbering {
+  Index groups = 0;
+  std::span<const Index> own;  ///< This rank's groups, in the order in which it computes.
+  /// The place in the file of a group's first value; for `groups`, the array's length.
+  std::function<Offset(Index group)> first_value;
+};
+
+/// In the grid's order each rank holds one run of groups, its slab. Every call but `slab` is collective.
 class FileOrder {
  public:
-  FileOrder(const Mesh& mesh, const Subdomain& subdomain, Entity entity, const Communicator& communicator);
+  FileOrder(const Numbering& numbering, const Communicator& communicator);
 
   const Slab& slab() const { return slab_; }
   std::vector<Real> to_slab(const std::vector<Real>& local) const;
   std::vector<Real> from_slab(const std::vector<Real>& slab) const;
 
  private:
-  /// Sends the values at the positions `from[r]` to rank r, and puts those that come from rank r at `to[r]`.
-  std::vector<Real> exchange(const std::vector<Real>& values, const Ragged<Index>& from, const Ragged<Index>& to) const;
+  /// Where a group's values lie in an array.
+  struct Run {
+    Offset begin = 0;
+    Offset length = 0;
+  };
+
+  /// Sends the runs `from[r]` to rank r, and puts the values that come from rank r at `to[r]`.
+  std::vector<Real> exchange(const std::vector<Real>& values, const Ragged<Run>& from, const Ragged<Run>& to) const;
 
   Communicator communicator_;
   Slab slab_;
-  Ragged<Index> local_positions_;  ///< For each rank, of the values that belong in its slab.
-  Ragged<Index> slab_positions_;   ///< For each rank, of the values that it computes.
+  Ragged<Run> local_runs_;  ///< For each rank, of the values that belong in its slab.
+  Ragged<Run> slab_runs_;   ///< For each rank, of the values that it computes.
 };
 
 }  // namespace eddyline

@@ -9,6 +9,40 @@
 #include "meshes/geometry.hpp"
 
 namespace eddyline {
+namespace {
+
+/// In the geometry of a block grid, after the longest side and the two corners.
+constexpr std::ptrdiff_t first_cut_sum = 7;
+
+Real random_sign(std::uint64_t i) { return scramble(i) % 2 == 0 ? 1 : -1; }
+
+std::uint64_t topology_of(const Forest& forest) {
+  std::vector<Index> numbers{forest.dimension()};
+  for (int axis = 0; axis < forest.dimension(); ++axis) {
+    numbers.insert(numbers.end(), {forest.box().cells[axis], forest.box().periodic[axis] ? 1 : 0});
+  }
+  for (const Leaf& leaf : forest.leaves()) {
+    numbers.insert(numbers.end(), {leaf.level, leaf.position[0], leaf.position[1], leaf.position[2]});
+  }
+  return checksum<Index>(numbers);
+}
+
+/// Of this rank's leaves. The signs follow the forest's numbers, which do not depend on the ranks.
+Vec3 sum_of_cuts(const BlockGrid& grid) {
+  Vec3 sum{};
+  for (Index i = 0; i < grid.part.leaf_count(); ++i) {
+    if (!grid.cuts[i]) continue;
+    const Index leaf = grid.part.leaves[i];
+    const Vec3 h = grid.forest.cell_size(grid.forest.leaves()[leaf].level);
+    for (int axis = 0; axis < grid.forest.dimension(); ++axis) {
+      std::uint64_t face = scramble(leaf);
+      for (const Real open : grid.cuts[i]->apertures[axis]) sum[axis] += random_sign(face++) * (1 - open) * h[axis];
+    }
+  }
+  return sum;
+}
+
+}  // namespace
 
 Fingerprint fingerprint_of(const Mesh& mesh) {
   std::uint64_t topology = checksum<Offset>(mesh.cell_faces.start);
@@ -19,11 +53,26 @@ Fingerprint fingerprint_of(const Mesh& mesh) {
   Bounds bounds;
   Vec3 sum{};
   for (std::uint64_t i = 0; const Vec3& point : mesh.points) {
-    sum += scramble(i++) % 2 == 0 ? point : -point;
+    sum += random_sign(i++) * point;
     bounds.include(point);
   }
   sum = sum / std::sqrt(static_cast<Real>(mesh.points.size()));
   return {static_cast<std::uint64_t>(mesh.cell_count()), topology, {bounds.longest_side(), sum[0], sum[1], sum[2]}};
+}
+
+Fingerprint fingerprint_of(const BlockGrid& grid, const Communicator& communicator) {
+  const Forest& forest = grid.forest;
+  Bounds box{.lower = {}, .upper = {}};
+  for (int axis = 0; axis < forest.dimension(); ++axis) {
+    box.lower[axis] = forest.box().lower[axis];
+    box.upper[axis] = forest.box().upper[axis];
+  }
+  Vec3 cuts = sum_of_cuts(grid) / std::sqrt(static_cast<Real>(forest.leaf_count()));
+  communicator.sum(cuts.component);
+
+  std::vector<Real> geometry{box.longest_side()};
+  for (const Vec3& x : {box.lower, box.upper, cuts}) geometry.insert(geometry.end(), {x[0], x[1], x[2]});
+  return {static_cast<std::uint64_t>(forest.cell_count()), topology_of(forest), geometry};
 }
 
 std::optional<std::string> find_difference(const Fingerprint& saved, const Fingerprint& present) {
@@ -31,8 +80,9 @@ std::optional<std::string> find_difference(const Fingerprint& saved, const Finge
   if (saved.topology != present.topology) return "its cells are numbered or joined differently";
   const Real tolerance = 1e-9 * present.geometry.front();
   const auto agree = [&](Real a, Real b) { return std::abs(a - b) <= tolerance; };
-  if (!std::ranges::equal(saved.geometry, present.geometry, agree)) return "its points lie elsewhere";
-  return std::nullopt;
+  if (std::ranges::equal(saved.geometry, present.geometry, agree)) return std::nullopt;
+  const auto agreeing = std::ranges::mismatch(saved.geometry, present.geometry, agree).in1 - saved.geometry.begin();
+  return agreeing < first_cut_sum ? "its points lie elsewhere" : "its solids cut the cells differently";
 }
 
 }  // namespace eddyline

@@ -1,4 +1,4 @@
-/// What a checkpoint remembers of its mesh.
+/// What a checkpoint remembers of its grid.
 #pragma once
 
 #include <cstdint>
@@ -6,19 +6,25 @@
 #include <string>
 #include <vector>
 
+#include "meshes/blocks/block_grid.hpp"
 #include "meshes/mesh.hpp"
 
 namespace eddyline {
 
 struct Fingerprint {
   std::uint64_t cells = 0;
-  std::uint64_t topology = 0;  ///< A checksum of the cells' corners and faces, and of the periodic pairs.
-  /// The bounding box's longest side; then, for each axis, the points' coordinates summed with pseudo-random signs and
-  /// divided by the root of their count. Round-off in the points stays round-off in these.
+  std::uint64_t topology = 0;  ///< A checksum.
+  /// Lengths, of which the first is the bounding box's longest side. Round-off in the grid stays round-off in these.
   std::vector<Real> geometry;
 };
 
+/// The topology is the cells' corners and faces, and the periodic pairs. The geometry has, for each axis, the points'
+/// coordinates summed with pseudo-random signs and divided by the root of their count.
 Fingerprint fingerprint_of(const Mesh& mesh);
+
+/// Collective. The topology is the box's cells and periodicity, and the leaves. The geometry has the box's two corners
+/// and, for each axis, such a sum of the closed shares of the faces across it, times their cells' size.
+Fingerprint fingerprint_of(const BlockGrid& grid, const Communicator& communicator);
 
 /// How the mesh of a checkpoint differs from the present one, if it does.
 std::optional<std::string> find_difference(const Fingerprint& saved, const Fingerprint& present);

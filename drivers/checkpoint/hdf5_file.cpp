@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <hdf5.h>
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 
@@ -75,10 +76,16 @@ void Hdf5Writer::add_array(const std::string& name, const Slab& slab, std::span<
   const Handle links(H5Pcreate(H5P_LINK_CREATE));
   H5Pset_create_intermediate_group(links, 1);
   const Handle whole(make_space(slab.total));
-  const Handle part(make_space(slab.end - slab.begin));
   const Handle array(checked(H5Dcreate2(id_, name.c_str(), H5T_IEEE_F64LE, whole, links, H5P_DEFAULT, H5P_DEFAULT)));
-  checked(select(slab, whole));
-  checked(H5Dwrite(array, H5T_NATIVE_DOUBLE, part, whole, H5P_DEFAULT, values.data()));
+  constexpr Offset most_at_once = Offset{1} << 27;  // MPI counts the bytes of a write in 32 bits.
+  bool failed = false;
+  for (Offset begin = slab.begin; begin < slab.end && !failed; begin += most_at_once) {
+    const Slab run{begin, std::min(begin + most_at_once, slab.end)};
+    const Handle part(make_space(run.end - run.begin));
+    failed = select(run, whole) < 0 ||
+             H5Dwrite(array, H5T_NATIVE_DOUBLE, part, whole, H5P_DEFAULT, &values[begin - slab.begin]) < 0;
+  }
+  checked(failed ? -1 : 0);
 }
 
 void Hdf5Writer::add_attribute(const std::string& object, const std::string& name, std::uint64_t value) const {

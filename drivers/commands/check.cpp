@@ -13,12 +13,12 @@
 namespace eddyline {
 namespace {
 
-std::string describe_limit(const LimitingCell& limit, const Mesh& mesh) {
+std::string describe_limit(const LimitingCell& limit, const Grid& grid) {
   if (!std::isfinite(limit.dt)) return "Stable step: unlimited at the start, where nothing moves or diffuses\n";
   return fmt::format(
       "Stable step: {:.4g} s at the start\n"
       "Limited by: {}, {:.0f}% by convection and {:.0f}% by diffusion\n",
-      limit.dt, cell_text(limit.cell, mesh.cell_shape[limit.cell], limit.centre), 100 * limit.convection_share,
+      limit.dt, cell_text(limit.cell, grid.cell_shape(limit.cell), limit.centre), 100 * limit.convection_share,
       100 * (1 - limit.convection_share));
 }
 
@@ -41,10 +41,10 @@ void check_case(const CaseOptions& options, const Communicator& communicator) {
   const Real first_step = loop.next_step().dt;
   const double bytes = communicator.sum(static_cast<double>(device->peak_bytes()));
   if (!communicator.is_root()) return;
-  const Index cells = simulation.mesh().cell_count();
-  fmt::print("Cells: {}\nDevice memory: {}, {:.0f} bytes per cell\n{}{}The case is ready to run.\n", cells,
-             describe_bytes(bytes), bytes / cells, describe_limit(limit, simulation.mesh()),
-             describe_first_step(first_step, simulation.definition().time.end));
+  const Grid& grid = simulation.grid();
+  fmt::print("Cells: {}\n{}Device memory: {}, {:.0f} bytes per cell\n{}{}The case is ready to run.\n",
+             grid.cell_count(), grid.describe_structure(), describe_bytes(bytes), bytes / grid.cell_count(),
+             describe_limit(limit, grid), describe_first_step(first_step, simulation.definition().time.end));
 }
 
 }  // namespace eddyline

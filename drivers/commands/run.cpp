@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <exception>
+#include <sstream>
+#include <string>
 #include <utility>
 
 #include "core/log.hpp"
@@ -48,13 +50,15 @@ class Run {
     if (options_.restart) require_checkpoint(folder_, communicator_);
     log::info("{}", describe_settings(definition));
     device_ = choose_device(options_.device, communicator_);
-    Problem problem = set_up_problem(std::move(definition), communicator_);
+    Problem problem = set_up_problem(std::move(definition), communicator_, device_.get());
+    std::istringstream structure(problem.grid->describe_structure());
+    for (std::string line; std::getline(structure, line);) log::info("{}", line);
     if (!options_.restart) on_root(communicator_, [&] { clear_for_new_run(folder_); });
 
     summary_.device = device_->kind();
     summary_.device_name = device_->description();
     summary_.ranks = communicator_.size();
-    summary_.kernels = tabulate_kernels(*device_, {}, problem.mesh.cell_count(), communicator_);
+    summary_.kernels = tabulate_kernels(*device_, {}, problem.grid->cell_count(), communicator_);
     return problem;
   }
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "drivers/results/files.hpp"
-#include "drivers/results/vtk_piece.hpp"
+#include "drivers/results/vtk_file.hpp"
 #include "drivers/together.hpp"
 
 namespace eddyline {
@@ -32,22 +32,22 @@ void FieldSeries::write() {
   if (!states_.empty() && states_.back().step == clock.step) return;
 
   const State state{clock.step, clock.time, communicator.size()};
-  const std::vector<Index>& cells = simulation_.subdomain().cells;
-  const FlowFields fields = simulation_.flow().fields();
+  FlowFields fields = simulation_.flow().fields();
+  const Solids solids = communicator.any(!fields.fluid_share.empty()) ? Solids::some : Solids::none;
   on_root(communicator, [&] { fs::create_directories(folder_.fields()); });
+  Index written = 0;
   together(communicator, [&] {
-    if (cells.empty()) return;
-    write_vtk_piece(folder_.fields() / state.piece(communicator.rank()), simulation_.mesh(), cells, fields);
+    written = simulation_.grid().write_piece(folder_.fields() / state.piece(communicator.rank()), std::move(fields));
   });
 
   std::vector<std::string> pieces;
-  for (int rank = 0; const std::size_t count : communicator.all_gather(cells.size())) {
+  for (int rank = 0; const Index count : communicator.all_gather(written)) {
     if (count > 0) pieces.push_back(state.piece(rank));
     ++rank;
   }
   states_.push_back(state);
   on_root(communicator, [&] {
-    if (state.ranks > 1) replace_file(folder_.fields() / state.file(), join_vtk_pieces(pieces));
+    if (state.ranks > 1) replace_file(folder_.fields() / state.file(), join_vtk_pieces(pieces, solids));
     write_index();
   });
 }

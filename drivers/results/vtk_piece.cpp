@@ -1,22 +1,16 @@
 #include "drivers/results/vtk_piece.hpp"
 
-#include <fmt/core.h>
 #include <vtkCellArray.h>
-#include <vtkCellData.h>
 #include <vtkCellType.h>
-#include <vtkDoubleArray.h>
 #include <vtkIdTypeArray.h>
-#include <vtkIntArray.h>
 #include <vtkNew.h>
 #include <vtkPoints.h>
 #include <vtkUnsignedCharArray.h>
 #include <vtkUnstructuredGrid.h>
-#include <vtkXMLUnstructuredGridWriter.h>
 
 #include <span>
-#include <type_traits>
 
-#include "drivers/results/files.hpp"
+#include "drivers/results/vtk_file.hpp"
 
 namespace eddyline {
 namespace {
@@ -85,59 +79,13 @@ void set_cells(const Mesh& mesh, const std::vector<Index>& cells, vtkUnstructure
   grid.SetCells(types, connectivity, has_faces ? face_starts.Get() : nullptr, has_faces ? faces.Get() : nullptr);
 }
 
-/// The grid borrows the values, and only reads them.
-template <class Array, class T>
-void add_field(const char* name, const std::vector<T>& values, vtkUnstructuredGrid& grid) {
-  using Number = typename Array::ValueType;
-  constexpr int components = std::is_same_v<T, Vec3> ? 3 : 1;
-  static_assert(sizeof(T) == sizeof(Number[components]));
-  vtkNew<Array> array;
-  array->SetName(name);
-  array->SetNumberOfComponents(components);
-  array->SetArray(reinterpret_cast<Number*>(const_cast<T*>(values.data())), components * std::ssize(values), 1);
-  grid.GetCellData()->AddArray(array);
-}
-
 }  // namespace
 
 void write_vtk_piece(const std::filesystem::path& file, const Mesh& mesh, const std::vector<Index>& cells,
                      const FlowFields& fields) {
   vtkNew<vtkUnstructuredGrid> grid;
   set_cells(mesh, cells, *grid);
-  add_field<vtkDoubleArray>("velocity", fields.velocity, *grid);
-  add_field<vtkDoubleArray>("pressure", fields.pressure, *grid);
-  add_field<vtkDoubleArray>("eddy_viscosity", fields.eddy_viscosity, *grid);
-  add_field<vtkDoubleArray>("Q", fields.q_criterion, *grid);
-  add_field<vtkIntArray>("cell", cells, *grid);
-
-  vtkObject::GlobalWarningDisplayOff();
-  vtkNew<vtkXMLUnstructuredGridWriter> writer;
-  writer->SetInputData(grid);
-  writer->SetFileName(file.c_str());
-  writer->SetDataModeToAppended();
-  writer->EncodeAppendedDataOff();
-  writer->SetCompressorTypeToNone();
-  writer->SetHeaderTypeToUInt64();
-  if (writer->Write() == 0 || writer->GetErrorCode() != 0) throw write_failure(file);
-}
-
-std::string join_vtk_pieces(const std::vector<std::string>& pieces) {
-  std::string text = R"(<?xml version="1.0"?>
-<VTKFile type="PUnstructuredGrid" version="1.0">
-  <PUnstructuredGrid GhostLevel="0">
-    <PPoints>
-      <PDataArray type="Float64" Name="Points" NumberOfComponents="3"/>
-    </PPoints>
-    <PCellData>
-      <PDataArray type="Float64" Name="velocity" NumberOfComponents="3"/>
-      <PDataArray type="Float64" Name="pressure"/>
-      <PDataArray type="Float64" Name="eddy_viscosity"/>
-      <PDataArray type="Float64" Name="Q"/>
-      <PDataArray type="Int32" Name="cell"/>
-    </PCellData>
-)";
-  for (const std::string& piece : pieces) text += fmt::format("    <Piece Source=\"{}\"/>\n", piece);
-  return text + "  </PUnstructuredGrid>\n</VTKFile>\n";
+  write_vtk_file(file, cells, fields, *grid);
 }
 
 }  // namespace eddyline

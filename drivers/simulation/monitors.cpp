@@ -11,7 +11,8 @@ Monitors::Monitors(const Problem& problem) : problem_(problem), has_outflow_(pro
     columns.push_back({force.name.text + ".cl"});
   }
   for (const Probe& probe : problem.definition.probes) {
-    for (int axis = 0; axis < problem.mesh.dimension; ++axis) columns.push_back({probe.name.text + "." + "uvw"[axis]});
+    for (int axis = 0; axis < problem.grid->dimension(); ++axis)
+      columns.push_back({probe.name.text + "." + "uvw"[axis]});
     columns.push_back({probe.name.text + ".p"});
   }
 }
@@ -33,7 +34,7 @@ void Monitors::read(Flow& flow, const StepReport& report) {
 
   if (problem_.definition.probes.empty()) return;
   for (const ProbeValue& probe : flow.sample_probes()) {
-    for (int axis = 0; axis < problem_.mesh.dimension; ++axis) values.push_back(probe.velocity[axis]);
+    for (int axis = 0; axis < problem_.grid->dimension(); ++axis) values.push_back(probe.velocity[axis]);
     values.push_back(probe.pressure);
   }
 }

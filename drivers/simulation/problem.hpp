@@ -1,26 +1,27 @@
-/// A case joined to its mesh.
+/// A case joined to its grid.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/parallel/communicator.hpp"
 #include "discretization/incompressible/flow_settings.hpp"
 #include "drivers/case/case.hpp"
-#include "meshes/mesh.hpp"
+#include "drivers/grids/grid.hpp"
 
 namespace eddyline {
 
 struct Problem {
   Case definition;
-  Mesh mesh;
+  std::unique_ptr<Grid> grid;
   FlowSettings settings;                             ///< Those of the case, with a condition for every boundary.
   std::vector<std::vector<Index>> force_boundaries;  ///< For each of the case's forces.
 
   bool has_outflow() const;
 };
 
-/// Collective. Builds the whole mesh on every rank and makes the checks that need it, as far as possible before it is
-/// refined. Throws `InputError`.
-Problem set_up_problem(Case definition, const Communicator& communicator);
+/// Collective. Builds the grid and makes the checks that need it. A block grid has to fit the device, or if that is
+/// null the host. Throws `InputError`.
+Problem set_up_problem(Case definition, const Communicator& communicator, const Device* device = nullptr);
 
 }  // namespace eddyline

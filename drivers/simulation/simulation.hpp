@@ -6,11 +6,10 @@
 #include "core/parallel/communicator.hpp"
 #include "discretization/incompressible/flow.hpp"
 #include "drivers/simulation/problem.hpp"
-#include "meshes/subdomain.hpp"
 
 namespace eddyline {
 
-/// A problem split over the ranks, and its flow on a device, yet to be started or restored.
+/// A problem and its flow on a device, yet to be started or restored.
 class Simulation {
  public:
   /// Collective. The device must outlive the simulation.
@@ -20,8 +19,7 @@ class Simulation {
 
   const Problem& problem() const { return problem_; }
   const Case& definition() const { return problem_.definition; }
-  const Mesh& mesh() const { return problem_.mesh; }
-  const Subdomain& subdomain() const { return subdomain_; }
+  const Grid& grid() const { return *problem_.grid; }
   const Communicator& communicator() const { return communicator_; }
   Device& device() { return device_; }
   Flow& flow() { return *flow_; }
@@ -30,7 +28,6 @@ class Simulation {
   Problem problem_;
   Device& device_;
   Communicator communicator_;
-  Subdomain subdomain_;
   std::unique_ptr<Flow> flow_;
 };
 

@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "drivers/case/reference.hpp"
+#include "drivers/grids/mesh_grid.hpp"
 #include "drivers/simulation/problem.hpp"
 #include "drivers/simulation/schedule.hpp"
 #include "tests/support/files.hpp"
@@ -100,7 +101,6 @@ TEST(Case, RefusesEveryKindOfBadValue) {
       {{"output.checkpoint_every=1e-10"}, "1e+10 steps"},
       {{"mesh={kind='box', file='a.msh'}"}, "contradicts"},
       {{"mesh={file='absent.msh'}"}, "cannot find 'absent.msh'"},
-      {{"mesh.kind=Blocks"}, "not supported"},
       {{"gas.density=1"}, "not supported"},
       {{"initial.density=1"}, "not supported"},
       {{"mesh.upper=[2, 0]"}, "along y"},
@@ -182,7 +182,7 @@ TEST(Case, SelectsPairsScalesAndRefinesTheBoundariesOfAFile) {
     boundary.floor = {type = "slip", where = "y < 1e-6 && x > 1"}
     forces.top = {boundary = 4, velocity = 1, area = 1})");
   const Problem problem = set_up_problem(read_case(file), Communicator::serial());
-  const Mesh& mesh = problem.mesh;
+  const Mesh& mesh = dynamic_cast<const MeshGrid&>(*problem.grid).mesh();
   EXPECT_EQ(mesh.cell_count(), 128);
   EXPECT_EQ(mesh.boundary_names.at(problem.force_boundaries.at(0).at(0)), "ymax");
   for (Index face = 0; face < mesh.face_count(); ++face) {

@@ -52,21 +52,63 @@ void read_belos(const XmlList& belos, SolverSettings& settings) {
   options.reject_other_than(known);
 }
 
+std::array<int, 3> read_sweeps(const XmlList& list) {
+  std::vector<int> sweeps = list.integers("Sweeps");
+  if (sweeps.size() == 1) sweeps.resize(3, sweeps.front());
+  if (sweeps.size() != 3 || std::any_of(sweeps.begin(), sweeps.end(), [](int n) { return n < 1 || n > 64; })) {
+    list.reject("Sweeps", "an int, or an Array(int) of three such as {4, 2, 2}, from 1 to 64");
+  }
+  return {sweeps[0], sweeps[1], sweeps[2]};
+}
+
+BlockMultigridSettings read_block_multigrid(const XmlList& list) {
+  list.reject_other_than({"Smoother", "Sweeps", "Relaxation Factor"});
+  BlockMultigridSettings settings;
+  if (list.choice("Smoother", {"Cache-Reuse SOR", "Red-Black SOR"}) == "Red-Black SOR") {
+    settings.smoother = BlockMultigridSettings::Smoother::red_black;
+  }
+  if (list.has("Sweeps")) settings.sweeps = read_sweeps(list);
+  if (list.has("Relaxation Factor")) {
+    settings.relaxation = list.positive("Relaxation Factor", 1);
+    if (*settings.relaxation >= 2) list.reject("Relaxation Factor", "above 0 and below 2");
+  }
+  return settings;
+}
+
+/// Without a type, the one that `settings` has stays.
+void read_preconditioner(const XmlList& root, SolverSettings& settings) {
+  if (root.has("Preconditioner Type")) {
+    const std::string type = root.choice("Preconditioner Type", {"MueLu", "BlockMG", "Jacobi", "None"});
+    if (type == "MueLu") settings.preconditioner = PreconditionerType::muelu;
+    if (type == "BlockMG") settings.preconditioner = PreconditionerType::block_multigrid;
+    if (type == "Jacobi") settings.preconditioner = PreconditionerType::jacobi;
+    if (type == "None") settings.preconditioner = PreconditionerType::none;
+  }
+  const XmlList all_options = root.sublist("Preconditioner Types");
+  const auto options_of = [&](const std::string& type) {
+    if (!all_options.has(type) && !all_options.names().empty()) {
+      log::warning("{}: 'Preconditioner Types' has no list for '{}', so the defaults hold", settings.file, type);
+    }
+    return all_options.sublist(type);
+  };
+  if (settings.preconditioner == PreconditionerType::block_multigrid) {
+    settings.block_multigrid = read_block_multigrid(options_of("BlockMG"));
+  } else if (settings.preconditioner == PreconditionerType::muelu) {
+    const XmlList muelu = options_of("MueLu");
+    if (!muelu.names().empty()) adopt_muelu_list(muelu, settings);
+  }
+}
+
 void read_stratimikos(const XmlList& root, SolverSettings& settings) {
   root.choice("Linear Solver Type", {"Belos"});
   read_belos(root.sublist("Linear Solver Types").sublist("Belos"), settings);
   if (root.choice("Preconditioner Precision", {"float", "double"}) == "double") settings.precision = Precision::twice;
-
-  const std::string type = root.choice("Preconditioner Type", {"MueLu", "Jacobi", "None"});
-  if (type == "None") settings.preconditioner = PreconditionerType::none;
-  if (type == "Jacobi") settings.preconditioner = PreconditionerType::jacobi;
-  const XmlList muelu = root.sublist("Preconditioner Types").sublist("MueLu");
-  if (type == "MueLu" && !muelu.names().empty()) adopt_muelu_list(muelu, settings);
+  read_preconditioner(root, settings);
 }
 
 }  // namespace
 
-SolverSettings read_solver_settings(const std::string& file) {
+SolverSettings read_solver_settings(const std::string& file, PreconditionerType otherwise) {
   SolverSettings settings;
   settings.file = file;
   const XmlList root(file);
@@ -78,8 +120,13 @@ SolverSettings read_solver_settings(const std::string& file) {
     return settings;
   }
   root.reject_other_than(stratimikos);
+  settings.preconditioner = otherwise;
   read_stratimikos(root, settings);
   return settings;
+}
+
+SolverSettings read_solver_settings(const std::string& file) {
+  return read_solver_settings(file, SolverSettings{}.preconditioner);
 }
 
 }  // namespace eddyline

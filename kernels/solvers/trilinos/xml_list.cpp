@@ -120,6 +120,12 @@ int XmlList::count(const std::string& name, int otherwise) const {
   return list_.get<int>(name);
 }
 
+std::vector<int> XmlList::integers(const std::string& name) const {
+  if (list_.isType<int>(name)) return {list_.get<int>(name)};
+  if (list_.isType<Teuchos::Array<int>>(name)) return list_.get<Teuchos::Array<int>>(name).toVector();
+  return {};
+}
+
 std::size_t XmlList::position_of(const std::string& name) const {
   int depth = 0;
   for (std::size_t at = xml_.find('<', position_); at != nowhere;) {

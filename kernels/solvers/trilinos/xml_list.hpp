@@ -32,12 +32,16 @@ class XmlList {
   std::string choice(const std::string& name, const std::vector<std::string>& choices) const;
   double positive(const std::string& name, double otherwise) const;
   int count(const std::string& name, int otherwise) const;
+  /// Of an Array(int), or the one of an int. Empty if it is absent or of another type.
+  std::vector<int> integers(const std::string& name) const;
+
+  /// Throws "'NAME' must be EXPECTED".
+  [[noreturn]] void reject(const std::string& name, const std::string& expected) const;
 
  private:
   /// Of the tag with this name among the list's own. Teuchos keeps no positions, so the text is searched.
   std::size_t position_of(const std::string& name) const;
   Place place_of(const std::string& name) const;
-  [[noreturn]] void reject(const std::string& name, const std::string& expected) const;
 
   std::string file_;
   std::string xml_;

@@ -1,0 +1,45 @@
+#include "drivers/grids/forest_grid.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "discretization/blocks/block_flow.hpp"
+#include "drivers/results/vtk_block_piece.hpp"
+
+namespace eddyline {
+
+CellShape ForestGrid::cell_shape(Index /*cell*/) const {
+  return dimension() == 3 ? CellShape::hexahedron : CellShape::quadrilateral;
+}
+
+std::string ForestGrid::describe_structure() const {
+  const Forest& forest = blocks_.forest;
+  std::string lines;
+  int levels = 0;
+  for (int level = 0; level <= forest.finest_level(); ++level) {
+    const auto leaves = std::ranges::count(forest.leaves(), level, &Leaf::level);
+    if (leaves == 0) continue;
+    const Vec3 h = forest.cell_size(level);
+    lines += fmt::format("  Level {}: {} cells of {:.4g} m\n", level, leaves * forest.cells_per_leaf(),
+                         fmt::join(h.component, h.component + dimension(), " x "));
+    ++levels;
+  }
+  return fmt::format("Leaves: {} on {} level{}\n{}", forest.leaf_count(), levels, levels > 1 ? "s" : "", lines);
+}
+
+std::unique_ptr<Flow> ForestGrid::make_flow(Device& device, const FlowSettings& settings,
+                                            const std::vector<Vec3>& probes) const {
+  return eddyline::make_flow(device, communicator_, blocks_, settings, probes);
+}
+
+Numbering ForestGrid::numbering(Entity entity) const {
+  const Offset per_leaf = blocks_.forest.cells_per_leaf() * (entity == Entity::cell ? 1 : 2 * dimension());
+  return {blocks_.forest.leaf_count(), blocks_.part.leaves, [per_leaf](Index leaf) { return per_leaf * leaf; }};
+}
+
+Index ForestGrid::write_piece(const std::filesystem::path& file, FlowFields&& fields) const {
+  return write_vtk_block_piece(file, blocks_.forest, blocks_.part.leaves, std::move(fields));
+}
+
+}  // namespace eddyline

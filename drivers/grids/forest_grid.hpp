@@ -1,0 +1,33 @@
+#pragma once
+
+#include <utility>
+
+#include "drivers/grids/grid.hpp"
+#include "meshes/blocks/block_grid.hpp"
+
+namespace eddyline {
+
+/// A forest of blocks with its solids. It holds nothing for each cell, but in the leaves that solids cut.
+class ForestGrid final : public Grid {
+ public:
+  ForestGrid(BlockGrid blocks, const Communicator& communicator)
+      : blocks_(std::move(blocks)), communicator_(communicator) {}
+
+  const BlockGrid& blocks() const { return blocks_; }
+
+  int dimension() const override { return blocks_.forest.dimension(); }
+  Index cell_count() const override { return blocks_.forest.cell_count(); }
+  CellShape cell_shape(Index cell) const override;
+  std::string describe_structure() const override;
+  std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings,
+                                  const std::vector<Vec3>& probes) const override;
+  Fingerprint fingerprint() const override { return fingerprint_of(blocks_, communicator_); }
+  Numbering numbering(Entity entity) const override;
+  Index write_piece(const std::filesystem::path& file, FlowFields&& fields) const override;
+
+ private:
+  BlockGrid blocks_;
+  Communicator communicator_;
+};
+
+}  // namespace eddyline

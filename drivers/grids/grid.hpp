@@ -1,0 +1,38 @@
+/// What the commands need of a grid, be it an unstructured mesh or a forest of blocks.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "discretization/incompressible/flow.hpp"
+#include "drivers/checkpoint/file_order.hpp"
+#include "drivers/checkpoint/fingerprint.hpp"
+
+namespace eddyline {
+
+/// It is split over the ranks. Cells are counted and numbered among all of them.
+class Grid {
+ public:
+  virtual ~Grid() = default;
+
+  virtual int dimension() const = 0;
+  virtual Index cell_count() const = 0;
+  virtual CellShape cell_shape(Index cell) const = 0;
+  /// Whole lines on what there is to tell beyond the number of cells, if anything.
+  virtual std::string describe_structure() const = 0;
+
+  /// Collective. The device and the grid must outlive the flow.
+  virtual std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings,
+                                          const std::vector<Vec3>& probes) const = 0;
+
+  /// Collective.
+  virtual Fingerprint fingerprint() const = 0;
+  /// Of the arrays of a snapshot. It refers to the grid.
+  virtual Numbering numbering(Entity entity) const = 0;
+  /// Writes this rank's cells as a VTU file, if it has any, and returns their number. Throws `ComputationError`.
+  virtual Index write_piece(const std::filesystem::path& file, FlowFields&& fields) const = 0;
+};
+
+}  // namespace eddyline

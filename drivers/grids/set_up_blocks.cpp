@@ -1,0 +1,166 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "drivers/case/grid_tables.hpp"
+#include "drivers/case/placing.hpp"
+#include "drivers/grids/block_boundaries.hpp"
+#include "drivers/grids/forest_grid.hpp"
+#include "drivers/grids/own_leaf.hpp"
+#include "drivers/grids/set_up.hpp"
+#include "drivers/grids/watched_formulas.hpp"
+#include "drivers/quantities.hpp"
+#include "drivers/together.hpp"
+
+namespace eddyline {
+namespace {
+
+/// What a run takes on the device.
+constexpr double bytes_per_cell = 400;
+
+/// What the ranks together can hold.
+struct Room {
+  double bytes = 0;
+  double indices = 0;  ///< In cells: 32 bits number all of them, and the sides of one rank's.
+
+  double cells() const { return std::min(bytes / bytes_per_cell, indices); }
+};
+
+Room find_room(int dimension, const Communicator& communicator, const Device* device) {
+  constexpr double most_indices = 2e9;
+  const Node node = find_node(communicator);
+  const bool is_gpu = device != nullptr && device->kind() == DeviceKind::gpu;
+  const double own = is_gpu ? static_cast<double>(device->free_bytes()) : node.bytes / node.ranks;
+  const double least = -communicator.max(-own);  // The ranks get equal shares.
+  return {communicator.size() * least, most_indices * std::min(1.0, communicator.size() / (2.0 * dimension))};
+}
+
+/// Solids may take any share of the box's cells away, so with them only the indices are sure to limit it.
+void require_room(double cells, const Room& room, const Case& definition, const Place& place) {
+  const bool has_solids = !definition.solids.empty();
+  if (cells > (has_solids ? std::numeric_limits<Index>::max() : room.indices)) {
+    throw InputError(place, fmt::format("a grid of {:.3g} cells has too many faces for 32-bit indices", cells),
+                     cells < std::numeric_limits<Index>::max() ? "use fewer cells, or more ranks" : "use fewer cells");
+  }
+  if (has_solids || cells <= room.cells()) return;
+  throw InputError(place,
+                   fmt::format("a grid of {:.3g} cells needs about {} of memory, and there are {}", cells,
+                               describe_bytes(cells * bytes_per_cell), describe_bytes(room.bytes)),
+                   "use fewer cells, or more machines or GPUs");
+}
+
+/// Scaled, refined, and periodic between the opposite sides that are partners.
+Box final_box(const Case& definition, const Room& room) {
+  const MeshSource& source = definition.mesh;
+  Box box = *source.box;
+  double cells = 1;
+  for (int axis = 0; axis < box.dimension; ++axis) cells *= box.cells[axis];
+  require_room(cells, room, definition, source.place);
+  require_room(cells * std::exp2(box.dimension * source.refine), room, definition, source.refine_place);
+  for (int axis = 0; axis < box.dimension; ++axis) box.cells[axis] <<= source.refine;
+  box.lower *= source.scale;
+  box.upper *= source.scale;
+
+  for (const BoundaryEntry& entry : definition.boundaries) {
+    const Index side = find_side(entry.name.text, box.dimension);
+    if (side == no_index || !entry.partner) continue;
+    if (find_side(entry.partner->text, box.dimension) == opposite(side)) box.periodic[axis_of(side)] = true;
+  }
+  return box;
+}
+
+std::vector<NamedSolid> make_solids(const Case& definition, WatchedFormulas& formulas) {
+  std::vector<NamedSolid> solids;
+  for (const SolidEntry& entry : definition.solids) {
+    const auto read = [&] { return read_solid(entry.file, entry.placement, definition.mesh.box->dimension); };
+    solids.push_back(
+        {entry.name.text, entry.name.place,
+         entry.inside ? solid_where_negative(formulas.inside(*entry.inside)) : with_place(entry.place, read)});
+  }
+  return solids;
+}
+
+std::vector<Refinement> make_refinements(const Case& definition, WatchedFormulas& formulas) {
+  std::vector<Refinement> refinements;
+  for (const RefineEntry& entry : definition.refinements) {
+    Refinement& refinement = refinements.emplace_back(Refinement{.level = entry.level, .place = entry.name.place});
+    if (const auto* box = std::get_if<Bounds>(&entry.region)) refinement.region = *box;
+    if (const auto* where = std::get_if<Formula>(&entry.region)) refinement.region = formulas.condition(*where);
+    if (const auto* near = std::get_if<RefineEntry::NearSolid>(&entry.region)) {
+      refinement.region = Refinement::NearSolid{near->solid, near->distance};
+    }
+  }
+  return refinements;
+}
+
+BlockGrid make_grid(const Case& definition, const Communicator& communicator, const Device* device) {
+  const Room room = find_room(definition.mesh.box->dimension, communicator, device);
+  const Box box = final_box(definition, room);
+  WatchedFormulas formulas;
+  std::vector<NamedSolid> solids;
+  together(communicator, [&] { solids = make_solids(definition, formulas); });
+  BlockGrid grid = with_place(definition.mesh.place, [&] {
+    return make_block_grid(box, std::move(solids), make_refinements(definition, formulas), communicator, room.cells());
+  });
+  formulas.require_sound(communicator);
+  return grid;
+}
+
+/// Null if there is fluid within a quarter of a cell, as for a point on a surface.
+const NamedSolid* solid_around(const BlockGrid& grid, const Vec3& point) {
+  const Forest& forest = grid.forest;
+  const auto solid_at = [&](const Vec3& x) {
+    return std::ranges::find_if(grid.solids, [&](const NamedSolid& solid) { return contains(*solid.shape, x); });
+  };
+  const auto solid = solid_at(point);
+  if (solid == grid.solids.end()) return nullptr;
+  const Index cell = forest.find_cell(point);
+  const Vec3 h = forest.cell_size(cell == no_index ? forest.finest_level()
+                                                   : forest.leaves()[cell / forest.cells_per_leaf()].level);
+  for (int side = 0; side < 2 * forest.dimension(); ++side) {
+    Vec3 near = point;
+    near[axis_of(side)] += (is_upper(side) ? 0.25 : -0.25) * h[axis_of(side)];
+    if (solid_at(near) == grid.solids.end()) return nullptr;
+  }
+  return &*solid;
+}
+
+void require_in_fluid(const BlockGrid& grid, const Probe& probe) {
+  const int dimension = grid.forest.dimension();
+  if (const NamedSolid* solid = solid_around(grid, probe.point)) {
+    throw InputError(probe.name.place,
+                     fmt::format("the probe '{}' at {} is inside the solid '{}'", probe.name.text,
+                                 position_text(probe.point, dimension), solid->name),
+                     "put it in the fluid, or on the solid's surface");
+  }
+  if (grid.forest.find_cell(probe.point) != no_index) return;
+  throw probe_outside(probe, {grid.forest.box().lower, grid.forest.box().upper}, dimension);
+}
+
+/// The flow checks the initial velocity itself.
+void require_finite_force(const VectorFormula& force, const BlockGrid& grid) {
+  if (!varies_in_space(force)) return;
+  for (Index i = 0; i < grid.part.leaf_count(); ++i) {
+    const OwnLeaf leaf(grid, i);
+    for (int cell = 0; cell < leaf.cell_count(); ++cell) {
+      if (leaf.has_fluid(cell)) require_finite(force, leaf.centre(cell));
+    }
+  }
+}
+
+}  // namespace
+
+GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator, const Device* device) {
+  BlockGrid grid = make_grid(definition, communicator, device);
+  BlockBoundaries boundaries(grid, communicator);
+  const FittedBoundaries fitted = fit_boundaries(definition, communicator, boundaries);
+  for (const Probe& probe : definition.probes) require_in_fluid(grid, probe);
+  Conditions conditions = make_conditions(fitted, boundaries, communicator);
+  together(communicator, [&] { require_finite_force(definition.force, grid); });
+  return {std::make_unique<ForestGrid>(std::move(grid), communicator), std::move(conditions)};
+}
+
+}  // namespace eddyline

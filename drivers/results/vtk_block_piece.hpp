@@ -1,0 +1,17 @@
+/// One rank's leaves of a forest and their fields, as a VTU file of voxels, or of pixels in 2D.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "discretization/incompressible/flow.hpp"
+#include "meshes/blocks/forest.hpp"
+
+namespace eddyline {
+
+/// `fields` has a value for each cell of `leaves` in turn. Returns the number of cells with fluid, which alone are
+/// written; if it is zero, there is no file. Throws `ComputationError` if the file cannot be written.
+Index write_vtk_block_piece(const std::filesystem::path& file, const Forest& forest, const std::vector<Index>& leaves,
+                            FlowFields fields);
+
+}  // namespace eddyline

@@ -1,0 +1,72 @@
+#include "drivers/results/vtk_file.hpp"
+
+#include <fmt/core.h>
+#include <vtkCellData.h>
+#include <vtkDoubleArray.h>
+#include <vtkIntArray.h>
+#include <vtkNew.h>
+#include <vtkUnstructuredGrid.h>
+#include <vtkXMLUnstructuredGridWriter.h>
+
+#include <type_traits>
+
+#include "drivers/results/files.hpp"
+
+namespace eddyline {
+namespace {
+
+/// The grid borrows the values, and only reads them.
+template <class Array, class T>
+void add_field(const char* name, const std::vector<T>& values, vtkUnstructuredGrid& grid) {
+  using Number = typename Array::ValueType;
+  constexpr int components = std::is_same_v<T, Vec3> ? 3 : 1;
+  static_assert(sizeof(T) == sizeof(Number[components]));
+  vtkNew<Array> array;
+  array->SetName(name);
+  array->SetNumberOfComponents(components);
+  array->SetArray(reinterpret_cast<Number*>(const_cast<T*>(values.data())), components * std::ssize(values), 1);
+  grid.GetCellData()->AddArray(array);
+}
+
+}  // namespace
+
+void write_vtk_file(const std::filesystem::path& file, const std::vector<Index>& cells, const FlowFields& fields,
+                    vtkUnstructuredGrid& grid) {
+  add_field<vtkDoubleArray>("velocity", fields.velocity, grid);
+  add_field<vtkDoubleArray>("pressure", fields.pressure, grid);
+  add_field<vtkDoubleArray>("eddy_viscosity", fields.eddy_viscosity, grid);
+  add_field<vtkDoubleArray>("Q", fields.q_criterion, grid);
+  if (!fields.fluid_share.empty()) add_field<vtkDoubleArray>("fluid_share", fields.fluid_share, grid);
+  add_field<vtkIntArray>("cell", cells, grid);
+
+  vtkObject::GlobalWarningDisplayOff();
+  vtkNew<vtkXMLUnstructuredGridWriter> writer;
+  writer->SetInputData(&grid);
+  writer->SetFileName(file.c_str());
+  writer->SetDataModeToAppended();
+  writer->EncodeAppendedDataOff();
+  writer->SetCompressorTypeToNone();
+  writer->SetHeaderTypeToUInt64();
+  if (writer->Write() == 0 || writer->GetErrorCode() != 0) throw write_failure(file);
+}
+
+std::string join_vtk_pieces(const std::vector<std::string>& pieces, Solids solids) {
+  std::string text = R"(<?xml version="1.0"?>
+<VTKFile type="PUnstructuredGrid" version="1.0">
+  <PUnstructuredGrid GhostLevel="0">
+    <PPoints>
+      <PDataArray type="Float64" Name="Points" NumberOfComponents="3"/>
+    </PPoints>
+    <PCellData>
+      <PDataArray type="Float64" Name="velocity" NumberOfComponents="3"/>
+      <PDataArray type="Float64" Name="pressure"/>
+      <PDataArray type="Float64" Name="eddy_viscosity"/>
+      <PDataArray type="Float64" Name="Q"/>
+)";
+  if (solids == Solids::some) text += "      <PDataArray type=\"Float64\" Name=\"fluid_share\"/>\n";
+  text += "      <PDataArray type=\"Int32\" Name=\"cell\"/>\n    </PCellData>\n";
+  for (const std::string& piece : pieces) text += fmt::format("    <Piece Source=\"{}\"/>\n", piece);
+  return text + "  </PUnstructuredGrid>\n</VTKFile>\n";
+}
+
+}  // namespace eddyline

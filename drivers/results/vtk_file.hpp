@@ -1,0 +1,24 @@
+/// The arrays and the files that the VTU pieces of all kinds of grid have in common.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "discretization/incompressible/flow.hpp"
+
+class vtkUnstructuredGrid;
+
+namespace eddyline {
+
+/// Adds the fields and the cells' numbers to a grid that has those cells, and writes it. Throws `ComputationError`.
+void write_vtk_file(const std::filesystem::path& file, const std::vector<Index>& cells, const FlowFields& fields,
+                    vtkUnstructuredGrid& grid);
+
+/// With solids, the pieces have the array `fluid_share`.
+enum class Solids { none, some };
+
+/// The text of the PVTU file that joins such pieces. Their names are relative to it, and need no escaping.
+std::string join_vtk_pieces(const std::vector<std::string>& pieces, Solids solids);
+
+}  // namespace eddyline
