@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "drivers/checkpoint/checksum.hpp"
@@ -12,7 +11,7 @@ namespace eddyline {
 namespace {
 
 /// In the geometry of a block grid, after the longest side and the two corners.
-constexpr std::ptrdiff_t first_cut_sum = 7;
+constexpr std::size_t first_cut_sum = 7;
 
 Real random_sign(std::uint64_t i) { return scramble(i) % 2 == 0 ? 1 : -1; }
 
@@ -77,12 +76,15 @@ Fingerprint fingerprint_of(const BlockGrid& grid, const Communicator& communicat
 
 std::optional<std::string> find_difference(const Fingerprint& saved, const Fingerprint& present) {
   if (saved.cells != present.cells) return fmt::format("it has {} cells, not {}", saved.cells, present.cells);
+  if (saved.geometry.size() != present.geometry.size()) return "one is a block grid, and the other is not";
   if (saved.topology != present.topology) return "its cells are numbered or joined differently";
-  const Real tolerance = 1e-9 * present.geometry.front();
-  const auto agree = [&](Real a, Real b) { return std::abs(a - b) <= tolerance; };
-  if (std::ranges::equal(saved.geometry, present.geometry, agree)) return std::nullopt;
-  const auto agreeing = std::ranges::mismatch(saved.geometry, present.geometry, agree).in1 - saved.geometry.begin();
-  return agreeing < first_cut_sum ? "its points lie elsewhere" : "its solids cut the cells differently";
+  for (std::size_t i = 0; i < present.geometry.size(); ++i) {
+    const Real difference = std::abs(saved.geometry[i] - present.geometry[i]) / present.geometry.front();
+    if (i < first_cut_sum && !(difference <= 1e-9)) return "its points lie elsewhere";
+    // A formula's surface is found by bisection, whose last step round-off may tip.
+    if (!(difference <= 1e-7)) return "its solids cut the cells differently";
+  }
+  return std::nullopt;
 }
 
 }  // namespace eddyline

@@ -12,6 +12,7 @@
 #include "drivers/grids/mesh_grid.hpp"
 #include "drivers/simulation/problem.hpp"
 #include "drivers/simulation/schedule.hpp"
+#include "tests/drivers/refusal.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/meshes.hpp"
 
@@ -19,7 +20,6 @@ namespace eddyline {
 namespace {
 
 using testing::HasSubstr;
-using Overrides = std::vector<std::string>;
 
 const std::string cavity = R"([mesh]
 kind = "box"
@@ -33,19 +33,6 @@ type = "wall"
 [time]
 end = 1
 )";
-
-Problem set_up(const std::string& toml, const Overrides& overrides = {}) {
-  return set_up_problem(parse_case(toml, "case.toml", overrides), Communicator::serial());
-}
-
-std::string refusal_of(const std::string& toml, const Overrides& overrides = {}) {
-  try {
-    set_up(toml, overrides);
-  } catch (const InputError& error) {
-    return error.describe();
-  }
-  return "accepted";
-}
 
 std::string replaced(std::string text, std::string_view part, std::string_view by) {
   return text.replace(text.find(part), part.size(), by);

@@ -7,6 +7,15 @@
 
 namespace eddyline {
 
+/// Whether the program ended with that status, and its messages hold that text.
+inline testing::AssertionResult ends(const Outcome& outcome, int status, const std::string& message = {}) {
+  if (outcome.status == status && outcome.err.find(message) != std::string::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << outcome;
+}
+
+inline const Words restart{"--restart"};
+inline const Words stop_early{"--set", "time.max_steps=5"};
+
 /// A developing 2D channel flow with every kind of monitor.
 class Channel : public testing::Test {
  protected:
@@ -47,14 +56,27 @@ class Channel : public testing::Test {
     }
   }
 
+  void expect_same_bytes(const std::string& output, const std::string& reference, const std::string& file) const {
+    ASSERT_TRUE(std::filesystem::exists(path(reference) / file)) << file;
+    EXPECT_TRUE(read_text(path(output) / file) == read_text(path(reference) / file)) << output << '/' << file;
+  }
+
+  void expect_exact_restart(const Words& options, int ranks, const std::string& device) const {
+    ASSERT_TRUE(ends(run("whole", options, ranks, device), 0));
+    ASSERT_TRUE(ends(run("parts", options + stop_early, ranks, device), 0));
+    EXPECT_EQ(read_summary(path("parts")).at("status"), "stopped");
+    ASSERT_TRUE(ends(run("parts", options + restart, ranks, device), 0, "Restarting from step 5"));
+    expect_same_bytes("parts", "whole", "history.csv");
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(path("whole/fields"))) {
+      expect_same_bytes("parts", "whole", "fields" / file.filename());
+    }
+    for (const char* key : {"status", "steps", "pressure_solves", "pressure_iterations", "final"}) {
+      EXPECT_EQ(read_summary(path("parts")).at(key), read_summary(path("whole")).at(key));
+    }
+  }
+
  private:
   Scratch scratch_;
 };
-
-/// Whether the program ended with that status, and its messages hold that text.
-inline testing::AssertionResult ends(const Outcome& outcome, int status, const std::string& message = {}) {
-  if (outcome.status == status && outcome.err.find(message) != std::string::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << outcome;
-}
 
 }  // namespace eddyline

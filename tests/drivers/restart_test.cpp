@@ -10,30 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const Words restart{"--restart"};
-const Words stop_early{"--set", "time.max_steps=5"};
-
-class Restart : public Channel {
- protected:
-  void expect_same_bytes(const std::string& output, const std::string& reference, const std::string& file) const {
-    ASSERT_TRUE(fs::exists(path(reference) / file)) << file;
-    EXPECT_TRUE(read_text(path(output) / file) == read_text(path(reference) / file)) << output << '/' << file;
-  }
-
-  void expect_exact_restart(const Words& options, int ranks, const std::string& device) const {
-    ASSERT_TRUE(ends(run("whole", options, ranks, device), 0));
-    ASSERT_TRUE(ends(run("parts", options + stop_early, ranks, device), 0));
-    EXPECT_EQ(read_summary(path("parts")).at("status"), "stopped");
-    ASSERT_TRUE(ends(run("parts", options + restart, ranks, device), 0, "Restarting from step 5"));
-    expect_same_bytes("parts", "whole", "history.csv");
-    for (const fs::path& file : fs::directory_iterator(path("whole/fields"))) {
-      expect_same_bytes("parts", "whole", "fields" / file.filename());
-    }
-    for (const char* key : {"status", "steps", "pressure_solves", "pressure_iterations", "final"}) {
-      EXPECT_EQ(read_summary(path("parts")).at(key), read_summary(path("whole")).at(key));
-    }
-  }
-};
+using Restart = Channel;
 
 /// Changes one bit of the first array over the cells, and nothing of HDF5's own records.
 void flip_a_bit(const fs::path& checkpoint) {

@@ -3,14 +3,12 @@
 #include <fmt/core.h>
 #include <vtkCell.h>
 #include <vtkCellData.h>
-#include <vtkNew.h>
-#include <vtkUnstructuredGrid.h>
-#include <vtkXMLGenericDataObjectReader.h>
 
 #include <numeric>
 
 #include "drivers/results/vtk_piece.hpp"
 #include "tests/drivers/channel.hpp"
+#include "tests/drivers/read_fields.hpp"
 #include "tests/support/meshes.hpp"
 
 namespace eddyline {
@@ -18,27 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
-
-/// The values of an attribute, wherever it stands in an XML text.
-Words attribute_values(const std::string& xml, const std::string& name) {
-  Words values;
-  for (std::size_t at = 0; (at = xml.find(name + "=\"", at)) != std::string::npos;) {
-    at += name.size() + 2;
-    values.push_back(xml.substr(at, xml.find('"', at) - at));
-  }
-  return values;
-}
-
-vtkSmartPointer<vtkUnstructuredGrid> read_grid(const fs::path& file) {
-  vtkNew<vtkXMLGenericDataObjectReader> reader;
-  reader->SetFileName(file.c_str());
-  reader->Update();
-  return vtkUnstructuredGrid::SafeDownCast(reader->GetOutput());
-}
-
-vtkSmartPointer<vtkUnstructuredGrid> read_last_grid(const fs::path& output) {
-  return read_grid(output / attribute_values(read_text(output / "fields.pvd"), "file").back());
-}
 
 /// From the faces as VTK sees them, so that a cell which is inside out comes out negative.
 Real signed_volume(vtkCell& cell) {

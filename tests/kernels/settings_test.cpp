@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "core/error.hpp"
@@ -72,6 +73,49 @@ TEST(SolverFiles, TheExamplesChooseTheirPreconditioner) {
   EXPECT_EQ(described("none.xml"), "Belos CG without a preconditioner");
   EXPECT_EQ(described("jacobi.xml"), "Belos CG with Jacobi");
   EXPECT_EQ(described("muelu.xml"), "Belos CG with MueLu");
+  EXPECT_EQ(described("blockmg.xml"), "Belos CG with BlockMG");
+  EXPECT_EQ(described("blockmg-red-black.xml"), "Belos CG with BlockMG");
+}
+
+/// Its one parameter stands on line 4.
+std::string block_multigrid_file(const std::string& name, const std::string& type, const std::string& value) {
+  return fmt::format(R"(<ParameterList>
+    <Parameter name="Preconditioner Type" type="string" value="BlockMG"/>
+    <ParameterList name="Preconditioner Types"><ParameterList name="BlockMG">
+      <Parameter name="{}" type="{}" value="{}"/>
+    </ParameterList></ParameterList></ParameterList>)",
+                     name, type, value);
+}
+
+TEST(SolverFiles, SetTheSmootherOfBlockMultigrid) {
+  using Smoother = BlockMultigridSettings::Smoother;
+  const auto read = [](const char* name, const char* type, const char* value) {
+    return settings_of(block_multigrid_file(name, type, value)).block_multigrid;
+  };
+  EXPECT_EQ(read("Smoother", "string", "red-black SOR").smoother, Smoother::red_black);
+  EXPECT_EQ(read("Sweeps", "Array(int)", "{64, 8, 1}").sweeps, (std::array{64, 8, 1}));
+  EXPECT_EQ(read("Sweeps", "int", "3").sweeps, (std::array{3, 3, 3}));
+
+  const BlockMultigridSettings relaxed = read("Relaxation Factor", "double", "1.25");
+  EXPECT_EQ(relaxed.relaxation, 1.25);
+  EXPECT_EQ(relaxed.smoother, Smoother::cache_reuse);
+  EXPECT_FALSE(relaxed.sweeps);
+}
+
+TEST(SolverFiles, FaultsOfBlockMultigridAreNamedWithTheirLine) {
+  const std::vector<std::array<const char*, 4>> faults{
+      {"Sweep", "int", "2", "did you mean 'Sweeps'?"},
+      {"Smoother", "string", "Red Black SOR", "did you mean 'Red-Black SOR'?"},
+      {"Sweeps", "int", "0", "from 1 to 64"},
+      {"Sweeps", "double", "2", "an int"},
+      {"Sweeps", "Array(int)", "{2, 2}", "of three"},
+      {"Sweeps", "Array(int)", "{2, 65, 2}", "from 1 to 64"},
+      {"Relaxation Factor", "double", "0", "positive"},
+      {"Relaxation Factor", "double", "2", "below 2"}};
+  for (const auto& [name, type, value, advice] : faults) {
+    EXPECT_THAT(error_of(block_multigrid_file(name, type, value)),
+                AllOf(StartsWith("solver.xml:4: "), HasSubstr(advice)));
+  }
 }
 
 TEST(SolverFiles, AreReadWithAnyLineEndsAndAByteOrderMark) {

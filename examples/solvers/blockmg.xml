@@ -1,0 +1,28 @@
+<!-- Conjugate gradients with geometric multigrid: what runs on blocks when no file is given. -->
+<ParameterList name="Pressure">
+  <Parameter name="Linear Solver Type" type="string" value="Belos"/>
+  <ParameterList name="Linear Solver Types">
+    <ParameterList name="Belos">
+      <!-- Or "Block GMRES", with a list of that name below. -->
+      <Parameter name="Solver Type" type="string" value="Block CG"/>
+      <ParameterList name="Solver Types">
+        <ParameterList name="Block CG">
+          <Parameter name="Maximum Iterations" type="int" value="2000"/>
+        </ParameterList>
+      </ParameterList>
+    </ParameterList>
+  </ParameterList>
+
+  <Parameter name="Preconditioner Type" type="string" value="BlockMG"/>
+  <ParameterList name="Preconditioner Types">
+    <ParameterList name="BlockMG">
+      <!-- Leaves take turns in two colours, and each does all its sweeps at once. -->
+      <Parameter name="Smoother" type="string" value="Cache-Reuse SOR"/>
+      <!-- Without these two, values that suit the smoother and the cells' shape hold. The sweeps are those on 8, 4 and
+           2 cells along a leaf; one int serves all three.
+      <Parameter name="Sweeps" type="Array(int)" value="{4, 2, 2}"/>
+      <Parameter name="Relaxation Factor" type="double" value="1.2"/>
+      -->
+    </ParameterList>
+  </ParameterList>
+</ParameterList>
