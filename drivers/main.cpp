@@ -77,6 +77,8 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
   command->add_option("--case", options.case_file, "The case whose steps are timed")->type_name("FILE");
   add_overrides(*command, options.overrides);
   command->add_option("--solver", options.solver_file, "The settings of the pressure solver")->type_name("FILE");
+  command->add_option("--problem", options.problem, "Of the benchmark 'blocks': P, J, long or sphere")
+      ->type_name("NAME");
   return command;
 }
 

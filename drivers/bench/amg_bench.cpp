@@ -1,23 +1,17 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/stopwatch.hpp"
 #include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/host_reference.hpp"
-#include "drivers/bench/trilinos/trilinos_peer.hpp"
-#include "drivers/quantities.hpp"
-#include "drivers/simulation/kernel_table.hpp"
-#include "kernels/solvers/linear_solver.hpp"
+#include "drivers/bench/timed_solve.hpp"
 
 namespace eddyline {
 namespace {
-
-constexpr Real default_tolerance = 1e-8;
 
 /// Ones for P(n). For a mesh, whose matrix may be singular, A times the cells' x coordinates.
 std::vector<Real> right_hand_side(const LinearSystem& system, const Distribution& rows) {
@@ -32,7 +26,7 @@ class AmgBench {
   AmgBench(const BenchMatrix& matrix, Device& device, const Communicator& communicator)
       : system_(matrix.system),
         settings_(matrix.solver),
-        tolerance_(settings_.tolerance.value_or(default_tolerance)),
+        tolerance_(settings_.tolerance.value_or(bench_tolerance)),
         device_(device),
         communicator_(communicator),
         rows_(communicator, system_.matrix.rows()),
@@ -52,43 +46,19 @@ class AmgBench {
       report_.json["trilinos"] =
           enter("trilinos", solve_with_trilinos(communicator_.fortran_handle(), system_, settings_, b_, tolerance_));
     }
-    table_.bandwidth = measure_bandwidth(device_, communicator_);
-    add_kernels();
+    add_solve_kernels(device_, communicator_, table_, report_);
     return report_;
   }
 
  private:
-  /// The first solve allocates, so the time is the best of a few. A last one has each of its kernels timed.
   TimedSolve solve_on_device() {
     const Stopwatch setup;
     LinearSolver solver(device_, communicator_, system_, settings_);
-    TimedSolve result{.seconds_setup = setup.seconds(), .seconds_solve = std::numeric_limits<double>::infinity()};
-
-    const Real target = tolerance_ * std::sqrt(host_dot(b_, b_, communicator_));
-    Array<Real> b(device_, b_);
-    Array<Real> x(device_, solver.vector_size());
-    const std::vector<Real> zeros(x.size(), 0);
-    const auto seconds_of_solve = [&] {
-      x.upload(zeros);
-      communicator_.barrier();
-      const Stopwatch watch;
-      const SolveReport report = solver.solve(b.view(), target, x.view());
-      device_.wait(Stream::main);
-      if (!report.converged()) throw ComputationError("the solve failed: " + report.failure);
-      result.iterations = report.iterations;
-      return watch.seconds();
-    };
-    for (int repeat = 0; repeat < (device_.kind() == DeviceKind::gpu ? 6 : 2); ++repeat) {
-      result.seconds_solve = std::min(result.seconds_solve, communicator_.max(seconds_of_solve()));
-    }
-
-    device_.profile().reset();
-    device_.set_timing(true);
-    const double seconds = seconds_of_solve();
-    device_.set_timing(false);
-    table_ = tabulate_kernels(device_, {1, seconds, seconds}, static_cast<Index>(rows_.total()), communicator_);
-    result.x = x.download(0, rows_.owned());
-    return result;
+    const double seconds_setup = setup.seconds();
+    ProfiledSolve timed = time_solve(device_, solver, b_, tolerance_);
+    table_ = std::move(timed.table);
+    timed.solve.seconds_setup = seconds_setup;
+    return timed.solve;
   }
 
   /// Checks a solution on the host, and adds its line to the text.
@@ -107,26 +77,6 @@ class AmgBench {
             {"solution_norm", std::sqrt(host_dot(solve.x, solve.x, communicator_))},
             {"seconds_setup", seconds_setup},
             {"seconds_solve", seconds_solve}};
-  }
-
-  void add_kernels() {
-    double bytes = 0;
-    long launches = 0;
-    for (const KernelRow& row : table_.rows) {
-      bytes += row.cost.bytes;
-      launches += row.calls;
-    }
-    const std::string table = to_text(table_);
-    report_.text += "\n" + table.substr(0, table.find("\n\n"));  // The lines below the rows speak of time steps.
-    report_.text += fmt::format("\n\nA solve has {} launches and moves {}, {:.0f} bytes per row\n", launches,
-                                describe_bytes(bytes), bytes / rows_.total());
-    report_.text += fmt::format("Device memory: {:.3f} GB at most; a copy runs at {:.1f} GB/s\n",
-                                table_.peak_bytes / 1e9, table_.bandwidth / 1e9);
-    report_.json.update({{"launches", launches},
-                         {"bytes_moved", bytes},
-                         {"peak_device_bytes", table_.peak_bytes},
-                         {"copy_bandwidth", table_.bandwidth},
-                         {"kernels", to_json(table_)["kernels"]}});
   }
 
   const LinearSystem& system_;

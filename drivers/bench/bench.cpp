@@ -13,11 +13,13 @@ BenchReport measure(const BenchOptions& options, Device& device, const Communica
   if (options.case_file.empty() && !options.overrides.empty()) {
     throw InputError({"--set"}, "there is no case to change", "name one with --case");
   }
+  if (options.name == "blocks") return bench_blocks(options, device, communicator);
+  if (options.problem) throw InputError({"--problem"}, "only the benchmark 'blocks' has problems to choose from");
   if (options.name == "kernels") return bench_kernels(options, device, communicator);
   if (options.name == "amg") return bench_amg(options, device, communicator);
   if (options.name == "step") return bench_step(options, device, communicator);
   throw InputError({}, fmt::format("there is no benchmark '{}'", options.name),
-                   spelling_hint(options.name, {"kernels", "amg", "step"}));
+                   spelling_hint(options.name, {"kernels", "amg", "blocks", "step"}));
 }
 
 }  // namespace

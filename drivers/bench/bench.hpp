@@ -17,6 +17,7 @@ struct BenchOptions {
   std::string case_file;
   std::vector<std::string> overrides;
   std::string solver_file;
+  std::optional<std::string> problem;
 };
 
 void run_bench(const BenchOptions& options, Device& device, const Communicator& communicator);

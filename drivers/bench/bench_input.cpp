@@ -13,11 +13,8 @@
 #include "drivers/quantities.hpp"
 
 namespace eddyline {
-namespace {
 
-/// Refuses a cube that is sure not to fit: the bytes are those of its matrix on the host, and of one copy.
-void require_room(int n, const Communicator& communicator) {
-  constexpr double bytes_per_row = 200;
+void require_room_for_cube(int n, double bytes_per_row, const Communicator& communicator) {
   if (n > max_cube_size) throw InputError({"--size"}, fmt::format("the largest size is {}", max_cube_size));
   const double ranks_on_node = communicator.max(communicator.node_rank()) + 1;
   const double needed = bytes_per_row * std::pow(n, 3) * ranks_on_node / communicator.size();
@@ -26,8 +23,6 @@ void require_room(int n, const Communicator& communicator) {
   throw InputError({"--size"}, fmt::format("P({}) needs more than {} of memory, and this machine has {}", n,
                                            describe_bytes(needed), describe_bytes(memory)));
 }
-
-}  // namespace
 
 Problem bench_problem(const BenchOptions& options, const Communicator& communicator) {
   if (options.case_file.empty()) {
@@ -48,7 +43,7 @@ Problem bench_problem(const BenchOptions& options, const Communicator& communica
 BenchMatrix bench_matrix(const BenchOptions& options, int default_size, const Communicator& communicator) {
   if (options.case_file.empty()) {
     const int n = options.size.value_or(default_size);
-    require_room(n, communicator);
+    require_room_for_cube(n, 200, communicator);  // The matrix, and one copy.
     SolverSettings solver = options.solver_file.empty() ? SolverSettings{} : read_solver_settings(options.solver_file);
     return {fmt::format("P({})", n), cube_laplacian(n, communicator), std::move(solver)};
   }

@@ -10,6 +10,9 @@
 
 namespace eddyline {
 
+/// Refuses a cube of n^3 rows that is sure not to fit on the host.
+void require_room_for_cube(int n, double bytes_per_row, const Communicator& communicator);
+
 /// The case of `--case`. `--size` gives its box that many cells along each axis.
 Problem bench_problem(const BenchOptions& options, const Communicator& communicator);
 

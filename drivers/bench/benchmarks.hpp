@@ -20,6 +20,9 @@ BenchReport bench_kernels(const BenchOptions& options, Device& device, const Com
 /// One solve from zero. On the CPU, plain Tpetra, Belos and MueLu solve the same system.
 BenchReport bench_amg(const BenchOptions& options, Device& device, const Communicator& communicator);
 
+/// One solve from zero on a block grid, with each preconditioner.
+BenchReport bench_blocks(const BenchOptions& options, Device& device, const Communicator& communicator);
+
 /// A case's time loop, without its result files.
 BenchReport bench_step(const BenchOptions& options, Device& device, const Communicator& communicator);
 

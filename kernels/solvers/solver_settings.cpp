@@ -7,7 +7,10 @@ std::string describe(const SolverSettings& settings) {
   switch (settings.preconditioner) {
     case PreconditionerType::none: return method + " without a preconditioner";
     case PreconditionerType::jacobi: return method + " with Jacobi";
-    case PreconditionerType::block_multigrid: return method + " with BlockMG";
+    case PreconditionerType::block_multigrid:
+      return method + " with BlockMG, " +
+             (settings.block_multigrid.smoother == BlockMultigridSettings::Smoother::cache_reuse ? "cache-reuse SOR"
+                                                                                                 : "red-black SOR");
     case PreconditionerType::muelu: break;
   }
   return method + " with MueLu" + (settings.host_cycle_reason.empty() ? "" : ", cycled on the host");

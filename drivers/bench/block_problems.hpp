@@ -1,0 +1,38 @@
+/// The Poisson equations that the block benchmark solves, in the unit cube with n cells along each edge.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "discretization/blocks/poisson/block_system.hpp"
+#include "meshes/blocks/block_grid.hpp"
+
+namespace eddyline {
+
+/// The right-hand side is one in each cell of level 0, and in proportion to its fluid in any other.
+class BlockProblem {
+ public:
+  /// "P" has coefficients of one and zero on all sides. "J" has 64 bubbles of density 0.001 in it, and "long" cells
+  /// four times longer than wide. "sphere" has three levels around a solid, and zero on one side only.
+  static std::vector<std::string> names() { return {"P", "J", "long", "sphere"}; }
+
+  /// Collective. Throws `InputError`.
+  BlockProblem(const std::string& name, int n, const Communicator& communicator);
+  BlockProblem(const BlockProblem&) = delete;
+  BlockProblem& operator=(const BlockProblem&) = delete;
+
+  const blocks::LeafTopology& topology() const { return topology_; }
+  const blocks::BlockSystem& system() const { return system_; }
+  const std::vector<Real>& right_hand_side() const { return b_; }
+
+ private:
+  void add_bubbles();
+  void add_sphere();
+
+  BlockGrid grid_;
+  blocks::LeafTopology topology_;
+  blocks::BlockSystem system_;
+  std::vector<Real> b_;
+};
+
+}  // namespace eddyline
