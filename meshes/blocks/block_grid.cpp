@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <limits>
+#include <cmath>
 
 #include "meshes/blocks/block_nodes.hpp"
 #include "meshes/blocks/refinement.hpp"
@@ -12,9 +11,6 @@
 
 namespace eddyline {
 namespace {
-
-/// Leaves inside solids are known only after refining. Until then, this many times the allowed cells may exist.
-constexpr double allowance_for_solids = 8;
 
 /// Returns the volume that is left out for each solid.
 std::vector<Real> leave_out_solid(const Box& box, std::span<const NamedSolid> solids, const Communicator& communicator,
@@ -64,11 +60,9 @@ void cut_own_leaves(const Communicator& communicator, BlockGrid& grid) {
 BlockGrid make_block_grid(const Box& box, std::vector<NamedSolid> solids, const std::vector<Refinement>& refinements,
                           const Communicator& communicator, double max_cells) {
   require_whole_leaves(box);
-  const auto numbered = [](double cells) { return std::min<double>(cells, std::numeric_limits<Index>::max()); };
-  std::vector<Leaf> leaves = refined_leaves(box, solids, refinements, communicator,
-                                            numbered(solids.empty() ? max_cells : allowance_for_solids * max_cells));
+  std::vector<Leaf> leaves = refined_leaves(box, solids, refinements, communicator, max_cells);
   const std::vector<Real> left_out = leave_out_solid(box, solids, communicator, leaves);
-  require_at_most(numbered(max_cells), static_cast<double>(leaves.size()) * std::pow(leaf_width, box.dimension));
+  require_at_most(max_cells, static_cast<double>(leaves.size()) * std::pow(leaf_width, box.dimension));
 
   Forest forest(box, std::move(leaves));
   ForestPart part = split_forest(forest, communicator.rank(), communicator.size());

@@ -31,8 +31,8 @@ void for_each_node_in(const BlockFrame& frame, const Solid& solid, const Visit& 
   for_each_site(nodes, [&](const Coordinates& node) {
     const Index k = number_of_site(node + rim, cube_of(width, frame.dimension()));
     if (near[k] == 0) return;
-    if (inside[k] != 0 ||
-        (solid.may_cut({frame.probe(node, 7), frame.probe(node, 0)}) && probe_inside(frame, node, solid) != no_index)) {
+    if (inside[k] != 0 || (solid.may_touch({frame.probe(node, 7), frame.probe(node, 0)}) &&
+                           probe_inside(frame, node, solid) != no_index)) {
       visit(node);
     }
   });

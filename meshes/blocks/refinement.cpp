@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <limits>
 
 #include "core/log.hpp"
 #include "meshes/blocks/morton.hpp"
@@ -11,6 +12,11 @@
 
 namespace eddyline {
 namespace {
+
+constexpr double most_numbered = std::numeric_limits<Index>::max();
+
+/// Leaves inside solids are known only after refining. Until then, this many times the allowed cells may exist.
+constexpr double allowance_for_solids = 8;
 
 /// Blocks of one level, sorted.
 using BlockSet = std::vector<MortonKey>;
@@ -116,10 +122,11 @@ void warn_of_idle(const Refinement& refinement) {
 }  // namespace
 
 void require_at_most(double max_cells, double cells, const Place& place) {
-  if (cells <= max_cells) return;
+  const double most = std::min(max_cells, most_numbered);
+  if (cells <= most) return;
   throw InputError(
       place,
-      fmt::format("the grid would have too many cells: at least {:.0f}, where {:.0f} is the most", cells, max_cells),
+      fmt::format("the grid would have too many cells: at least {:.10g}, where {:.10g} is the most", cells, most),
       "use fewer cells, lower levels or smaller regions");
 }
 
@@ -127,8 +134,12 @@ std::vector<Leaf> refined_leaves(const Box& box, std::span<const NamedSolid> sol
                                  std::span<const Refinement> refinements, const Communicator& communicator,
                                  double max_cells) {
   const int levels = finest_level_of(box, refinements);
+  const double room = std::min(solids.empty() ? max_cells : allowance_for_solids * max_cells, most_numbered);
+  const auto require_room = [&](double cells, const Place& place) {
+    if (cells > room) require_at_most(max_cells, cells, place);
+  };
   Splits splits(box, levels);
-  require_at_most(max_cells, splits.cell_count());
+  require_room(splits.cell_count(), {});
 
   std::vector<Region> regions;
   for (const Refinement& refinement : refinements) regions.emplace_back(box, refinement, solids);
@@ -144,12 +155,12 @@ std::vector<Leaf> refined_leaves(const Box& box, std::span<const NamedSolid> sol
         std::vector<MortonKey> chosen = regions[k].overlapping(level, fresh, communicator);
         if (!chosen.empty()) has_refined[k] = true;
         splits.split(level, std::move(chosen));
-        require_at_most(max_cells, splits.cell_count(), refinements[k].place);
+        require_room(std::max(splits.cell_count(), regions[k].least_cells(level)), refinements[k].place);
       }
       add(std::move(fresh), tested[level]);
     }
   } while (splits.balance());
-  require_at_most(max_cells, splits.cell_count());
+  require_room(splits.cell_count(), {});
 
   for (std::size_t k = 0; k < refinements.size(); ++k) {
     if (!has_refined[k] && communicator.is_root()) warn_of_idle(refinements[k]);

@@ -8,7 +8,7 @@
 
 namespace eddyline {
 
-/// Throws `InputError` if there are more than `max_cells`. `place` is that of the refinement to blame, if any.
+/// Throws `InputError` if there are more than `max_cells` or 2^31. `place` is that of the refinement to blame, if any.
 void require_at_most(double max_cells, double cells, const Place& place = {});
 
 /// The leaves that fill the box, refined and balanced, with no regard to which lie inside solids. Collective.

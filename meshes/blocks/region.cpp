@@ -7,9 +7,9 @@
 namespace eddyline {
 namespace {
 
-/// By more than round-off, so that a region that ends on a block's side leaves that block alone.
-bool overlaps(const BlockFrame& frame, const Bounds& region) {
-  const Bounds block = frame.bounds(-BlockFrame::probe_distance);
+/// By more than `margin` cells, so that round-off does not carry a region that ends on a block's side into it.
+bool overlaps(const BlockFrame& frame, const Bounds& region, Real margin) {
+  const Bounds block = frame.bounds(-margin);
   for (int axis = 0; axis < frame.dimension(); ++axis) {
     if (std::max(block.lower[axis], region.lower[axis]) >= std::min(block.upper[axis], region.upper[axis]))
       return false;
@@ -75,7 +75,8 @@ std::vector<MortonKey> Region::overlapping(int level, std::span<const MortonKey>
     });
   };
   if (const auto* bounds = std::get_if<Bounds>(&refinement_.region)) {
-    return those_where([&](const BlockFrame& frame) { return overlaps(frame, *bounds); });
+    const Real margin = std::ldexp(BlockFrame::probe_distance, level - refinement_.level);
+    return those_where([&](const BlockFrame& frame) { return overlaps(frame, *bounds, margin); });
   }
   if (const auto* condition = std::get_if<Refinement::Condition>(&refinement_.region)) {
     return those_where([&](const BlockFrame& frame) { return holds_at_a_centre(frame, *condition); });
@@ -101,6 +102,28 @@ std::vector<MortonKey> Region::overlapping(int level, std::span<const MortonKey>
                          [](Index /*cover*/) { return true; });
     });
   });
+}
+
+double Region::least_cells(int level) const {
+  const auto cells_in = [&](const auto& length_along) {
+    double cells = 1;
+    for (int axis = 0; axis < box_.dimension; ++axis) {
+      const Real share = std::max(length_along(axis), 0.0) / (box_.upper[axis] - box_.lower[axis]);
+      cells *= std::floor(std::ldexp(share * box_.cells[axis], refinement_.level));
+    }
+    return cells;
+  };
+  if (const auto* bounds = std::get_if<Bounds>(&refinement_.region)) {
+    return cells_in([&](int axis) {
+      return std::min(bounds->upper[axis], box_.upper[axis]) - std::max(bounds->lower[axis], box_.lower[axis]);
+    });
+  }
+  if (surface_[level].empty()) return 0;
+  // A cube fits between any point of the surface and the distance. Each cover lies in a block two levels down.
+  const Real edge = std::get<Refinement::NearSolid>(refinement_.region).distance / std::sqrt(box_.dimension);
+  const double split_blocks = level + 2 < refinement_.level ? static_cast<double>(surface_[level].size()) : 0;
+  return std::max(cells_in([&](int axis) { return std::min(edge, (box_.upper[axis] - box_.lower[axis]) / 2); }),
+                  split_blocks * std::pow(2 * leaf_width, box_.dimension));
 }
 
 }  // namespace eddyline

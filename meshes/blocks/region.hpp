@@ -19,6 +19,10 @@ class Region {
   /// Collective. A formula's surface is known only in the blocks that this call and earlier ones are given.
   std::vector<MortonKey> overlapping(int level, std::span<const MortonKey> blocks, const Communicator& communicator);
 
+  /// A lower bound on the cells of the refined region, from what is known after `level`. It spares the work on finer
+  /// ones.
+  double least_cells(int level) const;
+
  private:
   const Box& box_;
   const Refinement& refinement_;

@@ -51,11 +51,12 @@ ThinSurface thin_surface(const Forest& forest, const TriangleSolid& solid) {
     if (forest.find_cell(point + gap * outwards) == no_index) return;
     ++wet_samples;
 
-    Real thickness = 0;  // Of a sheet, which has no inside.
-    if (const Vec3 start = point - gap * outwards; solid.contains(start)) {
+    const Real depth = 1e-7 * width;  // So small that no sample near the tip of a wedge passes through.
+    Real thickness = 0;               // Of a sheet, which has no inside.
+    if (const Vec3 start = point - depth * outwards; solid.contains(start)) {
       const auto hit = solid.first_hit(start, -outwards, width);
       if (!hit) return;
-      thickness = hit->distance + gap;
+      thickness = hit->distance + depth;
       const Real slope = norm(cross(hit->normal, outwards)) / std::abs(dot(hit->normal, outwards));
       if (thickness + wedge_cells * width * slope > 0.999 * width) return;
       const Vec3 beyond = point - (thickness + gap) * outwards;

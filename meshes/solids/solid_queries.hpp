@@ -23,6 +23,8 @@ class Solid {
 
   /// False only if the region is all inside or all outside.
   virtual bool may_cut(const Bounds& /*region*/) const { return true; }
+  /// False only if the region holds none of the surface. It may still hold a hole that counts as closed.
+  virtual bool may_touch(const Bounds& /*region*/) const { return true; }
 
   /// The coordinate at which a path along an axis enters, if it starts outside and ends inside.
   virtual std::optional<Real> entry(const Vec3& start, int axis, Real end) const;

@@ -1,6 +1,7 @@
 #include "meshes/solids/triangle_solid.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace eddyline {
 namespace {
@@ -57,7 +58,7 @@ bool TriangleSolid::contains(const Vec3& point) const {
   if (!meet(surface_.bounds, {point, point})) return false;
   std::vector<Piercing> piercings;
   int count = 0;
-  for (int axis = 0; axis < voting_axes(); ++axis) {
+  for (int axis = 0; is_undecided(count, axis); ++axis) {
     pierce_all(point, axis, piercings);
     count += votes(piercings, point[axis]);
   }
@@ -78,11 +79,13 @@ std::vector<std::uint8_t> TriangleSolid::contains_each(const GridLines& lines) c
       Vec3 point{};
       point[u] = lines[u][j];
       point[v] = lines[v][k];
-      pierce_all(point, axis, piercings);
+      bool is_pierced = false;
       for (std::size_t i = 0; i < lines[axis].size(); ++i) {
         point[axis] = lines[axis][i];
-        if (!meet(surface_.bounds, {point, point})) continue;
-        counts[i * strides[axis] + j * strides[u] + k * strides[v]] += votes(piercings, point[axis]);
+        std::uint8_t& count = counts[i * strides[axis] + j * strides[u] + k * strides[v]];
+        if (!is_undecided(count, axis) || !meet(surface_.bounds, {point, point})) continue;
+        if (!std::exchange(is_pierced, true)) pierce_all(point, axis, piercings);
+        count += votes(piercings, point[axis]);
       }
     }
   }
@@ -91,7 +94,10 @@ std::vector<std::uint8_t> TriangleSolid::contains_each(const GridLines& lines) c
 }
 
 bool TriangleSolid::may_cut(const Bounds& region) const {
-  if (!surface_.rims.empty()) return meet(surface_.bounds, region);  // A vote may change where no triangle is.
+  return surface_.rims.empty() ? may_touch(region) : meet(surface_.bounds, region);
+}
+
+bool TriangleSolid::may_touch(const Bounds& region) const {
   return tree_.any_of([&](const Bounds& box) { return meet(box, region); },
                       [&](Index t) { return plane_meets(surface_.triangles[t], region); });
 }

@@ -20,6 +20,7 @@ class TriangleSolid : public Solid {
   bool contains(const Vec3& point) const override;
   std::vector<std::uint8_t> contains_each(const GridLines& lines) const override;
   bool may_cut(const Bounds& region) const override;
+  bool may_touch(const Bounds& region) const override;
   std::optional<Real> entry(const Vec3& start, int axis, Real end) const override;
 
   /// Whether the surface is within `distance` of the region, or perhaps within `distance + tolerance`.
@@ -40,6 +41,10 @@ class TriangleSolid : public Solid {
   void pierce_all(const Vec3& point, int axis, std::vector<Piercing>& piercings) const;
   /// Lines along the first this many axes vote.
   int voting_axes() const { return surface_.rims.empty() ? 1 : dimension_; }
+  /// Whether the lines along `axis` and later ones can still change the result of `count` votes.
+  bool is_undecided(int count, int axis) const {
+    return count <= voting_axes() && count + 2 * (voting_axes() - axis) > voting_axes();
+  }
 
   Surface surface_;
   int dimension_;
