@@ -56,8 +56,8 @@ CLI::App* add_check(CLI::App& app, CaseOptions& options) {
 }
 
 CLI::App* add_mesh(CLI::App& app, MeshOptions& options) {
-  CLI::App* command = app.add_subcommand("mesh", "Show a mesh's size, boundaries and quality");
-  command->add_option("FILE", options.file, "A Gmsh or VTK file, or an OpenFOAM polyMesh folder")
+  CLI::App* command = app.add_subcommand("mesh", "Show a mesh's size, boundaries and quality, or a solid's facts");
+  command->add_option("FILE", options.file, "A Gmsh, VTK or STL file, or an OpenFOAM polyMesh folder")
       ->type_name("")
       ->required();
   add_json(*command, options.json);
