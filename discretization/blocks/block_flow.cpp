@@ -72,7 +72,7 @@ class BlockOperators final : public SharedOperators {
     for (Index row = 0; row < stencil_.rows().end; ++row) fields.fluid_share.push_back(fluid_share(row));
   }
 
-  Index cell_of_row(Index row) const override { return geometry_->cell_of_row(row); }
+  Index cell_of_row(Index row) const override { return geometry_->topology().cell_of_row(row); }
   Vec3 centre_of(Index cell) const override { return grid_.forest.cell_centre(cell); }
   Real fluid_share(Index row) const override { return geometry_->cuts().fluid_share(row); }
   std::string describe_cell(Index cell) const override {

@@ -42,13 +42,8 @@ Layout FlowGeometry::layout() const {
           .fluxes = Offset{topology_.leaf_count()} * topology_.shape().faces()};
 }
 
-Index FlowGeometry::cell_of_row(Index row) const {
-  const int cells = topology_.shape().cells();
-  return grid_.part.leaves[row / cells] * cells + row % cells;
-}
-
 Vec3 FlowGeometry::face_centre(Index row, int side) const {
-  Vec3 centre = grid_.forest.cell_centre(cell_of_row(row));
+  Vec3 centre = grid_.forest.cell_centre(topology_.cell_of_row(row));
   centre[axis_of(side)] = (is_upper(side) ? grid_.forest.box().upper : grid_.forest.box().lower)[axis_of(side)];
   return centre;
 }
@@ -102,7 +97,7 @@ Boundaries FlowGeometry::make_boundaries(Real viscosity) const {
     faces.push_back({.boundary = grid_.boundary_of_solid(wall.solid),
                      .cell = wall.row,
                      .ghost = wall_ghost(link++),
-                     .centre = grid_.forest.cell_centre(cell_of_row(wall.row)) + wall.point,
+                     .centre = grid_.forest.cell_centre(topology_.cell_of_row(wall.row)) + wall.point,
                      .normal = wall.normal,
                      .area = wall.area,
                      .conductance = viscosity * wall.conductance / 2,
@@ -115,7 +110,7 @@ BodyForce FlowGeometry::make_force(const VectorFunction& function) const {
   const Vec3 size = topology_.cell_size(grid_.forest.finest_level());
   Real inverse_width = 0;
   for (int axis = 0; axis < topology_.shape().dimension; ++axis) inverse_width += 1 / size[axis];
-  const auto centre_of = [this](Index row) { return grid_.forest.cell_centre(cell_of_row(row)); };
+  const auto centre_of = [this](Index row) { return grid_.forest.cell_centre(topology_.cell_of_row(row)); };
   return {stencil_.device(), stencil_.communicator(), layout(), centre_of, inverse_width, function};
 }
 

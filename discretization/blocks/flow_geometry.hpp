@@ -25,7 +25,6 @@ class FlowGeometry {
   CoefficientView<Real> apertures() const { return apertures_.view(); }
 
   Layout layout() const;
-  Index cell_of_row(Index row) const;
   Index wall_ghost(std::size_t link) const { return stencil_.size() + static_cast<Index>(link); }
   /// Of the fluid, on all ranks.
   Real total_volume() const { return total_volume_; }

@@ -36,6 +36,10 @@ class LeafTopology {
   Index leaf_count() const { return part_.leaf_count(); }
   const Leaf& leaf(Index number) const { return forest_.leaves()[part_.leaves[number]]; }
   Index row_at(Index leaf, const Coordinates& place) const { return leaf * shape_.cells() + shape_.cell_at(place); }
+  /// Its number in the forest, if the leaves have their full width.
+  Index cell_of_row(Index row) const {
+    return part_.leaves[row / shape_.cells()] * shape_.cells() + row % shape_.cells();
+  }
   /// In 2D the third component is one.
   Vec3 cell_size(int level) const;
   Real cell_volume(int level) const;

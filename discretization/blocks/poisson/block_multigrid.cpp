@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "discretization/blocks/leaves/leaf_stencil.hpp"
-#include "discretization/blocks/poisson/block_system.hpp"
+#include "discretization/blocks/poisson/algebraic_level.hpp"
 #include "discretization/blocks/poisson/relax_leaves.hpp"
 
 namespace eddyline::blocks {
@@ -32,27 +32,6 @@ Smoothing smoothing_for(const BlockMultigridSettings& settings, const LeafTopolo
 
 /// Smoothing after the coarse correction takes leaves and cells in the reverse order of that before it.
 enum class Leg { down, up };
-
-/// The level below two cells a leaf, with a row for each leaf.
-class AlgebraicLevel {
- public:
-  AlgebraicLevel(Device& device, const LeafTopology& finer, const FaceCoefficients& two_point, Precision precision)
-      : b_(device, finer.leaf_count()), x_(device, finer.leaf_count()) {
-    LinearSystem system = algebraic_system(finer, two_point, finer.shape().cells());
-    for (Real& value : system.matrix.value) value /= 2;  // The centres are twice as far apart.
-    const Distribution rows(finer.rows().communicator(), finer.leaf_count());
-    cycle_ = make_preconditioner(device, rows, system, {.precision = precision});
-  }
-
-  View<Real> b() { return b_.view(); }
-  View<Real> x() { return x_.view(); }
-  void solve() { cycle_->apply(b(), x()); }
-
- private:
-  Array<Real> b_;
-  Array<Real> x_;
-  std::unique_ptr<Preconditioner> cycle_;
-};
 
 /// A geometric level, and through `coarser_` all below it.
 template <class T, int D, int N>
@@ -92,15 +71,24 @@ class Level {
   void descend() {
     const Profile::Scope scope(device_.profile(), name_);
     smooth(Leg::down);
-    const Restrict<T, D, N> kernel{view(), coarser_.b(), N == 2 ? decltype(coarser_.x()){} : coarser_.x()};
-    stencil_.run(field(), Crossing::neighbour, kernel, topology_.shape().coarsened().cells());
-    if constexpr (N > 2) coarser_.descend();
+    if constexpr (N == 2) {
+      stencil_.run(field(), Crossing::neighbour, coarser_.inner_rows(), coarser_.interface_rows(),
+                   RestrictToPieces<T, D>{view(), coarser_.pieces(), coarser_.b()});
+    } else {
+      stencil_.run(field(), Crossing::neighbour, Restrict<T, D, N>{view(), coarser_.b(), coarser_.x()},
+                   topology_.shape().coarsened().cells());
+      coarser_.descend();
+    }
   }
 
   void ascend() {
-    if constexpr (N > 2) coarser_.ascend();
     const Profile::Scope scope(device_.profile(), name_);
-    launch(device_, stencil_.rows(), Prolong<T, D, N>{coarser_.x(), x()});
+    if constexpr (N == 2) {
+      launch(device_, stencil_.rows(), ProlongFromPieces<T>{coarser_.piece_of_cell(), coarser_.x(), x()});
+    } else {
+      coarser_.ascend();
+      launch(device_, stencil_.rows(), Prolong<T, D, N>{coarser_.x(), x()});
+    }
     smooth(Leg::up);
   }
 

@@ -61,7 +61,7 @@ std::unique_ptr<LinearSolver> make_block_solver(LeafStencil& stencil, const Bloc
   auto preconditioner =
       settings.preconditioner == PreconditionerType::block_multigrid
           ? make_block_multigrid(device, topology, two_point, settings)
-          : make_preconditioner(device, topology.rows(), algebraic_system(topology, two_point, 1), settings);
+          : make_preconditioner(device, topology.rows(), algebraic_system(topology, two_point), settings);
   return std::make_unique<LinearSolver>(device, std::move(A), std::move(preconditioner), std::move(null_space),
                                         system.norm_weights, settings);
 }

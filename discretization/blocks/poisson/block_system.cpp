@@ -103,20 +103,12 @@ CsrMatrix assemble(const LeafTopology& topology, const FaceCoefficients& two_poi
   return assembler.take();
 }
 
-LinearSystem algebraic_system(const LeafTopology& topology, const FaceCoefficients& two_point, int cells_per_row) {
-  const LeafShape shape = topology.shape();
-  const Aggregates runs{topology.rows().owned() / cells_per_row, [=](Index row) { return row / cells_per_row; }};
-  LinearSystem system{.matrix = assemble(topology, two_point, runs), .dimension = shape.dimension};
-  for (Index row = 0; row < runs.count; ++row) {
-    const Index cell = row * cells_per_row;
-    const Leaf& leaf = topology.leaf(cell / shape.cells());
-    const Vec3 size = topology.cell_size(leaf.level);
-    const Coordinates twice =
-        2 * shape.width * leaf.position + shape.place_of(cell) + shape.place_of(cell + cells_per_row - 1);
-    for (int axis = 0; axis < shape.dimension; ++axis)
-      system.coordinates.push_back(0.5 * (twice[axis] + 1) * size[axis]);
-    Real& first = system.matrix.value[system.matrix.row_start[row]];
-    if (first == 0) first = topology.cell_volume(leaf.level) / square(size[0]);
+LinearSystem algebraic_system(const LeafTopology& topology, const FaceCoefficients& two_point) {
+  const Aggregates cells{topology.rows().owned(), [](Index row) { return row; }};
+  LinearSystem system{.matrix = assemble(topology, two_point, cells), .dimension = topology.shape().dimension};
+  for (Index row = 0; row < cells.count; ++row) {
+    const Vec3 centre = topology.forest().cell_centre(topology.cell_of_row(row));
+    system.coordinates.insert(system.coordinates.end(), centre.component, centre.component + system.dimension);
   }
   return system;
 }

@@ -37,8 +37,7 @@ struct Aggregates {
 /// P^T A P for the two-point operator, where P gives each cell the value of its aggregate. Collective.
 CsrMatrix assemble(const LeafTopology& topology, const FaceCoefficients& two_point, const Aggregates& aggregates);
 
-/// The same with a row for each cell or for each leaf, for algebraic preconditioners. They divide by the diagonal, so a
-/// row that is joined to nothing gets one.
-LinearSystem algebraic_system(const LeafTopology& topology, const FaceCoefficients& two_point, int cells_per_row);
+/// With a row for each cell, for algebraic preconditioners. Collective.
+LinearSystem algebraic_system(const LeafTopology& topology, const FaceCoefficients& two_point);
 
 }  // namespace eddyline::blocks

@@ -85,18 +85,17 @@ struct RelaxColour {
 };
 
 /// Sums b - A x over the cells of each coarse one, which is a row. Only the faces around them count. It also clears
-/// the coarse x, if there is one.
+/// the coarse x.
 template <class T, int D, int N>
 struct Restrict {
   static constexpr std::string_view name = "restrict";
   static constexpr Family family = Family::spmv;
-  using Coarse = std::conditional_t<N == 2, Real, T>;  ///< Below two cells a leaf, the cycle is algebraic.
   LevelView<T, D, N> level;
-  View<Coarse> coarse_b;
-  View<Coarse> coarse_x;
+  View<T> coarse_b;
+  View<T> coarse_x;
 
   Cost cost_per_row() const {
-    return {.bytes = (1 << D) * level.bytes_per_cell(1) + 2 * sizeof(Coarse), .flops = (1 << D) * (3.0 * D + 1)};
+    return {.bytes = (1 << D) * level.bytes_per_cell(1) + 2 * sizeof(T), .flops = (1 << D) * (3.0 * D + 1)};
   }
 
   HOST_DEVICE void operator()(Index row) const {
@@ -118,7 +117,7 @@ struct Restrict {
       }
     }
     coarse_b.store(row, sum);
-    if (coarse_x) coarse_x.store(row, 0);
+    coarse_x.store(row, 0);
   }
 };
 
@@ -128,11 +127,10 @@ struct Prolong {
   static constexpr std::string_view name = "prolong";
   static constexpr Family family = Family::axpy;
   static constexpr int lanes = N;
-  using Coarse = typename Restrict<T, D, N>::Coarse;
-  View<const Coarse> coarse_x;
+  View<const T> coarse_x;
   View<T> x;
 
-  static Cost cost_per_row() { return {.bytes = 2 * sizeof(T) + 1.0 * sizeof(Coarse) / (1 << D), .flops = 1}; }
+  static Cost cost_per_row() { return {.bytes = 2 * sizeof(T) + 1.0 * sizeof(T) / (1 << D), .flops = 1}; }
 
   HOST_DEVICE static Index parent_of(unsigned row) {
     constexpr LeafShape fine{D, N};
@@ -141,12 +139,61 @@ struct Prolong {
            fine.coarsened().cell_at({place[0] / 2, place[1] / 2, place[2] / 2});
   }
 
-  HOST_DEVICE void operator()(Index row) const { x.store(row, x[row] + static_cast<T>(coarse_x[parent_of(row)])); }
+  HOST_DEVICE void operator()(Index row) const { x.store(row, x[row] + coarse_x[parent_of(row)]); }
   HOST_INLINE void operator()(Rows<N> rows) const {
     const Index parent = parent_of(rows.first);
     Pack<T, N> parents;
-    UNROLL for (int i = 0; i < N; ++i) parents.lanes[i] = static_cast<T>(coarse_x[parent + i / 2]);
+    UNROLL for (int i = 0; i < N; ++i) parents.lanes[i] = coarse_x[parent + i / 2];
     x.store(rows, x[rows] + parents);
+  }
+};
+
+/// Some cells of a leaf of width 2, which make one row of the algebraic level.
+struct LeafPiece {
+  Index leaf;
+  unsigned cells;  ///< A bit for each.
+};
+
+/// Sums b - A x over each piece.
+template <class T, int D>
+struct RestrictToPieces {
+  static constexpr std::string_view name = "restrict";
+  static constexpr Family family = Family::spmv;
+  LevelView<T, D, 2> level;
+  View<const LeafPiece> pieces;
+  View<Real> coarse_b;
+
+  Cost cost_per_row() const {
+    return {.bytes = (1 << D) * level.bytes_per_cell(1) + sizeof(LeafPiece) + sizeof(Real),
+            .flops = (1 << D) * (6.0 * D + 1)};
+  }
+
+  HOST_DEVICE void operator()(Index row) const {
+    const LeafPiece piece = pieces[row];
+    Real sum = 0;
+    UNROLL for (int child = 0; child < 1 << D; ++child) {
+      const auto cell = level.leaves.cell((piece.leaf << D) + child);
+      const Relaxation<T, D> equation{level.conductances(cell), level.b[cell.row]};
+      const T residual = equation.change(level.x[cell.row], [&](int side) { return level.x[cell.beside(side)]; });
+      if ((piece.cells >> child) % 2 == 1) sum += residual;
+    }
+    coarse_b.store(row, sum);
+  }
+};
+
+template <class T>
+struct ProlongFromPieces {
+  static constexpr std::string_view name = "prolong";
+  static constexpr Family family = Family::axpy;
+  View<const Index> piece_of_cell;  ///< `no_index` for a cell without an open face.
+  View<const Real> coarse_x;
+  View<T> x;
+
+  static Cost cost_per_row() { return {.bytes = 2 * sizeof(T) + sizeof(Index) + 1, .flops = 1}; }
+
+  HOST_DEVICE void operator()(Index row) const {
+    const Index piece = piece_of_cell[row];
+    if (piece != no_index) x.store(row, x[row] + static_cast<T>(coarse_x[piece]));
   }
 };
 
