@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
 #include <cmath>
 
 #include "discretization/blocks/poisson/block_solver.hpp"
@@ -14,16 +13,14 @@ namespace eddyline {
 namespace blocks {
 namespace {
 
-std::vector<Real> inverse_volumes_of(const LeafTopology& topology) {
-  std::vector<Real> values(topology.leaf_count());
-  for (Index leaf = 0; leaf < topology.leaf_count(); ++leaf) {
-    values[leaf] = 1 / topology.cell_volume(topology.leaf(leaf).level);
-  }
-  return values;
-}
-
 template <int D>
 class BlockOperators final : public SharedOperators {
+  template <Kernel K>
+  auto run_on_pressure(View<Real> p, const K& kernel) {
+    boundaries().mirror_pressure(p);
+    return stencil_.run(FieldView<Real>{p.data}, Crossing::slope, kernel);
+  }
+
  public:
   BlockOperators(std::unique_ptr<FlowGeometry> geometry, const BlockGrid& grid, const FlowSettings& settings,
                  const std::vector<Vec3>& probes)
@@ -34,14 +31,10 @@ class BlockOperators final : public SharedOperators {
         stencil_(geometry_->stencil()),
         leaves_(stencil_.view<D>()),
         apertures_(geometry_->apertures()),
-        inverse_volumes_(stencil_.device(), inverse_volumes_of(geometry_->topology())),
         transport_(*geometry_, boundaries(), force(), settings),
         solver_(make_block_solver(stencil_, geometry_->pressure_system(), apertures_, settings.pressure_solver)) {}
 
   Layout layout() const override { return geometry_->layout(); }
-  InverseVolumes inverse_volumes() const override {
-    return {inverse_volumes_.view(), std::countr_zero(unsigned{shape.cells()})};
-  }
   Real total_volume() const override { return geometry_->total_volume(); }
   LinearSolver& pressure_solver() override { return *solver_; }
 
@@ -52,14 +45,17 @@ class BlockOperators final : public SharedOperators {
     boundaries().template mirror_velocity<D>(values, Backflow::extrapolated, u);
     stencil_.run(u, Crossing::common, MapToFaces<D>{leaves_, apertures_, a, u, b, f});
   }
-  FluxBalance subtract_face_gradient(Real a, View<Real> p, View<Real> f, View<Real> deficit) override {
-    run_on_pressure(p, SubtractFaceGradient<D>{leaves_, apertures_, a, p, f});
-    const auto totals = reduce(stencil_.device(), stencil_.communicator(), stencil_.rows(),
-                               Divergence<D>{leaves_, solver_->norm_weights(), f, deficit});
+  FluxBalance subtract_face_gradient(Real a, View<Real> p, View<const Real> f, View<Real> result,
+                                     View<Real> deficit) override {
+    const auto totals = run_on_pressure(
+        p, SubtractFaceGradient<D>{leaves_, apertures_, solver_->norm_weights(), a, p, f, result, deficit});
     return {.divergence = std::sqrt(totals.sum(0) / total_volume()), .throughflow = std::sqrt(totals.sum(1))};
   }
   void cell_gradient(View<Real> p, FieldView<Real> gradient) override {
     run_on_pressure(p, CellGradient<D>{leaves_, apertures_, p, gradient});
+  }
+  Real correct_cells(const CellCorrection& correction) override {
+    return run_on_pressure(correction.q, CorrectCells<D>{leaves_, apertures_, correction}).sum(0);
   }
 
   FastestRates fastest_rates(FieldView<Real> /*u*/, View<const Real> f, RateWeights weights,
@@ -93,18 +89,11 @@ class BlockOperators final : public SharedOperators {
  private:
   static constexpr LeafShape shape{D, leaf_width};
 
-  template <Kernel K>
-  void run_on_pressure(View<Real> p, const K& kernel) {
-    boundaries().mirror_pressure(p);
-    stencil_.run(FieldView<Real>{p.data}, Crossing::slope, kernel);
-  }
-
   const BlockGrid& grid_;
   std::unique_ptr<FlowGeometry> geometry_;
   LeafStencil& stencil_;
   LeavesView<D> leaves_;
   CoefficientView<Real> apertures_;
-  Array<Real> inverse_volumes_;
   Transport<D> transport_;
   std::unique_ptr<LinearSolver> solver_;
 };

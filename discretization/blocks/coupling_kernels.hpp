@@ -2,6 +2,7 @@
 #pragma once
 
 #include "discretization/blocks/leaves/leaf_view.hpp"
+#include "discretization/incompressible/cell_correction.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 
 namespace eddyline::blocks {
@@ -37,65 +38,46 @@ struct MapToFaces {
   }
 };
 
-/// f -= a aperture (p_N - p_P) / distance
+/// result = f - a aperture (p_N - p_P) / distance, and deficit = -M result. It sums its square over V, and the squared
+/// norm of the flow through the cells.
 template <int D>
 struct SubtractFaceGradient {
   static constexpr std::string_view name = "face_gradient";
   static constexpr Family family = Family::spmv;
-  LeavesView<D> leaves;
-  CoefficientView<Real> apertures;
-  Real a;
-  View<const Real> p;
-  View<Real> f;
-
-  Cost cost_per_row() const {
-    return {.bytes = (1 + 2 * faces_per_cell<D>)*sizeof(Real) + apertures.bytes_per_cell, .flops = 4 * D};
-  }
-
-  template <class Row>
-  HOST_DEVICE void operator()(Row row) const {
-    const auto cell = leaves.cell(row);
-    const auto own = p[row];
-    auto flux = apertures.around(cell);
-    UNROLL for (int side = 0; side < 2 * D; ++side) {
-      if (!cell.writes_face(side)) continue;
-      const Real factor = a * outward(side) * leaves.inverse_size_of(cell, side);
-      flux[side] = f[cell.face(side)] - factor * flux[side] * (p[cell.beside(side)] - own);
-    }
-    store_faces(cell, flux, f);
-  }
-};
-
-/// deficit = -M f. It sums (M f)^2 / V, and the squared norm of the flow through the cells.
-template <int D>
-struct Divergence {
-  static constexpr std::string_view name = "divergence";
-  static constexpr Family family = Family::spmv;
   using Result = Totals<2>;
   LeavesView<D> leaves;
+  CoefficientView<Real> apertures;
   NormWeights weights;
+  Real a;
+  View<const Real> p;
   View<const Real> f;
-  View<Real> deficit;
+  View<Real> result;
+  View<Real> deficit;  ///< May be left out.
 
   Cost cost_per_row() const {
-    return {.bytes = (1 + faces_per_cell<D>)*sizeof(Real) + weights.bytes(), .flops = 6 * D + 7};
+    return {.bytes =
+                (2 * faces_per_cell<D> + (deficit ? 2 : 1)) * sizeof(Real) + apertures.bytes_per_cell + weights.bytes(),
+            .flops = 14 * D + 7};
   }
 
   template <class Row, class Sums>
   HOST_DEVICE void operator()(Row row, Sums& totals) const {
     const auto cell = leaves.cell(row);
+    const auto own = p[row];
+    auto flux = apertures.around(cell);
     Lanes<Real, Row> net = 0;
     Lanes<Real, Row> gross = 0;
-    UNROLL for (int side = 0; side < 2 * D; side += 2) {
-      const auto lower = f[cell.face(side)];
-      const auto upper = f[cell.face(side + 1)];
-      net += leaves.inverse_size_of(cell, side) * (upper - lower);
-      gross += leaves.inverse_size_of(cell, side) * (fabs(upper) + fabs(lower));
+    UNROLL for (int side = 0; side < 2 * D; ++side) {
+      const Real inverse_size = leaves.inverse_size_of(cell, side);
+      flux[side] = f[cell.face(side)] - (a * outward(side) * inverse_size) * flux[side] * (p[cell.beside(side)] - own);
+      net += (outward(side) * inverse_size) * flux[side];
+      gross += inverse_size * fabs(flux[side]);
     }
     const Real volume = leaves.volume_of(cell);
     totals.add(0, volume * square(net));
     totals.add(1, weights.squared(row, (0.5 * volume) * gross));
-    deficit.store(row, -volume * net);
+    if (deficit) deficit.store(row, -volume * net);
+    store_faces(cell, flux, result);
   }
 };
 
@@ -126,6 +108,29 @@ struct CellGradient {
   HOST_DEVICE void operator()(Row row) const {
     const auto cell = leaves.cell(row);
     gradient.store(row, gradient_at(leaves, cell, apertures.around(cell), p));
+  }
+};
+
+/// A `CellCorrection` with its Gc q. It sums V |u|^2 / 2, in which a cut cell has the mass of a whole one.
+template <int D>
+struct CorrectCells {
+  static constexpr std::string_view name = "correct_cells";
+  static constexpr Family family = Family::spmv;
+  using Result = Totals<1>;
+  LeavesView<D> leaves;
+  CoefficientView<Real> apertures;
+  CellCorrection correction;
+
+  Cost cost_per_row() const {
+    const Cost cost = correction.cost_per_row();
+    return {.bytes = cost.bytes + apertures.bytes_per_cell, .flops = cost.flops + 6 * D};
+  }
+
+  template <class Row, class Sums>
+  HOST_DEVICE void operator()(Row row, Sums& totals) const {
+    const auto cell = leaves.cell(row);
+    const Real volume = leaves.volume_of(cell);
+    totals.add(0, volume * correction.apply(row, gradient_at(leaves, cell, apertures.around(cell), correction.q)));
   }
 };
 

@@ -37,7 +37,6 @@ FaceCoefficients apertures_of(const LeafTopology& topology, const BlockGrid& gri
 /// The wall of one cell, as a plane. Distances are from it into the fluid.
 struct Plane {
   Index solid = no_index;
-  Vec3 point{};
   Vec3 normal{};    ///< Into the fluid.
   Real area = 0;    ///< Zero in a cell that has no wall.
   Real centre = 0;  ///< The distance of the cell's centre.
@@ -71,13 +70,14 @@ class Walls {
     plane.reach = 0;
     for (int axis = 0; axis < shape_.dimension; ++axis) plane.reach += std::abs(plane.normal[axis]) * size[axis] / 2;
 
+    Vec3 point{};
     if (const std::optional<LeafCut>& cut = grid_.cuts[leaf]) {
       plane.solid = cut->solid[row % shape_.cells()];
-      plane.point = cut->wall_point[row % shape_.cells()];
+      point = cut->wall_point[row % shape_.cells()];
     }
     // Where only a neighbour saw the solid, the apertures must do.
-    if (norm(plane.point) == 0) plane.point = (plane.reach * (1 - 2 * mean_aperture(row))) * plane.normal;
-    plane.centre = std::clamp(-dot(plane.normal, plane.point), -(1 - 1e-6) * plane.reach, plane.reach);
+    if (norm(point) == 0) point = (plane.reach * (1 - 2 * mean_aperture(row))) * plane.normal;
+    plane.centre = std::clamp(-dot(plane.normal, point), -(1 - 1e-6) * plane.reach, plane.reach);
     return plane;
   }
 
@@ -96,7 +96,8 @@ class Walls {
     const Vec3 size = topology_.cell_size(topology_.level_of(row));
     const Vec3 areas = face_areas(row);
     const Plane own = plane_of(row);
-    WallLink wall{.row = row, .solid = own.solid, .point = own.point, .normal = -own.normal, .area = own.area};
+    WallLink wall{
+        .row = row, .solid = own.solid, .point = -own.centre * own.normal, .normal = -own.normal, .area = own.area};
     if (own.area > 0) wall.conductance = own.area / own.distance();
     Real room = 0;
     Real strongest = 0;

@@ -17,7 +17,7 @@ namespace eddyline::blocks {
 struct WallLink {
   Index row = 0;
   Index solid = 0;
-  Vec3 point{};          ///< On the wall, from the cell's centre.
+  Vec3 point{};          ///< From the cell's centre to the nearest point of the wall's plane.
   Vec3 normal{};         ///< Out of the fluid.
   Real area = 0;         ///< Zero if the wall lies in a neighbour.
   Real conductance = 0;  ///< The viscous force is the viscosity times this times u_wall - u.

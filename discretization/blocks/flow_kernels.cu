@@ -6,7 +6,7 @@ namespace eddyline {
 #define GPU_KERNELS_IN_DIMENSION(D)                     \
   GPU_KERNEL(blocks::MapToFaces<D>);                    \
   GPU_KERNEL(blocks::SubtractFaceGradient<D>);          \
-  GPU_KERNEL(blocks::Divergence<D>);                    \
+  GPU_KERNEL(blocks::CorrectCells<D>);                  \
   GPU_KERNEL(blocks::CellGradient<D>);                  \
   GPU_KERNEL(blocks::VelocityGradient<D, Laminar>);     \
   GPU_KERNEL(blocks::VelocityGradient<D, Smagorinsky>); \

@@ -1,4 +1,4 @@
-/// Convection and viscosity on leaves. The velocity gradient and the eddy viscosity are kept in single precision.
+/// Convection and viscosity on leaves. What the subgrid model needs and gives is kept in single precision.
 #pragma once
 
 #include "discretization/blocks/coupling_kernels.hpp"
@@ -85,11 +85,10 @@ struct TransposedStress {
   CoefficientView<Real> apertures;
   TensorView<const float, D> gradient;
   View<const float> eddy_viscosity;
-  VectorView<Real, D> source;
+  VectorView<float, D> source;
 
   Cost cost_per_row() const {
-    return {.bytes = D * sizeof(Real) + (D * D + 1) * sizeof(float) + apertures.bytes_per_cell,
-            .flops = 2 * D * (3 * D + 3)};
+    return {.bytes = (D * D + D + 1) * sizeof(float) + apertures.bytes_per_cell, .flops = 2 * D * (3 * D + 3)};
   }
 
   template <class Row>
@@ -98,12 +97,12 @@ struct TransposedStress {
     const auto open = apertures.around(cell);
     const auto own_viscosity = eddy_viscosity[row];
     const auto own_gradient = gradient[row];
-    Vec<Lanes<Real, Row>, D> sum{};
+    Vec<Lanes<float, Row>, D> sum{};
     UNROLL for (int side = 0; side < 2 * D; ++side) {
       const auto other = cell.beside(side);
       const auto stress =
           (own_viscosity + eddy_viscosity[other]) * (own_gradient[axis_of(side)] + gradient.row(axis_of(side))[other]);
-      sum += (0.25 * outward(side) * leaves.inverse_size_of(cell, side) * open[side]) * as<Real>(stress);
+      sum += as<float>(0.25 * outward(side) * leaves.inverse_size_of(cell, side) * open[side]) * stress;
     }
     source.store(row, sum);
   }
@@ -117,12 +116,14 @@ struct Momentum {
   LeavesView<D> leaves;
   CoefficientView<Real> apertures;
   ViscosityView<D> viscosity;
+  VectorView<const float, D> source;  ///< Left out without a model.
   StageUpdate<D> update;
 
   Cost cost_per_row() const {
     const Cost vectors = update.cost_per_row();
     const double fluxes = (Flux == StageFlux::leading ? 2 : 1) * faces_per_cell<D> * sizeof(Real);
-    return {.bytes = vectors.bytes + fluxes + apertures.bytes_per_cell + viscosity.bytes(),
+    return {.bytes = vectors.bytes + fluxes + (source ? D * sizeof(float) : 0) + apertures.bytes_per_cell +
+                     viscosity.bytes(),
             .flops = vectors.flops + 2 * D * (3 * D + 10)};
   }
 
@@ -138,6 +139,7 @@ struct Momentum {
 
     auto rate = update.force_at(row);
     UNROLL for (int i = 0; i < D; ++i) rate[i] *= 0.5 * (open[2 * i] + open[2 * i + 1]);
+    if (source) rate += as<Real>(source[row]);
     Vec<Number, 2 * D> excess{};
     Number divergence = 0;
     UNROLL for (int side = 0; side < 2 * D; ++side) {

@@ -85,7 +85,7 @@ void Transport<D>::evaluate(const Stage& stage) {
   with_flux_kind(stage, [&](auto flux) {
     stencil_.run(
         stage.u, Crossing::neighbour,
-        Momentum<D, flux>{stencil_.view<D>(), geometry_.apertures(), viscosity(), {stage, source_.view(), force_}});
+        Momentum<D, flux>{stencil_.view<D>(), geometry_.apertures(), viscosity(), source_.view(), {stage, force_}});
   });
 }
 

@@ -35,7 +35,7 @@ class Transport {
   Array<Index> wall_ghosts_;
   Array<Real> wall_rates_;
   Field<float> tensors_;  ///< With a model: the velocity gradient, and then the eddy viscosity.
-  Field<Real> source_;    ///< With a model.
+  Field<float> source_;   ///< With a model.
 };
 
 extern template class Transport<2>;

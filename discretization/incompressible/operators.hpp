@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "core/memory/view.hpp"
+#include "discretization/incompressible/cell_correction.hpp"
 #include "discretization/incompressible/flow.hpp"
 #include "kernels/solvers/linear_solver.hpp"
 
@@ -24,20 +25,6 @@ struct Layout {
   Index cells = 0;
   Index cells_and_ghosts = 0;
   Offset fluxes = 0;
-};
-
-/// One value for each run of 2^shift cells.
-struct InverseVolumes {
-  View<const Real> values;
-  int shift = 0;
-
-  double bytes() const { return shift == 0 ? sizeof(Real) : 0; }
-
-  HOST_DEVICE Real operator[](Index row) const { return values[row >> shift]; }
-  template <int W>
-  HOST_INLINE Pack<Real, W> operator[](Rows<W> rows) const {
-    return shift == 0 ? values[rows] : values[rows.first >> shift];
-  }
 };
 
 /// a x. Without a field it is zero, and costs no load.
@@ -112,7 +99,6 @@ class Operators {
   virtual ~Operators() = default;
 
   virtual Layout layout() const = 0;
-  virtual InverseVolumes inverse_volumes() const = 0;
   virtual Real total_volume() const = 0;
   /// Solves -M G q = b.
   virtual LinearSolver& pressure_solver() = 0;
@@ -129,10 +115,13 @@ class Operators {
 
   /// f = a Gamma u + b f
   virtual void map_to_faces(Real a, FieldView<Real> u, BoundaryValues values, Real b, View<Real> f) = 0;
-  /// f -= a G p, and then deficit = -M f.
-  virtual FluxBalance subtract_face_gradient(Real a, View<Real> p, View<Real> f, View<Real> deficit) = 0;
+  /// result = f - a G p in another vector, and then deficit = -M result, unless that is left out.
+  virtual FluxBalance subtract_face_gradient(Real a, View<Real> p, View<const Real> f, View<Real> result,
+                                             View<Real> deficit) = 0;
   /// gradient = Gc p
   virtual void cell_gradient(View<Real> p, FieldView<Real> gradient) = 0;
+  /// Returns the sum of V |u|^2 / 2.
+  virtual Real correct_cells(const CellCorrection& correction) = 0;
 
   /// If `rates` is given, it receives the weighted convective and diffusive rate of each cell.
   virtual FastestRates fastest_rates(FieldView<Real> u, View<const Real> f, RateWeights weights,

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/device/launch.hpp"
-#include "discretization/incompressible/step_kernels.hpp"
-
 namespace eddyline {
 namespace {
 
@@ -21,13 +18,13 @@ constexpr Real tightest_tolerance = 1e-10;
 
 }  // namespace
 
-Projection::Projection(Device& device, const Communicator& communicator, Operators& operators, Real tolerance)
-    : device_(device),
-      communicator_(communicator),
-      operators_(operators),
+Projection::Projection(Device& device, const Communicator& communicator, Operators& operators, Real tolerance,
+                       View<Real> scratch_flux)
+    : operators_(operators),
       diagnosis_(communicator, operators),
       given_tolerance_(tolerance),
       tolerance_(tolerance),
+      predicted_(scratch_flux),
       deficit_(device, operators.layout().cells),
       q_(device, operators.layout().cells_and_ghosts) {}
 
@@ -38,16 +35,18 @@ void Projection::tighten_for(Real share_of_stable_step) {
 
 void Projection::project_start(State& s, StepReport& report) {
   operators_.map_to_faces(1, s.u.view(), BoundaryValues::given, 0, s.f.view());
-  const FluxBalance balance = operators_.subtract_face_gradient(0, s.p.view(), s.f.view(), deficit_.view());
+  const FluxBalance balance = operators_.subtract_face_gradient(0, s.p.view(), s.f.view(), predicted_, deficit_.view());
   const std::string imbalance = imbalance_text(solve(balance, s.u, s.clock, nullptr, report));
   if (!imbalance.empty()) throw InputError({}, imbalance, imbalance_hint);
   correct(s.u, 0, 0, s, report);
 }
 
-void Projection::find_pressure(Field<Real>& rate, View<Real> scratch_flux, State& s, StepReport& report) {
-  operators_.map_to_faces(1, rate.view(), BoundaryValues::zero, 0, scratch_flux);
-  const FluxBalance balance = operators_.subtract_face_gradient(0, s.p.view(), scratch_flux, deficit_.view());
-  q_ = Array<Real>(device_, q_.size());
+void Projection::find_pressure(Field<Real>& rate, State& s, StepReport& report) {
+  const std::vector<Real> flux = s.f.download();  // Its room is borrowed, which keeps the peak of memory down.
+  operators_.map_to_faces(1, rate.view(), BoundaryValues::zero, 0, s.f.view());
+  const FluxBalance balance = operators_.subtract_face_gradient(0, s.p.view(), s.f.view(), predicted_, deficit_.view());
+  s.f.upload(flux);
+  std::swap(s.p, q_);  // The first guess is the pressure so far, zero.
   (void)solve(balance, rate, s.clock, nullptr, report);
   std::swap(s.p, q_);
   operators_.cell_gradient(s.p.view(), s.grad_p.view());
@@ -60,7 +59,8 @@ void Projection::prepare(const Damping& damping, State& s) {
 void Projection::project(Field<Real>& v, Real dt, const Damping& damping, State& s, StepReport& report) {
   // f* = Gamma u* - theta (G p - Gamma Gc p) + beta (f - Gamma u)
   operators_.map_to_faces(1, v.view(), BoundaryValues::given, damping.beta, s.f.view());
-  const FluxBalance balance = operators_.subtract_face_gradient(damping.theta, s.p.view(), s.f.view(), deficit_.view());
+  const FluxBalance balance =
+      operators_.subtract_face_gradient(damping.theta, s.p.view(), s.f.view(), predicted_, deficit_.view());
   // M G q = M f*
   const std::string imbalance = imbalance_text(solve(balance, v, s.clock, &s.corrections, report));
   if (!imbalance.empty())
@@ -83,19 +83,16 @@ SolveReport Projection::solve(const FluxBalance& balance, const Field<Real>& v, 
 
 void Projection::correct(const Field<Real>& v, Real theta, Real inverse_dt, State& s, StepReport& report) {
   // f = f* - G q
-  report.divergence = operators_.subtract_face_gradient(1, q_.view(), s.f.view(), deficit_.view()).divergence;
+  report.divergence = operators_.subtract_face_gradient(1, q_.view(), predicted_, s.f.view(), {}).divergence;
   // u = u* - Gc q,  p += q / dt
-  operators_.cell_gradient(q_.view(), s.grad_p_change.view());
-  const CorrectCells kernel{.v = v.view(),
-                            .q = q_.view(),
-                            .inverse_volume = operators_.inverse_volumes(),
-                            .theta = theta,
-                            .inverse_dt = inverse_dt,
-                            .u = s.u.view(),
-                            .p = s.p.view(),
-                            .grad_p = s.grad_p.view(),
-                            .grad_p_change = s.grad_p_change.view()};
-  const Real energy = reduce(device_, communicator_, {0, operators_.layout().cells}, kernel).sum(0);
+  const Real energy = operators_.correct_cells({.v = v.view(),
+                                                .q = q_.view(),
+                                                .theta = theta,
+                                                .inverse_dt = inverse_dt,
+                                                .u = s.u.view(),
+                                                .p = s.p.view(),
+                                                .grad_p = s.grad_p.view(),
+                                                .grad_p_change = s.grad_p_change.view()});
   report.kinetic_energy = energy / operators_.total_volume();
 }
 

@@ -17,7 +17,9 @@ struct Damping {
 
 class Projection {
  public:
-  Projection(Device& device, const Communicator& communicator, Operators& operators, Real tolerance);
+  /// It overwrites `scratch_flux` in every projection.
+  Projection(Device& device, const Communicator& communicator, Operators& operators, Real tolerance,
+             View<Real> scratch_flux);
 
   /// The pressure is the correction over dt, and so is its error. A step far below the stable one therefore needs a
   /// tighter solve.
@@ -26,7 +28,7 @@ class Projection {
   /// Projects the initial velocity, and leaves the pressure zero.
   void project_start(State& s, StepReport& report);
   /// Sets the pressure that keeps the acceleration `rate` free of divergence.
-  void find_pressure(Field<Real>& rate, View<Real> scratch_flux, State& s, StepReport& report);
+  void find_pressure(Field<Real>& rate, State& s, StepReport& report);
 
   /// Turns f into f - Gamma u, if `damping` keeps any of that. The operators' time must be that of u.
   void prepare(const Damping& damping, State& s);
@@ -41,12 +43,11 @@ class Projection {
   /// What is wrong if more flows into a sealed region than out of it; else empty.
   std::string imbalance_text(const SolveReport& solved) const;
 
-  Device& device_;
-  Communicator communicator_;
   Operators& operators_;
   Diagnosis diagnosis_;
   Real given_tolerance_;
   Real tolerance_;
+  View<Real> predicted_;
   Array<Real> deficit_;
   Array<Real> q_;
 };

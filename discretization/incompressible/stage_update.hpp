@@ -6,25 +6,21 @@
 
 namespace eddyline {
 
-/// Completes R with the source and the body force, and makes the updates of a `Stage`.
+/// The body force, and the updates of a `Stage`.
 template <int D>
 struct StageUpdate {
-  /// `viscous_source` may be left out.
-  StageUpdate(const Stage& given, FieldView<const Real> viscous_source, const BodyForce& body_force)
-      : stage(given), source{1, viscous_source}, force{1, body_force.field()} {
+  StageUpdate(const Stage& given, const BodyForce& body_force) : stage(given), force{1, body_force.field()} {
     for (int axis = 0; axis < D; ++axis) uniform_force[axis] = body_force.uniform()[axis];
   }
 
   Stage stage;
-  FieldTerm source;
   FieldTerm force;
   Vec<Real, D> uniform_force{};
 
   /// Of all the vectors of cells that a stage reads and writes, u among them.
   Cost cost_per_row() const {
     int vectors = stage.start.x.data == stage.u.data ? 1 : 2;
-    for (const FieldTerm& term :
-         {source, force, stage.start, stage.earlier_rates, stage.pressure, stage.pressure_change}) {
+    for (const FieldTerm& term : {force, stage.start, stage.earlier_rates, stage.pressure, stage.pressure_change}) {
       if (term.x.data != nullptr) ++vectors;
     }
     if (stage.rate_sum.data != nullptr) vectors += stage.kept_rates == 0 ? 1 : 2;
@@ -39,10 +35,8 @@ struct StageUpdate {
     return sum;
   }
 
-  /// `rate` is R without the source.
   template <class Row>
-  HOST_DEVICE void finish(Row row, Vec<Lanes<Real, Row>, D> rate) const {
-    add(source, row, rate);
+  HOST_DEVICE void finish(Row row, const Vec<Lanes<Real, Row>, D>& rate) const {
     auto next = stage.rate_weight * rate;
     add(stage.start, row, next);
     add(stage.earlier_rates, row, next);

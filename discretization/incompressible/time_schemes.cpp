@@ -7,8 +7,8 @@ namespace eddyline {
 TimeSchemes::TimeSchemes(Device& device, const Communicator& communicator, Operators& operators,
                          Real pressure_tolerance)
     : operators_(operators),
-      projection_(device, communicator, operators, pressure_tolerance),
-      flux_excess_(device, operators.layout().fluxes) {
+      flux_excess_(device, operators.layout().fluxes),
+      projection_(device, communicator, operators, pressure_tolerance, flux_excess_.view()) {
   const Layout layout = operators.layout();
   for (Field<Real>& u : stage_u_) u = {device, layout.cells_and_ghosts, layout.dimension};
 }
@@ -19,7 +19,7 @@ StepReport TimeSchemes::start(State& s) {
   operators_.update_viscosity(s.u.view());
   Field<Real>& rate = stage_u_[0];
   operators_.evaluate({.u = s.u.view(), .flux = s.f.view(), .rate_weight = 1, .next = rate.view()});
-  projection_.find_pressure(rate, flux_excess_.view(), s, report);
+  projection_.find_pressure(rate, s, report);
   return report;
 }
 

@@ -40,9 +40,9 @@ class TimeSchemes {
   void two_level_stage(Real a, Real b, Real end, Real tau, State& s, StepReport& report);
 
   Operators& operators_;
-  Projection projection_;
   std::array<Field<Real>, 2> stage_u_;
   Array<Real> flux_excess_;
+  Projection projection_;
 };
 
 }  // namespace eddyline

@@ -59,7 +59,8 @@ void Coupling<D>::map_to_faces(Real a, FieldView<Real> u, BoundaryValues values,
 }
 
 template <int D>
-FluxBalance Coupling<D>::subtract_face_gradient(Real a, View<Real> p, View<Real> f, View<Real> deficit) {
+FluxBalance Coupling<D>::subtract_face_gradient(Real a, View<Real> p, View<const Real> f, View<Real> result,
+                                                View<Real> deficit) {
   boundaries_.mirror_pressure(p);
   const auto totals = stencil_.run({p.data}, SubtractFaceGradient{.pattern = stencil_.pattern(),
                                                                   .coefficient = coefficient_.view().component(0),
@@ -68,6 +69,7 @@ FluxBalance Coupling<D>::subtract_face_gradient(Real a, View<Real> p, View<Real>
                                                                   .a = a,
                                                                   .p = p,
                                                                   .f = f,
+                                                                  .result = result,
                                                                   .deficit = deficit});
   return {.divergence = std::sqrt(totals.sum(0) / metrics_.total_volume), .throughflow = std::sqrt(totals.sum(1))};
 }

@@ -20,7 +20,7 @@ class Coupling {
   LinearSolver& solver() { return *solver_; }
 
   void map_to_faces(Real a, FieldView<Real> u, BoundaryValues values, Real b, View<Real> f);
-  FluxBalance subtract_face_gradient(Real a, View<Real> p, View<Real> f, View<Real> deficit);
+  FluxBalance subtract_face_gradient(Real a, View<Real> p, View<const Real> f, View<Real> result, View<Real> deficit);
   void cell_gradient(View<Real> p, FieldView<Real> gradient);
 
  private:

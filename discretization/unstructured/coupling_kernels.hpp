@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/device/kernel.hpp"
+#include "discretization/incompressible/cell_correction.hpp"
 #include "kernels/matrices/sell_view.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 
@@ -121,7 +122,29 @@ struct SkewGradient {
   }
 };
 
-/// f -= a G p and deficit = -M f. It sums (M f)^2 / V, and the squared norm of the flow through the cells.
+/// A `CellCorrection` whose `grad_p_change` comes in as Gc q. It sums V |u|^2 / 2.
+template <int D>
+struct CorrectCells {
+  static constexpr std::string_view name = "correct_cells";
+  static constexpr Family family = Family::axpy;
+  using Result = Totals<1>;
+  CellCorrection correction;
+  View<const Real> inverse_volume;
+
+  Cost cost_per_row() const {
+    const Cost cost = correction.cost_per_row();
+    return {.bytes = cost.bytes + (D + 1) * sizeof(Real), .flops = cost.flops};
+  }
+
+  template <class Row, class Sums>
+  HOST_DEVICE void operator()(Row row, Sums& totals) const {
+    const auto scale = inverse_volume[row];
+    totals.add(0, correction.apply(row, VectorView<const Real, D>(correction.grad_p_change)[row]) / scale);
+  }
+};
+
+/// result = f - a G p and deficit = -M result. It sums its square over V, and the squared norm of the flow through the
+/// cells.
 struct SubtractFaceGradient {
   static constexpr std::string_view name = "face_gradient";
   static constexpr Family family = Family::spmv;
@@ -132,11 +155,12 @@ struct SubtractFaceGradient {
   NormWeights weights;
   Real a;
   View<const Real> p;
-  View<Real> f;
-  View<Real> deficit;
+  View<const Real> f;
+  View<Real> result;
+  View<Real> deficit;  ///< May be left out.
 
   Cost cost_per_row() const {
-    return {.bytes = pattern.bytes(3 * sizeof(Real)) + 3 * sizeof(Real) + weights.bytes(),
+    return {.bytes = pattern.bytes(3 * sizeof(Real)) + (deficit ? 3 : 2) * sizeof(Real) + weights.bytes(),
             .flops = 6 * pattern.entries_per_row + 7};
   }
 
@@ -148,13 +172,13 @@ struct SubtractFaceGradient {
     Number gross = 0;
     for (const auto slot : pattern.slots_of(row)) {
       const Number flux = f[slot.at] - (a * coefficient[slot.at]) * (p[slot.column] - own);
-      f.store(slot.at, flux);
+      result.store(slot.at, flux);
       net += flux;
       gross += fabs(flux);
     }
     totals.add(0, square(net) * inverse_volume[row]);
     totals.add(1, weights.squared(row, 0.5 * gross));
-    deficit.store(row, -net);
+    if (deficit) deficit.store(row, -net);
   }
 };
 

@@ -60,18 +60,20 @@ struct Momentum {
   VectorView<const Real, D> S;
   View<const Real> conductance;
   View<const Real> inverse_volume;
+  VectorView<const Real, D> source;  ///< May be left out.
   StageUpdate<D> update;
 
   Cost cost_per_row() const {
     constexpr int per_slot = Flux == StageFlux::given ? 2 : Flux == StageFlux::leading ? D + 3 : D + 2;
     const Cost vectors = update.cost_per_row();
-    return {.bytes = pattern.bytes(per_slot * sizeof(Real)) + vectors.bytes + sizeof(Real),
+    return {.bytes = pattern.bytes(per_slot * sizeof(Real)) + vectors.bytes + (source ? D + 1 : 1) * sizeof(Real),
             .flops = pattern.entries_per_row * (8 * D + 2) + vectors.flops};
   }
 
   template <class Row>
   HOST_DEVICE void operator()(Row row) const {
-    const auto rate = inverse_volume[row] * transport(row);
+    auto rate = inverse_volume[row] * transport(row);
+    if (source) rate += source[row];
     update.finish(row, rate + update.force_at(row));
   }
 

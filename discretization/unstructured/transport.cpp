@@ -69,7 +69,8 @@ void Transport<D>::evaluate(const Stage& stage) {
                                             .S = metrics_.S.view(),
                                             .conductance = conductance_.view(),
                                             .inverse_volume = metrics_.inverse_volume.view(),
-                                            .update = {stage, source_.view(), force_}});
+                                            .source = source_.view(),
+                                            .update = {stage, force_}});
   });
 }
 

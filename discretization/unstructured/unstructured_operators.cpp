@@ -77,7 +77,6 @@ class UnstructuredOperators final : public SharedOperators {
         coupling_(stencil_, metrics_, boundaries(), settings.pressure_solver, tensors_.view()) {}
 
   Layout layout() const override { return stencil_.layout(); }
-  InverseVolumes inverse_volumes() const override { return {metrics_.inverse_volume.view()}; }
   Real total_volume() const override { return metrics_.total_volume; }
   LinearSolver& pressure_solver() override { return coupling_.solver(); }
 
@@ -87,10 +86,16 @@ class UnstructuredOperators final : public SharedOperators {
   void map_to_faces(Real a, FieldView<Real> u, BoundaryValues values, Real b, View<Real> f) override {
     coupling_.map_to_faces(a, u, values, b, f);
   }
-  FluxBalance subtract_face_gradient(Real a, View<Real> p, View<Real> f, View<Real> deficit) override {
-    return coupling_.subtract_face_gradient(a, p, f, deficit);
+  FluxBalance subtract_face_gradient(Real a, View<Real> p, View<const Real> f, View<Real> result,
+                                     View<Real> deficit) override {
+    return coupling_.subtract_face_gradient(a, p, f, result, deficit);
   }
   void cell_gradient(View<Real> p, FieldView<Real> gradient) override { coupling_.cell_gradient(p, gradient); }
+  Real correct_cells(const CellCorrection& correction) override {
+    cell_gradient(correction.q, correction.grad_p_change);
+    const CorrectCells<D> kernel{correction, metrics_.inverse_volume.view()};
+    return reduce(stencil_.device(), stencil_.communicator(), {0, layout().cells}, kernel).sum(0);
+  }
 
   FastestRates fastest_rates(FieldView<Real> u, View<const Real> f, RateWeights weights,
                              FieldView<Real> rates) override {

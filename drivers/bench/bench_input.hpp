@@ -14,7 +14,7 @@ namespace eddyline {
 void require_room_for_cube(int n, double bytes_per_row, const Communicator& communicator);
 
 /// The case of `--case`. `--size` gives its box that many cells along each axis.
-Problem bench_problem(const BenchOptions& options, const Communicator& communicator);
+Problem bench_problem(const BenchOptions& options, const Communicator& communicator, const Device* device = nullptr);
 
 struct BenchMatrix {
   std::string name;  ///< "P(200)", or the case file.

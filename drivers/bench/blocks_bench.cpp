@@ -19,7 +19,8 @@ constexpr GlobalIndex most_algebraic_rows = 1 << 24;
 
 /// The default comes last, so that its kernels are shown.
 std::vector<SolverSettings> solvers_for(const BenchOptions& options, GlobalIndex rows) {
-  if (!options.solver_file.empty()) return {read_solver_settings(options.solver_file)};
+  if (!options.solver_file.empty())
+    return {read_solver_settings(options.solver_file, PreconditionerType::block_multigrid)};
   std::vector<SolverSettings> solvers;
   if (rows <= most_algebraic_rows) {
     solvers.push_back({.max_iterations = 100000, .preconditioner = PreconditionerType::jacobi});

@@ -21,7 +21,7 @@ struct Stepping {
 
 Stepping take_steps(const BenchOptions& options, Device& device, const Communicator& communicator) {
   const Stopwatch setup;
-  Simulation simulation(bench_problem(options, communicator), device, communicator);
+  Simulation simulation(bench_problem(options, communicator, &device), device, communicator);
   TimeLoop loop(simulation);
   loop.start();
   const PressureWork of_start = loop.pressure_work();

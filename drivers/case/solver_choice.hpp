@@ -7,9 +7,6 @@
 
 namespace eddyline {
 
-/// As `read_solver_settings(file)`, with the preconditioner for a Stratimikos list that names none.
-SolverSettings read_solver_settings(const std::string& file, PreconditionerType otherwise);
-
 /// That of `file`, which may be empty. Unless it names a preconditioner, blocks get BlockMG and meshes MueLu. Throws
 /// `InputError`; at `place` if the preconditioner does not suit the grid.
 SolverSettings choose_solver(const MeshSource& mesh, const std::string& file, const Place& place);

@@ -18,10 +18,10 @@
     <ParameterList name="BlockMG">
       <!-- Each half of a sweep is a pass over the whole grid. -->
       <Parameter name="Smoother" type="string" value="Red-Black SOR"/>
-      <!-- Without these two, values that suit the smoother and the cells' shape hold. The sweeps are those on 8, 4 and
-           2 cells along a leaf; one int serves all three.
-      <Parameter name="Sweeps" type="Array(int)" value="{4, 2, 2}"/>
       <Parameter name="Relaxation Factor" type="double" value="1.2"/>
+      <!-- The sweeps on 8, 4 and 2 cells along a leaf; one int serves all three. The default is two on cubes, and more
+           on long cells.
+      <Parameter name="Sweeps" type="Array(int)" value="{2, 2, 2}"/>
       -->
     </ParameterList>
   </ParameterList>

@@ -32,10 +32,10 @@ struct BlockMultigridSettings {
   };
 
   Smoother smoother = Smoother::cache_reuse;
-  /// Before and after the coarse correction, on 8, 4 and 2 cells along a leaf. The default suits the smoother and the
-  /// cells' shape.
+  /// Before and after the coarse correction, on 8, 4 and 2 cells along a leaf. The default is two on cubes,
+  /// and more on long cells.
   std::optional<std::array<int, 3>> sweeps;
-  std::optional<double> relaxation;  ///< Likewise.
+  double relaxation = 1.2;
 };
 
 /// The defaults are the fastest that we know for a matrix: CG with smoothed aggregation.
@@ -56,7 +56,8 @@ struct SolverSettings {
 };
 
 /// Reads a Stratimikos list or a bare MueLu list. Throws `InputError`; logs every valid option that has no effect.
-SolverSettings read_solver_settings(const std::string& file);
+/// A Stratimikos list that names no preconditioner gets `otherwise`.
+SolverSettings read_solver_settings(const std::string& file, PreconditionerType otherwise = PreconditionerType::muelu);
 
 /// Such as "Belos CG with MueLu".
 std::string describe(const SolverSettings& settings);

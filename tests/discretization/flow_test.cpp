@@ -17,20 +17,6 @@ using testing::ThrowsMessage;
 const Box duct{.periodic = {false, false, true}};
 const std::vector<Vec3> probes{{0.4, 0.6, 0}};
 
-/// Uses every part of a step: each type of boundary, a model, and drives that vary in space and time.
-FlowSettings busy_settings(const Mesh& mesh) {
-  FlowSettings settings = walled(mesh, 0.002);
-  const auto inflow = [](const Vec3& x, Real t) { return Vec3{(1 + t) * (1 - square(x[1]))}; };
-  settings.boundaries[0] = {BoundaryType::inflow, {inflow, true, true}};
-  settings.boundaries[1].type = BoundaryType::outflow;
-  settings.boundaries[2].type = BoundaryType::slip;
-  settings.force = in_space([](const Vec3& x) { return Vec3{0, std::sin(3 * x[0]), x[1]}; });
-  settings.initial_velocity = in_space([](const Vec3& x) { return Vec3{1, std::sin(2 * pi * (x[0] + x[2])), x[0]}; });
-  settings.eddy_model = EddyModel::wale;
-  settings.pressure_tolerance = 1e-11;
-  return settings;
-}
-
 using FlowOnRanks = OnDevices;
 ON_ALL_DEVICES(FlowOnRanks);
 

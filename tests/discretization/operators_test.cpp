@@ -1,163 +1,30 @@
 /// The identities that make the scheme stable, on distorted meshes with random fields.
 #include <gtest/gtest.h>
 
-#include <functional>
-#include <numeric>
-
-#include "core/math/random.hpp"
 #include "discretization/incompressible/eddy_viscosity.hpp"
-#include "discretization/incompressible/upload_vectors.hpp"
 #include "discretization/unstructured/least_squares.hpp"
-#include "discretization/unstructured/unstructured_operators.hpp"
 #include "tests/discretization/distorted_meshes.hpp"
+#include "tests/discretization/rig.hpp"
 #include "tests/support/devices.hpp"
-#include "tests/support/flows.hpp"
 
 namespace eddyline {
 namespace {
 
-/// A bound on the round-off in a sum over a few thousand cells, relative to the norms of its factors.
-constexpr Real round_off = 1e-12;
-
-/// The operators of a mesh, on vectors that hold a value for each of the mesh's cells on every rank.
-class Rig {
- public:
-  using Scalars = std::vector<Real>;
-  using Vectors = std::vector<Vec3>;
-
-  Rig(Device& device, const Mesh& mesh, const FlowSettings& settings)
-      : device_(device),
-        mesh_(mesh),
-        subdomain_(decompose(mesh, world_)),
-        operators_(make_unstructured_operators(device, world_, mesh, subdomain_, settings)),
-        layout_(operators_->layout()),
-        f_(device, layout_.fluxes) {
-    operators_->set_time(0);
+/// The cells that no boundary reaches through two layers.
+std::vector<Index> inner_cells(const Mesh& mesh) {
+  Subdomain rim = decompose(mesh, Communicator::serial());
+  rim.cells.clear();
+  for (Index face = 0; face < mesh.face_count(); ++face) {
+    if (mesh.neighbour[face] == no_index) rim.cells.push_back(mesh.owner[face]);
   }
-
-  template <class Function>
-  auto on_cells(const Function& function) const {
-    std::vector<decltype(function(0))> values;
-    values.reserve(mesh_.cell_count());
-    for (Index cell = 0; cell < mesh_.cell_count(); ++cell) values.push_back(function(cell));
-    return values;
+  std::ranges::sort(rim.cells);
+  rim.cells.erase(std::unique(rim.cells.begin(), rim.cells.end()), rim.cells.end());
+  const std::vector<Index> near = with_surroundings(mesh, rim, 1);
+  std::vector<Index> inner;
+  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
+    if (std::ranges::find(near, cell) == near.end()) inner.push_back(cell);
   }
-  Scalars random_scalars(int seed) const {
-    return on_cells([&](Index cell) { return random_number(seed, cell); });
-  }
-  Vectors random_vectors(int seed) const {
-    const std::array<Scalars, 3> parts{random_scalars(seed), random_scalars(seed + 100), random_scalars(seed + 200)};
-    return on_cells([&](Index c) { return Vec3{parts[0][c], parts[1][c], mesh_.dimension == 3 ? parts[2][c] : 0}; });
-  }
-
-  /// Sets f = Gamma u and returns M f.
-  Scalars divergence(const Vectors& u) {
-    Field<Real> velocity = field(u);
-    operators_->map_to_faces(1, velocity.view(), BoundaryValues::zero, 0, f_.view());
-    return subtract_gradient(Scalars(u.size()));
-  }
-  /// Sets f -= G p and returns M f.
-  Scalars subtract_gradient(const Scalars& p) {
-    Array<Real> deficit(device_, layout_.cells);
-    operators_->subtract_face_gradient(1, array(p).view(), f_.view(), deficit.view());
-    const Scalars values = gathered(deficit.download());
-    return on_cells([&](Index cell) { return -values[cell]; });
-  }
-  /// -M G p
-  Scalars laplacian(const Scalars& p) {
-    divergence(Vectors(p.size()));
-    return subtract_gradient(p);
-  }
-  /// Makes f = Gamma u free of divergence, and returns what M f is left.
-  Scalars project(const Vectors& u) {
-    const Scalars outflow = divergence(u);
-    Array<Real> b = array(on_cells([&](Index cell) { return -outflow[cell]; }));
-    Array<Real> q(device_, layout_.cells_and_ghosts);
-    EXPECT_TRUE(operators_->pressure_solver().solve(b.view(), 1e-12, q.view()).converged());
-    return subtract_gradient(gathered(q.download(0, layout_.cells)));
-  }
-  /// V Gc p
-  Vectors gradient(const Scalars& p) {
-    Field<Real> result(device_, layout_.cells, layout_.dimension);
-    Array<Real> values = array(p);
-    operators_->cell_gradient(values.view(), result.view());
-    return times_volume(result);
-  }
-  /// V R(u, f)
-  Vectors rate(const Vectors& u) {
-    Field<Real> velocity = field(u);
-    Field<Real> result(device_, layout_.cells, layout_.dimension);
-    operators_->update_viscosity(velocity.view());
-    operators_->evaluate({.u = velocity.view(), .flux = f_.view(), .rate_weight = 1, .next = result.view()});
-    return times_volume(result);
-  }
-
-  /// The cells that no boundary reaches through two layers.
-  std::vector<Index> inner_cells() const {
-    Subdomain rim{.row_of_cell = subdomain_.row_of_cell};
-    for (Index face = 0; face < mesh_.face_count(); ++face) {
-      if (mesh_.neighbour[face] == no_index) rim.cells.push_back(mesh_.owner[face]);
-    }
-    std::ranges::sort(rim.cells);
-    rim.cells.erase(std::unique(rim.cells.begin(), rim.cells.end()), rim.cells.end());
-    const std::vector<Index> near = with_surroundings(mesh_, rim, 1);
-    std::vector<Index> inner;
-    for (Index cell = 0; cell < mesh_.cell_count(); ++cell) {
-      if (std::ranges::find(near, cell) == near.end()) inner.push_back(cell);
-    }
-    return inner;
-  }
-
- private:
-  template <class T>
-  std::vector<T> own(const std::vector<T>& values) const {
-    std::vector<T> part;
-    for (const Index cell : subdomain_.cells) part.push_back(values[cell]);
-    return part;
-  }
-  Scalars gathered(const Scalars& part) const {
-    const Scalars by_row = world_.all_gather_lists(part).values;
-    return on_cells([&](Index cell) { return by_row[subdomain_.row_of_cell[cell]]; });
-  }
-  Array<Real> array(const Scalars& values) const {
-    Array<Real> result(device_, layout_.cells_and_ghosts);
-    result.upload(own(values));
-    return result;
-  }
-  Field<Real> field(const Vectors& values) const {
-    Field<Real> result(device_, layout_.cells_and_ghosts, layout_.dimension);
-    upload_vectors(own(values), result);
-    return result;
-  }
-  Vectors times_volume(const Field<Real>& field) const {
-    Vectors values(mesh_.cell_count());
-    for (int axis = 0; axis < layout_.dimension; ++axis) {
-      const Scalars component = gathered(field.download(axis, layout_.cells));
-      for (Index cell = 0; cell < mesh_.cell_count(); ++cell)
-        values[cell][axis] = mesh_.cell_volume[cell] * component[cell];
-    }
-    return values;
-  }
-
-  Communicator world_ = Communicator::world();
-  Device& device_;
-  const Mesh& mesh_;
-  Subdomain subdomain_;
-  std::unique_ptr<Operators> operators_;
-  Layout layout_;
-  Array<Real> f_;
-};
-
-Real inner(const Rig::Scalars& a, const Rig::Scalars& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-Real inner(const Rig::Vectors& a, const Rig::Vectors& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus<>(),
-                            [](auto x, auto y) { return dot(x, y); });
-}
-template <class Values>
-Real size_of(const Values& a) {
-  return std::sqrt(inner(a, a));
+  return inner;
 }
 
 /// Every type of boundary: inflow, outflow, slip and wall on x and y, and periodic in z.
@@ -244,8 +111,8 @@ TEST_P(OperatorsOnRanks, DivergenceAndViscosityAreExactForALinearVelocity) {
     const Rig::Vectors rate = rig.rate(u);
     const Rig::Scalars outflow = rig.divergence(u);
     const Real expected = trace(some_gradient) - (mesh.dimension == 2 ? some_gradient[2][2] : 0);
-    ASSERT_FALSE(rig.inner_cells().empty());
-    for (const Index cell : rig.inner_cells()) {
+    ASSERT_FALSE(inner_cells(mesh).empty());
+    for (const Index cell : inner_cells(mesh)) {
       ASSERT_NEAR(outflow[cell] / mesh.cell_volume[cell], expected, 1e-5);
       ASSERT_LT(norm(rate[cell]), 1e-5 * norm(mesh.face_area[mesh.cell_faces[cell][0]]));
     }

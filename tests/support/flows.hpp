@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "discretization/incompressible/flow.hpp"
+#include "discretization/blocks/block_flow.hpp"
 #include "meshes/box.hpp"
 
 namespace eddyline {
@@ -32,6 +32,32 @@ inline FlowSettings walled(const Mesh& mesh, Real viscosity) {
   return {.viscosity = viscosity, .boundaries = std::vector<BoundaryCondition>(mesh.boundary_names.size())};
 }
 
+inline FlowSettings walled(const BlockGrid& grid, Real viscosity) {
+  return {.viscosity = viscosity,
+          .boundaries = std::vector<BoundaryCondition>(grid.boundary_names.size()),
+          .pressure_solver = {.preconditioner = PreconditionerType::block_multigrid}};
+}
+
+/// Uses every part of a step: each type of boundary, a model, and drives that vary in space and time.
+template <class Grid>
+FlowSettings busy_settings(const Grid& grid) {
+  FlowSettings settings = walled(grid, 0.002);
+  const auto inflow = [](const Vec3& x, Real t) { return Vec3{(1 + t) * (1 - square(x[1]))}; };
+  settings.boundaries[0] = {BoundaryType::inflow, {inflow, true, true}};
+  settings.boundaries[1].type = BoundaryType::outflow;
+  settings.boundaries[2].type = BoundaryType::slip;
+  settings.force = in_space([](const Vec3& x) { return Vec3{0, std::sin(3 * x[0]), x[1]}; });
+  settings.initial_velocity = in_space([](const Vec3& x) { return Vec3{1, std::sin(2 * pi * (x[0] + x[2])), x[0]}; });
+  settings.eddy_model = EddyModel::wale;
+  settings.pressure_tolerance = 1e-11;
+  return settings;
+}
+
+/// A circle in 2D.
+inline NamedSolid ball(const Vec3& centre, Real radius) {
+  return {"ball", {}, solid_where_negative([=](const Vec3& x) { return norm(x - centre) - radius; })};
+}
+
 inline Index boundary_named(const Mesh& mesh, std::string_view name) {
   return static_cast<Index>(std::ranges::find(mesh.boundary_names, name) - mesh.boundary_names.begin());
 }
@@ -44,15 +70,49 @@ inline Box periodic_box(int dimension, Index cells) {
           .periodic = {true, true, true}};
 }
 
-/// A flow on a mesh that outlives it.
+/// How the cells of either kind of grid are spread over the ranks.
+struct CellTable {
+  CellTable(const Mesh& mesh, const Communicator& communicator)
+      : subdomain(std::make_unique<Subdomain>(decompose(mesh, communicator))), volumes(mesh.cell_volume) {}
+
+  explicit CellTable(const BlockGrid& grid) : subdomain(std::make_unique<Subdomain>()) {
+    const int cells = grid.forest.cells_per_leaf();
+    for (Index cell = 0; cell < grid.forest.cell_count(); ++cell) {
+      const Vec3 size = grid.forest.cell_size(grid.forest.leaves()[cell / cells].level);
+      volumes.push_back(size[0] * size[1] * size[2]);
+      subdomain->row_of_cell.push_back(grid.part.place_of_leaf[cell / cells] * cells + cell % cells);
+    }
+    for (Index row = 0; row < grid.part.leaf_count() * cells; ++row) {
+      subdomain->cells.push_back(grid.part.leaves[row / cells] * cells + row % cells);
+    }
+  }
+
+  Index count() const { return static_cast<Index>(volumes.size()); }
+
+  /// The values of all ranks' rows, in the grid's order.
+  template <class T>
+  std::vector<T> gathered(const std::vector<T>& own, const Communicator& communicator) const {
+    const std::vector<T> by_row = communicator.all_gather_lists(own).values;
+    std::vector<T> by_cell;
+    for (const GlobalIndex row : subdomain->row_of_cell) by_cell.push_back(by_row[row]);
+    return by_cell;
+  }
+
+  std::unique_ptr<Subdomain> subdomain;
+  std::vector<Real> volumes;
+};
+
+/// A flow on a grid that outlives it.
 class Trial {
  public:
   Trial(Device& device, const Communicator& communicator, const Mesh& mesh, const FlowSettings& settings,
         const std::vector<Vec3>& probes = {})
       : communicator_(communicator),
-        mesh_(mesh),
-        subdomain_(std::make_unique<Subdomain>(decompose(mesh, communicator))),
-        flow_(make_flow(device, communicator, mesh, *subdomain_, settings, probes)) {}
+        cells_(mesh, communicator),
+        flow_(make_flow(device, communicator, mesh, *cells_.subdomain, settings, probes)) {}
+  Trial(Device& device, const Communicator& communicator, const BlockGrid& grid, const FlowSettings& settings,
+        const std::vector<Vec3>& probes = {})
+      : communicator_(communicator), cells_(grid), flow_(make_flow(device, communicator, grid, settings, probes)) {}
 
   Flow* operator->() { return flow_.get(); }
 
@@ -71,13 +131,8 @@ class Trial {
     return report;
   }
 
-  /// Of all ranks' cells, in the mesh's order.
-  std::vector<Vec3> velocity() {
-    const std::vector<Vec3> by_row = communicator_.all_gather_lists(flow_->fields().velocity).values;
-    std::vector<Vec3> by_cell;
-    for (const GlobalIndex row : subdomain_->row_of_cell) by_cell.push_back(by_row[row]);
-    return by_cell;
-  }
+  /// Of all ranks' cells, in the grid's order.
+  std::vector<Vec3> velocity() { return cells_.gathered(flow_->fields().velocity, communicator_); }
 
   /// The root mean square over the volume of the velocity's distance from `exact(cell)`.
   template <class Exact>
@@ -85,24 +140,24 @@ class Trial {
     const std::vector<Vec3> u = velocity();
     Real sum = 0;
     Real volume = 0;
-    for (Index cell = 0; cell < mesh_.cell_count(); ++cell) {
-      sum += mesh_.cell_volume[cell] * square(norm(u[cell] - exact(cell)));
-      volume += mesh_.cell_volume[cell];
+    for (Index cell = 0; cell < cells_.count(); ++cell) {
+      sum += cells_.volumes[cell] * square(norm(u[cell] - exact(cell)));
+      volume += cells_.volumes[cell];
     }
     return std::sqrt(sum / volume);
   }
 
  private:
   Communicator communicator_;
-  const Mesh& mesh_;
-  std::unique_ptr<Subdomain> subdomain_;
+  CellTable cells_;
   std::unique_ptr<Flow> flow_;
 };
 
 class OnOneCpu : public testing::Test {
  protected:
-  Trial started(const Mesh& mesh, const FlowSettings& settings, const std::vector<Vec3>& probes = {}) {
-    Trial trial(*device_, Communicator::serial(), mesh, settings, probes);
+  template <class Grid>
+  Trial started(const Grid& grid, const FlowSettings& settings, const std::vector<Vec3>& probes = {}) {
+    Trial trial(*device_, Communicator::serial(), grid, settings, probes);
     first_report = trial->start();
     return trial;
   }

@@ -8,11 +8,14 @@
 namespace eddyline::blocks {
 namespace {
 
-/// Weak couplings are dropped from the aggregates, but not from the smoothing of the prolongation: across a jump of
-/// the coefficients, the filtered matrix needs several times the iterations.
+/// The aggregates follow strong couplings only, so that they weld no bubbles either. The prolongation is smoothed with
+/// all of them: across a jump of the coefficients, the filtered matrix needs five times the iterations.
 constexpr const char* muelu_list = R"(<ParameterList name="MueLu">
-  <Parameter name="aggregation: drop tol" type="double" value="0.02"/>
+  <Parameter name="aggregation: drop tol" type="double" value="0.03"/>
   <Parameter name="sa: use filtered matrix" type="bool" value="false"/>
+  <ParameterList name="level 1">
+    <Parameter name="aggregation: drop tol" type="double" value="0.08"/>
+  </ParameterList>
 </ParameterList>)";
 
 /// For each cell of a leaf, the first of its piece. From the strongest face down, two pieces join unless both have a

@@ -18,16 +18,18 @@ struct Smoothing {
   Smoother smoother;
   std::array<int, 3> sweeps;
   Real relaxation;
+  int rounds;  ///< How often the cache-reuse smoother visits each leaf.
 };
 
-/// In long cells, the error that a coarser level cannot see decays slowly, and needs more sweeps.
+/// In long cells, the error that a coarser level cannot see decays slowly and reaches across leaves. It needs more
+/// sweeps, and more visits.
 Smoothing smoothing_for(const BlockMultigridSettings& settings, const LeafTopology& topology) {
   const Vec3 size = topology.cell_size(0);
   const auto [shortest, longest] = std::minmax_element(size.component, size.component + topology.shape().dimension);
-  const Real aspect = std::min(*longest / *shortest, 8.0);
-  std::array<int, 3> sweeps = settings.smoother == Smoother::cache_reuse ? std::array{4, 4, 2} : std::array{2, 2, 2};
-  for (int& count : sweeps) count = static_cast<int>(std::lround(count * aspect));
-  return {settings.smoother, settings.sweeps.value_or(sweeps), settings.relaxation.value_or(1.2)};
+  const Real aspect = std::min(*longest / *shortest, 16.0);
+  const auto sweeps = static_cast<int>(std::lround(2 * aspect));
+  return {settings.smoother, settings.sweeps.value_or(std::array{sweeps, sweeps, sweeps}), settings.relaxation,
+          static_cast<int>(std::lround(aspect / 2))};
 }
 
 /// Smoothing after the coarse correction takes leaves and cells in the reverse order of that before it.
@@ -118,8 +120,9 @@ class Level {
       }
       return;
     }
-    for (const int colour : {first, 1 - first}) {
-      const bool from_zero = leg == Leg::down && colour == first;
+    for (int turn = 0; turn < 2 * smoothing_.rounds; ++turn) {
+      const int colour = (first + turn) % 2;
+      const bool from_zero = leg == Leg::down && turn == 0;
       const RelaxLeaves<T, D, N> kernel{view(), leaves_by_colour_.view(), omega, sweeps, first, from_zero};
       const Range inner{group_start_[2 * colour], group_start_[2 * colour + 1]};
       const Range interface { inner.end, group_start_[2 * colour + 2] };

@@ -70,7 +70,7 @@ BlockMultigridSettings read_block_multigrid(const XmlList& list) {
   if (list.has("Sweeps")) settings.sweeps = read_sweeps(list);
   if (list.has("Relaxation Factor")) {
     settings.relaxation = list.positive("Relaxation Factor", 1);
-    if (*settings.relaxation >= 2) list.reject("Relaxation Factor", "above 0 and below 2");
+    if (settings.relaxation >= 2) list.reject("Relaxation Factor", "above 0 and below 2");
   }
   return settings;
 }
@@ -123,10 +123,6 @@ SolverSettings read_solver_settings(const std::string& file, PreconditionerType 
   settings.preconditioner = otherwise;
   read_stratimikos(root, settings);
   return settings;
-}
-
-SolverSettings read_solver_settings(const std::string& file) {
-  return read_solver_settings(file, SolverSettings{}.preconditioner);
 }
 
 }  // namespace eddyline

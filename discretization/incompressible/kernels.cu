@@ -1,11 +1,9 @@
 #include "core/device/cuda/cuda_launch.cuh"
 #include "discretization/incompressible/boundary_kernels.hpp"
 #include "discretization/incompressible/probe_kernel.hpp"
-#include "discretization/incompressible/step_kernels.hpp"
 
 namespace eddyline {
 
-GPU_KERNEL(CorrectCells);
 GPU_KERNEL(MirrorVelocity<2>);
 GPU_KERNEL(MirrorVelocity<3>);
 GPU_KERNEL(MirrorScalar<float>);

@@ -1,0 +1,123 @@
+/// The identities that make the scheme stable, across levels and in cut cells.
+#include <gtest/gtest.h>
+
+#include "tests/discretization/block_grids.hpp"
+#include "tests/discretization/rig.hpp"
+#include "tests/support/devices.hpp"
+
+namespace eddyline {
+namespace {
+
+constexpr std::array duct{false, false, true};
+constexpr std::array torus{true, true, true};
+constexpr Real radius = 0.19;
+
+FlowSettings duct_settings(const BlockGrid& grid) {
+  FlowSettings settings = walled(grid, 0);
+  settings.boundaries[0].type = BoundaryType::inflow;
+  settings.boundaries[1].type = BoundaryType::outflow;
+  settings.boundaries[2].type = BoundaryType::slip;
+  return settings;
+}
+
+using BlockOperatorsOnRanks = OnDevices;
+ON_ALL_DEVICES(BlockOperatorsOnRanks);
+
+TEST_P(BlockOperatorsOnRanks, CellGradientIsMinusTheTransposeOfTheDivergence) {
+  for (const BlockGrid& grid : awkward_grids(duct, radius)) {
+    Rig rig(device(), grid, duct_settings(grid));
+    const Rig::Vectors u = rig.random_vectors(1);
+    const Rig::Scalars p = rig.random_scalars(2);
+    const Rig::Vectors gradient = rig.gradient(p);
+    const Real work = inner(u, gradient);
+    EXPECT_GT(std::abs(work), 1e-4 * size_of(u) * size_of(gradient));
+    EXPECT_NEAR(work, -inner(p, rig.divergence(u)), round_off * size_of(u) * size_of(gradient));
+  }
+}
+
+TEST_P(BlockOperatorsOnRanks, LaplacianIsSymmetricPositiveAndWhatTheSolverInverts) {
+  for (const auto& periodic : {duct, torus}) {
+    for (const BlockGrid& grid : awkward_grids(periodic, radius)) {
+      Rig rig(device(), grid, duct_settings(grid));
+      const Rig::Scalars p = rig.random_scalars(1);
+      const Rig::Scalars q = rig.random_scalars(2);
+      const Rig::Scalars Lp = rig.laplacian(p);
+      EXPECT_NEAR(inner(q, Lp), inner(p, rig.laplacian(q)), round_off * size_of(q) * size_of(Lp));
+      EXPECT_GT(inner(p, Lp), 0);
+      const Rig::Vectors u = rig.random_vectors(3);
+      EXPECT_LT(size_of(rig.project(u)), 1e-10 * size_of(rig.divergence(u)));
+    }
+  }
+}
+
+TEST_P(BlockOperatorsOnRanks, GradientsAreExactForALinearPressureAcrossLevels) {
+  const Vec3 slope{0.3, -1.1, 0};
+  for (const BlockGrid& grid : awkward_grids(duct, 0)) {
+    Rig rig(device(), grid, walled(grid, 0));
+    const Rig::Scalars p = rig.on_cells([&](Index cell) { return dot(slope, grid.forest.cell_centre(cell)); });
+    const Rig::Vectors gradient = rig.gradient(p);
+    const Rig::Scalars laplacian = rig.laplacian(p);
+    for (Index cell = 0; cell < grid.forest.cell_count(); ++cell) {
+      const auto is_outside = [&](int side) { return grid.forest.across(cell, side).kind == Neighbour::Kind::outside; };
+      if (std::ranges::any_of(std::array{0, 1, 2, 3}, is_outside)) continue;
+      ASSERT_LT(norm(gradient[cell] / rig.volume(cell) - slope), 1e-11);
+      ASSERT_NEAR(laplacian[cell], 0, 1e-13);
+    }
+  }
+}
+
+TEST_P(BlockOperatorsOnRanks, ConvectionKeepsEnergyAndMomentumOnlyWithAProjectedFlux) {
+  for (const BlockGrid& grid : awkward_grids(torus, radius)) {
+    Rig rig(device(), grid, walled(grid, 0));
+    const Rig::Vectors u = rig.random_vectors(1);
+    const Rig::Vectors along_x(u.size(), Vec3{1, 0, 0});
+    rig.project(rig.random_vectors(2));
+    const Rig::Vectors rate = rig.rate(u);
+    EXPECT_LT(std::abs(inner(u, rate)), round_off * size_of(u) * size_of(rate));
+    EXPECT_LT(std::abs(inner(along_x, rate)), round_off * size_of(along_x) * size_of(rate));
+    rig.divergence(rig.random_vectors(2));
+    EXPECT_GT(std::abs(inner(u, rig.rate(u))), 1e-5 * size_of(u) * size_of(rate));
+  }
+}
+
+/// To the single precision of the links' weights and of the eddy viscosity.
+TEST_P(BlockOperatorsOnRanks, ViscosityTakesEnergyAndKeepsMomentum) {
+  for (const BlockGrid& grid : awkward_grids(torus, radius)) {
+    for (const EddyModel model : {EddyModel::none, EddyModel::wale, EddyModel::smagorinsky, EddyModel::vreman}) {
+      FlowSettings settings = walled(grid, 0);
+      settings.eddy_model = model;
+      if (model == EddyModel::none) settings.viscosity = 0.1;
+      Rig rig(device(), grid, settings);
+      const Rig::Vectors u = rig.random_vectors(1);
+      const Rig::Vectors rate = rig.rate(u);
+      const Real friction = rig.friction_on(grid.boundary_of_solid(0), u)[1];
+      const Rig::Vectors along_y(u.size(), Vec3{0, 1, 0});
+      EXPECT_LT(inner(u, rate), -0.4 * size_of(u) * size_of(rate));
+      EXPECT_NEAR(inner(along_y, rate), -friction, 1e-7 * size_of(rate));
+      EXPECT_EQ(std::abs(friction) > 1e-4 * size_of(rate), model == EddyModel::none);
+    }
+  }
+}
+
+/// The profile that starts from an oblique plane feels no viscous force, and drags the plane with its whole stress.
+TEST_P(BlockOperatorsOnRanks, CutCellsAreExactForAnObliqueCouetteFlow) {
+  const Vec3 normal = Vec3{0.3, 1, 0} / norm({0.3, 1, 0});
+  const auto height = [&](const Vec3& x) { return dot(normal, x - Vec3{0.5, 0.4, 0}); };
+  const BlockGrid grid = make_block_grid({.dimension = 2, .cells = {32, 24}},
+                                         {{"floor", {}, solid_where_negative(height)}}, {}, Communicator::world());
+  const Real reach = (normal[0] / 32 + normal[1] / 24) / 2;
+  Rig rig(device(), grid, walled(grid, 1));
+  const Rig::Vectors u = rig.on_cells([&](Index cell) {
+    const Real centre = height(grid.forest.cell_centre(cell));
+    return Vec3{std::max({centre, (centre + reach) / 2, 0.0})};  // Halfway through the fluid.
+  });
+  const Rig::Vectors rate = rig.rate(u);
+  for (Index cell = 0; cell < grid.forest.cell_count(); ++cell) {
+    const Vec3 x = grid.forest.cell_centre(cell);
+    if (std::abs(x[0] - 0.5) < 0.45 && x[1] < 0.9) ASSERT_LT(norm(rate[cell]), 1e-6 * reach);
+  }
+  EXPECT_NEAR(rig.friction_on(grid.boundary_of_solid(0), u)[0], 1 / normal[1], 0.01);  // But for the two ends.
+}
+
+}  // namespace
+}  // namespace eddyline

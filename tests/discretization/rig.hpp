@@ -1,0 +1,152 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <numeric>
+
+#include "core/math/random.hpp"
+#include "discretization/incompressible/upload_vectors.hpp"
+#include "discretization/unstructured/unstructured_operators.hpp"
+#include "tests/support/flows.hpp"
+
+namespace eddyline {
+
+/// A bound on the round-off in a sum over a few thousand cells, relative to the norms of its factors.
+constexpr Real round_off = 1e-12;
+
+/// The operators of a grid, on vectors that hold a value for each of its cells on every rank.
+class Rig {
+ public:
+  using Scalars = std::vector<Real>;
+  using Vectors = std::vector<Vec3>;
+
+  Rig(Device& device, const Mesh& mesh, const FlowSettings& settings) : device_(device), cells_(mesh, world_) {
+    take(make_unstructured_operators(device, world_, mesh, *cells_.subdomain, settings));
+  }
+  Rig(Device& device, const BlockGrid& grid, const FlowSettings& settings) : device_(device), cells_(grid) {
+    take(make_block_operators(device, world_, grid, settings));
+  }
+
+  Real volume(Index cell) const { return cells_.volumes[cell]; }
+
+  template <class Function>
+  auto on_cells(const Function& function) const {
+    std::vector<decltype(function(0))> values;
+    values.reserve(cells_.count());
+    for (Index cell = 0; cell < cells_.count(); ++cell) values.push_back(function(cell));
+    return values;
+  }
+  Scalars random_scalars(int seed) const {
+    return on_cells([&](Index cell) { return random_number(seed, cell); });
+  }
+  Vectors random_vectors(int seed) const {
+    const std::array<Scalars, 3> parts{random_scalars(seed), random_scalars(seed + 100), random_scalars(seed + 200)};
+    return on_cells([&](Index c) { return Vec3{parts[0][c], parts[1][c], layout_.dimension == 3 ? parts[2][c] : 0}; });
+  }
+
+  /// Sets f = Gamma u and returns M f.
+  Scalars divergence(const Vectors& u) {
+    Field<Real> velocity = field(u);
+    operators_->map_to_faces(1, velocity.view(), BoundaryValues::zero, 0, f_.view());
+    return subtract_gradient(Scalars(u.size()));
+  }
+  /// Sets f -= G p and returns M f.
+  Scalars subtract_gradient(const Scalars& p) {
+    Array<Real> deficit(device_, layout_.cells);
+    Array<Real> result(device_, f_.size());
+    operators_->subtract_face_gradient(1, array(p).view(), f_.view(), result.view(), deficit.view());
+    std::swap(f_, result);
+    const Scalars values = gathered(deficit.download());
+    return on_cells([&](Index cell) { return -values[cell]; });
+  }
+  /// -M G p
+  Scalars laplacian(const Scalars& p) {
+    divergence(Vectors(p.size()));
+    return subtract_gradient(p);
+  }
+  /// Makes f = Gamma u free of divergence, and returns what M f is left.
+  Scalars project(const Vectors& u) {
+    const Scalars outflow = divergence(u);
+    Array<Real> b = array(on_cells([&](Index cell) { return -outflow[cell]; }));
+    Array<Real> q(device_, layout_.cells_and_ghosts);
+    EXPECT_TRUE(operators_->pressure_solver().solve(b.view(), 1e-12, q.view()).converged());
+    return subtract_gradient(gathered(q.download(0, layout_.cells)));
+  }
+  /// V Gc p
+  Vectors gradient(const Scalars& p) {
+    Field<Real> result(device_, layout_.cells, layout_.dimension);
+    Array<Real> values = array(p);
+    operators_->cell_gradient(values.view(), result.view());
+    return times_volume(result);
+  }
+  /// V R(u, f)
+  Vectors rate(const Vectors& u) {
+    Field<Real> velocity = field(u);
+    Field<Real> result(device_, layout_.cells, layout_.dimension);
+    operators_->update_viscosity(velocity.view());
+    operators_->evaluate({.u = velocity.view(), .flux = f_.view(), .rate_weight = 1, .next = result.view()});
+    return times_volume(result);
+  }
+  /// The force on a boundary without a pressure.
+  Vec3 friction_on(Index boundary, const Vectors& u) {
+    Field<Real> velocity = field(u);
+    operators_->update_viscosity(velocity.view());
+    return operators_->force_on(boundary, velocity.view(), array(Scalars(u.size())).view());
+  }
+
+ private:
+  void take(std::unique_ptr<Operators> operators) {
+    operators_ = std::move(operators);
+    layout_ = operators_->layout();
+    f_ = {device_, layout_.fluxes};
+    operators_->set_time(0);
+  }
+
+  template <class T>
+  std::vector<T> own(const std::vector<T>& values) const {
+    std::vector<T> part;
+    for (const Index cell : cells_.subdomain->cells) part.push_back(values[cell]);
+    return part;
+  }
+  Scalars gathered(const Scalars& part) const { return cells_.gathered(part, world_); }
+  Array<Real> array(const Scalars& values) const {
+    Array<Real> result(device_, layout_.cells_and_ghosts);
+    result.upload(own(values));
+    return result;
+  }
+  Field<Real> field(const Vectors& values) const {
+    Field<Real> result(device_, layout_.cells_and_ghosts, layout_.dimension);
+    upload_vectors(own(values), result);
+    return result;
+  }
+  Vectors times_volume(const Field<Real>& field) const {
+    Vectors values(cells_.count());
+    for (int axis = 0; axis < layout_.dimension; ++axis) {
+      const Scalars component = gathered(field.download(axis, layout_.cells));
+      for (Index cell = 0; cell < cells_.count(); ++cell) values[cell][axis] = volume(cell) * component[cell];
+    }
+    return values;
+  }
+
+  Communicator world_ = Communicator::world();
+  Device& device_;
+  CellTable cells_;
+  std::unique_ptr<Operators> operators_;
+  Layout layout_;
+  Array<Real> f_;
+};
+
+inline Real inner(const Rig::Scalars& a, const Rig::Scalars& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+inline Real inner(const Rig::Vectors& a, const Rig::Vectors& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus<>(),
+                            [](auto x, auto y) { return dot(x, y); });
+}
+template <class Values>
+Real size_of(const Values& a) {
+  return std::sqrt(inner(a, a));
+}
+
+}  // namespace eddyline
