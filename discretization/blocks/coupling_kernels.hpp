@@ -28,12 +28,12 @@ struct MapToFaces {
   HOST_DEVICE void operator()(Row row) const {
     const auto cell = leaves.cell(row);
     const auto own = u[row];
-    auto flux = apertures.around(cell);
-    UNROLL for (int side = 0; side < 2 * D; ++side) {
-      if (!cell.writes_face(side)) continue;
-      flux[side] *= (0.5 * a) * (own[axis_of(side)] + u.component(axis_of(side))[cell.beside(side)]);
-      if (b != 0) flux[side] += b * f[cell.face(side)];
-    }
+    Vec<Lanes<Real, Row>, 2 * D> flux;
+    UNROLL for (int side = 0; side < 2 * D; ++side) flux[side] = u.component(axis_of(side))[cell.beside(side)];
+    const auto open = apertures.around(cell);
+    UNROLL for (int side = 0; side < 2 * D; ++side) flux[side] =
+        (0.5 * a) * open[side] * (own[axis_of(side)] + flux[side]);
+    if (b != 0) flux += b * cell.faces_of(f);
     store_faces(cell, flux, f);
   }
 };
@@ -51,12 +51,12 @@ struct SubtractFaceGradient {
   Real a;
   View<const Real> p;
   View<const Real> f;
-  View<Real> result;
-  View<Real> deficit;  ///< May be left out.
+  View<Real> result;   ///< May be left out.
+  View<Real> deficit;  ///< Likewise.
 
   Cost cost_per_row() const {
-    return {.bytes =
-                (2 * faces_per_cell<D> + (deficit ? 2 : 1)) * sizeof(Real) + apertures.bytes_per_cell + weights.bytes(),
+    return {.bytes = ((result ? 2 : 1) * faces_per_cell<D> + (deficit ? 2 : 1)) * sizeof(Real) +
+                     apertures.bytes_per_cell + weights.bytes(),
             .flops = 14 * D + 7};
   }
 
@@ -64,12 +64,14 @@ struct SubtractFaceGradient {
   HOST_DEVICE void operator()(Row row, Sums& totals) const {
     const auto cell = leaves.cell(row);
     const auto own = p[row];
-    auto flux = apertures.around(cell);
+    auto flux = cell.faces_of(f);
+    const auto others = cell.around(p);
+    const auto open = apertures.around(cell);
     Lanes<Real, Row> net = 0;
     Lanes<Real, Row> gross = 0;
     UNROLL for (int side = 0; side < 2 * D; ++side) {
       const Real inverse_size = leaves.inverse_size_of(cell, side);
-      flux[side] = f[cell.face(side)] - (a * outward(side) * inverse_size) * flux[side] * (p[cell.beside(side)] - own);
+      flux[side] -= (a * outward(side) * inverse_size) * open[side] * (others[side] - own);
       net += (outward(side) * inverse_size) * flux[side];
       gross += inverse_size * fabs(flux[side]);
     }
@@ -77,7 +79,7 @@ struct SubtractFaceGradient {
     totals.add(0, volume * square(net));
     totals.add(1, weights.squared(row, (0.5 * volume) * gross));
     if (deficit) deficit.store(row, -volume * net);
-    store_faces(cell, flux, result);
+    if (result) store_faces(cell, flux, result);
   }
 };
 

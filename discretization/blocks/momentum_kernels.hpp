@@ -37,10 +37,11 @@ struct ViscosityView {
                                                   const LeafCell<D, leaf_width, Row>& cell) const {
     using Number = Lanes<Real, Row>;
     const Number own = eddy ? as<Real>(eddy[cell.row]) : Number(0);
-    auto speeds = as<Real>(weights.around(cell));
+    Vec<Number, 2 * D> speeds{};
+    if (eddy) speeds = as<Real>(cell.around(eddy));
+    const auto weight = as<Real>(weights.around(cell));
     UNROLL for (int side = 0; side < 2 * D; ++side) {
-      const Number nu = eddy ? molecular + 0.5 * (own + as<Real>(eddy[cell.beside(side)])) : Number(molecular);
-      speeds[side] *= leaves.inverse_size_of(cell, side) * nu;
+      speeds[side] = leaves.inverse_size_of(cell, side) * weight[side] * (molecular + 0.5 * (own + speeds[side]));
     }
     return speeds;
   }
@@ -71,7 +72,7 @@ struct VelocityGradient {
     const auto open = apertures.around(cell);
     Tensor<Number, D> g;
     UNROLL for (int i = 0; i < D; ++i) g[i] = gradient_at(leaves, cell, open, u.component(i));
-    eddy_viscosity.store(row, as<float>(model(g, Number(width * cell.record->coarseness))));
+    eddy_viscosity.store(row, as<float>(model(g, Number(width * cell.record.coarseness))));
     UNROLL for (int i = 0; i < D; ++i) gradient.row(i).store(row, as<float>(g[i]));
   }
 };
@@ -134,19 +135,19 @@ struct Momentum {
     const VectorView<const Real, D> u(stage.u);
     const auto cell = leaves.cell(row);
     const auto own = u[row];
-    const auto open = apertures.around(cell);
+    auto excess = cell.faces_of(Flux == StageFlux::following ? View<const Real>(stage.excess) : stage.flux);
+    const auto stress = source ? source[row] : Vec<Lanes<float, Row>, D>{};
+    const auto known = update.known_at(row);
     const auto viscous = viscosity.around(leaves, cell);
+    const auto open = apertures.around(cell);
 
     auto rate = update.force_at(row);
-    UNROLL for (int i = 0; i < D; ++i) rate[i] *= 0.5 * (open[2 * i] + open[2 * i + 1]);
-    if (source) rate += as<Real>(source[row]);
-    Vec<Number, 2 * D> excess{};
+    UNROLL for (int i = 0; i < D; ++i) rate[i] = 0.5 * (open[2 * i] + open[2 * i + 1]) * rate[i] + as<Real>(stress[i]);
     Number divergence = 0;
     UNROLL for (int side = 0; side < 2 * D; ++side) {
       const auto other = u[cell.beside(side)];
       const Number mean_flux = 0.5 * open[side] * (own[axis_of(side)] + other[axis_of(side)]);
-      const Number f =
-          Flux == StageFlux::following ? stage.excess[cell.face(side)] + mean_flux : stage.flux[cell.face(side)];
+      const Number f = Flux == StageFlux::following ? excess[side] + mean_flux : excess[side];
       const Real inverse_size = leaves.inverse_size_of(cell, side);
       excess[side] = f - mean_flux;
       rate += (inverse_size * (viscous[side] - (0.5 * outward(side)) * f)) * (other - own);
@@ -156,7 +157,7 @@ struct Momentum {
     if (const Index block = viscosity.walls.block_of(cell.leaf); block != no_index) {
       rate += viscosity.walls.rates[cell.cell_in(block)] * (u[viscosity.walls.ghost_at(cell.cell_in(block))] - own);
     }
-    update.finish(row, rate);
+    update.finish(row, known, rate);
     if constexpr (Flux == StageFlux::leading) store_faces(cell, excess, stage.excess);
   }
 };
@@ -165,7 +166,7 @@ struct Momentum {
 template <int D>
 struct StabilityRates {
   static constexpr std::string_view name = "stability_rates";
-  static constexpr Family family = Family::dot;
+  static constexpr Family family = Family::spmv;
   using Result = Totals<0, 2>;
   LeavesView<D> leaves;
   ViscosityView<D> viscosity;
@@ -178,11 +179,12 @@ struct StabilityRates {
   template <class Row, class Sums>
   HOST_DEVICE void operator()(Row row, Sums& totals) const {
     const auto cell = leaves.cell(row);
+    const auto flux = cell.faces_of(f);
     const auto viscous = viscosity.around(leaves, cell);
     Lanes<Real, Row> convection = 0;
     Lanes<Real, Row> diffusion = 0;
     UNROLL for (int side = 0; side < 2 * D; ++side) {
-      convection += leaves.inverse_size_of(cell, side) * fabs(f[cell.face(side)]);
+      convection += leaves.inverse_size_of(cell, side) * fabs(flux[side]);
       diffusion += leaves.inverse_size_of(cell, side) * viscous[side];
     }
     const Index block = viscosity.walls.block_of(cell.leaf);

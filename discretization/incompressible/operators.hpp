@@ -115,7 +115,7 @@ class Operators {
 
   /// f = a Gamma u + b f
   virtual void map_to_faces(Real a, FieldView<Real> u, BoundaryValues values, Real b, View<Real> f) = 0;
-  /// result = f - a G p in another vector, and then deficit = -M result, unless that is left out.
+  /// result = f - a G p in another vector, and deficit = -M result. Either may be left out.
   virtual FluxBalance subtract_face_gradient(Real a, View<Real> p, View<const Real> f, View<Real> result,
                                              View<Real> deficit) = 0;
   /// gradient = Gc p

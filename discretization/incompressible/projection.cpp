@@ -42,10 +42,8 @@ void Projection::project_start(State& s, StepReport& report) {
 }
 
 void Projection::find_pressure(Field<Real>& rate, State& s, StepReport& report) {
-  const std::vector<Real> flux = s.f.download();  // Its room is borrowed, which keeps the peak of memory down.
-  operators_.map_to_faces(1, rate.view(), BoundaryValues::zero, 0, s.f.view());
-  const FluxBalance balance = operators_.subtract_face_gradient(0, s.p.view(), s.f.view(), predicted_, deficit_.view());
-  s.f.upload(flux);
+  operators_.map_to_faces(1, rate.view(), BoundaryValues::zero, 0, predicted_);
+  const FluxBalance balance = operators_.subtract_face_gradient(0, s.p.view(), predicted_, {}, deficit_.view());
   std::swap(s.p, q_);  // The first guess is the pressure so far, zero.
   (void)solve(balance, rate, s.clock, nullptr, report);
   std::swap(s.p, q_);

@@ -11,48 +11,61 @@ template <int D>
 struct StageUpdate {
   StageUpdate(const Stage& given, const BodyForce& body_force) : stage(given), force{1, body_force.field()} {
     for (int axis = 0; axis < D; ++axis) uniform_force[axis] = body_force.uniform()[axis];
+    if (stage.kept_rates != 0) kept = {stage.kept_rates, stage.rate_sum};
   }
 
   Stage stage;
   FieldTerm force;
+  FieldTerm kept;
   Vec<Real, D> uniform_force{};
 
   /// Of all the vectors of cells that a stage reads and writes, u among them.
   Cost cost_per_row() const {
     int vectors = stage.start.x.data == stage.u.data ? 1 : 2;
-    for (const FieldTerm& term : {force, stage.start, stage.earlier_rates, stage.pressure, stage.pressure_change}) {
+    for (const FieldTerm& term :
+         {force, kept, stage.start, stage.earlier_rates, stage.pressure, stage.pressure_change}) {
       if (term.x.data != nullptr) ++vectors;
     }
-    if (stage.rate_sum.data != nullptr) vectors += stage.kept_rates == 0 ? 1 : 2;
+    if (stage.rate_sum.data != nullptr) ++vectors;
     return {.bytes = 1.0 * D * vectors * sizeof(Real), .flops = 2.0 * D * vectors};
   }
 
   template <class Row>
   HOST_DEVICE Vec<Lanes<Real, Row>, D> force_at(Row row) const {
-    Vec<Lanes<Real, Row>, D> sum{};
-    UNROLL for (int i = 0; i < D; ++i) sum[i] = uniform_force[i];
-    add(force, row, sum);
+    auto sum = load(force, row);
+    UNROLL for (int i = 0; i < D; ++i) sum[i] += uniform_force[i];
     return sum;
   }
 
+  /// The parts of the two updates that do not depend on R.
+  template <class Number>
+  struct Known {
+    Vec<Number, D> next;
+    Vec<Number, D> rate_sum;
+  };
+
   template <class Row>
-  HOST_DEVICE void finish(Row row, const Vec<Lanes<Real, Row>, D>& rate) const {
-    auto next = stage.rate_weight * rate;
-    add(stage.start, row, next);
-    add(stage.earlier_rates, row, next);
-    add(stage.pressure, row, next);
-    add(stage.pressure_change, row, next);
-    if (stage.rate_sum.data != nullptr) {
-      auto sum = stage.added_rate * rate;
-      if (stage.kept_rates != 0) add({stage.kept_rates, stage.rate_sum}, row, sum);
-      VectorView<Real, D>(stage.rate_sum).store(row, sum);
-    }
-    VectorView<Real, D>(stage.next).store(row, next);
+  HOST_DEVICE Known<Lanes<Real, Row>> known_at(Row row) const {
+    const auto start = load(stage.start, row);
+    const auto earlier = load(stage.earlier_rates, row);
+    const auto pressure = load(stage.pressure, row);
+    const auto change = load(stage.pressure_change, row);
+    const auto sum = load(kept, row);
+    return {stage.start.a * start + stage.earlier_rates.a * earlier + stage.pressure.a * pressure +
+                stage.pressure_change.a * change,
+            kept.a * sum};
+  }
+
+  template <class Row, class Number>
+  HOST_DEVICE void finish(Row row, const Known<Number>& known, const Vec<Number, D>& rate) const {
+    if (stage.rate_sum.data != nullptr)
+      VectorView<Real, D>(stage.rate_sum).store(row, known.rate_sum + stage.added_rate * rate);
+    VectorView<Real, D>(stage.next).store(row, known.next + stage.rate_weight * rate);
   }
 
   template <class Row>
-  HOST_DEVICE static void add(const FieldTerm& term, Row row, Vec<Lanes<Real, Row>, D>& sum) {
-    if (term.x.data != nullptr) sum += term.a * VectorView<const Real, D>(term.x)[row];
+  HOST_DEVICE static Vec<Lanes<Real, Row>, D> load(const FieldTerm& term, Row row) {
+    return term.x.data != nullptr ? VectorView<const Real, D>(term.x)[row] : Vec<Lanes<Real, Row>, D>{};
   }
 };
 

@@ -156,12 +156,13 @@ struct SubtractFaceGradient {
   Real a;
   View<const Real> p;
   View<const Real> f;
-  View<Real> result;
-  View<Real> deficit;  ///< May be left out.
+  View<Real> result;   ///< May be left out.
+  View<Real> deficit;  ///< Likewise.
 
   Cost cost_per_row() const {
-    return {.bytes = pattern.bytes(3 * sizeof(Real)) + (deficit ? 3 : 2) * sizeof(Real) + weights.bytes(),
-            .flops = 6 * pattern.entries_per_row + 7};
+    return {
+        .bytes = pattern.bytes((result ? 3 : 2) * sizeof(Real)) + (deficit ? 3 : 2) * sizeof(Real) + weights.bytes(),
+        .flops = 6 * pattern.entries_per_row + 7};
   }
 
   template <class Row, class Sums>
@@ -172,7 +173,7 @@ struct SubtractFaceGradient {
     Number gross = 0;
     for (const auto slot : pattern.slots_of(row)) {
       const Number flux = f[slot.at] - (a * coefficient[slot.at]) * (p[slot.column] - own);
-      result.store(slot.at, flux);
+      if (result) result.store(slot.at, flux);
       net += flux;
       gross += fabs(flux);
     }

@@ -74,7 +74,8 @@ struct Momentum {
   HOST_DEVICE void operator()(Row row) const {
     auto rate = inverse_volume[row] * transport(row);
     if (source) rate += source[row];
-    update.finish(row, rate + update.force_at(row));
+    rate += update.force_at(row);
+    update.finish(row, update.known_at(row), rate);
   }
 
   template <class Row>

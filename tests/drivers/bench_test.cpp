@@ -42,6 +42,25 @@ class Bench : public testing::Test {
   Scratch folder_;
 };
 
+/// With 72 cells, some leaves hold parts of two bubbles.
+TEST_F(Bench, BlockMultigridNeedsFewIterationsAcrossJumps) {
+  const std::string solver = (source_folder() / "examples/solvers/blockmg.xml").string();
+  const json result = figures({"blocks", "--problem", "J", "--size", "72", "--solver", solver})["solvers"][0];
+  EXPECT_LE(result["iterations"], 25);
+  EXPECT_LE(result["residual"], 1e-8);
+}
+
+/// b . x is the integral of the solution over h^6, and that of the unit cube is 0.0201685.
+TEST_F(Bench, AllPreconditionersFindOneSolutionOnBlocks) {
+  for (const std::string& device : user_devices()) {
+    const json solvers = figures({"blocks", "--size", "32", "--device", device}, 2)["solvers"];
+    ASSERT_EQ(solvers.size(), 4);
+    const Real first = solvers[0]["solution_dot_rhs"];
+    EXPECT_NEAR(first / std::pow(32, 6), 0.0201685, 0.0002);
+    for (const json& solver : solvers) EXPECT_NEAR(solver["solution_dot_rhs"], first, 1e-9 * first);
+  }
+}
+
 TEST_F(Bench, KernelsRunBesideTheirPeers) {
   for (const std::string& device : user_devices()) {
     const json result = figures({"kernels", "--size", "11", "--device", device});

@@ -1,4 +1,7 @@
 /// What a kernel sees of a forest: for a row, the positions of its neighbours and faces, and the size of its cell.
+///
+/// A GPU waits for a load where it is first used, and moves none across a branch. Kernels therefore ask for all that
+/// they can before they branch or compute.
 #pragma once
 
 #include "core/memory/view.hpp"
@@ -6,7 +9,7 @@
 
 namespace eddyline::blocks {
 
-struct alignas(32) LeafRecord {
+struct alignas(16) LeafRecord {
   /// For each side, what to add to the position of a cell on it for that of the neighbour or ghost behind.
   Index jump[6];
   float coarseness;  ///< 2^-level
@@ -30,7 +33,7 @@ struct LeafCell {
   Index first;  ///< The first lane's row.
   Index leaf;
   Coordinates place;
-  const LeafRecord* record;
+  LeafRecord record;
 
   /// Whether a lane touches that side of the leaf.
   HOST_DEVICE bool touches(int side) const {
@@ -40,7 +43,8 @@ struct LeafCell {
   /// Where a vector holds the neighbour.
   HOST_DEVICE auto beside(int side) const {
     const int sign = is_upper(side) ? 1 : -1;
-    const Index step = touches(side) ? record->jump[side] : sign * shape().stride(axis_of(side));
+    const Index jump = record.jump[side];
+    const Index step = touches(side) ? jump : sign * shape().stride(axis_of(side));
     if constexpr (lanes == 1) {
       return first + step;
     } else if (axis_of(side) == 0) {
@@ -50,11 +54,24 @@ struct LeafCell {
     }
   }
 
+  /// The neighbours' values.
+  template <class T>
+  HOST_DEVICE Vec<Lanes<T, Row>, 2 * D> around(View<T> x) const {
+    Vec<Lanes<T, Row>, 2 * D> values;
+    UNROLL for (int side = 0; side < 2 * D; ++side) values[side] = x[beside(side)];
+    return values;
+  }
+
   /// Where an array of faces holds that of a side, if it has the leaf's as its `block`.
   HOST_DEVICE auto face_in(Index block, int side) const {
     return in_lanes_of(row, Offset{block} * shape().faces() + shape().face_at(place, side));
   }
   HOST_DEVICE auto face(int side) const { return face_in(leaf, side); }
+  HOST_DEVICE Vec<Lanes<Real, Row>, 2 * D> faces_of(View<const Real> faces) const {
+    Vec<Lanes<Real, Row>, 2 * D> values;
+    UNROLL for (int side = 0; side < 2 * D; ++side) values[side] = faces[face(side)];
+    return values;
+  }
   HOST_DEVICE auto cell_in(Index block) const {
     return in_lanes_of(row, Offset{block} * shape().cells() + shape().cell_at(place));
   }
@@ -87,22 +104,17 @@ struct LeavesView {
       first = row.first;
     }
     const Index leaf = first / shape.cells();
-    return {row, static_cast<Index>(first), leaf, shape.place_of(first), records.data + leaf};
+    return {row, static_cast<Index>(first), leaf, shape.place_of(first), records[leaf]};
   }
 
   template <class Cell>
   HOST_DEVICE Real inverse_size_of(const Cell& cell, int side) const {
-    return inverse_size[axis_of(side)] * cell.record->fineness;
+    return inverse_size[axis_of(side)] * cell.record.fineness;
   }
   template <class Cell>
   HOST_DEVICE Real volume_of(const Cell& cell) const {
-    const float h = cell.record->coarseness;
+    const float h = cell.record.coarseness;
     return volume * (D == 3 ? h * h * h : h * h);
-  }
-  /// A face's area over the distance of its cells.
-  template <class Cell>
-  HOST_DEVICE Real conductance_of(const Cell& cell, int side) const {
-    return volume * square(inverse_size[axis_of(side)]) * (D == 3 ? cell.record->coarseness : 1);
   }
 };
 
@@ -113,10 +125,15 @@ struct CoefficientView {
   View<const T> values;
   float bytes_per_cell = 0;
 
+  HOST_DEVICE Index block_of(Index leaf) const { return blocks ? blocks[leaf] : no_index; }
+
+  template <class Cell>
+  HOST_DEVICE auto around(const Cell& cell) const {
+    return around(cell, block_of(cell.leaf));
+  }
   template <int D, int N, class Row>
-  HOST_DEVICE Vec<Lanes<T, Row>, 2 * D> around(const LeafCell<D, N, Row>& cell) const {
+  HOST_DEVICE Vec<Lanes<T, Row>, 2 * D> around(const LeafCell<D, N, Row>& cell, Index block) const {
     Vec<Lanes<T, Row>, 2 * D> c;
-    const Index block = blocks ? blocks[cell.leaf] : no_index;
     if (block == no_index) {
       UNROLL for (int side = 0; side < 2 * D; ++side) c[side] = 1;
     } else {

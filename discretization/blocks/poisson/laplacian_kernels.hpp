@@ -29,14 +29,16 @@ struct Laplace {
     const auto cell = leaves.cell(row);
     const Number own = x[row];
     const Number wanted = b ? b[row] : Number(0);
+    const Number weight = weights.squared(row, 1);
+    const auto others = cell.around(x);
     const auto c = coefficients.around(cell);
     Number product = 0;
     UNROLL for (int side = 0; side < 2 * D; side += 2) {
-      const Number differences =
-          c[side] * (own - x[cell.beside(side)]) + c[side + 1] * (own - x[cell.beside(side + 1)]);
-      product += leaves.conductance_of(cell, side) * differences;
+      const Number differences = c[side] * (own - others[side]) + c[side + 1] * (own - others[side + 1]);
+      product += square(leaves.inverse_size[axis_of(side)]) * differences;
     }
-    totals.add(0, b ? weights.squared(row, wanted - product) : own * product);
+    product *= leaves.volume * (D == 3 ? cell.record.coarseness : 1);
+    totals.add(0, b ? weight * square(wanted - product) : own * product);
     y.store(row, b ? wanted - product : product);
   }
 };

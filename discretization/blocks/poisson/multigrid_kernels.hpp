@@ -6,52 +6,67 @@
 
 namespace eddyline::blocks {
 
-/// A x = b on one level.
-template <class T, int D, int N>
-struct LevelView {
-  LeavesView<D, N> leaves;
-  CoefficientView<T> coefficients;
-  View<const T> b;
-  View<T> x;
-
-  double bytes_per_cell(int passes_of_x) const { return (1 + passes_of_x) * sizeof(T) + coefficients.bytes_per_cell; }
-
-  /// The entries beside the diagonal, without their sign.
-  template <class Cell>
-  HOST_DEVICE auto conductances(const Cell& cell) const {
-    auto c = coefficients.around(cell);
-    UNROLL for (int side = 0; side < 2 * D; ++side) c[side] *= static_cast<T>(leaves.conductance_of(cell, side));
-    return c;
-  }
-};
-
-/// Over-relaxation of one cell: it changes by omega (b - A x) / diag(A).
+/// For one cell, source + sum weights (x_N - x_P): its residual, or the change that relaxes it. Differences keep
+/// round-off from moving a constant.
 template <class Number, int D>
 struct Relaxation {
   Vec<Number, 2 * D> weights;
   Number source;
 
-  /// `neighbour(side)` is the value there. Differences keep round-off from moving a constant.
-  template <class NeighbourAt>
-  HOST_DEVICE Number change(const Number& own, const NeighbourAt& neighbour) const {
+  HOST_DEVICE Number change(const Number& own, const Vec<Number, 2 * D>& neighbours) const {
     Number sum = source;
-    UNROLL for (int side = 0; side < 2 * D; ++side) sum += weights[side] * (neighbour(side) - own);
+    UNROLL for (int side = 0; side < 2 * D; ++side) sum += weights[side] * (neighbours[side] - own);
     return sum;
   }
 };
 
-/// A cell that is joined to nothing stays as it is.
-template <class T, int D, int N, class Row>
-HOST_DEVICE Relaxation<Lanes<T, Row>, D> relaxation_of(const LevelView<T, D, N>& level, const LeafCell<D, N, Row>& cell,
-                                                       T omega) {
-  const Lanes<T, Row> b = level.b[cell.row];
-  const auto c = level.conductances(cell);
-  Lanes<T, Row> diagonal = 0;
-  UNROLL for (int side = 0; side < 2 * D; ++side) diagonal += c[side];
-  const Lanes<T, Row> inverse = 1 / (diagonal + static_cast<T>(1e-30));
-  const Lanes<T, Row> factor = omega * inverse * (diagonal * inverse);
-  return {factor * c, factor * b};
-}
+/// A x = b on one level.
+template <class T, int D, int N>
+struct LevelView {
+  LevelView(const LeavesView<D, N>& grid, CoefficientView<T> stored, View<const T> right_side, View<T> solution)
+      : leaves(grid), coefficients(stored), b(right_side), x(solution) {
+    for (int axis = 0; axis < D; ++axis)
+      conductance[axis] = static_cast<T>(leaves.volume * square(leaves.inverse_size[axis]));
+    for (int axis = 0; axis < D; ++axis) inverse_diagonal += 2 * conductance[axis];
+    inverse_diagonal = 1 / inverse_diagonal;
+  }
+
+  LeavesView<D, N> leaves;
+  CoefficientView<T> coefficients;
+  View<const T> b;
+  View<T> x;
+  Vec<T, D> conductance{};  ///< A face's area over the distance of its cells, on the forest's level 0.
+  T inverse_diagonal = 0;   ///< Likewise, where the coefficients are one.
+
+  double bytes_per_cell(int passes_of_x) const { return (1 + passes_of_x) * sizeof(T) + coefficients.bytes_per_cell; }
+
+  /// The entries beside the diagonal, without their sign. `block` is that of the leaf's coefficients.
+  template <class Cell>
+  HOST_DEVICE auto conductances(const Cell& cell, Index block) const {
+    auto c = coefficients.around(cell, block);
+    UNROLL for (int side = 0; side < 2 * D; ++side) c[side] *=
+        conductance[axis_of(side)] * (D == 3 ? cell.record.coarseness : 1);
+    return c;
+  }
+
+  /// omega (b - A x) / diag(A). A cell that is joined to nothing stays as it is.
+  template <class Cell, class Number>
+  HOST_DEVICE Relaxation<Number, D> relaxation(const Cell& cell, Index block, const Number& own_b, T omega) const {
+    if (block == no_index) {
+      Relaxation<Number, D> uniform{.weights = {},
+                                    .source = omega * inverse_diagonal * (D == 3 ? cell.record.fineness : 1) * own_b};
+      UNROLL for (int side = 0; side < 2 * D; ++side) uniform.weights[side] =
+          omega * inverse_diagonal * conductance[axis_of(side)];
+      return uniform;
+    }
+    const auto c = conductances(cell, block);
+    Number diagonal = 0;
+    UNROLL for (int side = 0; side < 2 * D; ++side) diagonal += c[side];
+    const Number inverse = 1 / (diagonal + static_cast<T>(1e-30));
+    const Number factor = omega * inverse * (diagonal * inverse);
+    return {factor * c, factor * own_b};
+  }
+};
 
 /// One in the lanes of a row along x whose cells have that colour, if its first has colour 0.
 template <class T, int W>
@@ -78,7 +93,9 @@ struct RelaxColour {
     const int mismatch = colour + cell.place[0] + cell.place[1] + cell.place[2];
     if (std::is_integral_v<Row> && mismatch % 2 == 1) return;
     const auto own = level.x[row];
-    auto change = relaxation_of(level, cell, omega).change(own, [&](int side) { return level.x[cell.beside(side)]; });
+    const auto neighbours = cell.around(level.x);
+    auto change =
+        level.relaxation(cell, level.coefficients.block_of(cell.leaf), level.b[row], omega).change(own, neighbours);
     if constexpr (!std::is_integral_v<Row>) change *= lanes_of_colour<T, N>(mismatch);
     level.x.store(row, own + change);
   }
@@ -99,16 +116,23 @@ struct Restrict {
   }
 
   HOST_DEVICE void operator()(Index row) const {
+    const Index leaf = static_cast<unsigned>(row) / LeafShape{D, N / 2}.cells();
+    const LeafRecord record = level.leaves.records[leaf];
+    const Index block = level.coefficients.block_of(leaf);
+    // Two copies, so that neither has a branch between its loads.
+    coarse_b.store(row, block == no_index ? sum_at(row, leaf, record, no_index) : sum_at(row, leaf, record, block));
+    coarse_x.store(row, 0);
+  }
+
+  HOST_DEVICE T sum_at(Index row, Index leaf, const LeafRecord& record, Index block) const {
     constexpr LeafShape fine{D, N};
-    constexpr LeafShape coarse = fine.coarsened();
-    const Index leaf = static_cast<unsigned>(row) / coarse.cells();
-    const Coordinates corner = 2 * coarse.place_of(row);
+    const Coordinates corner = 2 * fine.coarsened().place_of(row);
     T sum = 0;
     UNROLL for (int child = 0; child < 1 << D; ++child) {
       const Coordinates place = corner + LeafShape{D, 2}.place_of(child);
       const Index first = leaf * fine.cells() + fine.cell_at(place);
-      const LeafCell<D, N, Index> cell{first, first, leaf, place, level.leaves.records.data + leaf};
-      const auto c = level.conductances(cell);
+      const LeafCell<D, N, Index> cell{first, first, leaf, place, record};
+      const auto c = level.conductances(cell, block);
       const T own = level.x[first];
       sum += level.b[first];
       UNROLL for (int axis = 0; axis < D; ++axis) {
@@ -116,8 +140,7 @@ struct Restrict {
         sum += c[side] * (level.x[cell.beside(side)] - own);
       }
     }
-    coarse_b.store(row, sum);
-    coarse_x.store(row, 0);
+    return sum;
   }
 };
 
@@ -170,11 +193,12 @@ struct RestrictToPieces {
 
   HOST_DEVICE void operator()(Index row) const {
     const LeafPiece piece = pieces[row];
+    const Index block = level.coefficients.block_of(piece.leaf);
     Real sum = 0;
     UNROLL for (int child = 0; child < 1 << D; ++child) {
       const auto cell = level.leaves.cell((piece.leaf << D) + child);
-      const Relaxation<T, D> equation{level.conductances(cell), level.b[cell.row]};
-      const T residual = equation.change(level.x[cell.row], [&](int side) { return level.x[cell.beside(side)]; });
+      const Relaxation<T, D> equation{level.conductances(cell, block), level.b[cell.row]};
+      const T residual = equation.change(level.x[cell.row], cell.around(level.x));
       if ((piece.cells >> child) % 2 == 1) sum += residual;
     }
     coarse_b.store(row, sum);

@@ -24,27 +24,41 @@ __global__ void __launch_bounds__(cuda::block_size)
   const Index number = rows.begin + blockIdx.x * leaves_per_block<D, N> + threadIdx.x / threads_per_leaf<D, N>;
   const Index pair =
       kernel.leaves[min(number, rows.end - 1)] * shape.cells() + 2 * (threadIdx.x % threads_per_leaf<D, N>);
-  const Coordinates place = shape.place_of(pair);
-  const int leading = (kernel.first_colour + place[1] + place[2]) & 1;
+  const LeafCell<D, N, Index> cells[]{level.leaves.cell(pair), level.leaves.cell(pair | 1)};
+  const Index block = level.coefficients.block_of(cells[0].leaf);
+  T* const first = tiles[threadIdx.x / threads_per_leaf<D, N>] + Layout::position_of(cells[0].place);
 
-  Relaxation<T, D> relaxations[2];
-  T values[2];
-  T* at[2];
-  UNROLL for (int turn = 0; turn < 2; ++turn) {
-    const auto cell = level.leaves.cell(pair + (leading ^ turn));
-    values[turn] = kernel.from_zero ? 0 : level.x[cell.row];
-    relaxations[turn] = relaxation_of(level, cell, kernel.omega);
-    at[turn] = tiles[threadIdx.x / threads_per_leaf<D, N>] + Layout::position_of(cell.place);
-    UNROLL for (int side = 0; side < 2 * D; ++side) {
-      if (cell.touches(side)) at[turn][Layout::step_to(side)] = kernel.from_zero ? 0 : level.x[cell.beside(side)];
+  // Along each axis a cell touches one side at most.
+  const T b[]{level.b[pair], level.b[pair + 1]};
+  T own[2]{};
+  T outer[2][D]{};
+  if (!kernel.from_zero) {
+    UNROLL for (int i = 0; i < 2; ++i) {
+      own[i] = level.x[pair + i];
+      UNROLL for (int side = 0; side < 2 * D; ++side) {
+        if (side != 1 - i && cells[i].touches(side)) outer[i][axis_of(side)] = level.x[cells[i].beside(side)];
+      }
     }
   }
-  *at[1] = values[1];
+  const Relaxation<T, D> left = level.relaxation(cells[0], block, b[0], kernel.omega);
+  const Relaxation<T, D> right = level.relaxation(cells[1], block, b[1], kernel.omega);
+  UNROLL for (int i = 0; i < 2; ++i) {
+    first[i] = own[i];
+    UNROLL for (int side = 0; side < 2 * D; ++side) {
+      if (side != 1 - i && cells[i].touches(side)) first[i + Layout::step_to(side)] = outer[i][axis_of(side)];
+    }
+  }
+
+  const int leading = (kernel.first_colour + cells[0].place[1] + cells[0].place[2]) & 1;
+  const Relaxation<T, D> relaxations[]{leading == 0 ? left : right, leading == 0 ? right : left};
+  T values[]{leading == 0 ? own[0] : own[1], leading == 0 ? own[1] : own[0]};
   for (int sweep = 0; sweep < kernel.sweeps; ++sweep) {
     UNROLL for (int turn = 0; turn < 2; ++turn) {
+      T* const at = first + (leading ^ turn);
       __syncthreads();
-      values[turn] += relaxations[turn].change(values[turn], [&](int side) { return at[turn][Layout::step_to(side)]; });
-      *at[turn] = values[turn];
+      Vec<T, 2 * D> neighbours;
+      UNROLL for (int side = 0; side < 2 * D; ++side) neighbours[side] = at[Layout::step_to(side)];
+      *at = values[turn] += relaxations[turn].change(values[turn], neighbours);
     }
   }
   if (number >= rows.end) return;

@@ -45,12 +45,13 @@ struct RelaxLeaves {
     using Layout = Tile<D, N>;
     constexpr LeafShape shape{D, N};
     const Index first = leaves[number] * shape.cells();
+    const Index block = level.coefficients.block_of(leaves[number]);
     T tile[Layout::size]{};
     Relaxation<Line, D> relaxations[shape.side_cells()];
 
     for (int line = 0; line < shape.side_cells(); ++line) {
       const auto cell = level.leaves.cell(Rows<N>{first + line * N});
-      relaxations[line] = relaxation_of(level, cell, omega);
+      relaxations[line] = level.relaxation(cell, block, level.b[cell.row], omega);
       if (from_zero) continue;
       T* at = tile + Layout::position_of(cell.place);
       level.x[cell.row].store(at);
@@ -68,8 +69,9 @@ struct RelaxLeaves {
           const int j = 2 * half + (k + pass) % 2;
           T* at = tile + Layout::position_of({0, j, k});
           const Line own = Line::load(at);
-          const auto neighbour = [&](int side) { return Line::load(at + Layout::step_to(side)); };
-          (own + mask * relaxations[j + N * k].change(own, neighbour)).store(at);
+          Vec<Line, 2 * D> neighbours;
+          UNROLL for (int side = 0; side < 2 * D; ++side) neighbours[side] = Line::load(at + Layout::step_to(side));
+          (own + mask * relaxations[j + N * k].change(own, neighbours)).store(at);
         }
       }
     }
