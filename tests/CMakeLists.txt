@@ -6,7 +6,7 @@ set(EDDYLINE_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
 
 add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC eddyline::core GTest::gtest GTest::gmock)
-target_compile_definitions(test_main PUBLIC
+target_compile_definitions(test_main PRIVATE
   EDDYLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" EDDYLINE_SHARED_DIR="${EDDYLINE_SHARED_DIR}")
 target_compile_options(test_main PUBLIC -O1 -Wno-psabi)
 

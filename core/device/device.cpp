@@ -41,13 +41,24 @@ void Device::release(void* data, std::size_t bytes, Memory memory) noexcept {
 
 void Device::begin_launch(KernelCount& count, const Cost& cost, Stream /*stream*/) {
   ++count.calls;
+  if (is_replaying_) ++count.replayed;
   count.cost.bytes += cost.bytes;
   count.cost.flops += cost.flops;
   if (timing_) count.timed_bytes += cost.bytes;
 }
 
+std::function<void()> Device::record(std::function<void()> launches) {
+  return [this, replay = make_replay(std::move(launches))] {
+    const bool outer = std::exchange(is_replaying_, true);
+    replay();
+    is_replaying_ = outer;
+  };
+}
+
 #ifndef EDDYLINE_WITH_CUDA
 int gpu_count() { return 0; }
+NamedRange::NamedRange(std::string_view /*name*/) {}
+NamedRange::~NamedRange() = default;
 #endif
 
 std::unique_ptr<Device> open_device(DeviceKind kind, [[maybe_unused]] int node_rank) {

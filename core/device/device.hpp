@@ -70,7 +70,7 @@ class Device {
 
   /// Turns launches on the main stream, with arguments that never change, into a function that repeats them.
   /// A GPU replays them as one CUDA graph.
-  virtual std::function<void()> record(std::function<void()> launches) { return launches; }
+  std::function<void()> record(std::function<void()> launches);
 
  protected:
   explicit Device(DeviceKind kind) : kind_(kind) {}
@@ -78,11 +78,13 @@ class Device {
   /// Null if there is not enough.
   virtual void* try_allocate(std::size_t bytes, Memory memory) = 0;
   virtual void deallocate(void* data, std::size_t bytes, Memory memory) noexcept = 0;
+  virtual std::function<void()> make_replay(std::function<void()> launches) { return launches; }
 
  private:
   DeviceKind kind_;
   Profile profile_;
   bool timing_ = false;
+  bool is_replaying_ = false;
   std::size_t bytes_in_use_ = 0;
   std::size_t peak_bytes_ = 0;
 };

@@ -35,6 +35,7 @@ void launch(Device& device, Range rows, const K& kernel, Stream stream = Stream:
       break;
   }
   device.end_launch(count, stream);
+  if constexpr (Reduction<K>) ++count.awaited;
 }
 
 /// Waits for the reduction over `rows` that was launched last on `stream`, and merges its result into `totals`.
@@ -46,12 +47,19 @@ void add_totals(Device& device, Range rows, Stream stream, Result& totals) {
   for (int i = 0; i < Result::count; ++i) totals.merge(i, device.totals(stream)[i]);
 }
 
-/// Runs a reduction, and returns its totals over the rows of all ranks.
+/// Runs a reduction, and returns its totals over this rank's rows.
 template <Reduction K>
-typename K::Result reduce(Device& device, const Communicator& communicator, Range rows, const K& kernel) {
+typename K::Result reduce(Device& device, Range rows, const K& kernel) {
   launch(device, rows, kernel);
   typename K::Result totals;
   add_totals(device, rows, Stream::main, totals);
+  return totals;
+}
+
+/// The same over the rows of all ranks.
+template <Reduction K>
+typename K::Result reduce(Device& device, const Communicator& communicator, Range rows, const K& kernel) {
+  typename K::Result totals = reduce(device, rows, kernel);
   communicator.combine(totals.values, totals.sums);
   return totals;
 }

@@ -24,12 +24,7 @@ KernelCount& Profile::counter(std::string_view name, Family family) {
 }
 
 void Profile::reset() {
-  for (KernelCount& count : kernels_) {
-    count.calls = 0;
-    count.cost = {};
-    count.timed_bytes = 0;
-    count.timed_seconds = 0;
-  }
+  for (KernelCount& count : kernels_) count = {.name = count.name, .family = count.family};
 }
 
 }  // namespace eddyline

@@ -11,10 +11,13 @@
 #include <limits>
 #include <numeric>
 
+#include "core/device/named_range.hpp"
 #include "core/error.hpp"
 
 namespace eddyline {
 namespace {
+
+long all_reduce_count = 0;
 
 int checked_count(Offset count) {
   if (count > std::numeric_limits<int>::max()) {
@@ -79,12 +82,22 @@ Communicator Communicator::world() {
 
 int Communicator::fortran_handle() const { return size_ == 1 ? MPI_Comm_c2f(MPI_COMM_SELF) : handle_; }
 
+Communicator Communicator::with(HaloMode mode) const {
+  Communicator changed = *this;
+  changed.halo_mode_ = {.overlaps = mode.overlaps, .loops_back = mode.loops_back && size_ == 1};
+  return changed;
+}
+
+long Communicator::all_reduces() { return all_reduce_count; }
+
 void Communicator::barrier() const {
   if (size_ > 1) MPI_Barrier(MPI_Comm_f2c(handle_));
 }
 
 void Communicator::combine(std::span<Real> values, std::size_t sum_count) const {
+  ++all_reduce_count;
   if (size_ == 1) return;
+  const NamedRange range("all_reduce");
   const int count = checked_count(std::ssize(values));
   if (sum_count == 0 || sum_count == values.size()) {
     MPI_Allreduce(MPI_IN_PLACE, values.data(), count, MPI_DOUBLE, sum_count == 0 ? MPI_MAX : MPI_SUM,

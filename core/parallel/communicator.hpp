@@ -13,6 +13,13 @@
 
 namespace eddyline {
 
+/// How halos travel. Runs take the defaults, and the others are there to measure what those gain.
+struct HaloMode {
+  bool overlaps = true;  ///< Whether the inner rows are done while the messages travel.
+  /// Whether a rank that is alone sends its periodic sides to itself through MPI, as if another rank held them.
+  bool loops_back = false;
+};
+
 /// A cheap handle. Apart from the accessors, every call is collective: all ranks make it, in the same order.
 class Communicator {
  public:
@@ -29,6 +36,13 @@ class Communicator {
   /// For adapters of libraries that take an `MPI_Comm`: pass it to `MPI_Comm_f2c`. The serial form gives
   /// `MPI_COMM_SELF`.
   int fortran_handle() const;
+
+  const HaloMode& halo_mode() const { return halo_mode_; }
+  /// The same ranks, with another mode.
+  Communicator with(HaloMode mode) const;
+
+  /// The calls of `combine` in this process so far, on one rank too.
+  static long all_reduces();
 
   void barrier() const;
 
@@ -86,6 +100,7 @@ class Communicator {
   int size_ = 1;
   int node_rank_ = 0;
   int handle_ = 0;
+  HaloMode halo_mode_;
 };
 
 /// Messages between neighbouring ranks that travel while the caller works.

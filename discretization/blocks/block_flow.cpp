@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "discretization/blocks/poisson/block_solver.hpp"
 #include "discretization/blocks/transport.hpp"
 #include "discretization/incompressible/fractional_step.hpp"
@@ -49,7 +47,7 @@ class BlockOperators final : public SharedOperators {
                                      View<Real> deficit) override {
     const auto totals = run_on_pressure(
         p, SubtractFaceGradient<D>{leaves_, apertures_, solver_->norm_weights(), a, p, f, result, deficit});
-    return {.divergence = std::sqrt(totals.sum(0) / total_volume()), .throughflow = std::sqrt(totals.sum(1))};
+    return {.squared_divergence = totals.sum(0), .squared_throughflow = totals.sum(1)};
   }
   void cell_gradient(View<Real> p, FieldView<Real> gradient) override {
     run_on_pressure(p, CellGradient<D>{leaves_, apertures_, p, gradient});

@@ -139,7 +139,7 @@ Probes FlowGeometry::make_probes(const std::vector<Vec3>& points) const {
     const Index number = grid_.part.place_of_leaf[leaf] - grid_.part.first_place;
     return grid_.part.owns(leaf) ? cell + (number - leaf) * forest.cells_per_leaf() : no_index;
   };
-  return {stencil_.device(), stencil_.communicator(), grid, points};
+  return {stencil_.device(), grid, points};
 }
 
 }  // namespace eddyline::blocks

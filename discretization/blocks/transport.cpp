@@ -91,8 +91,8 @@ void Transport<D>::evaluate(const Stage& stage) {
 
 template <int D>
 FastestRates Transport<D>::fastest_rates(View<const Real> f, RateWeights weights, FieldView<Real> rates) {
-  const auto totals = reduce(stencil_.device(), stencil_.communicator(), stencil_.rows(),
-                             StabilityRates<D>{stencil_.view<D>(), viscosity(), f, weights, rates});
+  const auto totals =
+      reduce(stencil_.device(), stencil_.rows(), StabilityRates<D>{stencil_.view<D>(), viscosity(), f, weights, rates});
   return {.weighted = totals.maximum(0), .convection = totals.maximum(1)};
 }
 

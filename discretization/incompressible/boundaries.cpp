@@ -121,13 +121,13 @@ void Boundaries::evaluate(Index boundary, Real time, std::vector<Vec3>& velociti
 Real Boundaries::backflow(View<const Real> f) const {
   if (outflow_area_ == 0) return 0;
   const BackflowArea kernel{view(), area_.view(), flux_.view(), f};
-  return reduce(device_, communicator_, all(), kernel).sum(0) / outflow_area_;
+  return reduce(device_, all(), kernel).sum(0) / outflow_area_;
 }
 
 Vec3 Boundaries::force_on(Index boundary, FieldView<const Real> u, View<const Real> p) const {
   return with_dimension(u.components, [&](auto D) {
     const BoundaryForce<D> kernel{view(), normal_.view(), area_.view(), conductance_.view(), u, p};
-    const auto totals = reduce(device_, communicator_, faces_of(boundary), kernel);
+    const auto totals = reduce(device_, faces_of(boundary), kernel);
     Vec3 force{};
     for (int axis = 0; axis < D; ++axis) force[axis] = totals.sum(axis);
     return force;

@@ -49,6 +49,7 @@ class Boundaries {
     launch(device_, all(), MirrorScalar<T>{view(), -1, -1, x});
   }
 
+  /// This rank's parts.
   Real backflow(View<const Real> f) const;
   Vec3 force_on(Index boundary, FieldView<const Real> u, View<const Real> p) const;
 

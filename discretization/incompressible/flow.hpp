@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "core/device/device.hpp"
@@ -49,6 +50,11 @@ struct ProbeValue {
   Real pressure = 0;
 };
 
+struct Observation {
+  std::vector<Vec3> forces;        ///< Of the fluid on some boundaries, per unit density.
+  std::vector<ProbeValue> probes;  ///< At the points that the flow was made with.
+};
+
 /// Values for this rank's cells, in the order of `Subdomain::cells`.
 struct FlowFields {
   std::vector<Vec3> velocity;
@@ -80,10 +86,10 @@ class Flow {
   /// Throws `ComputationError` on all ranks, with the step and the place, after a blow-up or a failed solve.
   virtual StepReport advance(const TimeStep& step) = 0;
 
-  /// The force of the fluid on one of the mesh's boundaries, per unit density.
-  virtual Vec3 force_on(Index boundary) = 0;
-  /// The values at the points that the flow was made with.
-  virtual std::vector<ProbeValue> sample_probes() = 0;
+  /// The forces on these boundaries of the mesh, and the probes, in one all-reduce.
+  virtual Observation observe(std::span<const Index> boundaries) = 0;
+  Vec3 force_on(Index boundary) { return observe({&boundary, 1}).forces[0]; }
+  std::vector<ProbeValue> sample_probes() { return observe({}).probes; }
   virtual FlowFields fields() = 0;
 };
 

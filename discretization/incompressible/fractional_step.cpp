@@ -1,6 +1,7 @@
 #include "discretization/incompressible/fractional_step.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "discretization/incompressible/time_schemes.hpp"
@@ -16,6 +17,22 @@ constexpr Real absurd_courant_number = 100;
 constexpr Real absurd_speed_ratio = 1000;
 /// The share of the Courant limit that the drives' change within a step may take.
 constexpr Real drives_share = 0.25;
+
+void sum_over_ranks(const Communicator& communicator, Observation& seen) {
+  std::vector<Real> numbers;
+  const auto for_each_number = [&](const auto& visit) {
+    for (Vec3& force : seen.forces) std::ranges::for_each(force.component, visit);
+    for (ProbeValue& probe : seen.probes) {
+      std::ranges::for_each(probe.velocity.component, visit);
+      visit(probe.pressure);
+    }
+  };
+  for_each_number([&](Real number) { numbers.push_back(number); });
+  if (numbers.empty()) return;
+  communicator.sum(numbers);
+  auto sum = numbers.begin();
+  for_each_number([&](Real& number) { number = *sum++; });
+}
 
 class FractionalStep final : public Flow {
  public:
@@ -40,7 +57,7 @@ class FractionalStep final : public Flow {
   void restore(const Snapshot& snapshot) override {
     state_.restore(*operators_, snapshot);
     operators_->set_time(state_.clock.time);
-    look_ahead();
+    look_ahead({});
   }
 
   Snapshot save() override { return state_.save(*operators_); }
@@ -69,15 +86,21 @@ class FractionalStep final : public Flow {
   }
 
   StepReport advance(const TimeStep& step) override {
+    const NamedRange range("step");
     const Clock begin = std::exchange(state_.clock, {.step = state_.clock.step + 1, .time = step.end, .dt = step.dt});
     state_.nominal_dt = step.nominal_dt;
     const Real tau = settings_.damping_time.value_or(step.nominal_dt / 4);
     return finish(schemes_.advance(settings_.scheme, begin, tau, stable_step(), state_));
   }
 
-  Vec3 force_on(Index boundary) override { return operators_->force_on(boundary, state_.u.view(), state_.p.view()); }
-  std::vector<ProbeValue> sample_probes() override {
-    return operators_->sample_probes(state_.u.view(), state_.p.view());
+  Observation observe(std::span<const Index> boundaries) override {
+    const NamedRange range("monitors");
+    Observation seen{.probes = operators_->sample_probes(state_.u.view(), state_.p.view())};
+    for (const Index boundary : boundaries) {
+      seen.forces.push_back(operators_->force_on(boundary, state_.u.view(), state_.p.view()));
+    }
+    sum_over_ranks(communicator_, seen);
+    return seen;
   }
 
   FlowFields fields() override {
@@ -113,14 +136,22 @@ class FractionalStep final : public Flow {
     for (int axis = 0; axis < layout.dimension; ++axis) state_.u.upload(axis, components[axis]);
   }
 
-  /// Derives from the state what the next step and its length depend on.
-  void look_ahead() {
+  /// Derives from the state what the next step and its length depend on. One all-reduce serves that and the report.
+  StepReport look_ahead(const StepTally& tally) {
     operators_->update_viscosity(state_.u.view());
-    rates_ = operators_->fastest_rates(state_.u.view(), state_.f.view(), weights_, {});
+    const FastestRates own = operators_->fastest_rates(state_.u.view(), state_.f.view(), weights_, {});
+    std::array totals{tally.energy, tally.squared_divergence, operators_->backflow(state_.f.view()), own.weighted,
+                      own.convection};
+    communicator_.combine(totals, 3);
+    const auto [energy, squared_divergence, backflow, weighted, convection] = totals;
+    rates_ = {weighted, convection};
+    const Real volume = operators_->total_volume();
+    return {energy / volume, std::sqrt(squared_divergence / volume), backflow, tally.pressure_solves,
+            tally.pressure_iterations};
   }
 
-  StepReport finish(StepReport report) {
-    look_ahead();
+  StepReport finish(const StepTally& tally) {
+    const StepReport report = look_ahead(tally);
     const Drives drives = operators_->drives();
     const Real speed = std::sqrt(2 * report.kinetic_energy);
     Real& plausible = state_.plausible_speed;
@@ -129,7 +160,6 @@ class FractionalStep final : public Flow {
         state_.clock.dt * rates_.convection > absurd_courant_number) {
       throw diagnosis_.blow_up(state_.clock, state_.u);
     }
-    report.backflow = operators_->backflow(state_.f.view());
     return report;
   }
 

@@ -7,6 +7,7 @@
 ///     R      is the acceleration by all but the pressure: convection, viscosity and the body force
 ///
 /// Every call but the accessors is collective. An operator that gathers from a vector renews that vector's ghosts.
+/// Sums and maxima that end a pass are this rank's alone, so that the caller can complete several in one all-reduce.
 #pragma once
 
 #include <string>
@@ -68,8 +69,8 @@ struct Stage {
 enum class BoundaryValues { given, zero };
 
 struct FluxBalance {
-  Real divergence = 0;   ///< The root mean square of M f / V over the volume.
-  Real throughflow = 0;  ///< The flow through the cells, in the norm that the pressure solver measures M f in.
+  Real squared_divergence = 0;   ///< The sum of V (M f / V)^2.
+  Real squared_throughflow = 0;  ///< The flow through the cells, in the norm that the pressure solver measures M f in.
 };
 
 /// Weights of the Gershgorin bounds of convection and diffusion, whose sum is the inverse of a cell's stable step.

@@ -106,8 +106,8 @@ std::vector<Real> fit(std::span<const Sample> samples, int degree) {
 
 }  // namespace
 
-Probes::Probes(Device& device, const Communicator& communicator, const ProbeGrid& grid, const std::vector<Vec3>& points)
-    : device_(device), communicator_(communicator), count_(static_cast<Index>(points.size())) {
+Probes::Probes(Device& device, const ProbeGrid& grid, const std::vector<Vec3>& points)
+    : device_(device), count_(static_cast<Index>(points.size())) {
   Ragged<ProbeWeight> weights;
   for (const Vec3& point : points) {
     const std::vector<Sample> samples = cells_around(grid, point);
@@ -129,8 +129,7 @@ std::vector<ProbeValue> Probes::sample(FieldView<const Real> u, View<const Real>
   if (count_ == 0) return {};
   const float cells_per_probe = static_cast<float>(weights_.size()) / static_cast<float>(count_);
   launch(device_, {0, count_}, SampleProbes{start_.view(), weights_.view(), cells_per_probe, u, p, values_.view()});
-  std::vector<Real> sums = values_.download();
-  communicator_.sum(sums);
+  const std::vector<Real> sums = values_.download();
   std::vector<ProbeValue> values;
   for (std::size_t i = 0; i < sums.size(); i += SampleProbes::values_per_probe) {
     values.push_back({.velocity = {sums[i], sums[i + 1], sums[i + 2]}, .pressure = sums[i + 3]});

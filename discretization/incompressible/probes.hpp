@@ -32,14 +32,13 @@ struct ProbeGrid {
 class Probes {
  public:
   /// Throws `InputError` if a point is outside the fluid.
-  Probes(Device& device, const Communicator& communicator, const ProbeGrid& grid, const std::vector<Vec3>& points);
+  Probes(Device& device, const ProbeGrid& grid, const std::vector<Vec3>& points);
 
-  /// Collective.
+  /// The parts that this rank's cells add.
   std::vector<ProbeValue> sample(FieldView<const Real> u, View<const Real> p);
 
  private:
   Device& device_;
-  Communicator communicator_;
   Index count_;
   Array<Offset> start_;
   Array<ProbeWeight> weights_;

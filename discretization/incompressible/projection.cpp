@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace eddyline {
 namespace {
 
@@ -33,19 +35,19 @@ void Projection::tighten_for(Real share_of_stable_step) {
   tolerance_ = std::min(given_tolerance_, tightened);
 }
 
-void Projection::project_start(State& s, StepReport& report) {
+void Projection::project_start(State& s, StepTally& tally) {
   operators_.map_to_faces(1, s.u.view(), BoundaryValues::given, 0, s.f.view());
   const FluxBalance balance = operators_.subtract_face_gradient(0, s.p.view(), s.f.view(), predicted_, deficit_.view());
-  const std::string imbalance = imbalance_text(solve(balance, s.u, s.clock, nullptr, report));
+  const std::string imbalance = imbalance_text(solve(balance, s.u, s.clock, nullptr, tally));
   if (!imbalance.empty()) throw InputError({}, imbalance, imbalance_hint);
-  correct(s.u, 0, 0, s, report);
+  correct(s.u, 0, 0, s, tally);
 }
 
-void Projection::find_pressure(Field<Real>& rate, State& s, StepReport& report) {
+void Projection::find_pressure(Field<Real>& rate, State& s, StepTally& tally) {
   operators_.map_to_faces(1, rate.view(), BoundaryValues::zero, 0, predicted_);
   const FluxBalance balance = operators_.subtract_face_gradient(0, s.p.view(), predicted_, {}, deficit_.view());
   std::swap(s.p, q_);  // The first guess is the pressure so far, zero.
-  (void)solve(balance, rate, s.clock, nullptr, report);
+  (void)solve(balance, rate, s.clock, nullptr, tally);
   std::swap(s.p, q_);
   operators_.cell_gradient(s.p.view(), s.grad_p.view());
 }
@@ -54,44 +56,46 @@ void Projection::prepare(const Damping& damping, State& s) {
   if (damping.beta > 0) operators_.map_to_faces(-1, s.u.view(), BoundaryValues::given, 1, s.f.view());
 }
 
-void Projection::project(Field<Real>& v, Real dt, const Damping& damping, State& s, StepReport& report) {
+void Projection::project(Field<Real>& v, Real dt, const Damping& damping, State& s, StepTally& tally) {
+  const NamedRange range("projection");
   // f* = Gamma u* - theta (G p - Gamma Gc p) + beta (f - Gamma u)
   operators_.map_to_faces(1, v.view(), BoundaryValues::given, damping.beta, s.f.view());
   const FluxBalance balance =
       operators_.subtract_face_gradient(damping.theta, s.p.view(), s.f.view(), predicted_, deficit_.view());
   // M G q = M f*
-  const std::string imbalance = imbalance_text(solve(balance, v, s.clock, &s.corrections, report));
+  const std::string imbalance = imbalance_text(solve(balance, v, s.clock, &s.corrections, tally));
   if (!imbalance.empty())
     throw ComputationError(fmt::format("in {} {}", step_text(s.clock), imbalance), imbalance_hint);
-  correct(v, damping.theta, 1 / dt, s, report);
+  correct(v, damping.theta, 1 / dt, s, tally);
 }
 
 SolveReport Projection::solve(const FluxBalance& balance, const Field<Real>& v, const Clock& clock,
-                              SolutionHistory* history, StepReport& report) {
-  if (!(balance.throughflow < absurd_throughflow)) throw diagnosis_.blow_up(clock, v);
+                              SolutionHistory* history, StepTally& tally) {
   LinearSolver& solver = operators_.pressure_solver();
-  const Real target = std::max(tolerance_ * balance.throughflow, negligible_residual);
+  const Real throughflow = std::sqrt(solver.rows().communicator().sum(balance.squared_throughflow));
+  if (!(throughflow < absurd_throughflow)) throw diagnosis_.blow_up(clock, v);
+  const Real target = std::max(tolerance_ * throughflow, negligible_residual);
   SolveReport solved = history != nullptr ? solver.solve(deficit_.view(), target, *history, q_.view())
                                           : solver.solve(deficit_.view(), target, q_.view());
   if (!solved.converged()) throw diagnosis_.failed_solve(clock, solved, target, solver.residual());
-  ++report.pressure_solves;
-  report.pressure_iterations += solved.iterations;
+  ++tally.pressure_solves;
+  tally.pressure_iterations += solved.iterations;
   return solved;
 }
 
-void Projection::correct(const Field<Real>& v, Real theta, Real inverse_dt, State& s, StepReport& report) {
+void Projection::correct(const Field<Real>& v, Real theta, Real inverse_dt, State& s, StepTally& tally) {
   // f = f* - G q
-  report.divergence = operators_.subtract_face_gradient(1, q_.view(), predicted_, s.f.view(), {}).divergence;
+  tally.squared_divergence =
+      operators_.subtract_face_gradient(1, q_.view(), predicted_, s.f.view(), {}).squared_divergence;
   // u = u* - Gc q,  p += q / dt
-  const Real energy = operators_.correct_cells({.v = v.view(),
-                                                .q = q_.view(),
-                                                .theta = theta,
-                                                .inverse_dt = inverse_dt,
-                                                .u = s.u.view(),
-                                                .p = s.p.view(),
-                                                .grad_p = s.grad_p.view(),
-                                                .grad_p_change = s.grad_p_change.view()});
-  report.kinetic_energy = energy / operators_.total_volume();
+  tally.energy = operators_.correct_cells({.v = v.view(),
+                                           .q = q_.view(),
+                                           .theta = theta,
+                                           .inverse_dt = inverse_dt,
+                                           .u = s.u.view(),
+                                           .p = s.p.view(),
+                                           .grad_p = s.grad_p.view(),
+                                           .grad_p_change = s.grad_p_change.view()});
 }
 
 std::string Projection::imbalance_text(const SolveReport& solved) const {

@@ -15,6 +15,14 @@ struct Damping {
   Real beta;
 };
 
+/// What the projections of a step leave. The sums are over this rank's cells, after the last projection.
+struct StepTally {
+  Real energy = 0;              ///< Of V |u|^2 / 2.
+  Real squared_divergence = 0;  ///< Of V (M f / V)^2.
+  int pressure_solves = 0;
+  int pressure_iterations = 0;
+};
+
 class Projection {
  public:
   /// It overwrites `scratch_flux` in every projection.
@@ -26,20 +34,20 @@ class Projection {
   void tighten_for(Real share_of_stable_step);
 
   /// Projects the initial velocity, and leaves the pressure zero.
-  void project_start(State& s, StepReport& report);
+  void project_start(State& s, StepTally& tally);
   /// Sets the pressure that keeps the acceleration `rate` free of divergence.
-  void find_pressure(Field<Real>& rate, State& s, StepReport& report);
+  void find_pressure(Field<Real>& rate, State& s, StepTally& tally);
 
   /// Turns f into f - Gamma u, if `damping` keeps any of that. The operators' time must be that of u.
   void prepare(const Damping& damping, State& s);
   /// Ends a stage of length dt, whose prediction is v = u* + theta Gc p. The operators' time must be its end.
-  void project(Field<Real>& v, Real dt, const Damping& damping, State& s, StepReport& report);
+  void project(Field<Real>& v, Real dt, const Damping& damping, State& s, StepTally& tally);
 
  private:
   /// Solves -M G q = deficit, if `v`, whose fluxes have this balance, has not blown up.
   SolveReport solve(const FluxBalance& balance, const Field<Real>& v, const Clock& clock, SolutionHistory* history,
-                    StepReport& report);
-  void correct(const Field<Real>& v, Real theta, Real inverse_dt, State& s, StepReport& report);
+                    StepTally& tally);
+  void correct(const Field<Real>& v, Real theta, Real inverse_dt, State& s, StepTally& tally);
   /// What is wrong if more flows into a sealed region than out of it; else empty.
   std::string imbalance_text(const SolveReport& solved) const;
 

@@ -13,29 +13,29 @@ TimeSchemes::TimeSchemes(Device& device, const Communicator& communicator, Opera
   for (Field<Real>& u : stage_u_) u = {device, layout.cells_and_ghosts, layout.dimension};
 }
 
-StepReport TimeSchemes::start(State& s) {
-  StepReport report;
-  projection_.project_start(s, report);
+StepTally TimeSchemes::start(State& s) {
+  StepTally tally;
+  projection_.project_start(s, tally);
   operators_.update_viscosity(s.u.view());
   Field<Real>& rate = stage_u_[0];
   operators_.evaluate({.u = s.u.view(), .flux = s.f.view(), .rate_weight = 1, .next = rate.view()});
-  projection_.find_pressure(rate, s, report);
-  return report;
+  projection_.find_pressure(rate, s, tally);
+  return tally;
 }
 
-StepReport TimeSchemes::advance(TimeScheme scheme, const Clock& begin, Real tau, Real stable_step, State& s) {
+StepTally TimeSchemes::advance(TimeScheme scheme, const Clock& begin, Real tau, Real stable_step, State& s) {
   projection_.tighten_for(s.clock.dt / stable_step);
-  const StepReport report = scheme == TimeScheme::rk4   ? runge_kutta_4(begin, tau, s)
-                            : scheme == TimeScheme::rk3 ? runge_kutta_3(begin, tau, s)
-                                                        : adams_bashforth(begin, tau, s);
+  const StepTally tally = scheme == TimeScheme::rk4   ? runge_kutta_4(begin, tau, s)
+                          : scheme == TimeScheme::rk3 ? runge_kutta_3(begin, tau, s)
+                                                      : adams_bashforth(begin, tau, s);
   if (scheme != TimeScheme::ab2) s.rate_age = 0;
   s.earlier_dt = begin.dt;
-  return report;
+  return tally;
 }
 
 /// The inner stages are not projected. They take a pressure that is extrapolated from the last two steps, once the
 /// start has passed, and fluxes that follow their velocities.
-StepReport TimeSchemes::runge_kutta_4(const Clock& begin, Real tau, State& s) {
+StepTally TimeSchemes::runge_kutta_4(const Clock& begin, Real tau, State& s) {
   constexpr std::array<Real, 3> nodes{0.5, 0.5, 1};
   constexpr std::array<Real, 4> weights{1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
   const Real dt = s.clock.dt;
@@ -76,34 +76,34 @@ StepReport TimeSchemes::runge_kutta_4(const Clock& begin, Real tau, State& s) {
   stage.rate_sum = {};
   operators_.evaluate(stage);
 
-  StepReport report;
-  projection_.project(v, dt, damping, s, report);
-  return report;
+  StepTally tally;
+  projection_.project(v, dt, damping, s, tally);
+  return tally;
 }
 
 /// Wray's coefficients, as in Spalart, Moser and Rogers, J. Comput. Phys. 96 (1991).
-StepReport TimeSchemes::runge_kutta_3(const Clock& begin, Real tau, State& s) {
+StepTally TimeSchemes::runge_kutta_3(const Clock& begin, Real tau, State& s) {
   const Real dt = s.clock.dt;
-  StepReport report;
-  two_level_stage(dt * 8 / 15, 0, begin.time + dt * 8 / 15, tau, s, report);
-  two_level_stage(dt * 5 / 12, -dt * 17 / 60, begin.time + dt * 2 / 3, tau, s, report);
-  two_level_stage(dt * 3 / 4, -dt * 5 / 12, s.clock.time, tau, s, report);
-  return report;
+  StepTally tally;
+  two_level_stage(dt * 8 / 15, 0, begin.time + dt * 8 / 15, tau, s, tally);
+  two_level_stage(dt * 5 / 12, -dt * 17 / 60, begin.time + dt * 2 / 3, tau, s, tally);
+  two_level_stage(dt * 3 / 4, -dt * 5 / 12, s.clock.time, tau, s, tally);
+  return tally;
 }
 
-StepReport TimeSchemes::adams_bashforth(const Clock& begin, Real tau, State& s) {
+StepTally TimeSchemes::adams_bashforth(const Clock& begin, Real tau, State& s) {
   const Real dt = s.clock.dt;
   if (s.rate_age == 0) {  // Euler's method would start it with a gain of energy.
     s.rate_age = dt / 3;
     return runge_kutta_3(begin, tau, s);
   }
   const Real w = dt / (2 * std::exchange(s.rate_age, dt));
-  StepReport report;
-  two_level_stage(dt * (1 + w), -dt * w, s.clock.time, tau, s, report);
-  return report;
+  StepTally tally;
+  two_level_stage(dt * (1 + w), -dt * w, s.clock.time, tau, s, tally);
+  return tally;
 }
 
-void TimeSchemes::two_level_stage(Real a, Real b, Real end, Real tau, State& s, StepReport& report) {
+void TimeSchemes::two_level_stage(Real a, Real b, Real end, Real tau, State& s, StepTally& tally) {
   const Real dt = a + b;
   const Damping damping(dt, tau);
   Field<Real>& v = stage_u_[0];
@@ -118,7 +118,7 @@ void TimeSchemes::two_level_stage(Real a, Real b, Real end, Real tau, State& s, 
                        .rate_sum = s.rates.view()});
   projection_.prepare(damping, s);
   operators_.set_time(end);
-  projection_.project(v, dt, damping, s, report);
+  projection_.project(v, dt, damping, s, tally);
 }
 
 }  // namespace eddyline

@@ -27,17 +27,17 @@ class TimeSchemes {
   TimeSchemes(Device& device, const Communicator& communicator, Operators& operators, Real pressure_tolerance);
 
   /// Makes the velocity of `s` free of divergence, and finds its pressure.
-  StepReport start(State& s);
+  StepTally start(State& s);
   /// Takes the fields of `s` over a step of dt from the time `begin`. Its clock already shows the end.
-  StepReport advance(TimeScheme scheme, const Clock& begin, Real tau, Real stable_step, State& s);
+  StepTally advance(TimeScheme scheme, const Clock& begin, Real tau, Real stable_step, State& s);
 
  private:
-  StepReport runge_kutta_4(const Clock& begin, Real tau, State& s);
-  StepReport runge_kutta_3(const Clock& begin, Real tau, State& s);
-  StepReport adams_bashforth(const Clock& begin, Real tau, State& s);
+  StepTally runge_kutta_4(const Clock& begin, Real tau, State& s);
+  StepTally runge_kutta_3(const Clock& begin, Real tau, State& s);
+  StepTally adams_bashforth(const Clock& begin, Real tau, State& s);
 
   /// u* = u + a R(u, f) + b R_old - (a + b) Gc p, projected at the time `end`.
-  void two_level_stage(Real a, Real b, Real end, Real tau, State& s, StepReport& report);
+  void two_level_stage(Real a, Real b, Real end, Real tau, State& s, StepTally& tally);
 
   Operators& operators_;
   std::array<Field<Real>, 2> stage_u_;

@@ -1,7 +1,5 @@
 #include "discretization/unstructured/coupling.hpp"
 
-#include <cmath>
-
 #include "discretization/incompressible/upload_vectors.hpp"
 #include "discretization/unstructured/face_gradient.hpp"
 #include "discretization/unstructured/gradient_kernel.hpp"
@@ -71,7 +69,7 @@ FluxBalance Coupling<D>::subtract_face_gradient(Real a, View<Real> p, View<const
                                                                   .f = f,
                                                                   .result = result,
                                                                   .deficit = deficit});
-  return {.divergence = std::sqrt(totals.sum(0) / metrics_.total_volume), .throughflow = std::sqrt(totals.sum(1))};
+  return {.squared_divergence = totals.sum(0), .squared_throughflow = totals.sum(1)};
 }
 
 template <int D>

@@ -62,7 +62,7 @@ Probes probes_of(const Stencil& stencil, const std::vector<Vec3>& points) {
     const GlobalIndex row = stencil.subdomain().row_of_cell[cell];
     return rows.owns(row) ? static_cast<Index>(row - rows.first()) : no_index;
   };
-  return {stencil.device(), stencil.communicator(), grid, points};
+  return {stencil.device(), grid, points};
 }
 
 template <int D>
@@ -94,7 +94,7 @@ class UnstructuredOperators final : public SharedOperators {
   Real correct_cells(const CellCorrection& correction) override {
     cell_gradient(correction.q, correction.grad_p_change);
     const CorrectCells<D> kernel{correction, metrics_.inverse_volume.view()};
-    return reduce(stencil_.device(), stencil_.communicator(), {0, layout().cells}, kernel).sum(0);
+    return reduce(stencil_.device(), {0, layout().cells}, kernel).sum(0);
   }
 
   FastestRates fastest_rates(FieldView<Real> u, View<const Real> f, RateWeights weights,

@@ -41,7 +41,11 @@ std::vector<KernelCount> gather_counts(const Profile& profile, const Communicato
   const Ragged<Numbers> all = communicator.all_gather_lists(own);
   std::vector<KernelCount> counts;
   for (const Numbers& numbers : all.values) {
-    counts.push_back({{}, numbers.family, numbers.calls, numbers.cost, numbers.timed_bytes, numbers.timed_seconds});
+    counts.push_back({.family = numbers.family,
+                      .calls = numbers.calls,
+                      .cost = numbers.cost,
+                      .timed_bytes = numbers.timed_bytes,
+                      .timed_seconds = numbers.timed_seconds});
     std::getline(names, counts.back().name);
   }
   return counts;

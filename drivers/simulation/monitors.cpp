@@ -10,6 +10,8 @@ Monitors::Monitors(const Problem& problem) : problem_(problem), has_outflow_(pro
     columns.push_back({force.name.text + ".cd"});
     columns.push_back({force.name.text + ".cl"});
   }
+  for (const auto& of_force : problem.force_boundaries)
+    boundaries_.insert(boundaries_.end(), of_force.begin(), of_force.end());
   for (const Probe& probe : problem.definition.probes) {
     for (int axis = 0; axis < problem.grid->dimension(); ++axis)
       columns.push_back({probe.name.text + "." + "uvw"[axis]});
@@ -24,16 +26,17 @@ void Monitors::read(Flow& flow, const StepReport& report) {
             report.kinetic_energy,         report.divergence, static_cast<Real>(report.pressure_iterations)};
   if (has_outflow_) values.push_back(report.backflow);
 
+  const Observation seen = flow.observe(boundaries_);
+  auto part = seen.forces.begin();
   for (int i = 0; const Force& force : problem_.definition.forces) {
     Vec3 F{};
-    for (const Index boundary : problem_.force_boundaries[i++]) F += flow.force_on(boundary);
+    for (const auto end = part + std::ssize(problem_.force_boundaries[i++]); part != end; ++part) F += *part;
     const Real reference = square(force.velocity) * force.area / 2;  // c = F / (U^2 A / 2)
     values.push_back(dot(F, force.drag_direction) / reference);
     values.push_back(dot(F, force.lift_direction) / reference);
   }
 
-  if (problem_.definition.probes.empty()) return;
-  for (const ProbeValue& probe : flow.sample_probes()) {
+  for (const ProbeValue& probe : seen.probes) {
     for (int axis = 0; axis < problem_.grid->dimension(); ++axis) values.push_back(probe.velocity[axis]);
     values.push_back(probe.pressure);
   }

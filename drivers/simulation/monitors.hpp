@@ -31,6 +31,7 @@ class Monitors {
  private:
   const Problem& problem_;
   bool has_outflow_;
+  std::vector<Index> boundaries_;  ///< Of all forces in turn.
   Readings readings_;
 };
 

@@ -11,7 +11,7 @@ Distribution::Distribution(const Communicator& communicator, Index owned) : comm
 }
 
 int Distribution::owner_of(GlobalIndex id) const {
-  return static_cast<int>(std::ranges::upper_bound(start_, id) - start_.begin()) - 1;
+  return static_cast<int>(std::ranges::upper_bound(start_, original(id)) - start_.begin()) - 1;
 }
 
 ColumnMap::ColumnMap(const Distribution& distribution, std::span<const GlobalIndex> needed)
@@ -25,7 +25,8 @@ ColumnMap::ColumnMap(const Distribution& distribution, std::span<const GlobalInd
   for (const GlobalIndex id : ids) ++ghosts_.start[distribution.owner_of(id) + 1];
   std::partial_sum(ghosts_.start.begin(), ghosts_.start.end(), ghosts_.start.begin());
 
-  const Ragged<GlobalIndex> asked = communicator().all_to_all(ghosts_);
+  Ragged<GlobalIndex> asked = communicator().all_to_all(ghosts_);
+  for (GlobalIndex& id : asked.values) id = distribution.original(id);
   sent_ = {.start = asked.start, .values = local(asked.values)};
 }
 

@@ -20,6 +20,14 @@ class Distribution {
   bool owns(GlobalIndex id) const { return id >= first() && id < start_[communicator_.rank() + 1]; }
   int owner_of(GlobalIndex id) const;
 
+  /// The number under which an entry is read through a periodic side. If the communicator loops back, that is one
+  /// beyond the total, which the rank does not own and which therefore becomes a ghost.
+  GlobalIndex through_periodic_side(GlobalIndex id) const {
+    return communicator_.halo_mode().loops_back ? id + total() : id;
+  }
+  /// Undoes that.
+  GlobalIndex original(GlobalIndex id) const { return id < total() ? id : id - total(); }
+
  private:
   Communicator communicator_;
   std::vector<GlobalIndex> start_;

@@ -15,11 +15,11 @@ Range range_of(const Ragged<T>& lists, int rank) {
 template <class T>
 Halo<T>::Halo(Device& device, const ColumnMap& map, int max_components)
     : device_(&device),
-      communicator_(map.communicator()),
-      messages_(communicator_),
+      overlaps_(map.communicator().halo_mode().overlaps),
+      messages_(map.communicator()),
       ghosts_(map.ghosts()),
       sent_entries_(device, map.sent().values) {
-  for (int rank = 0; rank < communicator_.size(); ++rank) {
+  for (int rank = 0; rank < map.communicator().size(); ++rank) {
     const Neighbour neighbour{rank, range_of(map.sent(), rank), range_of(map.received(), rank)};
     if (neighbour.sent.size() + neighbour.received.size() > 0) neighbours_.push_back(neighbour);
   }
@@ -30,7 +30,18 @@ Halo<T>::Halo(Device& device, const ColumnMap& map, int max_components)
 }
 
 template <class T>
+void Halo<T>::count(int components, ExchangeCount& exchanges) const {
+  const double entry_bytes = components * sizeof(T);
+  ++exchanges.calls;
+  exchanges.entries += ghosts_.begin;
+  exchanges.entry_bytes += entry_bytes;
+  exchanges.messages += static_cast<double>(neighbours_.size());
+  exchanges.sent_bytes += entry_bytes * sent_entries_.size();
+}
+
+template <class T>
 void Halo<T>::start(FieldView<T> field) {
+  const NamedRange range("halo_start");
   device_->order(Stream::main, Stream::halo);
   const Range numbers{0, static_cast<Index>(sent_entries_.size()) * field.components};
   launch(*device_, numbers, PackHalo<T>{sent_entries_.view(), field, outgoing_.view()}, Stream::halo);
@@ -40,6 +51,7 @@ void Halo<T>::start(FieldView<T> field) {
 
 template <class T>
 void Halo<T>::finish(FieldView<T> field) {
+  const NamedRange range("halo_finish");
   if (device_->kind() != DeviceKind::cpu) {
     device_->wait(Stream::halo);
     post_messages(field.components);

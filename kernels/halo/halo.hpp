@@ -16,18 +16,23 @@ class Halo {
   /// For fields of up to `max_components`.
   Halo(Device& device, const ColumnMap& map, int max_components);
 
+  bool has_neighbours() const { return !neighbours_.empty(); }
+
   /// Renews the ghosts of `field` and runs `kernel`, which gathers from it. The halo stream packs, exchanges, calls
   /// `on_arrival` and then does the interface rows, while the main stream does the inner ones. A reduction returns its
-  /// totals over all ranks.
+  /// totals over this rank's rows.
   template <Kernel K, class Action>
   auto overlap(FieldView<T> field, Range inner, Range interface, const K& kernel, const Action& on_arrival) {
+    count(field.components, device_->profile().counter(K::name, K::family).exchanges);
     if (neighbours_.empty()) {
       launch(*device_, inner, kernel);
     } else {
       start(field);
-      launch(*device_, inner, kernel);
+      if (overlaps_) launch(*device_, inner, kernel);
       finish(field);
       on_arrival();
+      if (!overlaps_) device_->order(Stream::halo, Stream::main);
+      if (!overlaps_) launch(*device_, inner, kernel);
       launch(*device_, interface, kernel, Stream::halo);
       device_->order(Stream::halo, Stream::main);
     }
@@ -35,7 +40,6 @@ class Halo {
       typename K::Result totals;
       add_totals(*device_, inner, Stream::main, totals);
       add_totals(*device_, interface, Stream::halo, totals);
-      communicator_.combine(totals.values, totals.sums);
       return totals;
     }
   }
@@ -53,12 +57,13 @@ class Halo {
     Range received;
   };
 
+  void count(int components, ExchangeCount& exchanges) const;
   void start(FieldView<T> field);
   void finish(FieldView<T> field);
   void post_messages(int components);
 
   Device* device_;
-  Communicator communicator_;
+  bool overlaps_;
   Messages messages_;
   std::vector<Neighbour> neighbours_;
   Range ghosts_;

@@ -16,10 +16,11 @@ class SellMatrix {
   Index rows() const { return pattern_.rows(); }
   /// The length that a vector needs to be multiplied: its owned entries and room for the ghosts.
   Index columns() const { return columns_; }
+  bool has_halo() const { return halo_.has_neighbours(); }
   const SellPattern& pattern() const { return pattern_; }
   const SellView<T>& view() const { return view_; }
 
-  /// Runs a product kernel that gathers from `x`, whose ghosts are renewed meanwhile.
+  /// Runs a product kernel that gathers from `x`, whose ghosts are renewed meanwhile. Totals are this rank's.
   template <Kernel K>
   auto run(View<T> x, const K& kernel) {
     return halo_.overlap({x.data}, pattern_, kernel);

@@ -17,9 +17,11 @@ class StoredOperator final : public LinearOperator {
 
   const Distribution& rows() const override { return rows_; }
   Index columns() const override { return A_.columns(); }
-  Real multiply(View<Real> x, View<Real> y) override { return A_.run(x, MultiplyDot{A_.view(), x, y}).sum(0); }
+  Real multiply(View<Real> x, View<Real> y) override {
+    return rows_.communicator().sum(A_.run(x, MultiplyDot{A_.view(), x, y}).sum(0));
+  }
   Real residual(View<Real> x, View<const Real> b, NormWeights weights, View<Real> r) override {
-    return A_.run(x, Residual{A_.view(), x, b, weights, r}).sum(0);
+    return rows_.communicator().sum(A_.run(x, Residual{A_.view(), x, b, weights, r}).sum(0));
   }
 
  private:

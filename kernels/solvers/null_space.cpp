@@ -79,7 +79,7 @@ SingularRegions find_singular_regions(const Distribution& rows, const CsrMatrix&
 
 NullSpace::NullSpace(Device& device, const Distribution& rows, const SingularRegions& regions,
                      const std::vector<Real>& volumes)
-    : device_(device), rows_(rows), region_volumes_(regions.count, 0) {
+    : device_(device), rows_(rows), region_volumes_(regions.count, 0), sums_(regions.count) {
   if (regions.count == 0) return;
   const Real largest = rows.communicator().max(volumes.empty() ? 0 : std::ranges::max(volumes));
   std::vector<float> relative(volumes.size());
@@ -93,25 +93,24 @@ NullSpace::NullSpace(Device& device, const Distribution& rows, const SingularReg
   if (std::ranges::count(relative, 1.0F) < std::ssize(relative)) volumes_ = Array(device, relative);
 }
 
-Real NullSpace::make_compatible(View<Real> b) {
+Real NullSpace::make_compatible(View<Real> b) { return shift_regions({}, volumes_.view(), b); }
+
+void NullSpace::remove_mean(View<Real> x) { shift_regions(volumes_.view(), {}, x); }
+
+Real NullSpace::shift_regions(View<const float> weights, View<const float> shares, View<Real> x) {
+  if (region_count() == 0) return 0;
   const Range all{0, rows_.owned()};
+  for (int region = 0; region < region_count(); ++region) {
+    sums_[region] = reduce(device_, all, RegionSum{{regions_.view(), static_cast<float>(region), weights}, x}).sum(0);
+  }
+  rows_.communicator().sum(sums_);
   Real largest = 0;
   for (int region = 0; region < region_count(); ++region) {
-    const RegionWeights ones{regions_.view(), static_cast<float>(region), {}};
-    const Real sum = reduce(device_, rows_.communicator(), all, RegionSum{ones, b}).sum(0);
-    launch(device_, all, RegionShift{sum / region_volumes_[region], {ones.regions, ones.region, volumes_.view()}, b});
-    largest = std::max(largest, std::abs(sum));
+    const RegionWeights parts{regions_.view(), static_cast<float>(region), shares};
+    launch(device_, all, RegionShift{sums_[region] / region_volumes_[region], parts, x});
+    largest = std::max(largest, std::abs(sums_[region]));
   }
   return largest;
-}
-
-void NullSpace::remove_mean(View<Real> x) {
-  const Range all{0, rows_.owned()};
-  for (int region = 0; region < region_count(); ++region) {
-    const RegionWeights volumes{regions_.view(), static_cast<float>(region), volumes_.view()};
-    const Real sum = reduce(device_, rows_.communicator(), all, RegionSum{volumes, x}).sum(0);
-    launch(device_, all, RegionShift{sum / region_volumes_[region], {volumes.regions, volumes.region, {}}, x});
-  }
 }
 
 }  // namespace eddyline

@@ -31,11 +31,15 @@ class NullSpace {
   void remove_mean(View<Real> x);
 
  private:
+  /// Takes each region's weighted sum of x from its rows, in these shares. Returns the largest of the sums.
+  Real shift_regions(View<const float> weights, View<const float> shares, View<Real> x);
+
   Device& device_;
   Distribution rows_;
   Array<float> regions_;  ///< -1 outside all regions. Empty if one region has all rows.
   Array<float> volumes_;  ///< Relative to the largest. Empty if they are equal.
   std::vector<Real> region_volumes_;
+  std::vector<Real> sums_;
 };
 
 }  // namespace eddyline

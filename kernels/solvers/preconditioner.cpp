@@ -74,7 +74,12 @@ std::unique_ptr<Preconditioner> make_preconditioner(Device& device, const Distri
       throw InputError({settings.file}, "BlockMG needs a block grid", "choose MueLu, or mesh.kind = \"blocks\"");
     case PreconditionerType::muelu: break;
   }
-  const auto set_up = [&] { return MueLuHierarchy(rows.communicator().fortran_handle(), system, settings); };
+  const auto set_up = [&] {
+    const int ranks = rows.communicator().fortran_handle();
+    if (!rows.communicator().halo_mode().loops_back) return MueLuHierarchy(ranks, system, settings);
+    return MueLuHierarchy(ranks, {with_original_columns(system.matrix, rows), system.dimension, system.coordinates},
+                          settings);
+  };
   if (!settings.host_cycle_reason.empty()) {
     log::warning("MueLu's own cycle runs on the host, which is slow: {}", settings.host_cycle_reason);
     return std::make_unique<HostCycle>(device, rows.owned(), set_up());

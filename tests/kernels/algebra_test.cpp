@@ -86,10 +86,11 @@ TEST_P(SpmvOnRanks, FusesItsSumsOverInnerAndInterfaceRows) {
     const Array<float> threes(device(), std::vector<float>(own.size(), 3));
     Array<Real> y(device(), own.size());
 
-    const Real energy = A.run(own_x.view(), MultiplyDot{A.view(), own_x.view(), y.view()}).sum(0);
+    const Real energy =
+        Communicator::world().sum(A.run(own_x.view(), MultiplyDot{A.view(), own_x.view(), y.view()}).sum(0));
     EXPECT_NEAR(energy / std::inner_product(x.begin(), x.end(), Ax.begin(), 0.0), 1, 1e-13);
     const Residual residual{A.view(), own_x.view(), own_b.view(), {threes.view()}, y.view()};
-    EXPECT_NEAR(std::sqrt(A.run(own_x.view(), residual).sum(0)) / distance(b, Ax), 3, 1e-13);
+    EXPECT_NEAR(std::sqrt(Communicator::world().sum(A.run(own_x.view(), residual).sum(0))) / distance(b, Ax), 3, 1e-13);
   }
 }
 

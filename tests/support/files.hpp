@@ -16,8 +16,8 @@ inline std::filesystem::path folder_from(const char* variable, const char* other
   return given != nullptr ? given : otherwise;
 }
 
-inline std::filesystem::path source_folder() { return folder_from("EDDYLINE_SOURCE_DIR", EDDYLINE_SOURCE_DIR); }
-inline std::filesystem::path shared_folder() { return folder_from("EDDYLINE_SHARED_DIR", EDDYLINE_SHARED_DIR); }
+std::filesystem::path source_folder();
+std::filesystem::path shared_folder();
 
 inline std::string read_text(const std::filesystem::path& file) {
   std::ostringstream text;

@@ -3,6 +3,10 @@
 #include "core/log.hpp"
 #include "core/parallel/communicator.hpp"
 #include "core/parallel/mpi_session.hpp"
+#include "tests/support/files.hpp"
+
+std::filesystem::path eddyline::source_folder() { return folder_from("EDDYLINE_SOURCE_DIR", EDDYLINE_SOURCE_DIR); }
+std::filesystem::path eddyline::shared_folder() { return folder_from("EDDYLINE_SHARED_DIR", EDDYLINE_SHARED_DIR); }
 
 int main(int argc, char** argv) {
   const eddyline::MpiSession session;

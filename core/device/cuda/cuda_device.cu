@@ -139,7 +139,7 @@ void CudaDevice::collect_times() {
   timed_in_use_ = 0;
 }
 
-std::function<void()> CudaDevice::record(std::function<void()> launches) {
+std::function<void()> CudaDevice::make_replay(std::function<void()> launches) {
   std::vector<RecordedLaunch> recorded;
   cudaGraph_t graph = nullptr;
   check(cudaStreamBeginCapture(handle(Stream::main), cudaStreamCaptureModeThreadLocal), "recording a graph");

@@ -38,7 +38,6 @@ class CudaDevice final : public Device {
   void set_timing(bool on) override;
   void begin_launch(KernelCount& count, const Cost& cost, Stream stream) override;
   void end_launch(KernelCount& count, Stream stream) override;
-  std::function<void()> record(std::function<void()> launches) override;
 
   int multiprocessors() const { return multiprocessors_; }
   cudaStream_t handle(Stream stream) const { return streams_[static_cast<int>(stream)]; }
@@ -57,6 +56,7 @@ class CudaDevice final : public Device {
 
   void* try_allocate(std::size_t bytes, Memory memory) override;
   void deallocate(void* data, std::size_t bytes, Memory memory) noexcept override;
+  std::function<void()> make_replay(std::function<void()> launches) override;
   void collect_times();
 
   std::string description_;

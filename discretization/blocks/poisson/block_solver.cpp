@@ -36,7 +36,7 @@ class Laplacian final : public LinearOperator {
     launch(stencil_.device(), {0, static_cast<Index>(cells_.size())},
            MirrorScalar<Real>{{cells_.view(), ghosts_.view(), types_.view()}, -1, 1, x});
     const Laplace<D> kernel{stencil_.view<D>(), coefficients_, x, b, weights, r};
-    return stencil_.run(FieldView<Real>{x.data}, Crossing::slope, kernel).sum(0);
+    return stencil_.communicator().sum(stencil_.run(FieldView<Real>{x.data}, Crossing::slope, kernel).sum(0));
   }
 
  private:
