@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/log.hpp"
+
 namespace eddyline::blocks {
 namespace {
 
@@ -25,12 +27,17 @@ FaceCoefficients apertures_of(const LeafTopology& topology, const BlockGrid& gri
     const Index other = topology.own_leaf_beyond(leaf, side);
     return kind != Kind::outside && kind != Kind::coarser && (other == no_index || cut.is_stored(other));
   };
+  bool is_cut_off = false;  // Only the two leaves at a periodic side can see different solids on one face.
   topology.for_each_side_cell(is_shared, [&](Index row, int side) {
     const Adjacent others = topology.adjacent(row, side);
     Real mean = 0;
     for (const GlobalIndex id : others.cells()) mean += cut_of(id)[opposite(side)] / others.count;
     agreed.set(row, side, others.kind == Kind::same ? std::min(mean, cut.at(row, side)) : mean);
+    is_cut_off |= others.kind != Kind::finer && std::abs(mean - cut.at(row, side)) > 0.5;
   });
+  if (topology.rows().communicator().any(is_cut_off)) {
+    log::warning("a solid ends at a periodic side, and is not repeated beyond it: give it on both sides if it goes on");
+  }
   return agreed;
 }
 

@@ -37,8 +37,8 @@ struct ViscosityView {
                                                   const LeafCell<D, leaf_width, Row>& cell) const {
     using Number = Lanes<Real, Row>;
     const Number own = eddy ? as<Real>(eddy[cell.row]) : Number(0);
-    Vec<Number, 2 * D> speeds{};
-    if (eddy) speeds = as<Real>(cell.around(eddy));
+    Vec<Number, 2 * D> speeds;
+    UNROLL for (int side = 0; side < 2 * D; ++side) speeds[side] = eddy ? as<Real>(eddy[cell.beside(side)]) : Number(0);
     const auto weight = as<Real>(weights.around(cell));
     UNROLL for (int side = 0; side < 2 * D; ++side) {
       speeds[side] = leaves.inverse_size_of(cell, side) * weight[side] * (molecular + 0.5 * (own + speeds[side]));
@@ -47,13 +47,14 @@ struct ViscosityView {
   }
 };
 
-/// grad u, and the model's eddy viscosity from it.
+/// grad u, and the model's eddy viscosity from it. A solid's wall is the face that closes the apertures.
 template <int D, EddyViscosity Model>
 struct VelocityGradient {
   static constexpr std::string_view name = std::is_same_v<Model, Laminar> ? "velocity_gradient" : "eddy_viscosity";
   static constexpr Family family = Family::spmv;
   LeavesView<D> leaves;
   CoefficientView<Real> apertures;
+  WallView walls;
   VectorView<const Real, D> u;
   Model model;
   Real width;  ///< Of a cell on level 0.
@@ -72,6 +73,12 @@ struct VelocityGradient {
     const auto open = apertures.around(cell);
     Tensor<Number, D> g;
     UNROLL for (int i = 0; i < D; ++i) g[i] = gradient_at(leaves, cell, open, u.component(i));
+    if (const Index block = walls.block_of(cell.leaf); block != no_index) {
+      Vec<Number, D> half_area;
+      UNROLL for (int i = 0; i < D; ++i) half_area[i] =
+          (0.5 * leaves.inverse_size_of(cell, 2 * i)) * (open[2 * i] - open[2 * i + 1]);
+      g += outer(u[walls.ghost_at(cell.cell_in(block))] - u[row], half_area);
+    }
     eddy_viscosity.store(row, as<float>(model(g, Number(width * cell.record.coarseness))));
     UNROLL for (int i = 0; i < D; ++i) gradient.row(i).store(row, as<float>(g[i]));
   }

@@ -61,8 +61,8 @@ void Transport<D>::update_gradient(FieldView<Real> u, Field<float>& tensors) {
   const Real width = std::pow(geometry_.topology().cell_volume(0), 1.0 / D);
   const auto run = [&]<class Model>(const Model& model) {
     stencil_.run(u, Crossing::slope,
-                 VelocityGradient<D, Model>{stencil_.view<D>(), geometry_.apertures(), u, model, width, tensors.view(),
-                                            tensors.view().component(D * D)});
+                 VelocityGradient<D, Model>{stencil_.view<D>(), geometry_.apertures(), viscosity().walls, u, model,
+                                            width, tensors.view(), tensors.view().component(D * D)});
   };
   std::visit(run, model_);
 }

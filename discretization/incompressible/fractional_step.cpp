@@ -120,12 +120,11 @@ class FractionalStep final : public Flow {
     std::vector<std::vector<Real>> components(layout.dimension, std::vector<Real>(layout.cells));
     Index unsound = no_index;
     for (Index row = 0; row < layout.cells; ++row) {
-      const Real share = operators_->fluid_share(row);
-      if (share == 0) continue;
+      if (operators_->fluid_share(row) == 0) continue;
       const Index cell = operators_->cell_of_row(row);
       const Vec3 u = settings_.initial_velocity.at(operators_->centre_of(cell), 0);
       for (int axis = 0; axis < layout.dimension; ++axis) {
-        components[axis][row] = share * u[axis];
+        components[axis][row] = u[axis];
         if (!std::isfinite(u[axis])) unsound = std::max(unsound, cell);
       }
     }

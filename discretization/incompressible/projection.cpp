@@ -9,7 +9,8 @@ namespace {
 
 /// Profiles given at face centres miss their integrals a little, and that much is spread over the region.
 constexpr Real tolerated_imbalance = 0.01;
-constexpr const char* imbalance_hint = "give the region an outflow, or make its inflows sum to zero";
+constexpr const char* imbalance_hint =
+    "give the region an outflow that no solid seals off, or make its inflows sum to zero";
 
 /// No flow has this norm of its velocities, in m/s, and a single-precision multigrid cycle would overflow on it.
 constexpr Real absurd_throughflow = 1e20;

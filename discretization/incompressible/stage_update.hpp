@@ -65,7 +65,9 @@ struct StageUpdate {
 
   template <class Row>
   HOST_DEVICE static Vec<Lanes<Real, Row>, D> load(const FieldTerm& term, Row row) {
-    return term.x.data != nullptr ? VectorView<const Real, D>(term.x)[row] : Vec<Lanes<Real, Row>, D>{};
+    Vec<Lanes<Real, Row>, D> x;
+    UNROLL for (int i = 0; i < D; ++i) x[i] = term.x.data != nullptr ? term.x.component(i)[row] : Lanes<Real, Row>(0);
+    return x;
   }
 };
 

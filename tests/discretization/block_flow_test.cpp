@@ -191,5 +191,32 @@ TEST_F(BlockFlow, ImmersedChannelHasPoiseuillesProfileAndForce) {
   }
 }
 
+TEST_F(BlockFlow, ModelSeesASolidOnAGridPlaneAsItSeesASideOfTheBox) {
+  const auto probe_in = [&](const BlockGrid& grid) {
+    FlowSettings settings = walled(grid, 0.01);
+    settings.eddy_model = EddyModel::smagorinsky;
+    settings.initial_velocity = in_space([](const Vec3& x) { return Vec3{4 * x[1] * (1 - x[1])}; });
+    Trial trial = started(grid, settings, {{0.5, 0.2, 0}});
+    for (int step = 1; step <= 20; ++step) trial->advance({0.02, 0.02 * step, 0.02});
+    return trial->sample_probes()[0].velocity[0];
+  };
+  const auto walls = [](const Vec3& x) { return 0.5 - std::abs(x[1] - 0.5); };
+  const Box wide{.dimension = 2, .lower = {0, -0.25}, .upper = {1, 1.25}, .cells = {8, 24}, .periodic = {true}};
+  EXPECT_NEAR(probe_in(serial_grid(wide, {{"walls", {}, solid_where_negative(walls)}})),
+              probe_in(serial_grid({.dimension = 2, .cells = {8, 16}, .periodic = {true}}, {})), 1e-6);
+}
+
+TEST_F(BlockFlow, StreamAlongATiltedSlipSolidStaysUniform) {
+  const auto walls = [](const Vec3& x) { return std::abs(std::remainder(x[1] - x[0] / 2 + 0.013, 1.0)) - 0.17; };
+  const Box box{.dimension = 2, .upper = {2, 1}, .cells = {32, 16}, .periodic = {true, true}};
+  const BlockGrid grid = serial_grid(box, {{"walls", {}, solid_where_negative(walls)}});
+  FlowSettings settings = walled(grid, 0.01);
+  settings.boundaries[grid.boundary_of_solid(0)].type = BoundaryType::slip;
+  settings.initial_velocity = uniform({1, 0.5, 0});
+  Trial trial = started(grid, settings, {{1, 1 - 0.013, 0}});
+  trial.run_to(1);
+  EXPECT_LT(norm(trial->sample_probes()[0].velocity - Vec3{1, 0.5, 0}), 1e-5);
+}
+
 }  // namespace
 }  // namespace eddyline

@@ -92,7 +92,9 @@ class Rig {
   Vec3 friction_on(Index boundary, const Vectors& u) {
     Field<Real> velocity = field(u);
     operators_->update_viscosity(velocity.view());
-    return operators_->force_on(boundary, velocity.view(), array(Scalars(u.size())).view());
+    Vec3 force = operators_->force_on(boundary, velocity.view(), array(Scalars(u.size())).view());
+    world_.sum(force.component);
+    return force;
   }
 
  private:

@@ -73,8 +73,8 @@ TEST(SolverFiles, TheExamplesChooseTheirPreconditioner) {
   EXPECT_EQ(described("none.xml"), "Belos CG without a preconditioner");
   EXPECT_EQ(described("jacobi.xml"), "Belos CG with Jacobi");
   EXPECT_EQ(described("muelu.xml"), "Belos CG with MueLu");
-  EXPECT_EQ(described("blockmg.xml"), "Belos CG with BlockMG");
-  EXPECT_EQ(described("blockmg-red-black.xml"), "Belos CG with BlockMG");
+  EXPECT_EQ(described("blockmg.xml"), "Belos CG with BlockMG, cache-reuse SOR");
+  EXPECT_EQ(described("blockmg-red-black.xml"), "Belos CG with BlockMG, red-black SOR");
 }
 
 /// Its one parameter stands on line 4.
