@@ -9,12 +9,16 @@ namespace eddyline::blocks {
 namespace {
 
 /// The aggregates follow strong couplings only, so that they weld no bubbles either. The prolongation is smoothed with
-/// all of them: across a jump of the coefficients, the filtered matrix needs five times the iterations.
+/// all of them: across a jump of the coefficients, the filtered matrix needs five times the iterations. From the
+/// third coarsening on a bubble is a row or two, and a lower tolerance welds it to others: J(256) then needs 43.
 constexpr const char* muelu_list = R"(<ParameterList name="MueLu">
-  <Parameter name="aggregation: drop tol" type="double" value="0.03"/>
+  <Parameter name="aggregation: drop tol" type="double" value="0.065"/>
   <Parameter name="sa: use filtered matrix" type="bool" value="false"/>
   <ParameterList name="level 1">
     <Parameter name="aggregation: drop tol" type="double" value="0.08"/>
+  </ParameterList>
+  <ParameterList name="level 2">
+    <Parameter name="aggregation: drop tol" type="double" value="0.03"/>
   </ParameterList>
 </ParameterList>)";
 
