@@ -83,6 +83,16 @@ TEST_P(SolverOnRanks, EveryMethodAndPreconditionerFindsTheSolution) {
   }
 }
 
+TEST_P(SolverOnRanks, GathersItsCoarsestLevelOnOneRankAndReplaysItThere) {
+  WholeSolver solver(device(), A, {});
+  device().profile().reset();
+  expect_exact(solver.solve(b));
+  const KernelCount& coarsest = device().profile().counter("amg1.spmv", Family::spmv);
+  EXPECT_EQ(coarsest.calls > 0, Communicator::world().is_root());
+  EXPECT_EQ(coarsest.replayed, coarsest.calls);
+  EXPECT_EQ(coarsest.exchanges.messages, 0);
+}
+
 TEST_P(SolverOnRanks, BearsRanksWithoutRows) {
   for (const Split split : {Split::first_rank_empty, Split::last_rank_empty}) {
     expect_exact(WholeSolver(device(), A, {}, split).solve(b));

@@ -155,7 +155,8 @@ class BlockMultigrid final : public Preconditioner {
       : device_(device),
         rows_{0, topology.rows().owned()},
         finest_(device, topology, two_point, smoothing_for(settings, topology)) {
-    if (topology.rows().communicator().size() > 1) return;
+    const Communicator& communicator = topology.rows().communicator();
+    if (communicator.size() > 1 || communicator.halo_mode().loops_back) return;
     descend_ = device.record(descend_);
     ascend_ = device.record(ascend_);
   }

@@ -12,7 +12,7 @@
 #include "kernels/matrices/product_kernels.hpp"
 #include "kernels/matrices/sell_matrix.hpp"
 #include "kernels/solvers/dense_inverse.hpp"
-#include "kernels/solvers/multigrid/scaled_hierarchy.hpp"
+#include "kernels/solvers/multigrid/gather_levels.hpp"
 #include "kernels/solvers/multigrid/smoother_polynomial.hpp"
 
 namespace eddyline {
@@ -67,9 +67,7 @@ class Multigrid final : public Preconditioner {
       choose_smoother({.degree = SmootherSettings::max_degree, .eigenvalue_ratio = 50}, hierarchy.back().rows,
                       levels_.back());
     }
-    if (levels_.size() == 1) return;
-    coarse_correction_ = [this] { correct(0); };
-    if (communicator_.size() == 1) coarse_correction_ = device.record(coarse_correction_);
+    record_cycles();
   }
 
   /// Only the first and last kernel touch r and z, so those between can be one graph.
@@ -77,7 +75,7 @@ class Multigrid final : public Preconditioner {
     Level& finest = levels_.front();
     const Profile::Scope scope(device_.profile(), finest.name);
     launch(device_, {0, finest.A.rows()}, Scale<Real, T, T>{scale_.view(), r, finest.b.view()});
-    if (coarse_correction_) coarse_correction_();
+    finest.cycle();
     finish(0, z);
   }
 
@@ -86,11 +84,18 @@ class Multigrid final : public Preconditioner {
     std::string name;
     std::string restrict_name = name + ".restrict";
     std::string prolong_name = name + ".prolong";
-    SellMatrix<T> A;                    ///< On the coarsest level, its inverse.
-    std::optional<SellMatrix<T>> P, R;  ///< From and to the next coarser level.
+    std::string gather_name = name + ".gather";
+    SellMatrix<T> A;                      ///< On the coarsest level, its inverse.
+    std::optional<SellMatrix<T>> P, R;    ///< From and to the next coarser level.
+    std::optional<SellMatrix<T>> gather;  ///< After R, from `restricted`, if that level has fewer ranks.
     std::vector<T> polynomial;
-    Array<T> b, x, r;
+    Array<T> b, x, r, restricted;
     std::array<Array<T>, 2> spare;  ///< For smoothers of degree over two.
+    std::function<void()> cycle;    ///< From b to x. On the finest level it lacks the last kernel.
+
+    bool has_halo() const {
+      return A.has_halo() || (P && (P->has_halo() || R->has_halo())) || (gather && gather->has_halo());
+    }
   };
 
   void upload(std::vector<ScaledLevel>& hierarchy) {
@@ -105,9 +110,28 @@ class Multigrid final : public Preconditioner {
         level.P.emplace(device_, std::exchange(coarser.P, {}), coarser.rows);
         level.R.emplace(device_, std::exchange(coarser.R, {}), host.rows);
         length = std::max(length, level.R->columns());
+        if (coarser.gather) {
+          level.gather.emplace(device_, coarser.gather->matrix, coarser.gather->columns);
+          level.restricted = Array<T>(device_, level.gather->columns());
+        }
       }
       for (Array<T>* vector : {&level.b, &level.x, &level.r}) *vector = Array<T>(device_, length);
       levels_.push_back(std::move(level));
+    }
+  }
+
+  /// The levels at the bottom on which this rank exchanges nothing become one graph.
+  void record_cycles() {
+    for (std::size_t number = 0; number < levels_.size(); ++number) {
+      levels_[number].cycle = [this, number] {
+        if (number + 1 < levels_.size()) correct(number);
+        if (number > 0) finish(number, {});
+      };
+    }
+    auto first_local = levels_.end();
+    while (first_local != levels_.begin() && !std::prev(first_local)->has_halo()) --first_local;
+    if (levels_.size() > 1 && first_local != levels_.end() && first_local->A.rows() > 0) {
+      first_local->cycle = device_.record(first_local->cycle);
     }
   }
 
@@ -177,11 +201,10 @@ class Multigrid final : public Preconditioner {
     const View<T> corrected = is_linear ? r : x;
     const Profile::Scope scope(device_.profile(), level.name);
 
-    if (!is_linear) add_polynomial(level, b, {.y = x});                   // x   = p(A) b
-    multiply(level.A, smoothed, {.c = -weight, .au = {1, b}, .y = r});    // r   = b - A x
-    transfer(level.restrict_name, *level.R, r, {.y = coarser.b.view()});  // b_c = R r
-    if (number + 2 < levels_.size()) correct(number + 1);                 // x_c = A_c^-1 b_c, nearly
-    finish(number + 1, {});
+    if (!is_linear) add_polynomial(level, b, {.y = x});                 // x   = p(A) b
+    multiply(level.A, smoothed, {.c = -weight, .au = {1, b}, .y = r});  // r   = b - A x
+    restrict_residual(level, coarser.b.view());                         // b_c = R r
+    coarser.cycle();                                                    // x_c = A_c^-1 b_c, nearly
     transfer(level.prolong_name, *level.P, coarser.x.view(), {.au = {weight, smoothed}, .y = corrected});  // x += P x_c
     if (!is_linear) multiply(level.A, x, {.c = -1, .au = {1, b}, .y = r});  // r   = b - A x
   }
@@ -202,6 +225,12 @@ class Multigrid final : public Preconditioner {
     multiply(level.A, level.r.view(), last);
   }
 
+  void restrict_residual(Level& level, View<T> coarse_b) {
+    const View<T> restricted = level.gather ? level.restricted.view() : coarse_b;
+    transfer(level.restrict_name, *level.R, level.r.view(), {.y = restricted});
+    if (level.gather) transfer(level.gather_name, *level.gather, restricted, {.y = coarse_b});
+  }
+
   /// A restriction or prolongation, counted apart from the level's smoothing.
   void transfer(std::string_view name, SellMatrix<T>& matrix, View<T> x, const Multiply<T>& kernel) {
     const Profile::Scope scope(device_.profile(), name);
@@ -212,7 +241,6 @@ class Multigrid final : public Preconditioner {
   Communicator communicator_;
   Array<T> scale_;
   std::vector<Level> levels_;
-  std::function<void()> coarse_correction_;
 };
 
 }  // namespace
@@ -220,6 +248,7 @@ class Multigrid final : public Preconditioner {
 std::unique_ptr<Preconditioner> make_multigrid(Device& device, const Distribution& rows, const CsrMatrix& A,
                                                std::vector<CoarseLevel> coarse, const SolverSettings& settings) {
   std::vector<ScaledLevel> hierarchy = scale_hierarchy(rows, A, std::move(coarse));
+  gather_levels(device.kind(), hierarchy);
   std::vector<GlobalIndex> sizes;
   sizes.reserve(hierarchy.size());
   for (const ScaledLevel& level : hierarchy) sizes.push_back(level.rows.total());

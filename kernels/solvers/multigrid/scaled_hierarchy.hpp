@@ -1,6 +1,7 @@
 /// A multigrid hierarchy on the host, made ready for the device.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "kernels/halo/column_map.hpp"
@@ -12,11 +13,18 @@ namespace eddyline {
 /// same as before, but its smoothers are plain polynomials that read no diagonal, and floats hold it in any units.
 /// A row that is one sealed region has no diagonal; its S is zero.
 struct ScaledLevel {
+  /// An identity, whose columns are distributed as the rows of R.
+  struct Gather {
+    Distribution columns;
+    CsrMatrix matrix;
+  };
+
   Distribution rows;
   std::vector<Real> scale;  ///< S
   CsrMatrix A;
   CsrMatrix P;  ///< To the next finer level; empty on the finest.
   CsrMatrix R;
+  std::optional<Gather> gather;  ///< If the level has fewer ranks than the next finer one.
 };
 
 /// Finest first. Coarse rows are renumbered: inner before interface, and by length within short windows. Collective.
