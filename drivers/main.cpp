@@ -39,6 +39,21 @@ void add_device(CLI::App& command, std::string& device) {
 
 void add_json(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print one JSON object"); }
 
+void add_overlap(CLI::App& command, HaloMode& mode) {
+  command.add_flag_callback(
+      "--no-overlap", [&] { mode.overlaps = false; }, "Exchange halos before the work, and not beside it");
+}
+
+/// An option that may be left out.
+template <class T>
+CLI::Option* add_optional(CLI::App& command, const char* name, const char* type, std::optional<T>& value,
+                          const char* help) {
+  return command
+      .add_option_function<T>(
+          name, [&](const T& given) { value = given; }, help)
+      ->type_name(type);
+}
+
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::App* command = app.add_subcommand("run", "Run a case");
   add_case(*command, options.input);
@@ -46,6 +61,27 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   command->add_option("--output", options.output, "The folder for the results; by default the case's name plus .out")
       ->type_name("DIR");
   command->add_flag("--restart", options.restart, "Go on from the last checkpoint in the output folder");
+  add_optional(*command, "--wall-limit", "DURATION", options.wall_limit,
+               "Stop with a checkpoint after this long, such as 30m or 3:50:00");
+  return command;
+}
+
+CLI::App* add_estimate(CLI::App& app, EstimateOptions& options) {
+  constexpr int most_ranks = 1'000'000;
+  CLI::App* command = app.add_subcommand("estimate", "Predict a case's time and memory on many ranks");
+  add_case(*command, options.input);
+  command->add_option("--ranks", options.ranks, "The numbers of ranks; by default 1, 2, 4 and so on to 256")
+      ->type_name("N,N,...")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, most_ranks).description(""));
+  add_optional(*command, "--machine", "FILE", options.machine,
+               "From 'bench machine'; by default this machine is measured");
+  add_optional(*command, "--cells", "N", options.cells,
+               "Predict for the case's mesh refined to this many cells, such as 2e9");
+  command->add_flag("--weak", options.is_weak, "Give each rank all those cells");
+  add_device(*command, options.device);
+  add_json(*command, options.json);
   return command;
 }
 
@@ -65,12 +101,10 @@ CLI::App* add_mesh(CLI::App& app, MeshOptions& options) {
 }
 
 CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
-  CLI::App* command = app.add_subcommand("bench", "Time kernels, the pressure solver or a step");
-  command->add_option("NAME", options.name, "The benchmark")->required();
-  command
-      ->add_option_function<int>(
-          "--size", [&](int size) { options.size = size; }, "The size of its problem")
-      ->type_name("N")
+  CLI::App* command =
+      app.add_subcommand("bench", "Time kernels, the pressure solver, a step or overlap, or measure the machine");
+  command->add_option("NAME", options.name, "kernels, amg, blocks, step, overlap or machine")->required();
+  add_optional(*command, "--size", "N", options.size, "The size of its problem")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
   add_device(*command, device);
   add_json(*command, options.json);
@@ -79,6 +113,7 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
   command->add_option("--solver", options.solver_file, "The settings of the pressure solver")->type_name("FILE");
   command->add_option("--problem", options.problem, "Of the benchmark 'blocks': P, J, long or sphere")
       ->type_name("NAME");
+  add_optional(*command, "--output", "FILE", options.output, "Of the benchmark 'machine'; by default machine.json");
   return command;
 }
 
@@ -113,8 +148,9 @@ bool parse(CLI::App& app, int argc, char** argv, const Communicator& communicato
 }
 
 void carry_out(int argc, char** argv) {
-  const Communicator world = Communicator::world();
+  HaloMode halo_mode;
   RunOptions run;
+  EstimateOptions estimate;
   CaseOptions check;
   MeshOptions mesh;
   BenchOptions bench;
@@ -123,15 +159,19 @@ void carry_out(int argc, char** argv) {
   CLI::App app("Large-eddy simulation on CPUs and GPUs. For several ranks: mpirun -n N eddyline ...", "eddyline");
   app.set_version_flag("--version", "eddyline " EDDYLINE_VERSION);
   app.require_subcommand(1);
-  const CLI::App* run_command = add_run(app, run);
+  CLI::App* run_command = add_run(app, run);
   const CLI::App* check_command = add_check(app, check);
   const CLI::App* mesh_command = add_mesh(app, mesh);
-  const CLI::App* bench_command = add_bench(app, bench, bench_device);
-  if (!parse(app, argc, argv, world)) return;
+  const CLI::App* estimate_command = add_estimate(app, estimate);
+  CLI::App* bench_command = add_bench(app, bench, bench_device);
+  for (CLI::App* command : {run_command, bench_command}) add_overlap(*command, halo_mode);
+  if (!parse(app, argc, argv, Communicator::world())) return;
 
+  const Communicator world = Communicator::world().with(halo_mode);
   if (run_command->parsed()) run_case(run, world);
   if (check_command->parsed()) check_case(check, world);
   if (mesh_command->parsed()) show_mesh(mesh, world);
+  if (estimate_command->parsed()) estimate_case(estimate, world);
   if (bench_command->parsed()) run_bench(bench, *choose_device(bench_device, world), world);
 }
 

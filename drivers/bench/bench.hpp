@@ -18,6 +18,7 @@ struct BenchOptions {
   std::vector<std::string> overrides;
   std::string solver_file;
   std::optional<std::string> problem;
+  std::optional<std::string> output;
 };
 
 void run_bench(const BenchOptions& options, Device& device, const Communicator& communicator);

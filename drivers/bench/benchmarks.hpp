@@ -26,4 +26,10 @@ BenchReport bench_blocks(const BenchOptions& options, Device& device, const Comm
 /// A case's time loop, without its result files.
 BenchReport bench_step(const BenchOptions& options, Device& device, const Communicator& communicator);
 
+/// A product, or a case's steps, on one rank that sends its periodic sides through MPI.
+BenchReport bench_overlap(const BenchOptions& options, Device& device, const Communicator& communicator);
+
+/// Measures what `eddyline estimate` needs to know of this machine, and writes it to a file.
+BenchReport bench_machine(const BenchOptions& options, Device& device, const Communicator& communicator);
+
 }  // namespace eddyline

@@ -1,6 +1,7 @@
 /// The commands of the program. All are collective; results go to standard output, and failures are thrown.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,17 @@ struct RunOptions {
   std::string device = "auto";
   std::string output;  ///< Empty for the case's name plus ".out", in the working folder.
   bool restart = false;
+  std::optional<std::string> wall_limit;
+};
+
+struct EstimateOptions {
+  CaseOptions input;
+  std::string device = "auto";
+  std::vector<int> ranks{1, 2, 4, 8, 16, 32, 64, 128, 256};
+  std::optional<std::string> machine;  ///< Without a file, the present machine is measured.
+  std::optional<double> cells;
+  bool is_weak = false;
+  bool json = false;
 };
 
 struct MeshOptions {
@@ -26,6 +38,7 @@ struct MeshOptions {
 };
 
 void run_case(const RunOptions& options, const Communicator& communicator);
+void estimate_case(const EstimateOptions& options, const Communicator& communicator);
 void check_case(const CaseOptions& options, const Communicator& communicator);
 void show_mesh(const MeshOptions& options, const Communicator& communicator);
 

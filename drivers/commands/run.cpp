@@ -7,23 +7,31 @@
 
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
+#include "drivers/case/placing.hpp"
 #include "drivers/checkpoint/checkpoints.hpp"
 #include "drivers/commands/commands.hpp"
 #include "drivers/commands/devices.hpp"
 #include "drivers/quantities.hpp"
 #include "drivers/results/recorder.hpp"
 #include "drivers/results/summary.hpp"
+#include "drivers/simulation/interruption.hpp"
 #include "drivers/simulation/progress.hpp"
 #include "drivers/together.hpp"
 
 namespace eddyline {
 namespace {
 
+std::optional<double> wall_limit_of(const RunOptions& options) {
+  if (!options.wall_limit) return {};
+  return with_place({"--wall-limit"}, [&] { return parse_duration(*options.wall_limit); });
+}
+
 class Run {
  public:
   Run(const RunOptions& options, const Communicator& communicator)
       : options_(options),
         communicator_(communicator),
+        interruption_(wall_limit_of(options), communicator),
         folder_{options.output.empty() ? std::filesystem::path(options.input.file).stem().string() + ".out"
                                        : options.output} {}
 
@@ -31,7 +39,7 @@ class Run {
     Problem problem = prepare();
     try {
       simulate(std::move(problem));
-      if (has_stepped()) summary_.kernels.bandwidth = measure_bandwidth(*device_, communicator_);
+      if (has_stepped() && !is_interrupted()) summary_.kernels.bandwidth = measure_bandwidth(*device_, communicator_);
     } catch (const InputError& error) {
       if (!options_.restart) record_failure(error);  // A restart that is refused leaves the results as they were.
       throw;
@@ -71,17 +79,18 @@ class Run {
     log::info("Set up in {}", describe_duration(summary_.seconds_setup));
     try {
       if (!options_.restart) recorder.start();
-      for (Progress progress(loop, communicator_); !loop.is_done(); progress.update()) {
+      for (Progress progress(loop, communicator_); !loop.is_done() && !interruption_.is_due(); progress.update()) {
         loop.advance();
         recorder.record_step();
       }
-      recorder.finish();
+      is_interrupted() ? recorder.finish_in_haste() : recorder.finish();
     } catch (const std::exception&) {
       summarize(loop, Communicator::serial());  // The other ranks may not have come here.
       throw;
     }
     summarize(loop, communicator_);
     summary_.status = loop.schedule().has_reached_end(loop.clock()) ? RunStatus::finished : RunStatus::stopped;
+    summary_.stopped_by = is_interrupted() ? interruption_.cause() : "max_steps";
   }
 
   void summarize(const TimeLoop& loop, const Communicator& ranks) {
@@ -103,18 +112,20 @@ class Run {
     }
   }
 
+  bool is_interrupted() const { return !interruption_.cause().empty(); }
   bool has_stepped() const { return summary_.kernels.steps > 0; }
 
   void print_outcome() const {
     if (has_stepped()) fmt::print("\n{}\n", to_text(summary_.kernels));
     fmt::print("{} at step {}, t = {:.9g}. The results are in {}\n",
-               summary_.status == RunStatus::finished ? "Finished" : "Stopped by time.max_steps", summary_.clock.step,
-               summary_.clock.time, folder_.path.string());
+               summary_.status == RunStatus::finished ? "Finished" : "Stopped by " + summary_.stopped_by,
+               summary_.clock.step, summary_.clock.time, folder_.path.string());
   }
 
   Stopwatch since_launch_;
   const RunOptions& options_;
   Communicator communicator_;
+  Interruption interruption_;
   OutputFolder folder_;
   std::unique_ptr<Device> device_;
   Summary summary_;

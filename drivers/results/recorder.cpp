@@ -52,6 +52,11 @@ void Recorder::finish() {
   on_root(simulation_.communicator(), [&] { history_->sync(); });
 }
 
+void Recorder::finish_in_haste() {
+  if (checkpoint_step_ != loop_.clock().step) write_checkpoint();
+  finish();
+}
+
 void Recorder::open_history() {
   on_root(simulation_.communicator(), [&] { history_.emplace(folder_, loop_.readings()); });
 }

@@ -23,6 +23,8 @@ class Recorder {
   void record_step();
   /// Records the last state.
   void finish();
+  /// The same for a run that is interrupted. Its checkpoint comes first, and whatever the case says of checkpoints.
+  void finish_in_haste();
 
  private:
   void open_history();

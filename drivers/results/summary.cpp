@@ -20,6 +20,7 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
   Json json;
   json["status"] = to_string(summary.status);
   if (summary.status == RunStatus::failed) json["error"] = summary.error;
+  if (summary.status == RunStatus::stopped) json["stopped_by"] = summary.stopped_by;
   json["cells"] = summary.kernels.cells;
   json["steps"] = summary.clock.step;
   json["steps_taken"] = summary.kernels.steps;

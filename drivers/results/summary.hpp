@@ -17,6 +17,7 @@ std::string_view to_string(RunStatus status);
 struct Summary {
   RunStatus status = RunStatus::failed;
   std::string error;
+  std::string stopped_by;
   DeviceKind device = DeviceKind::cpu;
   std::string device_name;
   int ranks = 1;

@@ -103,8 +103,8 @@ std::string to_text(const KernelTable& table) {
     text += fmt::format("{:{}}  {:6} {:9}", row.name, width, to_string(row.family), row.calls);
     if (row.seconds > 0) {
       const double speed = row.cost.bytes / row.seconds;
-      text += fmt::format(" {:10.4f} {:6.1f}% {:8.1f} {:7.0f}%", row.seconds, 100 * row.seconds / kernel_seconds,
-                          speed / 1e9, 100 * ratio(speed, table.bandwidth));
+      text += fmt::format(" {:10.4f} {:6.1f}% {:8.1f}", row.seconds, 100 * row.seconds / kernel_seconds, speed / 1e9);
+      if (table.bandwidth > 0) text += fmt::format(" {:7.0f}%", 100 * speed / table.bandwidth);
     }
     text += '\n';
   }
@@ -116,9 +116,10 @@ std::string to_text(const KernelTable& table) {
   text += fmt::format(" together {:.1f}%\n", 100 * table.algebra_share());
   text += fmt::format("Speed: {:.2f} ns per cell and step ({} cells, {} steps, {})\n",
                       table.nanoseconds_per_cell_step(), table.cells, table.steps, describe_duration(table.seconds));
-  text += fmt::format("Device memory: {}, {:.0f} bytes per cell; a copy runs at {:.1f} GB/s\n",
-                      describe_bytes(table.peak_bytes), ratio(table.peak_bytes, table.cells), table.bandwidth / 1e9);
-  return text;
+  text += fmt::format("Device memory: {}, {:.0f} bytes per cell", describe_bytes(table.peak_bytes),
+                      ratio(table.peak_bytes, table.cells));
+  if (table.bandwidth > 0) text += fmt::format("; a copy runs at {:.1f} GB/s", table.bandwidth / 1e9);
+  return text + '\n';
 }
 
 nlohmann::ordered_json to_json(const KernelTable& table) {

@@ -1,0 +1,61 @@
+#include "drivers/simulation/interruption.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <map>
+#include <regex>
+
+#include "core/error.hpp"
+#include "core/spelling.hpp"
+
+namespace eddyline {
+namespace {
+
+std::atomic<int> caught_signal = 0;
+
+void note_signal(int number) { caught_signal = number; }
+
+}  // namespace
+
+double parse_duration(const std::string& text) {
+  const std::string lowered = lower_case(text);
+  const auto number = [](const std::ssub_match& digits) { return std::atof(digits.str().c_str()); };
+  std::smatch parts;
+  if (std::regex_match(lowered, parts, std::regex(R"((\d+\.?\d*) ?([smhd]))"))) {
+    const std::map<std::string, double> seconds{{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+    return number(parts[1]) * seconds.at(parts[2]);
+  }
+  if (std::regex_match(lowered, parts, std::regex(R"((?:(?:(\d+)-)?(\d+):)?(\d+):([0-5]\d))"))) {
+    return ((number(parts[1]) * 24 + number(parts[2])) * 60 + number(parts[3])) * 60 + number(parts[4]);
+  }
+  throw InputError({}, fmt::format("'{}' is not a duration", text), "write 90s, 30m, 1.5h, 2d or HH:MM:SS");
+}
+
+Interruption::Interruption(std::optional<double> wall_limit, const Communicator& communicator)
+    : wall_limit_(wall_limit), communicator_(communicator) {
+  std::signal(SIGTERM, note_signal);
+  std::signal(SIGUSR1, note_signal);
+}
+
+bool Interruption::is_due() {
+  constexpr double seconds_between_questions = 0.05;
+  if (steps_to_wait_-- > 0) return false;
+  std::array<Real, 3> latest{static_cast<Real>(caught_signal), since_launch_.seconds(), since_asking_.seconds()};
+  communicator_.combine(latest, 0);
+  const auto [signal, elapsed, since_asking] = latest;
+  if (wall_limit_ && elapsed >= *wall_limit_) cause_ = "wall_limit";
+  if (signal > 0) cause_ = signal == SIGTERM ? "SIGTERM" : "SIGUSR1";
+
+  interval_ = static_cast<int>(interval_ * std::min(2.0, seconds_between_questions / since_asking));
+  interval_ = std::max(interval_, 1);
+  steps_to_wait_ = interval_ - 1;
+  since_asking_ = {};
+  return !cause_.empty();
+}
+
+}  // namespace eddyline

@@ -1,0 +1,177 @@
+/// The scaling model against closed forms and against the counters of real runs. Nothing here depends on a time.
+
+#include "drivers/estimate/estimate.hpp"
+
+#include "tests/drivers/channel.hpp"
+
+namespace eddyline {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr double speed = 1e9;
+
+/// Every byte of a kernel takes a nanosecond, and nothing else costs anything.
+Machine ideal_machine(DeviceKind device = DeviceKind::gpu) {
+  constexpr Route free{.bandwidth = 1e30};
+  Machine machine{.name = "ideal", .device = device, .memory = 1e9, .host_copy = free, .node = free, .network = free};
+  for (const Family family : {Family::spmv, Family::axpy, Family::dot, Family::halo})
+    machine.throughput[family] = {{{1, speed}}};
+  return machine;
+}
+
+StepCounts counts_of(const std::vector<std::string>& overrides) {
+  return count_step(read_case(source_folder() / "examples/taylor-green.toml", overrides),
+                    *open_device(DeviceKind::cpu));
+}
+
+double sum_over_kernels(const StepCounts& counts, double (*term)(const KernelWork&)) {
+  double sum = 0;
+  for (const LevelWork& level : counts.levels) {
+    for (const KernelWork& kernel : level.kernels) sum += term(kernel);
+  }
+  return sum;
+}
+
+double bytes_of(const StepCounts& counts) {
+  return sum_over_kernels(counts, [](const KernelWork& kernel) { return kernel.calls * kernel.bytes; });
+}
+
+const StepCounts& small_blocks() {
+  static const StepCounts counts = counts_of({"mesh.kind=blocks", "mesh.cells=[32, 32, 32]"});
+  return counts;
+}
+
+TEST(Prediction, OnAnIdealMachineIsTheBytesOverTheRanks) {
+  const StepCounts& counts = small_blocks();
+  for (const int ranks : {1, 2, 8, 64}) {
+    EXPECT_NEAR(predict(counts, ideal_machine(), ranks).step.total() * speed * ranks / bytes_of(counts), 1, 1e-12);
+  }
+  // One of three ranks has 22 of the 64 leaves, and a 65th rank has nothing to take.
+  EXPECT_NEAR(predict(counts, ideal_machine(), 3).step.total() * speed / bytes_of(counts), 22.0 / 64, 1e-12);
+  EXPECT_NEAR(predict(counts, ideal_machine(), 100).step.total() * speed / bytes_of(counts), 1.0 / 64, 1e-12);
+}
+
+TEST(Prediction, PricesEachSumAndEachMessage) {
+  const StepCounts& counts = small_blocks();
+  Machine machine = ideal_machine();
+  machine.network.latency = 1e-5;
+  const StepTime step = predict(counts, machine, 8).step;
+  const double exchanges = sum_over_kernels(counts, [](const KernelWork& kernel) { return kernel.exchanges; });
+  EXPECT_NEAR(step.sums, counts.all_reduces * 3 * 1e-5, 1e-15);       // log2(8) rounds
+  EXPECT_NEAR(step.halo + step.hidden, exchanges * 3 * 1e-5, 1e-15);  // 2 x 2 x 2 parts
+  EXPECT_NEAR(step.hidden, 0, 1e-15);                                          // All leaves touch another rank's.
+
+  const StepTime large = predict(with_cells(counts, 1e9), machine, 8).step;
+  EXPECT_GT(large.hidden, 0);
+  EXPECT_LT(large.halo, large.hidden);
+}
+
+TEST(Prediction, SplitsABoxIntoBricks) {
+  const StepCounts cube{.periodic = {true, false, false}};
+  const RankShare share = rank_share(cube, 60 * 60 * 60, 12);  // 20 x 30 x 30 cells
+  EXPECT_NEAR(share.ghosts, 2 * 30 * 30 + 2 * 20 * 30, 1e-6);
+  EXPECT_NEAR(share.inner_share * share.rows, 18 * 29 * 29, 1e-6);
+  EXPECT_EQ(share.neighbours, 4);
+  EXPECT_EQ(rank_share(cube, 1000, 1).ghosts, 0);
+}
+
+/// Iterations differ a little between the two meshes, and so does the fastest cell.
+TEST(Prediction, FromACoarseMeshMeetsTheCountsOfAFineOne) {
+  for (const std::string kind : {"box", "blocks"}) {
+    const StepCounts fine = counts_of({"mesh.kind=" + kind, "mesh.cells=[48, 48, 48]"});
+    const StepCounts grown = with_cells(counts_of({"mesh.kind=" + kind, "mesh.cells=[24, 24, 24]"}), fine.cells);
+    EXPECT_NEAR(bytes_of(grown) / bytes_of(fine), 1, 0.2) << kind;
+    EXPECT_NEAR(grown.device_bytes / fine.device_bytes, 1, 0.1) << kind;
+    EXPECT_NEAR(steps_to_end(grown) / steps_to_end(fine), 1, 0.3) << kind;
+  }
+}
+
+TEST(Prediction, LetsIterationsGrowWithoutAMultigrid) {
+  const StepCounts counts = counts_of(
+      {"mesh.cells=[12, 12, 12]", "pressure.solver=" + (source_folder() / "examples/solvers/jacobi.xml").string()});
+  const Estimate estimate = make_estimate(counts, ideal_machine(), 8 * counts.cells, Scaling::strong, {1});
+  EXPECT_NEAR(estimate.counts.pressure_iterations, 2 * counts.pressure_iterations, 1e-9);
+  EXPECT_GT(bytes_of(estimate.counts), 8.5 * bytes_of(counts));
+  EXPECT_THAT(to_text(estimate), HasSubstr("iterations grow"));
+}
+
+TEST(Prediction, OfWeakScalingKeepsTheCellsOfARank) {
+  const Estimate estimate = make_estimate(small_blocks(), ideal_machine(), {}, Scaling::weak, {1, 27});
+  EXPECT_EQ(estimate.rows[1].prediction.cells, 27 * small_blocks().cells);
+  EXPECT_NEAR(estimate.rows[1].efficiency, 1, 1e-9);
+  EXPECT_GT(estimate.rows[1].steps, 2.9 * estimate.rows[0].steps);
+}
+
+TEST(Prediction, SaysOnHowManyRanksACaseFits) {
+  const double cells = 3e9 / small_blocks().device_bytes * small_blocks().cells;
+  EXPECT_THAT(to_text(make_estimate(small_blocks(), ideal_machine(), cells, Scaling::strong, {1, 2, 4, 8})),
+              HasSubstr("the case fits on 4 ranks"));
+}
+
+std::string fault_in(const std::filesystem::path& file) {
+  try {
+    read_machine(file);
+  } catch (const InputError& error) {
+    return error.describe();
+  }
+  return "accepted";
+}
+
+TEST(MachineFile, IsRefusedWithTheEntryAtFault) {
+  const Scratch scratch;
+  const auto fault_with = [&](const char* pointer, const nlohmann::ordered_json& value) {
+    nlohmann::ordered_json json = to_json(ideal_machine());
+    json[nlohmann::ordered_json::json_pointer(pointer)] = value;
+    return fault_in(scratch.write("m.json", "\xEF\xBB\xBF// Mine\r\n" + json.dump()));
+  };
+  EXPECT_THAT(fault_with("/network/bandwidth", 0), HasSubstr("m.json: error: 'network.bandwidth' must be a positive"));
+  EXPECT_THAT(fault_with("/network/latancy", 1), HasSubstr("did you mean 'latency'?"));
+  EXPECT_THAT(fault_with("/throughput/dot", {{2, 1}, {1, 1}}), HasSubstr("'throughput.dot' must be in rising order"));
+  EXPECT_THAT(fault_with("/ranks_per_node", 2.5), HasSubstr("whole number"));
+  EXPECT_THAT(fault_with("/format_version", 2), HasSubstr("newer format"));
+  EXPECT_THAT(fault_in(scratch.write("m.json", "{\n1")), HasSubstr("line 2"));
+  EXPECT_THAT(fault_in(scratch.path()), HasSubstr("cannot read"));
+}
+
+using EstimateCommand = Channel;
+
+TEST_F(EstimateCommand, CountsTheExchangesThatTwoRanksMake) {
+  scratch().write("ideal.json", to_json(ideal_machine()).dump());
+  const Outcome outcome = program({"estimate", "channel.toml", "--machine", "ideal.json", "--ranks", "2,1", "--json"});
+  ASSERT_TRUE(ends(outcome, 0));
+  const nlohmann::json estimate = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(estimate.at("predictions").at(1).at("ranks"), 2);
+  EXPECT_NEAR(estimate.at("predictions").at(1).at("efficiency"), 1, 1e-9);
+
+  const nlohmann::json steps =
+      nlohmann::json::parse(program({"bench", "step", "--case", "channel.toml", "--json"}, 2).out);
+  const auto is_packing = [](const nlohmann::json& kernel) { return kernel.at("name") == "halo_pack"; };
+  const double packings = std::find_if(steps.at("kernels").begin(), steps.at("kernels").end(), is_packing)->at("calls");
+  EXPECT_NEAR(estimate.at("levels").at(0).at("exchanges"), packings / steps.at("steps").get<double>(), 1e-9);
+
+  EXPECT_TRUE(ends(program({"estimate", "channel.toml", "--ranks", "1,0"}), 2, "--ranks"));
+  EXPECT_TRUE(ends(program({"estimate", "channel.toml", "--cells", "nan"}), 2, "--cells"));
+}
+
+TEST_F(EstimateCommand, TakesTheFileThatBenchMachineWrites) {
+  ASSERT_TRUE(ends(run_program(scratch().path(), {"bench", "machine", "--device", "cpu"}, 2, 180), 0));
+  const Machine machine = read_machine(path("machine.json"));
+  EXPECT_FALSE(machine.node.is_assumed);
+  EXPECT_TRUE(machine.network.is_assumed);
+  EXPECT_EQ(machine.steps.at("blocks").slowdown.points.back().first, 2);
+  EXPECT_TRUE(machine.steps.at("unstructured").efficiency.contains("momentum"));
+  EXPECT_THAT(program({"estimate", "channel.toml", "--machine", "machine.json"}).out,
+              HasSubstr("Messages between nodes"));
+  EXPECT_TRUE(ends(program({"bench", "machine"}), 2, "exists already"));
+}
+
+TEST_F(EstimateCommand, BenchOverlapSendsThePeriodicSides) {
+  const Outcome outcome = program({"bench", "overlap", "--size", "20", "--device", "checking", "--json"});
+  ASSERT_TRUE(ends(outcome, 0));
+  EXPECT_EQ(nlohmann::json::parse(outcome.out).at("sent_bytes"), sizeof(Real) * (20 * 20 * 20 - 18 * 18 * 18));
+  EXPECT_TRUE(ends(program({"bench", "overlap", "--case", "channel.toml"}), 2, "no periodic sides"));
+}
+
+}  // namespace
+}  // namespace eddyline
