@@ -1,33 +1,41 @@
 #include "drivers/together.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.hpp"
 
 namespace eddyline {
 
 void together(const Communicator& communicator, const std::function<void()>& action) {
+  together_in_order(communicator, [&](GlobalIndex& /*number*/) { action(); });
+}
+
+void together_in_order(const Communicator& communicator, const std::function<void(GlobalIndex& number)>& action) {
   struct Outcome {
     bool failed = false;
     bool is_input = false;
     long line = 0;
     long column = 0;
+    GlobalIndex number = 0;
   };
   Outcome own;
   Error error({}, "");
   try {
-    action();
+    action(own.number);
   } catch (const Error& thrown) {
     error = thrown;
-    own = {true, dynamic_cast<const InputError*>(&thrown) != nullptr, thrown.place().line, thrown.place().column};
+    own = {true, dynamic_cast<const InputError*>(&thrown) != nullptr, thrown.place().line, thrown.place().column,
+           own.number};
   } catch (const std::exception& thrown) {
     error = Error({}, thrown.what());
     own.failed = true;
   }
 
   const std::vector<Outcome> outcomes = communicator.all_gather(own);
-  const auto first = std::ranges::find(outcomes, true, &Outcome::failed);
-  if (first == outcomes.end()) return;
+  const auto first = std::ranges::min_element(
+      outcomes, {}, [](const Outcome& outcome) { return std::pair(!outcome.failed, outcome.number); });
+  if (!first->failed) return;
   const auto from_first = [&](const std::string& text) {
     return gather_texts(communicator, text)[first - outcomes.begin()];
   };

@@ -12,6 +12,10 @@ namespace eddyline {
 /// Collective, while `action` must not be. If it throws anywhere, all ranks throw the error of the first that failed.
 void together(const Communicator& communicator, const std::function<void()>& action);
 
+/// As `together`, for an action that goes through numbered things in ascending order and keeps `number` at the one it
+/// works on. The failure at the lowest number counts, so the error does not depend on the ranks.
+void together_in_order(const Communicator& communicator, const std::function<void(GlobalIndex& number)>& action);
+
 /// As `together`, for an action that the root carries out alone.
 void on_root(const Communicator& communicator, const std::function<void()>& action);
 

@@ -88,7 +88,7 @@ struct Tally {
 };
 
 void name_boundaries(MeshParts& parts, const std::vector<Index>& named_side, Mesh& mesh) {
-  const Index unnamed = parts.add_boundary(unnamed_boundary);
+  const Index unnamed = parts.is_excerpt ? no_index : parts.add_boundary(unnamed_boundary);
   std::vector<Tally> tallies(parts.boundary_names.size());
   mesh.face_boundary.assign(mesh.face_count(), no_index);
   for (Index named = 0; named < parts.named_faces.size(); ++named) {
@@ -107,14 +107,14 @@ void name_boundaries(MeshParts& parts, const std::vector<Index>& named_side, Mes
   for (Index face = 0; face < mesh.face_count(); ++face) {
     if (mesh.neighbour[face] != no_index) continue;
     if (mesh.face_boundary[face] == no_index) mesh.face_boundary[face] = unnamed;
-    ++tallies[mesh.face_boundary[face]].kept;
+    if (mesh.face_boundary[face] != no_index) ++tallies[mesh.face_boundary[face]].kept;
   }
 
   std::vector<Index> new_number;
   for (std::size_t boundary = 0; boundary < tallies.size(); ++boundary) {
     tallies[boundary].report(parts.boundary_names[boundary]);
     new_number.push_back(static_cast<Index>(mesh.boundary_names.size()));
-    if (tallies[boundary].kept == 0) continue;
+    if (tallies[boundary].kept == 0 && !parts.is_excerpt) continue;
     mesh.boundary_names.push_back(parts.boundary_names[boundary]);
     mesh.boundary_numbers.push_back(parts.boundary_numbers[boundary]);
   }
@@ -148,9 +148,9 @@ bool surrounds_its_centre(const Mesh& mesh, Index cell) {
 }
 
 /// Standard cells fail the test only when tangled or nearly so. Polygons and polyhedra may just be concave.
-void refuse_tangled_cells(const Mesh& mesh, const std::vector<std::int64_t>& cell_numbers) {
+void refuse_tangled_cells(const Mesh& mesh, const MeshParts& parts) {
   const auto describe = [&](Index cell) {
-    return cell_text(cell_numbers.empty() ? cell : cell_numbers[cell], mesh.cell_shape[cell],
+    return cell_text(parts.cell_numbers.empty() ? cell : parts.cell_numbers[cell], mesh.cell_shape[cell],
                      Polygon{mesh.points, mesh.cell_points[cell]}.mean());
   };
   std::vector<Index> concave;
@@ -163,7 +163,7 @@ void refuse_tangled_cells(const Mesh& mesh, const std::vector<std::int64_t>& cel
     if (!std::ranges::all_of(mesh.cell_faces[cell], has_area)) refuse_cell(describe(cell), "has a face without area");
     concave.push_back(cell);
   }
-  if (concave.empty()) return;
+  if (concave.empty() || parts.is_excerpt) return;
   log::warning("{} cells are so concave that a face looks towards their centre; the first is {}", concave.size(),
                describe(concave.front()));
 }
@@ -171,7 +171,7 @@ void refuse_tangled_cells(const Mesh& mesh, const std::vector<std::int64_t>& cel
 }  // namespace
 
 Mesh assemble(MeshParts parts) {
-  if (parts.cell_shape.empty()) throw InputError({}, "the mesh has no cells");
+  if (parts.cell_shape.empty() && !parts.is_excerpt) throw InputError({}, "the mesh has no cells");
   turn_mirrored_cells(parts);
   FaceMatches matches = match_faces(parts);
 
@@ -184,7 +184,7 @@ Mesh assemble(MeshParts parts) {
   mesh.cell_shape = std::move(parts.cell_shape);
   mesh.cell_points = std::move(parts.cell_points);
   update_geometry(mesh);
-  refuse_tangled_cells(mesh, parts.cell_numbers);
+  refuse_tangled_cells(mesh, parts);
   return mesh;
 }
 

@@ -37,6 +37,9 @@ struct MeshParts {
   std::vector<Index> named_face_boundary;
   std::vector<std::array<Index, 2>> twins;  ///< Periodic pairs, as positions in `named_faces`.
   InnerFaces inner_faces = InnerFaces::stay_open;
+  /// Whether these are only some cells of a mesh, or none. All boundaries then stay, and a face that nothing names is
+  /// in none: the mesh goes on behind it.
+  bool is_excerpt = false;
 
   /// Any shape but a polyhedron, with its corners in VTK's order or the mirror image of that.
   void add_cell(CellShape shape, std::span<const Index> corners);
@@ -53,6 +56,9 @@ struct MeshParts {
   /// Its number, shape and position, for messages.
   std::string describe_cell(Index cell) const;
 };
+
+/// An excerpt with the dimension and the boundaries of a mesh, and no cells yet. All its boundary faces must be named.
+MeshParts parts_like(const Mesh& mesh);
 
 /// Cells and points keep their numbers, and each cell has its faces in the order of its shape. Mirrored cells are
 /// turned; flat and tangled ones are an InputError. Boundaries that get no face are left out.

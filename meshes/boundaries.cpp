@@ -14,7 +14,7 @@ Index select_boundary(Mesh& mesh, const std::string& name, const std::function<b
   const auto boundary = static_cast<Index>(std::ranges::find(mesh.boundary_names, name) - mesh.boundary_names.begin());
   Index selected = 0;
   for (Index face = 0; face < mesh.face_count(); ++face) {
-    if (mesh.neighbour[face] != no_index || mesh.twin[face] != no_index || !where(mesh.face_centre[face])) continue;
+    if (mesh.face_boundary[face] == no_index || mesh.twin[face] != no_index || !where(mesh.face_centre[face])) continue;
     mesh.face_boundary[face] = boundary;
     ++selected;
   }

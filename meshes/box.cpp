@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include "core/error.hpp"
@@ -19,6 +20,9 @@ constexpr std::string_view axis_names = "xyz";
 /// The steps from a cell's lowest point to its corners, in VTK's order. A quadrilateral has the first four.
 constexpr std::array<Site, 8> corner_steps{
     {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 1}, {1, 1, 1}, {0, 1, 1}}};
+
+/// The boundary that each edge of a quadrilateral faces. The faces of a hexahedron are in the boundaries' order.
+constexpr std::array<int, 4> sides_of_quadrilateral{2, 1, 3, 0};
 
 /// Sites in rows, numbered with x fastest.
 struct Lattice {
@@ -42,23 +46,12 @@ Site moved(Site site, int axis, Index steps) {
   return site;
 }
 
-void validate(const Box& box) {
-  if (box.dimension != 2 && box.dimension != 3) throw InputError({}, "a box has two or three dimensions");
-  Real faces = box.dimension;
-  for (int axis = 0; axis < box.dimension; ++axis) {
-    const auto require = [&](bool holds, std::string_view need) {
-      if (!holds) throw InputError({}, fmt::format("along {}, the box needs {}", axis_names[axis], need));
-    };
-    const Real length = box.upper[axis] - box.lower[axis];
-    require(box.cells[axis] >= 1, "at least one cell");
-    require(std::isfinite(length) && length > 0, "'upper' to be above 'lower'");
-    require(std::isfinite(box.grading[axis]) && box.grading[axis] > 0, "a positive grading");
-    require(box.grading[axis] == 1 || box.cells[axis] >= 3, "at least three cells to be graded");
-    faces *= box.cells[axis] + 1.0;
-  }
+void require_few_faces(int dimension, const Site& cells) {
+  Real faces = dimension;
+  for (int axis = 0; axis < dimension; ++axis) faces *= cells[axis] + 1.0;
   if (faces > std::numeric_limits<Index>::max()) {
     throw InputError({}, fmt::format("the box would have about {:.2g} faces, too many for 32-bit numbers", faces),
-                     "use fewer cells");
+                     "use fewer cells, or more ranks");
   }
 }
 
@@ -90,12 +83,15 @@ void reserve(Index lists, int length, Ragged<Index>& ragged) {
 /// Faces are numbered axis by axis, each set as a lattice one longer than that of the cells.
 class BoxBuilder {
  public:
-  explicit BoxBuilder(const Box& box) : box_(box) {
+  BoxBuilder(const Box& box, const KeptLines& kept) : box_(box) {
     for (int axis = 0; axis < box.dimension; ++axis) {
-      cells_.size[axis] = box.cells[axis];
-      points_.size[axis] = box.cells[axis] + 1;
-      lines_[axis] = grid_lines(box, axis);
+      points_.size[axis] = static_cast<Index>(kept[axis].size());
+      cells_.size[axis] = points_.size[axis] - 1;
+      const std::vector<Real> all = grid_lines(box, axis);
+      lines_[axis].clear();
+      for (const Index line : kept[axis]) lines_[axis].push_back(all[line]);
     }
+    require_few_faces(box.dimension, cells_.size);
     for (int axis = 0; axis < box.dimension; ++axis) first_face_[axis + 1] = first_face_[axis] + faces(axis).count();
     for (std::size_t k = 0; k < corner_steps.size(); ++k) corner_offsets_[k] = points_.number(corner_steps[k]);
   }
@@ -117,9 +113,9 @@ class BoxBuilder {
     cells_.for_each([&](const Site& site) {
       for (int k = 0; k < corner_count(shape); ++k) mesh.cell_points.values.push_back(corner(site, k));
       mesh.cell_points.close_list();
-      for (int axis = 0; axis < box_.dimension; ++axis) {
-        mesh.cell_faces.values.push_back(face_at(site, axis));
-        mesh.cell_faces.values.push_back(face_at(moved(site, axis, 1), axis));
+      for (int k = 0; k < 2 * box_.dimension; ++k) {
+        const int side = box_.dimension == 2 ? sides_of_quadrilateral[k] : k;
+        mesh.cell_faces.values.push_back(face_at(moved(site, side / 2, side % 2), side / 2));
       }
       mesh.cell_faces.close_list();
       mesh.cell_centre.push_back(centre(site));
@@ -183,9 +179,33 @@ class BoxBuilder {
 
 }  // namespace
 
+void require_sound(const Box& box) {
+  if (box.dimension != 2 && box.dimension != 3) throw InputError({}, "a box has two or three dimensions");
+  for (int axis = 0; axis < box.dimension; ++axis) {
+    const auto require = [&](bool holds, std::string_view need) {
+      if (!holds) throw InputError({}, fmt::format("along {}, the box needs {}", axis_names[axis], need));
+    };
+    const Real length = box.upper[axis] - box.lower[axis];
+    require(box.cells[axis] >= 1, "at least one cell");
+    require(std::isfinite(length) && length > 0, "'upper' to be above 'lower'");
+    require(std::isfinite(box.grading[axis]) && box.grading[axis] > 0, "a positive grading");
+    require(box.grading[axis] == 1 || box.cells[axis] >= 3, "at least three cells to be graded");
+  }
+}
+
 Mesh make_box(const Box& box) {
-  validate(box);
-  const BoxBuilder builder(box);
+  require_sound(box);
+  require_few_faces(box.dimension, box.cells);
+  KeptLines all;
+  for (int axis = 0; axis < box.dimension; ++axis) {
+    all[axis].resize(box.cells[axis] + 1);
+    std::iota(all[axis].begin(), all[axis].end(), 0);
+  }
+  return make_box(box, all);
+}
+
+Mesh make_box(const Box& box, const KeptLines& kept) {
+  const BoxBuilder builder(box, kept);
   Mesh mesh;
   mesh.dimension = box.dimension;
   builder.add_points(mesh);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "meshes/mesh.hpp"
 
@@ -17,8 +18,17 @@ struct Box {
   std::array<Real, 3> grading{1, 1, 1};  ///< The width of the middle cell over that of the two at the ends.
 };
 
-/// The boundaries are xmin, xmax, ymin, ymax, zmin and zmax, and each cell lists its faces in that order too. Periodic
-/// sides keep their names and have twins. Cells and points are numbered with x fastest.
+/// Throws `InputError` if a member is out of range.
+void require_sound(const Box& box);
+
+/// The boundaries are xmin, xmax, ymin, ymax, zmin and zmax. Periodic sides keep their names and have twins. Cells and
+/// points are numbered with x fastest, and each cell has its faces in the order of its shape.
 Mesh make_box(const Box& box);
+
+/// For each axis some of the lines between cells, by number and in ascending order. The two at the ends are among them.
+using KeptLines = std::array<std::vector<Index>, 3>;
+
+/// The box with only these of its lines, so that cells merge where some are left out.
+Mesh make_box(const Box& box, const KeptLines& kept);
 
 }  // namespace eddyline

@@ -15,9 +15,14 @@ void update_geometry(Mesh& mesh);
 /// Multiplies all lengths by a positive factor.
 void scale(Mesh& mesh, Real factor);
 
-/// The cell that holds the point, or `no_index`. A point on the boundary gets the nearest cell, and so does one that
-/// is outside by up to a quarter of that cell's extent, as points of a curved wall are. Scans all cells.
-Index find_cell(const Mesh& mesh, const Vec3& point);
+struct NearestCell {
+  Index cell = no_index;
+  Real distance = std::numeric_limits<Real>::max();
+};
+
+/// The first of `cells` that holds the point, if any. A point on the boundary gets the nearest cell, and so does one
+/// that is outside by up to a quarter of that cell's extent, as points of a curved wall are. Scans all of them.
+NearestCell nearest_cell(const Mesh& mesh, std::span<const Index> cells, const Vec3& point);
 
 /// "(0.5, 1)" or "(0.5, 1, 0)", for messages.
 std::string position_text(const Vec3& point, int dimension);

@@ -1,6 +1,7 @@
 /// An unstructured mesh of general polyhedra, or of polygons in the plane z = 0.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -68,6 +69,11 @@ struct Mesh {
   Index across(Index cell, Index face) const {
     if (neighbour[face] != no_index) return owner[face] == cell ? neighbour[face] : owner[face];
     return twin[face] == no_index ? no_index : owner[twin[face]];
+  }
+
+  /// The position of a face among those of a cell.
+  int side_of(Index cell, Index face) const {
+    return static_cast<int>(std::ranges::find(cell_faces[cell], face) - cell_faces[cell].begin());
   }
 };
 

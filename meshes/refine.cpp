@@ -68,6 +68,22 @@ const Pattern& pattern_of(CellShape shape) {
   }
 }
 
+/// Of two, four or eight points. Its bits do not depend on their order, so all ranks that make a point agree on it.
+Vec3 mean_of(const std::vector<Vec3>& points, std::span<const Index> chosen) {
+  if (chosen.size() == 2) return 0.5 * (points[chosen[0]] + points[chosen[1]]);
+  Vec3 mean{};
+  std::vector<Real> values(chosen.size());
+  for (int axis = 0; axis < 3; ++axis) {
+    std::ranges::transform(chosen, values.begin(), [&](Index point) { return points[point][axis]; });
+    std::sort(values.begin(), values.end());
+    for (std::size_t count = values.size() / 2; count > 0; count /= 2) {
+      for (std::size_t k = 0; k < count; ++k) values[k] = 0.5 * (values[2 * k] + values[2 * k + 1]);
+    }
+    mean[axis] = values[0];
+  }
+  return mean;
+}
+
 /// Adds the mean of a set of old points once, however many cells ask for it.
 class Midpoints {
  public:
@@ -82,7 +98,7 @@ class Midpoints {
     if (link == no_index) {
       links_.push_back({key, latest});
       link = latest = static_cast<Index>(links_.size()) - 1;
-      points_.push_back(Polygon{points_, ends}.mean());
+      points_.push_back(mean_of(points_, ends));
     }
     return static_cast<Index>(latest_.size()) + link;
   }
@@ -164,12 +180,9 @@ void pair_children(Range children, Range images, const Vec3& shift, MeshParts& p
 }
 
 void split_boundaries(const Mesh& mesh, Midpoints& midpoints, MeshParts& parts) {
-  parts.boundary_names = mesh.boundary_names;
-  parts.boundary_numbers = mesh.boundary_numbers;
-  parts.inner_faces = MeshParts::InnerFaces::are_baffles;
   for (Index face = 0; face < mesh.face_count(); ++face) {
     const Index twin = mesh.twin[face];
-    if (mesh.neighbour[face] != no_index || twin > face) continue;
+    if (mesh.face_boundary[face] == no_index || twin > face) continue;
     const Range children = split_face(mesh, face, midpoints, parts);
     if (twin == no_index) continue;
     pair_children(children, split_face(mesh, twin, midpoints, parts), mesh.face_centre[twin] - mesh.face_centre[face],
@@ -179,31 +192,35 @@ void split_boundaries(const Mesh& mesh, Midpoints& midpoints, MeshParts& parts) 
 
 }  // namespace
 
-void require_refinable(const Mesh& mesh, int times) {
-  if (times <= 0) return;
-  const auto general = std::ranges::find_if(mesh.cell_shape, [](CellShape shape) { return corner_count(shape) == 0; });
-  if (general != mesh.cell_shape.end()) {
-    const auto cell = general - mesh.cell_shape.begin();
-    throw InputError({}, fmt::format("{} cannot be refined", cell_text(cell, *general, mesh.cell_centre[cell])),
-                     "only triangles, quadrilaterals, tetrahedra, pyramids, prisms and hexahedra can; "
-                     "make a finer mesh with the program that made this one");
-  }
+int child_count(CellShape shape) { return pattern_of(shape).children.size(); }
+
+void require_refinable(const Mesh& mesh, Index cell, GlobalIndex number) {
+  const CellShape shape = mesh.cell_shape[cell];
+  if (corner_count(shape) > 0) return;
+  throw InputError({}, fmt::format("{} cannot be refined", cell_text(number, shape, mesh.cell_centre[cell])),
+                   "only triangles, quadrilaterals, tetrahedra, pyramids, prisms and hexahedra can; "
+                   "make a finer mesh with the program that made this one");
+}
+
+void require_room_to_refine(const Mesh& mesh, int times) {
   // n refinements turn a pyramid into 6^n pyramids and 2 (8^n - 6^n) tetrahedra: under 8^n times 8 faces.
   const Real growth = std::pow(mesh.dimension == 2 ? 4.0 : 8.0, times);
   const auto pyramids = std::ranges::count(mesh.cell_shape, CellShape::pyramid);
   if (growth * static_cast<Real>(std::ssize(mesh.cell_faces.values) + 3 * pyramids) >
       std::numeric_limits<Index>::max()) {
-    throw InputError({},
-                     fmt::format("refining would give {:.3g} cells, whose faces are too many for 32-bit numbers",
-                                 growth * mesh.cell_count()),
-                     "refine fewer times");
+    throw InputError(
+        {},
+        fmt::format("refining would give one rank {:.3g} cells, whose faces are too many for 32-bit numbers",
+                    growth * mesh.cell_count()),
+        "refine fewer times, or use more ranks");
   }
 }
 
-Mesh refine(const Mesh& mesh) {
-  require_refinable(mesh, 1);
-  MeshParts parts;
-  parts.dimension = mesh.dimension;
+Mesh refine(const Mesh& mesh, std::span<const GlobalIndex> child_numbers) {
+  for (Index cell = 0; cell < mesh.cell_count(); ++cell) require_refinable(mesh, cell, cell);
+  require_room_to_refine(mesh, 1);
+  MeshParts parts = parts_like(mesh);
+  parts.cell_numbers.assign(child_numbers.begin(), child_numbers.end());
   parts.points = mesh.points;
   Midpoints midpoints(parts.points);
   split_cells(mesh, midpoints, parts);

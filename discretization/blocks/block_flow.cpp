@@ -1,7 +1,5 @@
 #include "discretization/blocks/block_flow.hpp"
 
-#include <fmt/core.h>
-
 #include "discretization/blocks/poisson/block_solver.hpp"
 #include "discretization/blocks/transport.hpp"
 #include "discretization/incompressible/fractional_step.hpp"
@@ -66,13 +64,13 @@ class BlockOperators final : public SharedOperators {
     for (Index row = 0; row < stencil_.rows().end; ++row) fields.fluid_share.push_back(fluid_share(row));
   }
 
-  Index cell_of_row(Index row) const override { return geometry_->topology().cell_of_row(row); }
-  Vec3 centre_of(Index cell) const override { return grid_.forest.cell_centre(cell); }
-  Real fluid_share(Index row) const override { return geometry_->cuts().fluid_share(row); }
-  std::string describe_cell(Index cell) const override {
-    return fmt::format("cell {} (level {}) at {}", cell, grid_.forest.leaves()[cell / shape.cells()].level,
-                       position_text(centre_of(cell), D));
+  CellLabel label_of(Index row) const override {
+    const LeafTopology& topology = geometry_->topology();
+    const Index cell = topology.cell_of_row(row);
+    return {cell, D == 3 ? CellShape::hexahedron : CellShape::quadrilateral, grid_.forest.cell_centre(cell),
+            topology.level_of(row)};
   }
+  Real fluid_share(Index row) const override { return geometry_->cuts().fluid_share(row); }
   std::vector<Offset> flux_positions() const override {
     std::vector<Offset> positions;
     positions.reserve(Offset{stencil_.rows().end} * shape.sides());

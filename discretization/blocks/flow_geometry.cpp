@@ -117,29 +117,31 @@ BodyForce FlowGeometry::make_force(const VectorFunction& function) const {
 Probes FlowGeometry::make_probes(const std::vector<Vec3>& points) const {
   const Forest& forest = grid_.forest;
   ProbeGrid grid{.dimension = forest.dimension()};
+  const auto step_to = [&](Index cell, const Vec3& offset) {
+    const auto holds_centre = [&](const NamedSolid& solid) { return contains(*solid.shape, forest.cell_centre(cell)); };
+    return ProbeGrid::Step{cell, offset, std::ranges::none_of(grid_.solids, holds_centre)};
+  };
   grid.locate = [&](const Vec3& point) {
     const Index cell = forest.find_cell(point);
-    return ProbeGrid::Step{cell, cell == no_index ? Vec3{} : forest.cell_centre(cell) - point};
+    return cell == no_index ? ProbeGrid::Step{} : step_to(cell, forest.cell_centre(cell) - point);
   };
-  grid.neighbours = [&](Index cell) {
+  grid.row_of = [&](GlobalIndex number) {
+    const auto cell = static_cast<Index>(number);
+    const Index leaf = cell / forest.cells_per_leaf();
+    const Index place = grid_.part.place_of_leaf[leaf] - grid_.part.first_place;
+    return grid_.part.owns(leaf) ? cell + (place - leaf) * forest.cells_per_leaf() : no_index;
+  };
+  grid.neighbours = [&](Index row) {
+    const Index cell = topology_.cell_of_row(row);
     std::vector<ProbeGrid::Step> steps;
     for (int side = 0; side < 2 * forest.dimension(); ++side) {
       for (const Index other : forest.across(cell, side).cells) {
-        if (other != no_index) steps.push_back({other, offset_to(forest, cell, side, other)});
+        if (other != no_index) steps.push_back(step_to(other, offset_to(forest, cell, side, other)));
       }
     }
     return steps;
   };
-  grid.is_fluid = [&](Index cell) {
-    const Vec3 centre = forest.cell_centre(cell);
-    return std::ranges::none_of(grid_.solids, [&](const NamedSolid& solid) { return contains(*solid.shape, centre); });
-  };
-  grid.row_of = [&](Index cell) {
-    const Index leaf = cell / forest.cells_per_leaf();
-    const Index number = grid_.part.place_of_leaf[leaf] - grid_.part.first_place;
-    return grid_.part.owns(leaf) ? cell + (number - leaf) * forest.cells_per_leaf() : no_index;
-  };
-  return {stencil_.device(), grid, points};
+  return {stencil_.device(), stencil_.communicator(), grid, points};
 }
 
 }  // namespace eddyline::blocks

@@ -5,18 +5,21 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace eddyline {
 
 std::string step_text(const Clock& clock) { return fmt::format("step {} (t = {:.6g})", clock.step, clock.time); }
 
 Extreme Diagnosis::largest(const std::vector<Real>& values, const std::vector<Real>& companions) const {
+  const auto priority = [](const Extreme& extreme) { return std::pair(extreme.value, -extreme.cell.number); };
   Extreme own{.value = -1};
   for (Index row = 0; row < std::ssize(values); ++row) {
     const Real size = std::isnan(values[row]) ? std::numeric_limits<Real>::infinity() : std::abs(values[row]);
-    if (size > own.value) own = {operators_.cell_of_row(row), size, companions[row]};
+    if (size < own.value) continue;
+    own = std::ranges::max(own, Extreme{operators_.label_of(row), size, companions[row]}, {}, priority);
   }
-  return std::ranges::max(communicator_.all_gather(own), {}, &Extreme::value);
+  return std::ranges::max(communicator_.all_gather(own), {}, priority);
 }
 
 ComputationError Diagnosis::blow_up(const Clock& clock, const Field<Real>& u) const {
@@ -28,8 +31,7 @@ ComputationError Diagnosis::blow_up(const Clock& clock, const Field<Real>& u) co
   const Extreme fastest = largest(speed, speed);
   const std::string size = std::isfinite(fastest.value) ? fmt::format("{:.3g} m/s", fastest.value) : "not finite";
   return ComputationError(
-      fmt::format("the flow blew up in {}: the velocity is {} in {}", step_text(clock), size,
-                  operators_.describe_cell(fastest.cell)),
+      fmt::format("the flow blew up in {}: the velocity is {} in {}", step_text(clock), size, to_string(fastest.cell)),
       "try a shorter step or the scheme rk3, and look at the mesh and the boundaries near that place");
 }
 
@@ -38,8 +40,7 @@ ComputationError Diagnosis::failed_solve(const Clock& clock, const SolveReport& 
   const std::vector<Real> values = residual.download();
   return ComputationError(
       fmt::format("the pressure solve failed in {}: {}. Its residual is {:.3g} times the target, and largest in {}",
-                  step_text(clock), report.failure, report.residual / target,
-                  operators_.describe_cell(largest(values, values).cell)),
+                  step_text(clock), report.failure, report.residual / target, to_string(largest(values, values).cell)),
       "allow more iterations, or choose a stronger preconditioner or a looser tolerance");
 }
 

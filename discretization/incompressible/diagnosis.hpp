@@ -10,7 +10,7 @@
 namespace eddyline {
 
 struct Extreme {
-  Index cell = no_index;  ///< In the mesh's numbering.
+  CellLabel cell;
   Real value = 0;
   Real companion = 0;
 };
@@ -21,6 +21,7 @@ class Diagnosis {
       : communicator_(communicator), operators_(operators) {}
 
   /// The cell of any rank with the largest magnitude, where NaN counts as infinite, and its entry of `companions`.
+  /// Among equals it is the one with the lowest number.
   Extreme largest(const std::vector<Real>& values, const std::vector<Real>& companions) const;
 
   ComputationError blow_up(const Clock& clock, const Field<Real>& u) const;

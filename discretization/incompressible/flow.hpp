@@ -7,10 +7,10 @@
 
 #include "core/device/device.hpp"
 #include "core/parallel/communicator.hpp"
+#include "discretization/incompressible/cell_label.hpp"
 #include "discretization/incompressible/flow_settings.hpp"
 #include "discretization/incompressible/snapshot.hpp"
-#include "meshes/mesh.hpp"
-#include "meshes/subdomain.hpp"
+#include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {
 
@@ -39,8 +39,7 @@ struct TimeStep {
 
 /// The cell with the smallest stable step.
 struct LimitingCell {
-  Index cell = no_index;  ///< In the mesh's numbering.
-  Vec3 centre{};
+  CellLabel cell;
   Real dt = 0;
   Real convection_share = 0;  ///< Of 1 / dt; diffusion makes the rest.
 };
@@ -93,10 +92,9 @@ class Flow {
   virtual FlowFields fields() = 0;
 };
 
-/// Builds the operators and the pressure solver. The device, the mesh and the subdomain must outlive the flow.
+/// Builds the operators and the pressure solver. The device and the subdomain must outlive the flow.
 /// Each probe must lie in the mesh or on its boundary.
-std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const Mesh& mesh,
-                                const Subdomain& subdomain, const FlowSettings& settings,
-                                const std::vector<Vec3>& probes = {});
+std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const Subdomain& subdomain,
+                                const FlowSettings& settings, const std::vector<Vec3>& probes = {});
 
 }  // namespace eddyline

@@ -80,7 +80,6 @@ class FractionalStep final : public Flow {
     std::ranges::transform(total, convection, total.begin(), std::plus<>());
     const Extreme fastest = diagnosis_.largest(total, convection);
     return {.cell = fastest.cell,
-            .centre = operators_->centre_of(fastest.cell),
             .dt = 1 / fastest.value,
             .convection_share = fastest.value > 0 ? fastest.companion / fastest.value : 0};
   }
@@ -118,19 +117,18 @@ class FractionalStep final : public Flow {
   void set_initial_velocity() {
     const Layout layout = operators_->layout();
     std::vector<std::vector<Real>> components(layout.dimension, std::vector<Real>(layout.cells));
-    Index unsound = no_index;
+    std::vector<Real> faults(layout.cells, 0);
     for (Index row = 0; row < layout.cells; ++row) {
       if (operators_->fluid_share(row) == 0) continue;
-      const Index cell = operators_->cell_of_row(row);
-      const Vec3 u = settings_.initial_velocity.at(operators_->centre_of(cell), 0);
+      const Vec3 u = settings_.initial_velocity.at(operators_->label_of(row).centre, 0);
       for (int axis = 0; axis < layout.dimension; ++axis) {
         components[axis][row] = u[axis];
-        if (!std::isfinite(u[axis])) unsound = std::max(unsound, cell);
+        if (!std::isfinite(u[axis])) faults[row] = 1;
       }
     }
-    unsound = static_cast<Index>(communicator_.max(unsound));
-    if (unsound != no_index) {
-      throw InputError({}, "the initial velocity is not finite in " + operators_->describe_cell(unsound));
+    if (communicator_.any(std::ranges::count(faults, 1) > 0)) {
+      throw InputError({},
+                       "the initial velocity is not finite in " + to_string(diagnosis_.largest(faults, faults).cell));
     }
     for (int axis = 0; axis < layout.dimension; ++axis) state_.u.upload(axis, components[axis]);
   }

@@ -10,7 +10,6 @@
 /// Sums and maxima that end a pass are this rank's alone, so that the caller can complete several in one all-reduce.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "core/memory/view.hpp"
@@ -135,12 +134,9 @@ class Operators {
   /// Fills in the eddy viscosity and Q.
   virtual void derive_fields(FieldView<Real> u, FlowFields& fields) = 0;
 
-  /// The mesh's number of one of this rank's cells.
-  virtual Index cell_of_row(Index row) const = 0;
-  virtual Vec3 centre_of(Index cell) const = 0;
+  virtual CellLabel label_of(Index row) const = 0;
   /// The share of a cell that no solid takes.
   virtual Real fluid_share(Index /*row*/) const { return 1; }
-  virtual std::string describe_cell(Index cell) const = 0;
   /// Where the fluxes of `Snapshot::cell_faces` stand in a vector of fluxes.
   virtual std::vector<Offset> flux_positions() const = 0;
 };

@@ -17,14 +17,35 @@ constexpr std::size_t pressure_cells = 12;
 constexpr std::size_t velocity_cells(int dimension) { return dimension == 2 ? 12 : 27; }
 
 struct Sample {
-  Index cell;
+  GlobalIndex cell;
   Vec3 offset;  ///< From the point to the cell's centre, through periodic faces too.
   int ring;     ///< The faces between it and the point's cell.
 };
 
+/// The fluid neighbours of each cell of a ring in turn, as the ranks that own those cells list them.
+std::vector<Sample> next_ring(const ProbeGrid& grid, std::span<const Sample> ring, const Communicator& communicator) {
+  struct Reached {
+    std::size_t from;
+    Sample sample;
+  };
+  std::vector<Reached> reached;
+  for (std::size_t from = 0; from < ring.size(); ++from) {
+    const Index row = grid.row_of(ring[from].cell);
+    if (row == no_index) continue;
+    for (const ProbeGrid::Step& step : grid.neighbours(row)) {
+      if (step.is_fluid) reached.push_back({from, {step.cell, ring[from].offset + step.offset, ring[from].ring + 1}});
+    }
+  }
+  reached = communicator.all_gather_lists(reached).values;
+  std::ranges::stable_sort(reached, {}, &Reached::from);
+  std::vector<Sample> samples(reached.size());
+  std::ranges::transform(reached, samples.begin(), &Reached::sample);
+  return samples;
+}
+
 /// The cells around a point, found through faces so that none lies behind a wall. The point's cell and its neighbours
 /// come first, since in flat cells the nearest ones all lie on a line; the others follow by distance.
-std::vector<Sample> cells_around(const ProbeGrid& grid, const Vec3& point) {
+std::vector<Sample> cells_around(const ProbeGrid& grid, const Vec3& point, const Communicator& communicator) {
   constexpr std::size_t enough = 80;
   const auto refusal = [&](const char* where) {
     return InputError({}, fmt::format("the probe at {} is {}", position_text(point, grid.dimension), where));
@@ -32,15 +53,14 @@ std::vector<Sample> cells_around(const ProbeGrid& grid, const Vec3& point) {
   const ProbeGrid::Step home = grid.locate(point);
   if (home.cell == no_index) throw refusal("outside the mesh");
   std::vector<Sample> samples{{home.cell, home.offset, 0}};
-  for (std::size_t next = 0; next < samples.size(); ++next) {
-    const Sample from = samples[next];
-    if (samples.size() >= enough && from.ring == samples.back().ring) break;
-    for (const ProbeGrid::Step& step : grid.neighbours(from.cell)) {
-      if (std::ranges::find(samples, step.cell, &Sample::cell) != samples.end() || !grid.is_fluid(step.cell)) continue;
-      samples.push_back({step.cell, from.offset + step.offset, from.ring + 1});
+  for (std::size_t first = 0; first < samples.size() && samples.size() < enough;) {
+    const std::size_t end = samples.size();
+    for (const Sample& sample : next_ring(grid, std::span(samples).subspan(first), communicator)) {
+      if (std::ranges::find(samples, sample.cell, &Sample::cell) == samples.end()) samples.push_back(sample);
     }
+    first = end;
   }
-  if (!grid.is_fluid(home.cell)) samples.erase(samples.begin());
+  if (!home.is_fluid) samples.erase(samples.begin());
   if (samples.empty()) throw refusal("inside a solid");
   std::ranges::stable_sort(samples, {}, [](const Sample& s) { return std::pair(s.ring > 1, norm(s.offset)); });
   return samples;
@@ -106,11 +126,11 @@ std::vector<Real> fit(std::span<const Sample> samples, int degree) {
 
 }  // namespace
 
-Probes::Probes(Device& device, const ProbeGrid& grid, const std::vector<Vec3>& points)
+Probes::Probes(Device& device, const Communicator& communicator, const ProbeGrid& grid, const std::vector<Vec3>& points)
     : device_(device), count_(static_cast<Index>(points.size())) {
   Ragged<ProbeWeight> weights;
   for (const Vec3& point : points) {
-    const std::vector<Sample> samples = cells_around(grid, point);
+    const std::vector<Sample> samples = cells_around(grid, point, communicator);
     const auto nearest = [&](std::size_t count) { return std::span(samples).first(std::min(count, samples.size())); };
     const std::vector<Real> velocity = fit(nearest(velocity_cells(grid.dimension)), 2);
     const std::vector<Real> pressure = fit(nearest(pressure_cells), 1);

@@ -11,28 +11,27 @@
 
 namespace eddyline {
 
-/// What probes need to know of a grid. Cells have the grid's numbers.
+/// What probes need to know of a grid. Cells have their numbers in the whole of it.
 struct ProbeGrid {
   struct Step {
-    Index cell;
-    Vec3 offset;  ///< To its centre.
+    GlobalIndex cell = no_index;
+    Vec3 offset{};         ///< To its centre.
+    bool is_fluid = true;  ///< Whether that lies in the fluid.
   };
 
   int dimension = 3;
-  /// From a point to its cell, which is `no_index` if it has none.
+  /// Collective. From a point to its cell, which is `no_index` if it has none.
   std::function<Step(const Vec3& point)> locate;
-  /// From a cell's centre to the cells that share a face with it, periodic ones too.
-  std::function<std::vector<Step>(Index cell)> neighbours;
-  /// Whether a cell's centre lies in the fluid.
-  std::function<bool(Index cell)> is_fluid;
   /// A cell's place in this rank's vectors, or `no_index`.
-  std::function<Index(Index cell)> row_of;
+  std::function<Index(GlobalIndex cell)> row_of;
+  /// From the centre of one of this rank's cells to the cells that share a face with it, periodic ones too.
+  std::function<std::vector<Step>(Index row)> neighbours;
 };
 
 class Probes {
  public:
-  /// Throws `InputError` if a point is outside the fluid.
-  Probes(Device& device, const ProbeGrid& grid, const std::vector<Vec3>& points);
+  /// Collective. Throws `InputError` if a point is outside the fluid.
+  Probes(Device& device, const Communicator& communicator, const ProbeGrid& grid, const std::vector<Vec3>& points);
 
   /// The parts that this rank's cells add.
   std::vector<ProbeValue> sample(FieldView<const Real> u, View<const Real> p);

@@ -16,13 +16,14 @@ Coupling<D>::Coupling(Stencil& stencil, const Metrics& metrics, const Boundaries
   const BoundaryTypes types(mesh, boundaries.conditions());
   std::vector<Vec<float, 3>> weights;
   if (metrics.is_irregular) {
-    weights = gradient_weights(mesh, types, GradientKind::neumann, with_surroundings(mesh, subdomain, 3));
+    weights = gradient_weights(mesh, types, GradientKind::neumann,
+                               with_surroundings(mesh, subdomain.cells, overlap_layers - 1));
     store_gradient(weights);
   }
-  const std::vector<Real> coefficients = face_gradient_coefficients(mesh, subdomain, types, std::exchange(weights, {}));
+  std::vector<Real> coefficients = face_gradient_coefficients(subdomain, types, std::exchange(weights, {}));
   coefficient_ = on_slots<Real>(stencil, 1, [&](Index face, Offset /*entry*/) { return coefficients[face]; });
 
-  const LinearSystem system = pressure_system(mesh, subdomain, coefficients);
+  const LinearSystem system = pressure_system(subdomain, stencil.rows(), std::exchange(coefficients, {}));
   solver_ = std::make_unique<LinearSolver>(stencil.device(), stencil.communicator(), system, settings);
 }
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <unordered_map>
 
 #include "core/math/pack.hpp"
-#include "discretization/unstructured/least_squares.hpp"
+#include "discretization/unstructured/stencil.hpp"
 
 namespace eddyline {
 namespace {
@@ -84,12 +86,13 @@ void accumulate(Index column, Real value, CsrMatrix& matrix) {
 
 }  // namespace
 
-std::vector<Real> face_gradient_coefficients(const Mesh& mesh, const Subdomain& subdomain, const BoundaryTypes& types,
+std::vector<Real> face_gradient_coefficients(const Subdomain& subdomain, const BoundaryTypes& types,
                                              std::span<const Vec<float, 3>> neumann_weights) {
+  const Mesh& mesh = subdomain.mesh;
   // The ranks on both sides of a face sum in the same order, and so get the same bits.
   std::vector<Real> bounds(mesh.face_count(), 0);
   MapColumn column(mesh, types, neumann_weights);
-  for (const Index cell : with_surroundings(mesh, subdomain, 2)) column.add_to_bounds(cell, bounds);
+  for (const Index cell : with_surroundings(mesh, subdomain.cells, 2)) column.add_to_bounds(cell, bounds);
 
   std::vector<Real> coefficients(mesh.face_count(), 0);
   for (const Index cell : subdomain.cells) {
@@ -107,18 +110,19 @@ Real surface_of(const Mesh& mesh, Index cell) {
   return surface;
 }
 
-LinearSystem pressure_system(const Mesh& mesh, const Subdomain& subdomain, std::span<const Real> coefficients) {
+LinearSystem pressure_system(const Subdomain& subdomain, const Distribution& rows, std::span<const Real> coefficients) {
+  const Mesh& mesh = subdomain.mesh;
   LinearSystem system{.dimension = mesh.dimension};
   CsrMatrix& matrix = system.matrix;
-  std::vector<Index> column_of_cell(mesh.cell_count(), no_index);
-  const auto column_of = [&](Index cell) {
-    if (column_of_cell[cell] == no_index) {
-      column_of_cell[cell] = static_cast<Index>(matrix.column_ids.size());
-      matrix.column_ids.push_back(subdomain.row_of_cell[cell]);
-    }
-    return column_of_cell[cell];
+  matrix.column_ids.resize(rows.owned());
+  std::iota(matrix.column_ids.begin(), matrix.column_ids.end(), rows.first());
+  std::unordered_map<GlobalIndex, Index> ghost_columns;
+  const auto column_of = [&](GlobalIndex id) {
+    if (rows.owns(id)) return static_cast<Index>(id - rows.first());
+    const auto [ghost, is_new] = ghost_columns.try_emplace(id, static_cast<Index>(matrix.column_ids.size()));
+    if (is_new) matrix.column_ids.push_back(id);
+    return ghost->second;
   };
-  for (const Index cell : subdomain.cells) column_of(cell);
 
   for (const Index cell : subdomain.cells) {
     Real diagonal = 0;
@@ -127,9 +131,9 @@ LinearSystem pressure_system(const Mesh& mesh, const Subdomain& subdomain, std::
       const Real c = coefficients[face];
       if (other == cell) continue;
       diagonal += other == no_index ? 2 * c : c;  // The ghost of an outflow holds -p.
-      if (other != no_index) accumulate(column_of(other), -c, matrix);
+      if (other != no_index) accumulate(column_of(column_across(subdomain, rows, cell, face)), -c, matrix);
     }
-    matrix.add(column_of(cell), diagonal);
+    matrix.add(matrix.rows(), diagonal);
     matrix.close_row();
     for (int axis = 0; axis < mesh.dimension; ++axis) system.coordinates.push_back(mesh.cell_centre[cell][axis]);
     system.volumes.push_back(mesh.cell_volume[cell]);

@@ -65,21 +65,4 @@ std::vector<Vec<float, 3>> gradient_weights(const Mesh& mesh, const BoundaryType
   return weights;
 }
 
-std::vector<Index> with_surroundings(const Mesh& mesh, const Subdomain& subdomain, int layers) {
-  std::vector<char> is_chosen(mesh.cell_count(), 0);
-  std::vector<Index> chosen = subdomain.cells;
-  for (const Index cell : chosen) is_chosen[cell] = 1;
-  std::size_t next = 0;
-  for (int layer = 0; layer < layers && std::ssize(chosen) < mesh.cell_count(); ++layer) {
-    for (const std::size_t end = chosen.size(); next < end; ++next) {
-      for (const Index face : mesh.cell_faces[chosen[next]]) {
-        const Index other = mesh.across(chosen[next], face);
-        if (other != no_index && std::exchange(is_chosen[other], 1) == 0) chosen.push_back(other);
-      }
-    }
-  }
-  std::ranges::sort(chosen, {}, [&](Index cell) { return subdomain.row_of_cell[cell]; });
-  return chosen;
-}
-
 }  // namespace eddyline

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "discretization/unstructured/link.hpp"
-#include "meshes/subdomain.hpp"
 
 namespace eddyline {
 
@@ -17,8 +16,5 @@ enum class GradientKind {
 /// For each entry of `mesh.cell_faces`, the vector l in grad u = sum (u_N - u_P) l^T. It is zero outside `cells`.
 std::vector<Vec<float, 3>> gradient_weights(const Mesh& mesh, const BoundaryTypes& types, GradientKind kind,
                                             std::span<const Index> cells);
-
-/// The rank's cells and those up to `layers` faces away from them, in the order of their global rows.
-std::vector<Index> with_surroundings(const Mesh& mesh, const Subdomain& subdomain, int layers);
 
 }  // namespace eddyline

@@ -42,9 +42,7 @@ Link link_of(const Mesh& mesh, Index cell, Index face) {
 
 Offset reverse_entry(const Mesh& mesh, Index cell, Index face) {
   const Index other = mesh.across(cell, face);
-  const std::span<const Index> faces = mesh.cell_faces[other];
-  const Index same = mesh.twin[face] == no_index ? face : mesh.twin[face];
-  return mesh.cell_faces.start[other] + (std::ranges::find(faces, same) - faces.begin());
+  return mesh.cell_faces.start[other] + mesh.side_of(other, mesh.twin[face] == no_index ? face : mesh.twin[face]);
 }
 
 bool is_irregular(const Mesh& mesh) {

@@ -1,12 +1,19 @@
 #include "discretization/unstructured/metrics.hpp"
 
-#include <numeric>
-
 namespace eddyline {
+namespace {
+
+Real own_volume(const Subdomain& subdomain) {
+  Real volume = 0;
+  for (const Index cell : subdomain.cells) volume += subdomain.mesh.cell_volume[cell];
+  return volume;
+}
+
+}  // namespace
 
 Metrics::Metrics(const Stencil& stencil, const BoundaryTypes& types)
-    : is_irregular(eddyline::is_irregular(stencil.mesh())),
-      total_volume(std::accumulate(stencil.mesh().cell_volume.begin(), stencil.mesh().cell_volume.end(), Real{0})),
+    : is_irregular(stencil.communicator().any(eddyline::is_irregular(stencil.mesh()))),
+      total_volume(stencil.communicator().sum(own_volume(stencil.subdomain()))),
       inverse_volume(stencil.on_cells<Real>([&](Index cell) { return 1 / stencil.mesh().cell_volume[cell]; })) {
   const Mesh& mesh = stencil.mesh();
   SlotValues<Real> areas(stencil, mesh.dimension);

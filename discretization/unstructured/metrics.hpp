@@ -6,6 +6,7 @@ namespace eddyline {
 
 /// The geometry that the operators read: the members of `Link` for each slot, and the volumes.
 struct Metrics {
+  /// Collective.
   Metrics(const Stencil& stencil, const BoundaryTypes& types);
 
   bool is_irregular;  ///< If not, the operators skip all corrections.

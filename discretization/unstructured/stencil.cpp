@@ -3,19 +3,21 @@
 namespace eddyline {
 namespace {
 
-ColumnMap map_neighbours(const Communicator& communicator, const Mesh& mesh, const Subdomain& subdomain) {
-  const Distribution rows(communicator, subdomain.cell_count());
+ColumnMap map_neighbours(const Subdomain& subdomain, const Distribution& rows) {
   std::vector<GlobalIndex> needed;
   for (const Index cell : subdomain.cells) {
-    for (const Index face : mesh.cell_faces[cell]) {
-      const Index other = mesh.across(cell, face);
-      if (other != no_index && !rows.owns(subdomain.row_of_cell[other])) needed.push_back(subdomain.row_of_cell[other]);
+    for (const Index face : subdomain.mesh.cell_faces[cell]) {
+      if (subdomain.mesh.across(cell, face) == no_index) continue;
+      if (const GlobalIndex column = column_across(subdomain, rows, cell, face); !rows.owns(column)) {
+        needed.push_back(column);
+      }
     }
   }
   return {rows, needed};
 }
 
-Ragged<BoundarySlot> find_boundary_faces(const Mesh& mesh, const Subdomain& subdomain) {
+Ragged<BoundarySlot> find_boundary_faces(const Subdomain& subdomain) {
+  const Mesh& mesh = subdomain.mesh;
   std::vector<BoundarySlot> faces;
   Offset entry = 0;
   for (Index row = 0; row < subdomain.cell_count(); ++row) {
@@ -30,21 +32,22 @@ Ragged<BoundarySlot> find_boundary_faces(const Mesh& mesh, const Subdomain& subd
 
 }  // namespace
 
-Stencil::Stencil(Device& device, const Communicator& communicator, const Mesh& mesh, const Subdomain& subdomain)
+Stencil::Stencil(Device& device, const Communicator& communicator, const Subdomain& subdomain)
     : device_(device),
-      mesh_(mesh),
+      mesh_(subdomain.mesh),
       subdomain_(subdomain),
-      map_(map_neighbours(communicator, mesh, subdomain)),
-      boundary_faces_(find_boundary_faces(mesh, subdomain)),
+      rows_(communicator, subdomain.cell_count()),
+      map_(map_neighbours(subdomain, rows_)),
+      boundary_faces_(find_boundary_faces(subdomain)),
       pattern_(lay_out()),
-      halo_(device, map_, square(mesh.dimension) + 1) {}
+      halo_(device, map_, square(mesh_.dimension) + 1) {}
 
 SellPattern Stencil::lay_out() {
   Ragged<Index> columns;
   for (const Index cell : subdomain_.cells) {
     for (const Index face : mesh_.cell_faces[cell]) {
-      const Index other = mesh_.across(cell, face);
-      columns.values.push_back(other == no_index ? no_index : map_.local(subdomain_.row_of_cell[other]));
+      const bool is_boundary = mesh_.across(cell, face) == no_index;
+      columns.values.push_back(is_boundary ? no_index : map_.local(column_across(subdomain_, rows_, cell, face)));
     }
     columns.close_list();
   }

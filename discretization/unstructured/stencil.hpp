@@ -11,7 +11,7 @@
 #include "discretization/incompressible/operators.hpp"
 #include "discretization/unstructured/link.hpp"
 #include "kernels/halo/halo.hpp"
-#include "meshes/subdomain.hpp"
+#include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {
 
@@ -21,16 +21,23 @@ struct BoundarySlot {
   Offset entry;  ///< Into `Stencil::positions`.
 };
 
+/// The global column in which a cell reads the one across a face, which must not be a boundary face.
+inline GlobalIndex column_across(const Subdomain& subdomain, const Distribution& rows, Index cell, Index face) {
+  const GlobalIndex row = subdomain.row_of_cell[subdomain.mesh.across(cell, face)];
+  return subdomain.mesh.twin[face] == no_index ? row : rows.through_periodic_side(row);
+}
+
 class Stencil {
  public:
   /// Collective.
-  Stencil(Device& device, const Communicator& communicator, const Mesh& mesh, const Subdomain& subdomain);
+  Stencil(Device& device, const Communicator& communicator, const Subdomain& subdomain);
 
   Device& device() const { return device_; }
   const Communicator& communicator() const { return map_.communicator(); }
   const Mesh& mesh() const { return mesh_; }
   const Subdomain& subdomain() const { return subdomain_; }
 
+  const Distribution& rows() const { return rows_; }
   Layout layout() const;
   const PatternView& pattern() const { return pattern_.view(); }
   /// The slot of each face of each of the rank's cells in turn.
@@ -71,6 +78,7 @@ class Stencil {
   Device& device_;
   const Mesh& mesh_;
   const Subdomain& subdomain_;
+  Distribution rows_;
   ColumnMap map_;
   Ragged<BoundarySlot> boundary_faces_;
   std::vector<Offset> positions_;

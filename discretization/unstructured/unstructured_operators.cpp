@@ -44,25 +44,26 @@ BodyForce force_of(const Stencil& stencil, const FlowSettings& settings) {
 }
 
 Probes probes_of(const Stencil& stencil, const std::vector<Vec3>& points) {
+  const Subdomain& subdomain = stencil.subdomain();
   const Mesh& mesh = stencil.mesh();
-  const Distribution rows(stencil.communicator(), stencil.layout().cells);
-  ProbeGrid grid{.dimension = mesh.dimension, .is_fluid = [](Index /*cell*/) { return true; }};
+  ProbeGrid grid{.dimension = mesh.dimension};
   grid.locate = [&](const Vec3& point) {
-    const Index cell = find_cell(mesh, point);
-    return ProbeGrid::Step{cell, cell == no_index ? Vec3{} : mesh.cell_centre[cell] - point};
+    const std::optional<FoundCell> found = find_cell(subdomain, point, stencil.communicator());
+    return found ? ProbeGrid::Step{found->number, found->centre - point} : ProbeGrid::Step{};
   };
-  grid.neighbours = [&](Index cell) {
+  grid.row_of = [&](GlobalIndex number) {
+    const Index cell = subdomain.own_cell(number);
+    return cell == no_index ? no_index : static_cast<Index>(subdomain.row_of_cell[cell] - stencil.rows().first());
+  };
+  grid.neighbours = [&](Index row) {
     std::vector<ProbeGrid::Step> steps;
-    for (const Index face : mesh.cell_faces[cell]) {
-      if (const Link link = link_of(mesh, cell, face); !link.is_boundary()) steps.push_back({link.other, link.d});
+    for (const Index face : mesh.cell_faces[subdomain.cells[row]]) {
+      const Link link = link_of(mesh, subdomain.cells[row], face);
+      if (!link.is_boundary()) steps.push_back({subdomain.numbers[link.other], link.d});
     }
     return steps;
   };
-  grid.row_of = [&](Index cell) {
-    const GlobalIndex row = stencil.subdomain().row_of_cell[cell];
-    return rows.owns(row) ? static_cast<Index>(row - rows.first()) : no_index;
-  };
-  return {stencil.device(), grid, points};
+  return {stencil.device(), stencil.communicator(), grid, points};
 }
 
 template <int D>
@@ -103,10 +104,10 @@ class UnstructuredOperators final : public SharedOperators {
   }
   void derive_fields(FieldView<Real> u, FlowFields& fields) override { transport_.derive_fields(u, fields); }
 
-  Index cell_of_row(Index row) const override { return stencil_.subdomain().cells[row]; }
-  Vec3 centre_of(Index cell) const override { return stencil_.mesh().cell_centre[cell]; }
-  std::string describe_cell(Index cell) const override {
-    return cell_text(cell, stencil_.mesh().cell_shape[cell], centre_of(cell));
+  CellLabel label_of(Index row) const override {
+    const Subdomain& subdomain = stencil_.subdomain();
+    const Index cell = subdomain.cells[row];
+    return {subdomain.numbers[cell], subdomain.mesh.cell_shape[cell], subdomain.mesh.cell_centre[cell]};
   }
   std::vector<Offset> flux_positions() const override {
     return {stencil_.positions().begin(), stencil_.positions().end()};
@@ -123,19 +124,17 @@ class UnstructuredOperators final : public SharedOperators {
 }  // namespace
 
 std::unique_ptr<Operators> make_unstructured_operators(Device& device, const Communicator& communicator,
-                                                       const Mesh& mesh, const Subdomain& subdomain,
-                                                       const FlowSettings& settings, const std::vector<Vec3>& probes) {
-  return with_dimension(mesh.dimension, [&](auto D) -> std::unique_ptr<Operators> {
-    return std::make_unique<UnstructuredOperators<D>>(Stencil(device, communicator, mesh, subdomain), settings, probes);
+                                                       const Subdomain& subdomain, const FlowSettings& settings,
+                                                       const std::vector<Vec3>& probes) {
+  return with_dimension(subdomain.mesh.dimension, [&](auto D) -> std::unique_ptr<Operators> {
+    return std::make_unique<UnstructuredOperators<D>>(Stencil(device, communicator, subdomain), settings, probes);
   });
 }
 
-std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const Mesh& mesh,
-                                const Subdomain& subdomain, const FlowSettings& settings,
-                                const std::vector<Vec3>& probes) {
+std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const Subdomain& subdomain,
+                                const FlowSettings& settings, const std::vector<Vec3>& probes) {
   return make_fractional_step(device, communicator,
-                              make_unstructured_operators(device, communicator, mesh, subdomain, settings, probes),
-                              settings);
+                              make_unstructured_operators(device, communicator, subdomain, settings, probes), settings);
 }
 
 }  // namespace eddyline

@@ -8,8 +8,7 @@ namespace eddyline {
 
 /// The arguments are those of `make_flow`.
 std::unique_ptr<Operators> make_unstructured_operators(Device& device, const Communicator& communicator,
-                                                       const Mesh& mesh, const Subdomain& subdomain,
-                                                       const FlowSettings& settings,
+                                                       const Subdomain& subdomain, const FlowSettings& settings,
                                                        const std::vector<Vec3>& probes = {});
 
 }  // namespace eddyline

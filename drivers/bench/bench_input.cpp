@@ -56,7 +56,8 @@ BenchMatrix bench_matrix(const BenchOptions& options, int default_size, const Co
   for (const BoundaryCondition& boundary : problem.settings.boundaries) {
     is_fixed.push_back(boundary.type == BoundaryType::outflow);
   }
-  return {options.case_file, mesh_laplacian(grid->mesh(), is_fixed, communicator), problem.settings.pressure_solver};
+  return {options.case_file, mesh_laplacian(grid->subdomain(), is_fixed, communicator),
+          problem.settings.pressure_solver};
 }
 
 }  // namespace eddyline

@@ -4,8 +4,7 @@
 #include <array>
 #include <numeric>
 
-#include "kernels/halo/column_map.hpp"
-#include "meshes/subdomain.hpp"
+#include "discretization/unstructured/stencil.hpp"
 
 namespace eddyline {
 namespace {
@@ -80,8 +79,9 @@ LinearSystem cube_laplacian(int n, const Communicator& communicator) {
   return system;
 }
 
-LinearSystem mesh_laplacian(const Mesh& mesh, const std::vector<bool>& is_fixed, const Communicator& communicator) {
-  const Subdomain subdomain = decompose(mesh, communicator);
+LinearSystem mesh_laplacian(const Subdomain& subdomain, const std::vector<bool>& is_fixed,
+                            const Communicator& communicator) {
+  const Mesh& mesh = subdomain.mesh;
   const Distribution rows(communicator, subdomain.cell_count());
   LinearSystem system{.dimension = mesh.dimension};
   Assembly assembly(rows, system.matrix);
@@ -94,7 +94,7 @@ LinearSystem mesh_laplacian(const Mesh& mesh, const std::vector<bool>& is_fixed,
       if (other != no_index) distance += distance_to(mesh, other, mesh.twin[face] == no_index ? face : mesh.twin[face]);
       const Real coefficient = norm(mesh.face_area[face]) / distance;
       diagonal += coefficient;
-      if (other != no_index) assembly.add(subdomain.row_of_cell[other], -coefficient);
+      if (other != no_index) assembly.add(column_across(subdomain, rows, cell, face), -coefficient);
     }
     assembly.add(subdomain.row_of_cell[cell], diagonal);
     system.matrix.close_row();

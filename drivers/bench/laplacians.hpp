@@ -3,7 +3,7 @@
 
 #include "core/parallel/communicator.hpp"
 #include "kernels/solvers/linear_system.hpp"
-#include "meshes/mesh.hpp"
+#include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {
 
@@ -14,8 +14,9 @@ constexpr int max_cube_size = 1290;
 /// Each rank has a slab of planes.
 LinearSystem cube_laplacian(int n, const Communicator& communicator);
 
-/// The two-point Laplacian of a mesh, split and ordered as for a run: a face's coefficient is its area over the normal
+/// The two-point Laplacian of a mesh: a face's coefficient is its area over the normal
 /// distance between its cells. The value is zero on the boundaries that `is_fixed` marks; no flux crosses the others.
-LinearSystem mesh_laplacian(const Mesh& mesh, const std::vector<bool>& is_fixed, const Communicator& communicator);
+LinearSystem mesh_laplacian(const Subdomain& subdomain, const std::vector<bool>& is_fixed,
+                            const Communicator& communicator);
 
 }  // namespace eddyline

@@ -3,15 +3,13 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <numeric>
 #include <optional>
 #include <string_view>
 
 #include "core/error.hpp"
-#include "drivers/checkpoint/checksum.hpp"
+#include "drivers/checkpoint/checked_arrays.hpp"
 #include "drivers/checkpoint/file_order.hpp"
 #include "drivers/checkpoint/fingerprint.hpp"
-#include "drivers/checkpoint/hdf5_file.hpp"
 #include "drivers/together.hpp"
 
 namespace eddyline {
@@ -30,42 +28,6 @@ struct MeshTable {
 constexpr std::array<MeshTable, 2> mesh_tables{
     {{"cells/", &Snapshot::cells, Entity::cell}, {"cell_faces/", &Snapshot::cell_faces, Entity::cell_face}}};
 
-std::uint64_t joint_checksum(std::span<const Real> values, const Slab& slab, const Communicator& communicator) {
-  const std::vector<std::uint64_t> parts = communicator.all_gather(checksum(values, slab.begin));
-  return std::accumulate(parts.begin(), parts.end(), std::uint64_t{0});
-}
-
-void write_array(const Hdf5Writer& writer, const std::string& name, const Slab& slab, std::span<const Real> values,
-                 const Communicator& communicator) {
-  writer.add_array(name, slab, values);
-  writer.add_attribute(name, "checksum", joint_checksum(values, slab, communicator));
-}
-
-/// Of an array that every rank holds whole, the root writes all.
-void write_shared_array(const Hdf5Writer& writer, const std::string& name, std::span<const Real> values,
-                        const Communicator& communicator) {
-  const Slab slab{0, communicator.is_root() ? std::ssize(values) : 0, std::ssize(values)};
-  write_array(writer, name, slab, values.first(slab.end), communicator);
-}
-
-std::vector<Real> read_array(const Hdf5Reader& reader, const std::string& name, const Slab& slab,
-                             const Communicator& communicator) {
-  std::vector<Real> values;
-  std::uint64_t expected = 0;
-  together(communicator, [&] {
-    values = reader.read(name, slab);
-    expected = reader.attribute(name, "checksum");
-  });
-  if (joint_checksum(values, slab, communicator) != expected) throw ComputationError(name + " fails its checksum");
-  return values;
-}
-
-/// Not collective.
-std::vector<Real> read_shared_array(const Hdf5Reader& reader, const std::string& name) {
-  const Offset length = reader.length(name);
-  return read_array(reader, name, {0, length, length}, Communicator::serial());
-}
-
 void check_origin(const Hdf5Reader& reader, const Fingerprint& present, const Place& place) {
   const std::uint64_t version = reader.attribute("/", "format_version");
   if (version > checkpoint_version) {
@@ -75,7 +37,7 @@ void check_origin(const Hdf5Reader& reader, const Fingerprint& present, const Pl
                      "restart with the newer program that wrote it");
   }
   const Fingerprint saved{reader.attribute("/", "mesh_cells"), reader.attribute("/", "mesh_topology"),
-                          read_shared_array(reader, geometry_array)};
+                          read_shared_array<Real>(reader, geometry_array)};
   if (const std::optional<std::string> difference = find_difference(saved, present)) {
     throw InputError(place, "this checkpoint belongs to another mesh: " + *difference,
                      "restart with the [mesh], solids, refinements and periodic pairs of the run that wrote it");
@@ -98,7 +60,7 @@ void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapsho
     for (const MeshTable& part : mesh_tables) {
       const FileOrder order(grid.numbering(part.entity), communicator);
       for (const auto& [name, values] : snapshot.*part.table) {
-        write_array(writer, std::string(part.group) + name, order.slab(), order.to_slab(values), communicator);
+        write_array<Real>(writer, std::string(part.group) + name, order.slab(), order.to_slab(values), communicator);
       }
     }
   });
@@ -114,7 +76,7 @@ Snapshot read_checkpoint(const std::filesystem::path& file, const Grid& grid, co
     arrays = reader->arrays();
     for (const std::string& name : arrays) {
       if (!name.starts_with(numbers_group)) continue;
-      snapshot.numbers[name.substr(numbers_group.size())] = read_shared_array(*reader, name);
+      snapshot.numbers[name.substr(numbers_group.size())] = read_shared_array<Real>(*reader, name);
     }
   });
   for (const MeshTable& part : mesh_tables) {
@@ -122,7 +84,7 @@ Snapshot read_checkpoint(const std::filesystem::path& file, const Grid& grid, co
     for (const std::string& name : arrays) {
       if (!name.starts_with(part.group)) continue;
       (snapshot.*part.table)[name.substr(part.group.size())] =
-          order.from_slab(read_array(*reader, name, order.slab(), communicator));
+          order.from_slab(read_array<Real>(*reader, name, order.slab(), communicator));
     }
   }
   return snapshot;

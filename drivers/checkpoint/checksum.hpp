@@ -3,10 +3,11 @@
 
 #include <bit>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <type_traits>
 
-#include "core/types.hpp"
+#include "core/parallel/communicator.hpp"
 
 namespace eddyline {
 
@@ -25,6 +26,12 @@ std::uint64_t checksum(std::span<const T> part, Offset first = 0) {
   std::uint64_t sum = 0;
   for (const T value : part) sum += scramble(scramble(first++) ^ std::bit_cast<Bits>(value));
   return sum;
+}
+
+/// Collective. The sum of the ranks' checksums.
+inline std::uint64_t joint_checksum(std::uint64_t own, const Communicator& communicator) {
+  const std::vector<std::uint64_t> parts = communicator.all_gather(own);
+  return std::accumulate(parts.begin(), parts.end(), std::uint64_t{0});
 }
 
 }  // namespace eddyline

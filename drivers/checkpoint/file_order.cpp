@@ -1,34 +1,34 @@
 #include "drivers/checkpoint/file_order.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
+
+#include "meshes/exchange.hpp"
 
 namespace eddyline {
 
 FileOrder::FileOrder(const Numbering& numbering, const Communicator& communicator) : communicator_(communicator) {
-  const int ranks = communicator.size();
-  const Offset groups_per_slab = (Offset{numbering.groups} + ranks - 1) / ranks;
-  const auto slab_begin = [&](Offset rank) {
-    return numbering.first_value(static_cast<Index>(std::min<Offset>(rank * groups_per_slab, numbering.groups)));
-  };
-  slab_ = {slab_begin(communicator.rank()), slab_begin(communicator.rank() + 1), slab_begin(ranks)};
+  const Runs groups = Runs::equal(numbering.groups, communicator);
+  const Ragged<Numbering::Group> outgoing = group_by(
+      numbering.own, communicator.size(), [&](const Numbering::Group& group) { return groups.rank_of(group.number); });
+  local_runs_ = {.start = outgoing.start, .values = std::vector<Run>(numbering.own.size())};
+  std::vector<Offset> next = outgoing.start;
+  for (Offset position = 0; const Numbering::Group& group : numbering.own) {
+    local_runs_.values[next[groups.rank_of(group.number)]++] = {position, group.length};
+    position += group.length;
+  }
 
-  std::vector<std::vector<Run>> here(ranks);
-  std::vector<std::vector<Run>> there(ranks);
-  for (Offset position = 0; const Index group : numbering.own) {
-    const Offset rank = group / groups_per_slab;
-    const Offset first = numbering.first_value(group);
-    const Offset length = numbering.first_value(group + 1) - first;
-    here[rank].push_back({position, length});
-    there[rank].push_back({first - slab_begin(rank), length});
-    position += length;
+  const Ragged<Numbering::Group> incoming = communicator.all_to_all(outgoing);
+  std::vector<Offset> starts(groups.end() - groups.begin() + 1, 0);
+  for (const Numbering::Group& group : incoming.values) starts[group.number - groups.begin() + 1] = group.length;
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  slab_runs_.start = incoming.start;
+  for (const Numbering::Group& group : incoming.values) {
+    slab_runs_.values.push_back({starts[group.number - groups.begin()], group.length});
   }
-  Ragged<Run> destinations;
-  for (int rank = 0; rank < ranks; ++rank) {
-    local_runs_.append(here[rank]);
-    destinations.append(there[rank]);
-  }
-  slab_runs_ = communicator.all_to_all(destinations);
+  const Runs values(starts.back(), communicator);
+  slab_ = {values.begin(), values.end(), values.total()};
 }
 
 std::vector<Real> FileOrder::to_slab(const std::vector<Real>& local) const {

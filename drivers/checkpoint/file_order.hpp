@@ -1,8 +1,6 @@
 /// Moves values between the order in which the ranks compute and the order of the grid's own cell numbers.
 #pragma once
 
-#include <functional>
-#include <span>
 #include <vector>
 
 #include "core/parallel/communicator.hpp"
@@ -15,10 +13,13 @@ enum class Entity { cell, cell_face };
 
 /// An array as groups of values that stay together: those of a cell of a mesh, or of a leaf of a forest.
 struct Numbering {
-  Index groups = 0;
-  std::span<const Index> own;  ///< This rank's groups, in the order in which it computes.
-  /// The place in the file of a group's first value; for `groups`, the array's length.
-  std::function<Offset(Index group)> first_value;
+  struct Group {
+    GlobalIndex number = 0;
+    Offset length = 0;
+  };
+
+  GlobalIndex groups = 0;  ///< On all ranks.
+  std::vector<Group> own;  ///< In the order in which this rank computes.
 };
 
 /// In the grid's order each rank holds one run of groups, its slab. Every call but `slab` is collective.

@@ -43,20 +43,24 @@ Vec3 sum_of_cuts(const BlockGrid& grid) {
 
 }  // namespace
 
-Fingerprint fingerprint_of(const Mesh& mesh) {
-  std::uint64_t topology = checksum<Offset>(mesh.cell_faces.start);
-  for (const std::vector<Index>* list : {&mesh.cell_points.values, &mesh.cell_faces.values, &mesh.owner, &mesh.twin}) {
-    topology = scramble(topology) + checksum<Index>(*list);
-  }
-
-  Bounds bounds;
+Fingerprint fingerprint_of(const MeshShare& share, const Communicator& communicator) {
+  const Mesh& mesh = share.mesh;
+  std::uint64_t topology = 0;
   Vec3 sum{};
-  for (std::uint64_t i = 0; const Vec3& point : mesh.points) {
-    sum += random_sign(i++) * point;
-    bounds.include(point);
+  for (const Index cell : share.own_cells()) {
+    std::uint64_t hash = scramble(share.numbers[cell]) + static_cast<std::uint64_t>(mesh.cell_shape[cell]);
+    for (const Index face : mesh.cell_faces[cell]) {
+      const Index other = mesh.across(cell, face);
+      hash = scramble(hash) + (other == no_index ? no_index : share.numbers[other]);
+    }
+    topology += scramble(hash);
+    sum += random_sign(share.numbers[cell]) * mesh.cell_centre[cell];
   }
-  sum = sum / std::sqrt(static_cast<Real>(mesh.points.size()));
-  return {static_cast<std::uint64_t>(mesh.cell_count()), topology, {bounds.longest_side(), sum[0], sum[1], sum[2]}};
+  communicator.sum(sum.component);
+  sum = sum / std::sqrt(static_cast<Real>(share.total_cells));
+  return {static_cast<std::uint64_t>(share.total_cells),
+          joint_checksum(topology, communicator),
+          {bounds_of(share, communicator).longest_side(), sum[0], sum[1], sum[2]}};
 }
 
 Fingerprint fingerprint_of(const BlockGrid& grid, const Communicator& communicator) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "meshes/blocks/block_grid.hpp"
-#include "meshes/mesh.hpp"
+#include "meshes/shares/mesh_share.hpp"
 
 namespace eddyline {
 
@@ -18,9 +18,9 @@ struct Fingerprint {
   std::vector<Real> geometry;
 };
 
-/// The topology is the cells' corners and faces, and the periodic pairs. The geometry has, for each axis, the points'
-/// coordinates summed with pseudo-random signs and divided by the root of their count.
-Fingerprint fingerprint_of(const Mesh& mesh);
+/// Collective. The topology is each cell's shape and its neighbours, periodic ones too. The geometry has, for each
+/// axis, the coordinates of the cells' centres summed with pseudo-random signs and divided by the root of their count.
+Fingerprint fingerprint_of(const MeshShare& share, const Communicator& communicator);
 
 /// Collective. The topology is the box's cells and periodicity, and the leaves. The geometry has the box's two corners
 /// and, for each axis, such a sum of the closed shares of the faces across it, times their cells' size.

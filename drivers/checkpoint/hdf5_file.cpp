@@ -38,6 +38,16 @@ hid_t make_file_access() {
   return access;
 }
 
+template <class T>
+hid_t type_in_file() {
+  return std::is_same_v<T, Real> ? H5T_IEEE_F64LE : H5T_STD_I32LE;
+}
+
+template <class T>
+hid_t type_in_memory() {
+  return std::is_same_v<T, Real> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT32;
+}
+
 hid_t make_space(Offset length) {
   const auto size = static_cast<hsize_t>(length);
   return H5Screate_simple(1, &size, nullptr);
@@ -72,21 +82,25 @@ Hdf5Writer::Hdf5Writer(std::filesystem::path file, const Communicator& communica
   id_ = checked(H5Fcreate(file_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
 }
 
-void Hdf5Writer::add_array(const std::string& name, const Slab& slab, std::span<const Real> values) const {
+template <class T>
+void Hdf5Writer::add_array(const std::string& name, const Slab& slab, std::span<const T> values) const {
   const Handle links(H5Pcreate(H5P_LINK_CREATE));
   H5Pset_create_intermediate_group(links, 1);
   const Handle whole(make_space(slab.total));
-  const Handle array(checked(H5Dcreate2(id_, name.c_str(), H5T_IEEE_F64LE, whole, links, H5P_DEFAULT, H5P_DEFAULT)));
+  const Handle array(checked(H5Dcreate2(id_, name.c_str(), type_in_file<T>(), whole, links, H5P_DEFAULT, H5P_DEFAULT)));
   constexpr Offset most_at_once = Offset{1} << 27;  // MPI counts the bytes of a write in 32 bits.
   bool failed = false;
   for (Offset begin = slab.begin; begin < slab.end && !failed; begin += most_at_once) {
     const Slab run{begin, std::min(begin + most_at_once, slab.end)};
     const Handle part(make_space(run.end - run.begin));
     failed = select(run, whole) < 0 ||
-             H5Dwrite(array, H5T_NATIVE_DOUBLE, part, whole, H5P_DEFAULT, &values[begin - slab.begin]) < 0;
+             H5Dwrite(array, type_in_memory<T>(), part, whole, H5P_DEFAULT, &values[begin - slab.begin]) < 0;
   }
   checked(failed ? -1 : 0);
 }
+
+template void Hdf5Writer::add_array(const std::string&, const Slab&, std::span<const Real>) const;
+template void Hdf5Writer::add_array(const std::string&, const Slab&, std::span<const Index>) const;
 
 void Hdf5Writer::add_attribute(const std::string& object, const std::string& name, std::uint64_t value) const {
   const Handle scalar(H5Screate(H5S_SCALAR));
@@ -124,15 +138,23 @@ Offset Hdf5Reader::length(const std::string& array) const {
   return readable(H5Sget_simple_extent_ndims(space) == 1 ? H5Sget_simple_extent_npoints(space) : -1, array);
 }
 
-std::vector<Real> Hdf5Reader::read(const std::string& array, const Slab& slab) const {
+template <class T>
+std::vector<T> Hdf5Reader::read(const std::string& array, const Slab& slab) const {
   if (length(array) != slab.total) throw ComputationError(array + " has the wrong length");
   const Handle dataset(H5Dopen2(id_, array.c_str(), H5P_DEFAULT));
   const Handle whole(make_space(slab.total));
   const Handle part(make_space(slab.end - slab.begin));
-  std::vector<Real> values(slab.end - slab.begin);
+  std::vector<T> values(slab.end - slab.begin);
   readable(select(slab, whole), array);
-  readable(H5Dread(dataset, H5T_NATIVE_DOUBLE, part, whole, H5P_DEFAULT, values.data()), array);
+  readable(H5Dread(dataset, type_in_memory<T>(), part, whole, H5P_DEFAULT, values.data()), array);
   return values;
+}
+
+template std::vector<Real> Hdf5Reader::read(const std::string&, const Slab&) const;
+template std::vector<Index> Hdf5Reader::read(const std::string&, const Slab&) const;
+
+bool Hdf5Reader::has_attribute(const std::string& object, const std::string& name) const {
+  return readable(H5Aexists_by_name(id_, object.c_str(), name.c_str(), H5P_DEFAULT), object) > 0;
 }
 
 std::uint64_t Hdf5Reader::attribute(const std::string& object, const std::string& name) const {

@@ -1,4 +1,4 @@
-/// An HDF5 file of one-dimensional arrays of doubles, and of 64-bit attributes.
+/// An HDF5 file of one-dimensional arrays of `Real` or `Index`, and of 64-bit attributes.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +28,8 @@ class Hdf5Writer {
                     const std::function<void(const Hdf5Writer&)>& fill);
 
   /// `name` is a path; the groups along it are made as needed.
-  void add_array(const std::string& name, const Slab& slab, std::span<const Real> values) const;
+  template <class T>
+  void add_array(const std::string& name, const Slab& slab, std::span<const T> values) const;
   /// `object` is the name of an array, or "/". All ranks give the same value.
   void add_attribute(const std::string& object, const std::string& name, std::uint64_t value) const;
 
@@ -52,7 +53,9 @@ class Hdf5Reader {
   /// The paths of all arrays, in alphabetical order.
   std::vector<std::string> arrays() const;
   Offset length(const std::string& array) const;
-  std::vector<Real> read(const std::string& array, const Slab& slab) const;
+  template <class T>
+  std::vector<T> read(const std::string& array, const Slab& slab) const;
+  bool has_attribute(const std::string& object, const std::string& name) const;
   std::uint64_t attribute(const std::string& object, const std::string& name) const;
 
  private:

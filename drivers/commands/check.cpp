@@ -8,18 +8,16 @@
 #include "drivers/commands/commands.hpp"
 #include "drivers/quantities.hpp"
 #include "drivers/simulation/time_loop.hpp"
-#include "meshes/geometry.hpp"
 
 namespace eddyline {
 namespace {
 
-std::string describe_limit(const LimitingCell& limit, const Grid& grid) {
+std::string describe_limit(const LimitingCell& limit) {
   if (!std::isfinite(limit.dt)) return "Stable step: unlimited at the start, where nothing moves or diffuses\n";
   return fmt::format(
       "Stable step: {:.4g} s at the start\n"
       "Limited by: {}, {:.0f}% by convection and {:.0f}% by diffusion\n",
-      limit.dt, cell_text(limit.cell, grid.cell_shape(limit.cell), limit.centre), 100 * limit.convection_share,
-      100 * (1 - limit.convection_share));
+      limit.dt, to_string(limit.cell), 100 * limit.convection_share, 100 * (1 - limit.convection_share));
 }
 
 /// The first step may be far below the stable one: it allows for what drives the flow, and lands on output times.
@@ -44,7 +42,7 @@ void check_case(const CaseOptions& options, const Communicator& communicator) {
   const Grid& grid = simulation.grid();
   fmt::print("Cells: {}\n{}Device memory: {}, {:.0f} bytes per cell\n{}{}The case is ready to run.\n",
              grid.cell_count(), grid.describe_structure(), describe_bytes(bytes), bytes / grid.cell_count(),
-             describe_limit(limit, grid), describe_first_step(first_step, simulation.definition().time.end));
+             describe_limit(limit), describe_first_step(first_step, simulation.definition().time.end));
 }
 
 }  // namespace eddyline

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "drivers/commands/commands.hpp"
+#include "drivers/grids/partition_file.hpp"
 #include "drivers/together.hpp"
 #include "meshes/facts.hpp"
 #include "meshes/geometry.hpp"
@@ -110,6 +111,8 @@ void show_mesh(const MeshOptions& options, const Communicator& communicator) {
     const auto show = [&](const auto& facts) { fmt::print("{}", options.json ? json_of(facts) : text_of(facts)); };
     if (is_stl(options.file)) {
       show(make_surface(read_stl(options.file)));
+    } else if (is_partition_file(options.file)) {
+      show(facts_of(read_partition(options.file, 1, Communicator::serial()).mesh));
     } else {
       show(facts_of(read_mesh(options.file)));
     }

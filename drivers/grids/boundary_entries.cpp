@@ -18,12 +18,16 @@ namespace {
 /// The open faces of one boundary, on all ranks.
 struct Tally {
   Offset faces = 0;
-  Vec3 first_centre{};
+  Vec3 first_centre{};  ///< By x, then y, then z.
 };
 
 std::vector<Tally> tally_open_faces(const GridBoundaries& boundaries, const Communicator& communicator) {
   const auto add = [](const Tally& part, Tally& whole) {
-    if (whole.faces == 0) whole.first_centre = part.first_centre;
+    if (part.faces == 0) return;
+    if (whole.faces == 0 ||
+        std::ranges::lexicographical_compare(part.first_centre.component, whole.first_centre.component)) {
+      whole.first_centre = part.first_centre;
+    }
     whole.faces += part.faces;
   };
   std::vector<Tally> own(boundaries.names().size());
@@ -66,11 +70,7 @@ std::vector<const BoundaryEntry*> match_entries(const std::vector<BoundaryEntry>
                                                 const GridBoundaries& boundaries) {
   std::vector<const BoundaryEntry*> entry_of(boundaries.names().size(), nullptr);
   for (const BoundaryEntry& entry : entries) {
-    if (entry.is_default()) continue;
-    if (boundaries.is_flattened_away(entry.name.text)) {
-      log::warning("{}: '{}' needs no condition, since the mesh is 2D", to_string(entry.name.place), entry.name.text);
-      continue;
-    }
+    if (entry.is_default() || boundaries.is_flattened_away(entry.name.text)) continue;
     const BoundaryEntry*& slot = entry_of[find_boundary(boundaries, entry.name)];
     if (slot != nullptr) {
       throw InputError(entry.name.place,
@@ -144,8 +144,17 @@ void check_velocities(const std::vector<const BoundaryEntry*>& entry_of, const G
 
 }  // namespace
 
+void make_periodic_pairs(const Case& definition, const Communicator& communicator, GridBoundaries& boundaries) {
+  select_faces(definition.boundaries, communicator, boundaries);
+  join_periodic_pairs(match_entries(definition.boundaries, boundaries), boundaries);
+}
+
 FittedBoundaries fit_boundaries(const Case& definition, const Communicator& communicator, GridBoundaries& boundaries) {
   const std::vector<BoundaryEntry>& entries = definition.boundaries;
+  for (const BoundaryEntry& entry : entries) {
+    if (!boundaries.is_flattened_away(entry.name.text)) continue;
+    log::warning("{}: '{}' needs no condition, since the mesh is 2D", to_string(entry.name.place), entry.name.text);
+  }
   const std::vector<bool> had_faces = select_faces(entries, communicator, boundaries);
   const std::vector<const BoundaryEntry*> entry_of = match_entries(entries, boundaries);
   join_periodic_pairs(entry_of, boundaries);

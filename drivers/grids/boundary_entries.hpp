@@ -10,13 +10,16 @@
 
 namespace eddyline {
 
-/// What a case says of a grid's boundaries, under the grid's names for them. Refinement keeps these, but not numbers.
+/// What a case says of a grid's boundaries, under the grid's names for them.
 struct FittedBoundaries {
   std::vector<BoundaryEntry> entries;     ///< One for each boundary that is left with open faces.
   std::vector<std::vector<Name>> forces;  ///< For each of the case's forces.
 };
 
-/// Carries out the entries' `where` and periodic pairs. Refuses an entry without a boundary, a boundary with open
+/// Carries out the entries' `where` and periodic pairs.
+void make_periodic_pairs(const Case& definition, const Communicator& communicator, GridBoundaries& boundaries);
+
+/// Does that too. Refuses an entry without a boundary, a boundary with open
 /// faces and no entry, and a force on one with no open faces.
 FittedBoundaries fit_boundaries(const Case& definition, const Communicator& communicator, GridBoundaries& boundaries);
 

@@ -9,10 +9,6 @@
 
 namespace eddyline {
 
-CellShape ForestGrid::cell_shape(Index /*cell*/) const {
-  return dimension() == 3 ? CellShape::hexahedron : CellShape::quadrilateral;
-}
-
 std::string ForestGrid::describe_structure() const {
   const Forest& forest = blocks_.forest;
   std::string lines;
@@ -35,7 +31,9 @@ std::unique_ptr<Flow> ForestGrid::make_flow(Device& device, const FlowSettings& 
 
 Numbering ForestGrid::numbering(Entity entity) const {
   const Offset per_leaf = blocks_.forest.cells_per_leaf() * (entity == Entity::cell ? 1 : 2 * dimension());
-  return {blocks_.forest.leaf_count(), blocks_.part.leaves, [per_leaf](Index leaf) { return per_leaf * leaf; }};
+  Numbering numbering{.groups = blocks_.forest.leaf_count()};
+  for (const Index leaf : blocks_.part.leaves) numbering.own.push_back({leaf, per_leaf});
+  return numbering;
 }
 
 Index ForestGrid::write_piece(const std::filesystem::path& file, FlowFields&& fields) const {

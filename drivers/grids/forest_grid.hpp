@@ -16,8 +16,7 @@ class ForestGrid final : public Grid {
   const BlockGrid& blocks() const { return blocks_; }
 
   int dimension() const override { return blocks_.forest.dimension(); }
-  Index cell_count() const override { return blocks_.forest.cell_count(); }
-  CellShape cell_shape(Index cell) const override;
+  GlobalIndex cell_count() const override { return blocks_.forest.cell_count(); }
   std::string describe_structure() const override;
   std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings,
                                   const std::vector<Vec3>& probes) const override;

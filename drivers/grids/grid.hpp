@@ -18,8 +18,7 @@ class Grid {
   virtual ~Grid() = default;
 
   virtual int dimension() const = 0;
-  virtual Index cell_count() const = 0;
-  virtual CellShape cell_shape(Index cell) const = 0;
+  virtual GlobalIndex cell_count() const = 0;
   /// Whole lines on what there is to tell beyond the number of cells, if anything.
   virtual std::string describe_structure() const = 0;
 
@@ -29,7 +28,7 @@ class Grid {
 
   /// Collective.
   virtual Fingerprint fingerprint() const = 0;
-  /// Of the arrays of a snapshot. It refers to the grid.
+  /// Of the arrays of a snapshot.
   virtual Numbering numbering(Entity entity) const = 0;
   /// Writes this rank's cells as a VTU file, if it has any, and returns their number. Throws `ComputationError`.
   virtual Index write_piece(const std::filesystem::path& file, FlowFields&& fields) const = 0;

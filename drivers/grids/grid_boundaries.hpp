@@ -27,6 +27,7 @@ class GridBoundaries {
   virtual Index numbered(const std::string& /*number*/) const { return no_index; }
   /// Whether a name is that of the front or back of a mesh that was one cell thick.
   virtual bool is_flattened_away(const std::string& /*name*/) const { return false; }
+  /// Collective.
   virtual bool is_periodic(Index boundary) const = 0;
 
   /// Visits this rank's share of them.
@@ -35,7 +36,7 @@ class GridBoundaries {
   /// Collective. Gives the boundary `name`, which may be new, the open faces at whose centres `where` holds, except
   /// those of solids. Returns whether there are any. All ranks throw `InputError` if it is no condition.
   virtual bool select(const std::string& name, const Formula& where) = 0;
-  /// Does nothing if the two are partners already. Throws `InputError` if they cannot be.
+  /// Collective. Does nothing if the two are partners already. Throws `InputError` if they cannot be.
   virtual void make_periodic(Index boundary, Index partner, Real tolerance) = 0;
 };
 

@@ -1,7 +1,10 @@
 #include "drivers/grids/mesh_boundaries.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "drivers/together.hpp"
 #include "meshes/boundaries.hpp"
 
 namespace eddyline {
@@ -17,26 +20,48 @@ bool MeshBoundaries::is_flattened_away(const std::string& name) const {
 }
 
 bool MeshBoundaries::is_periodic(Index boundary) const {
-  for (Index face = 0; face < mesh_.face_count(); ++face) {
-    if (mesh_.face_boundary[face] == boundary && mesh_.twin[face] != no_index) return true;
+  bool has_twin = false;
+  for (Index face = 0; face < mesh_.face_count() && !has_twin; ++face) {
+    has_twin = mesh_.face_boundary[face] == boundary && mesh_.twin[face] != no_index;
   }
-  return false;
+  return communicator_.any(has_twin);
 }
 
 void MeshBoundaries::for_open_faces(const std::function<void(const OpenFace&)>& visit) const {
-  const auto first_of = [&](Offset rank) { return rank * mesh_.face_count() / communicator_.size(); };
-  for (Offset face = first_of(communicator_.rank()), end = first_of(communicator_.rank() + 1); face < end; ++face) {
-    if (mesh_.neighbour[face] != no_index || mesh_.twin[face] != no_index) continue;
+  for (Index face = 0; face < mesh_.face_count(); ++face) {
+    if (mesh_.face_boundary[face] == no_index || mesh_.twin[face] != no_index || !share_.owns(mesh_.owner[face]))
+      continue;
     visit({mesh_.face_boundary[face], mesh_.face_centre[face], mesh_.face_area[face]});
   }
 }
 
+/// A periodic boundary has got its faces while the mesh was whole.
 bool MeshBoundaries::select(const std::string& name, const Formula& where) {
-  return select_boundary(mesh_, name, [&](const Vec3& x) { return where.holds_at(x); }) > 0;
+  const auto boundary = static_cast<Index>(std::ranges::find(names(), name) - names().begin());
+  if (boundary == std::ssize(names())) {
+    mesh_.boundary_names.push_back(name);
+    mesh_.boundary_numbers.push_back(0);
+  }
+  Index selected = 0;
+  together(communicator_,
+           [&] { selected = select_boundary(mesh_, name, [&](const Vec3& x) { return where.holds_at(x); }); });
+  return communicator_.any(selected > 0) || (pairs_ == Pairs::settled && is_periodic(boundary));
 }
 
 void MeshBoundaries::make_periodic(Index boundary, Index partner, Real tolerance) {
-  eddyline::make_periodic(mesh_, boundary, partner, tolerance);
+  if (pairs_ == Pairs::open) return eddyline::make_periodic(mesh_, boundary, partner, tolerance);
+  bool has_stray_face = false;
+  for (Index face = 0; face < mesh_.face_count(); ++face) {
+    const Index here = mesh_.face_boundary[face];
+    if (here != boundary && here != partner) continue;
+    const Index there = mesh_.twin[face] == no_index ? no_index : mesh_.face_boundary[mesh_.twin[face]];
+    if (there != (here == boundary ? partner : boundary)) has_stray_face = true;
+  }
+  if (!communicator_.any(has_stray_face)) return;
+  throw InputError({},
+                   fmt::format("the mesh was partitioned without the periodic pair of '{}' and '{}'", names()[boundary],
+                               names()[partner]),
+                   "partition the original mesh again, with this case");
 }
 
 }  // namespace eddyline

@@ -2,14 +2,18 @@
 
 #include "core/parallel/communicator.hpp"
 #include "drivers/grids/grid_boundaries.hpp"
-#include "meshes/mesh.hpp"
+#include "meshes/shares/mesh_share.hpp"
 
 namespace eddyline {
 
-/// Those of a mesh that every rank holds whole. It must outlive them.
+/// Whether periodic pairs can still be made. They move points and join cells, so the mesh has to be whole.
+enum class Pairs { open, settled };
+
+/// Those of a mesh that is spread over the ranks. The share must outlive them.
 class MeshBoundaries final : public GridBoundaries {
  public:
-  MeshBoundaries(Mesh& mesh, const Communicator& communicator) : mesh_(mesh), communicator_(communicator) {}
+  MeshBoundaries(MeshShare& share, Pairs pairs, const Communicator& communicator)
+      : share_(share), mesh_(share.mesh), pairs_(pairs), communicator_(communicator) {}
 
   int dimension() const override { return mesh_.dimension; }
   const std::vector<std::string>& names() const override { return mesh_.boundary_names; }
@@ -21,7 +25,9 @@ class MeshBoundaries final : public GridBoundaries {
   void make_periodic(Index boundary, Index partner, Real tolerance) override;
 
  private:
+  const MeshShare& share_;
   Mesh& mesh_;
+  Pairs pairs_;
   Communicator communicator_;
 };
 

@@ -4,43 +4,46 @@
 
 #include "drivers/grids/grid.hpp"
 #include "drivers/results/vtk_piece.hpp"
-#include "meshes/subdomain.hpp"
+#include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {
 
-/// An unstructured mesh, which every rank holds whole.
+/// An unstructured mesh, of which each rank holds its share.
 class MeshGrid final : public Grid {
  public:
   /// Collective.
-  MeshGrid(Mesh mesh, const Communicator& communicator)
-      : mesh_(std::move(mesh)), communicator_(communicator), subdomain_(decompose(mesh_, communicator)) {}
+  MeshGrid(MeshShare share, const Communicator& communicator)
+      : communicator_(communicator), subdomain_(make_subdomain(std::move(share), communicator)) {}
 
-  const Mesh& mesh() const { return mesh_; }
+  const Subdomain& subdomain() const { return subdomain_; }
 
-  int dimension() const override { return mesh_.dimension; }
-  Index cell_count() const override { return mesh_.cell_count(); }
-  CellShape cell_shape(Index cell) const override { return mesh_.cell_shape[cell]; }
+  int dimension() const override { return subdomain_.mesh.dimension; }
+  GlobalIndex cell_count() const override { return subdomain_.total_cells; }
   std::string describe_structure() const override { return {}; }
 
   std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings,
                                   const std::vector<Vec3>& probes) const override {
-    return eddyline::make_flow(device, communicator_, mesh_, subdomain_, settings, probes);
+    return eddyline::make_flow(device, communicator_, subdomain_, settings, probes);
   }
 
-  Fingerprint fingerprint() const override { return fingerprint_of(mesh_); }
+  Fingerprint fingerprint() const override { return fingerprint_of(subdomain_, communicator_); }
 
   Numbering numbering(Entity entity) const override {
-    return {cell_count(), subdomain_.cells,
-            [this, entity](Index cell) { return entity == Entity::cell ? cell : mesh_.cell_faces.start[cell]; }};
+    Numbering numbering{.groups = cell_count()};
+    numbering.own.reserve(subdomain_.cells.size());
+    for (const Index cell : subdomain_.cells) {
+      const int length = entity == Entity::cell ? 1 : subdomain_.mesh.cell_faces.length(cell);
+      numbering.own.push_back({subdomain_.numbers[cell], length});
+    }
+    return numbering;
   }
 
   Index write_piece(const std::filesystem::path& file, FlowFields&& fields) const override {
-    if (!subdomain_.cells.empty()) write_vtk_piece(file, mesh_, subdomain_.cells, fields);
-    return static_cast<Index>(subdomain_.cells.size());
+    if (!subdomain_.cells.empty()) write_vtk_piece(file, subdomain_, fields);
+    return subdomain_.cell_count();
   }
 
  private:
-  Mesh mesh_;
   Communicator communicator_;
   Subdomain subdomain_;
 };

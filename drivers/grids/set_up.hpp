@@ -13,7 +13,7 @@ struct GridSetUp {
   Conditions conditions;
 };
 
-/// Builds the whole mesh on every rank. It is checked as far as possible before it is refined.
+/// The mesh is checked as far as possible before it is refined.
 GridSetUp set_up_mesh(const Case& definition, const Communicator& communicator);
 
 /// The grid has to fit the device, or if that is null the host.

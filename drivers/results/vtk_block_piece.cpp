@@ -134,7 +134,7 @@ Index write_vtk_block_piece(const std::filesystem::path& file, const Forest& for
   } else {
     set_cells<vtkTypeInt64Array>(forest, cells, *grid);
   }
-  write_vtk_file(file, cells, fields, *grid);
+  write_vtk_file(file, {cells.begin(), cells.end()}, fields, *grid);
   return static_cast<Index>(cells.size());
 }
 

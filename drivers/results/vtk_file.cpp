@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <vtkCellData.h>
 #include <vtkDoubleArray.h>
-#include <vtkIntArray.h>
 #include <vtkNew.h>
+#include <vtkTypeInt64Array.h>
 #include <vtkUnstructuredGrid.h>
 #include <vtkXMLUnstructuredGridWriter.h>
 
@@ -30,14 +30,14 @@ void add_field(const char* name, const std::vector<T>& values, vtkUnstructuredGr
 
 }  // namespace
 
-void write_vtk_file(const std::filesystem::path& file, const std::vector<Index>& cells, const FlowFields& fields,
+void write_vtk_file(const std::filesystem::path& file, const std::vector<GlobalIndex>& cells, const FlowFields& fields,
                     vtkUnstructuredGrid& grid) {
   add_field<vtkDoubleArray>("velocity", fields.velocity, grid);
   add_field<vtkDoubleArray>("pressure", fields.pressure, grid);
   add_field<vtkDoubleArray>("eddy_viscosity", fields.eddy_viscosity, grid);
   add_field<vtkDoubleArray>("Q", fields.q_criterion, grid);
   if (!fields.fluid_share.empty()) add_field<vtkDoubleArray>("fluid_share", fields.fluid_share, grid);
-  add_field<vtkIntArray>("cell", cells, grid);
+  add_field<vtkTypeInt64Array>("cell", cells, grid);
 
   vtkObject::GlobalWarningDisplayOff();
   vtkNew<vtkXMLUnstructuredGridWriter> writer;
@@ -64,7 +64,7 @@ std::string join_vtk_pieces(const std::vector<std::string>& pieces, Solids solid
       <PDataArray type="Float64" Name="Q"/>
 )";
   if (solids == Solids::some) text += "      <PDataArray type=\"Float64\" Name=\"fluid_share\"/>\n";
-  text += "      <PDataArray type=\"Int32\" Name=\"cell\"/>\n    </PCellData>\n";
+  text += "      <PDataArray type=\"Int64\" Name=\"cell\"/>\n    </PCellData>\n";
   for (const std::string& piece : pieces) text += fmt::format("    <Piece Source=\"{}\"/>\n", piece);
   return text + "  </PUnstructuredGrid>\n</VTKFile>\n";
 }

@@ -12,7 +12,7 @@ class vtkUnstructuredGrid;
 namespace eddyline {
 
 /// Adds the fields and the cells' numbers to a grid that has those cells, and writes it. Throws `ComputationError`.
-void write_vtk_file(const std::filesystem::path& file, const std::vector<Index>& cells, const FlowFields& fields,
+void write_vtk_file(const std::filesystem::path& file, const std::vector<GlobalIndex>& cells, const FlowFields& fields,
                     vtkUnstructuredGrid& grid);
 
 /// With solids, the pieces have the array `fluid_share`.

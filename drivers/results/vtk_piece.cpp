@@ -81,11 +81,13 @@ void set_cells(const Mesh& mesh, const std::vector<Index>& cells, vtkUnstructure
 
 }  // namespace
 
-void write_vtk_piece(const std::filesystem::path& file, const Mesh& mesh, const std::vector<Index>& cells,
-                     const FlowFields& fields) {
+void write_vtk_piece(const std::filesystem::path& file, const Subdomain& subdomain, const FlowFields& fields) {
   vtkNew<vtkUnstructuredGrid> grid;
-  set_cells(mesh, cells, *grid);
-  write_vtk_file(file, cells, fields, *grid);
+  set_cells(subdomain.mesh, subdomain.cells, *grid);
+  std::vector<GlobalIndex> numbers;
+  numbers.reserve(subdomain.cells.size());
+  for (const Index cell : subdomain.cells) numbers.push_back(subdomain.numbers[cell]);
+  write_vtk_file(file, numbers, fields, *grid);
 }
 
 }  // namespace eddyline

@@ -2,15 +2,13 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
 
 #include "discretization/incompressible/flow.hpp"
-#include "meshes/mesh.hpp"
+#include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {
 
-/// `fields` has a value for each of `cells`. Throws `ComputationError` if the file cannot be written.
-void write_vtk_piece(const std::filesystem::path& file, const Mesh& mesh, const std::vector<Index>& cells,
-                     const FlowFields& fields);
+/// `fields` has a value for each row. Throws `ComputationError` if the file cannot be written.
+void write_vtk_piece(const std::filesystem::path& file, const Subdomain& subdomain, const FlowFields& fields);
 
 }  // namespace eddyline

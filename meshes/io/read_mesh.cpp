@@ -24,7 +24,8 @@ Mesh read_any_format(const std::filesystem::path& path, Real periodic_tolerance)
   if (extension.starts_with(".msh")) return read_gmsh(path, periodic_tolerance);
   if (extension == ".vtu" || extension == ".vtk") return read_vtk(path);
   throw InputError({}, "this is not a kind of mesh that can be read",
-                   "give a Gmsh file (.msh), a VTK file (.vtu, .vtk), or an OpenFOAM case or polyMesh folder");
+                   "give a Gmsh file (.msh), a VTK file (.vtu, .vtk), "
+                   "an OpenFOAM case or polyMesh folder, or a partitioned mesh (.h5)");
 }
 
 void drop_unused_points(Mesh& mesh) {

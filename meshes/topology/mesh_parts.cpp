@@ -101,4 +101,12 @@ std::string MeshParts::describe_cell(Index cell) const {
                    Polygon{points, cell_points[cell]}.mean());
 }
 
+MeshParts parts_like(const Mesh& mesh) {
+  return {.dimension = mesh.dimension,
+          .boundary_names = mesh.boundary_names,
+          .boundary_numbers = mesh.boundary_numbers,
+          .inner_faces = MeshParts::InnerFaces::are_baffles,
+          .is_excerpt = true};
+}
+
 }  // namespace eddyline

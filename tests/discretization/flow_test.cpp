@@ -75,6 +75,13 @@ TEST_P(FlowOnRanks, RunsWithFewerCellsThanRanksAndCellsThatAreTheirOwnNeighbours
   EXPECT_NEAR(trial->sample_probes()[0].velocity[2], 6, 1e-6);
 }
 
+TEST_P(FlowOnRanks, IsTheSameWhenPeriodicSidesTravelThroughMpi) {
+  for (const Mesh& mesh : {jittered(simplex_box({.cells = {5, 5, 4}, .periodic = duct.periodic})),
+                           make_box({.cells = {12, 12, 12}, .periodic = duct.periodic})}) {
+    expect_same_flow_when_looped_back(device(), mesh, busy_settings(mesh));
+  }
+}
+
 TEST_P(FlowOnRanks, ABlowUpNamesItsStepAndPlace) {
   const Mesh mesh = jittered(simplex_box({.dimension = 2, .cells = {12, 12, 1}}));
   Trial trial(device(), Communicator::world(), mesh, busy_settings(mesh));

@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include "discretization/incompressible/eddy_viscosity.hpp"
-#include "discretization/unstructured/least_squares.hpp"
 #include "tests/discretization/distorted_meshes.hpp"
 #include "tests/discretization/rig.hpp"
 #include "tests/support/devices.hpp"
@@ -12,13 +11,10 @@ namespace {
 
 /// The cells that no boundary reaches through two layers.
 std::vector<Index> inner_cells(const Mesh& mesh) {
-  Subdomain rim = decompose(mesh, Communicator::serial());
-  rim.cells.clear();
+  std::vector<Index> rim;
   for (Index face = 0; face < mesh.face_count(); ++face) {
-    if (mesh.neighbour[face] == no_index) rim.cells.push_back(mesh.owner[face]);
+    if (mesh.neighbour[face] == no_index) rim.push_back(mesh.owner[face]);
   }
-  std::ranges::sort(rim.cells);
-  rim.cells.erase(std::unique(rim.cells.begin(), rim.cells.end()), rim.cells.end());
   const std::vector<Index> near = with_surroundings(mesh, rim, 1);
   std::vector<Index> inner;
   for (Index cell = 0; cell < mesh.cell_count(); ++cell) {

@@ -22,7 +22,7 @@ class Rig {
   using Vectors = std::vector<Vec3>;
 
   Rig(Device& device, const Mesh& mesh, const FlowSettings& settings) : device_(device), cells_(mesh, world_) {
-    take(make_unstructured_operators(device, world_, mesh, *cells_.subdomain, settings));
+    take(make_unstructured_operators(device, world_, *cells_.subdomain, settings));
   }
   Rig(Device& device, const BlockGrid& grid, const FlowSettings& settings) : device_(device), cells_(grid) {
     take(make_block_operators(device, world_, grid, settings));
@@ -108,7 +108,7 @@ class Rig {
   template <class T>
   std::vector<T> own(const std::vector<T>& values) const {
     std::vector<T> part;
-    for (const Index cell : cells_.subdomain->cells) part.push_back(values[cell]);
+    for (const Index cell : cells_.own) part.push_back(values[cell]);
     return part;
   }
   Scalars gathered(const Scalars& part) const { return cells_.gathered(part, world_); }

@@ -169,7 +169,7 @@ TEST(Case, SelectsPairsScalesAndRefinesTheBoundariesOfAFile) {
     boundary.floor = {type = "slip", where = "y < 1e-6 && x > 1"}
     forces.top = {boundary = 4, velocity = 1, area = 1})");
   const Problem problem = set_up_problem(read_case(file), Communicator::serial());
-  const Mesh& mesh = dynamic_cast<const MeshGrid&>(*problem.grid).mesh();
+  const Mesh& mesh = dynamic_cast<const MeshGrid&>(*problem.grid).subdomain().mesh;
   EXPECT_EQ(mesh.cell_count(), 128);
   EXPECT_EQ(mesh.boundary_names.at(problem.force_boundaries.at(0).at(0)), "ymax");
   for (Index face = 0; face < mesh.face_count(); ++face) {

@@ -1,9 +1,11 @@
-/// Checkpoints and `--restart`, through the built program.
+/// Checkpoints, `--restart` and partitioned meshes, through the built program.
 
 #include <hdf5.h>
 
 #include "drivers/checkpoint/checkpoint_file.hpp"
+#include "drivers/grids/partition_file.hpp"
 #include "tests/drivers/channel.hpp"
+#include "tests/support/meshes.hpp"
 
 namespace eddyline {
 namespace {
@@ -12,21 +14,23 @@ namespace fs = std::filesystem;
 
 using Restart = Channel;
 
-/// Changes one bit of the first array over the cells, and nothing of HDF5's own records.
-void flip_a_bit(const fs::path& checkpoint) {
-  const hid_t file = H5Fopen(checkpoint.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
-  const hid_t array = H5Oopen_by_idx(file, "cells", H5_INDEX_NAME, H5_ITER_INC, 0, H5P_DEFAULT);
+/// Changes one bit near the end of an array, and nothing of HDF5's own records.
+void flip_a_bit_of(const fs::path& path, const char* name) {
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  const hid_t array = H5Oopen(file, name, H5P_DEFAULT);
   const haddr_t offset = H5Dget_offset(array) + H5Dget_storage_size(array) - sizeof(double);
   H5Oclose(array);
   H5Fclose(file);
-  std::string bytes = read_text(checkpoint);
+  std::string bytes = read_text(path);
   bytes.at(offset) ^= 1;
-  std::ofstream(checkpoint, std::ios::binary) << bytes;
+  std::ofstream(path, std::ios::binary) << bytes;
 }
 
-void set_version(const fs::path& checkpoint, std::uint64_t version) {
-  const hid_t file = H5Fopen(checkpoint.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
-  const hid_t attribute = H5Aopen(file, "format_version", H5P_DEFAULT);
+void flip_a_bit(const fs::path& checkpoint) { flip_a_bit_of(checkpoint, "cells/pressure"); }
+
+void set_version(const fs::path& path, const char* name, std::uint64_t version) {
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  const hid_t attribute = H5Aopen(file, name, H5P_DEFAULT);
   H5Awrite(attribute, H5T_NATIVE_UINT64, &version);
   H5Aclose(attribute);
   H5Fclose(file);
@@ -105,8 +109,60 @@ TEST_F(Restart, RefusesWhatDoesNotFitAndLeavesTheResults) {
   EXPECT_EQ(read_summary(path("out")).at("status"), "stopped");
 
   EXPECT_TRUE(ends(run("out", restart + Words{"--set", "mesh.scale=1+1e-13"}), 0));
-  set_version(path("out/checkpoint.h5"), checkpoint_version + 1);
+  set_version(path("out/checkpoint.h5"), "format_version", checkpoint_version + 1);
   EXPECT_TRUE(ends(run("out", restart), 2, "newer program"));
+}
+
+/// The channel on 576 triangles from a file, which are refined. The case makes part of its walls a periodic pair.
+class Partition : public Channel {
+ protected:
+  Partition() {
+    Mesh mesh = simplex_box({.dimension = 2, .upper = {4, 2, 1}, .cells = {24, 12, 1}});
+    jitter(mesh, 0.2, 1);
+    write_gmsh(mesh, path("channel.msh"));
+  }
+
+  static Words on(const std::string& file) {
+    return {"--set", "mesh={file='" + file + "', scale=0.5, refine=1}",
+            "--set", "boundary.low={type='periodic', partner='high', where='y < 1e-6 && abs(x - 1) < 0.5'}",
+            "--set", "boundary.high={type='periodic', partner='low', where='y > 0.999999 && abs(x - 1) < 0.5'}",
+            "--set", "time.max_steps=6"};
+  }
+
+  Outcome partition(const Words& options) const { return program(Words{"partition", "channel.toml"} + options); }
+  Outcome check(const Words& options, int ranks = 1) const {
+    return program(Words{"check", "channel.toml"} + options, ranks);
+  }
+};
+
+TEST_F(Partition, GivesTheFlowOfTheOriginalOnAnyRanksAndSharesItsCheckpoints) {
+  ASSERT_TRUE(ends(run("whole", on("channel.msh")), 0));
+  ASSERT_TRUE(ends(partition(on("channel.msh")), 0));
+  ASSERT_TRUE(ends(run("parts", on("channel.mesh.h5") + Words{"--set", "time.max_steps=2"}, 3), 0));
+  ASSERT_TRUE(ends(run("parts", on("channel.msh") + restart + Words{"--set", "time.max_steps=4"}, 2), 0));
+  ASSERT_TRUE(ends(run("parts", on("channel.mesh.h5") + restart), 0, "Restarting from step 4"));
+  expect_same_flow("parts", "whole");
+
+  const auto limit = [](const Outcome& outcome) { return outcome.out.substr(outcome.out.find("Stable step")); };
+  EXPECT_EQ(limit(check(on("channel.mesh.h5"), 2)), limit(check(on("channel.msh"))));
+  EXPECT_EQ(nlohmann::json::parse(program({"mesh", "channel.mesh.h5", "--json"}).out).at("cells"), 576);
+}
+
+TEST_F(Partition, RefusesWhatItCannotCutAndFilesThatDoNotFit) {
+  const Words plain{"--set", "mesh={file='channel.msh'}"};
+  EXPECT_TRUE(ends(partition({}), 2, "only a mesh file"));
+  EXPECT_TRUE(ends(partition(plain + Words{"--output", "channel.toml"}), 2, "must end in .h5"));
+  ASSERT_TRUE(ends(partition(plain + Words{"--output", "cut.h5"}), 0));
+  EXPECT_TRUE(ends(check(on("cut.h5"), 2), 2, "partitioned without the periodic pair of"));
+
+  flip_a_bit_of(path("cut.h5"), "records");
+  EXPECT_TRUE(ends(check(on("cut.h5"), 3), 2, "cut.h5: error: this file is damaged"));
+  set_version(path("cut.h5"), "partition_version", partition_version + 1);
+  EXPECT_TRUE(ends(check(on("cut.h5")), 2, "format version 2"));
+  fs::resize_file(path("cut.h5"), 2000);
+  EXPECT_TRUE(ends(check(on("cut.h5")), 2, "damaged"));
+  ASSERT_TRUE(ends(run("out", stop_early), 0));
+  EXPECT_TRUE(ends(check(on("out/checkpoint.h5")), 2, "is not a partitioned mesh"));
 }
 
 }  // namespace

@@ -233,6 +233,12 @@ TEST(Box, RefusesWhatCannotBeBuilt) {
   EXPECT_THAT(refusal({.cells = {2'000'000'000, 2'000'000'000, 2}}), HasSubstr("too many"));
 }
 
+Index find_cell(const Mesh& mesh, const Vec3& point) {
+  std::vector<Index> cells(mesh.cell_count());
+  std::iota(cells.begin(), cells.end(), 0);
+  return nearest_cell(mesh, cells, point).cell;
+}
+
 TEST(FindCell, FindsEachCellFromPointsInsideIt) {
   for (const Sample& sample : standard_samples(3)) {
     SCOPED_TRACE(sample.name);

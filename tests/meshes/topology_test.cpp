@@ -1,6 +1,9 @@
 #include "meshes/facts.hpp"
 #include "meshes/refine.hpp"
-#include "meshes/subdomain.hpp"
+#include "meshes/shares/box_share.hpp"
+#include "meshes/shares/mesh_table.hpp"
+#include "meshes/shares/refine_share.hpp"
+#include "meshes/shares/subdomain.hpp"
 #include "tests/meshes/samples.hpp"
 
 namespace eddyline {
@@ -125,75 +128,149 @@ TEST(Refine, KeepsAThinWallClosed) {
 TEST(Refine, RefusesPolyhedraAndAbsurdDepths) {
   const Mesh polyhedra = polyhedron_box({.cells = {2, 1, 1}});
   EXPECT_THAT(refusal_of([&] { refine(polyhedra); }), HasSubstr("(polyhedron) at (0.5, 0.5, 0.5) cannot be refined"));
-  EXPECT_EQ(refusal_of([&] { require_refinable(polyhedra, 0); }), "accepted");
-  EXPECT_EQ(refusal_of([] { require_refinable(make_box({}), 9); }), "accepted");
+  EXPECT_EQ(refusal_of([] { require_room_to_refine(make_box({}), 9); }), "accepted");
   for (const int times : {10, 2'000'000'000}) {
-    EXPECT_THAT(refusal_of([&] { require_refinable(make_box({}), times); }), HasSubstr("refine fewer times"));
+    EXPECT_THAT(refusal_of([&] { require_room_to_refine(make_box({}), times); }), HasSubstr("refine fewer times"));
   }
 }
 
-/// Checks what holds for any split, and returns all ranks' cells.
-Ragged<Index> checked_split(const Mesh& mesh, const Communicator& ranks) {
-  const Subdomain own = decompose(mesh, ranks);
-  Ragged<Index> all = ranks.all_gather_lists(own.cells);
-  std::vector<GlobalIndex> row_of_cell(mesh.cell_count(), no_index);
-  for (std::size_t row = 0; row < all.values.size(); ++row)
-    row_of_cell.at(all.values[row]) = static_cast<GlobalIndex>(row);
-  EXPECT_EQ(all.values.size(), mesh.cell_count());
-  EXPECT_EQ(std::ranges::count(row_of_cell, no_index), 0);
-  EXPECT_EQ(own.row_of_cell, row_of_cell);
+/// The first way in which a share differs from the whole mesh, or nothing.
+std::string flaw_of(const MeshShare& share, const Mesh& whole) {
+  const Mesh& mesh = share.mesh;
+  if (share.total_cells != whole.cell_count()) return "the cells are miscounted";
+  if (mesh.boundary_names != whole.boundary_names) return "the boundaries differ";
+  std::vector<Index> own;
+  for (const Index cell : share.own_cells()) own.push_back(static_cast<Index>(share.numbers[cell]));
+  if (!std::ranges::equal(share.numbers, with_surroundings(whole, own, overlap_layers))) return "the overlap is wrong";
 
-  const auto is_inner = [&](Index cell) {
-    return std::ranges::all_of(mesh.cell_faces[cell], [&](Index face) {
+  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
+    const auto same = static_cast<Index>(share.numbers[cell]);
+    const auto is_same_point = [&](Index a, Index b) { return norm(mesh.points[a] - whole.points[b]) == 0; };
+    if (!std::ranges::equal(mesh.cell_points[cell], whole.cell_points[same], is_same_point))
+      return "a corner has moved";
+    if (norm(mesh.cell_centre[cell] - whole.cell_centre[same]) > round_off) return "a centre has moved";
+    for (int side = 0; side < whole.cell_faces.length(same); ++side) {
+      const Index face = mesh.cell_faces[cell][side];
+      const Index original = whole.cell_faces[same][side];
       const Index other = mesh.across(cell, face);
-      return other == no_index ||
-             (all.start[ranks.rank()] <= row_of_cell[other] && row_of_cell[other] < all.start[ranks.rank() + 1]);
+      const Index expected = whole.across(same, original);
+      const bool is_rim = expected != no_index && !std::ranges::binary_search(share.numbers, expected);
+      if ((other == no_index ? no_index : share.numbers[other]) != (is_rim ? no_index : expected))
+        return "a neighbour differs";
+      if (mesh.face_boundary[face] != (is_rim ? no_index : whole.face_boundary[original])) return "a boundary differs";
+      if (norm(outward_area(mesh, cell, face) - outward_area(whole, same, original)) > round_off)
+        return "a face differs";
+    }
+  }
+  return {};
+}
+
+/// Checks what holds for any split, and returns the numbers of all ranks' cells.
+Ragged<GlobalIndex> checked_split(const MeshShare& share, const Mesh& whole) {
+  EXPECT_EQ(flaw_of(share, whole), "");
+  const Subdomain own = make_subdomain(share, Communicator::world());
+  std::vector<GlobalIndex> numbers;
+  for (const Index cell : own.cells) numbers.push_back(own.numbers[cell]);
+  Ragged<GlobalIndex> all = Communicator::world().all_gather_lists(numbers);
+  EXPECT_EQ(all.values.size(), whole.cell_count());
+  for (Index cell = 0; cell < own.mesh.cell_count(); ++cell) {
+    EXPECT_EQ(all.values.at(own.row_of_cell[cell]), own.numbers[cell]);
+    EXPECT_EQ(std::ranges::upper_bound(all.start, own.row_of_cell[cell]) - all.start.begin() - 1, own.ranks[cell]);
+  }
+  const auto is_inner = [&](Index cell) {
+    return std::ranges::all_of(own.mesh.cell_faces[cell], [&](Index face) {
+      return own.mesh.across(cell, face) == no_index || own.owns(own.mesh.across(cell, face));
     });
   };
   EXPECT_TRUE(std::ranges::is_partitioned(own.cells, is_inner));
   return all;
 }
 
-TEST(DecomposeOnRanks, GivesEachCellToOneRankWithInnerCellsFirst) {
-  for (unsigned seed = 0; seed < 6; ++seed) {
+Ragged<GlobalIndex> checked_split(const Mesh& mesh) {
+  return checked_split(hand_out(mesh, Communicator::world()), mesh);
+}
+
+MeshShare refined(const MeshShare& share) { return refine(share, number_children(share, Communicator::world())); }
+
+TEST(SharesOnRanks, AreExcerptsOfTheWholeMeshAlsoWhenRefined) {
+  for (unsigned seed = 0; seed < 4; ++seed) {
     for (const Sample& sample : standard_samples(seed)) {
       SCOPED_TRACE(sample.name);
-      checked_split(sample.mesh, Communicator::world());
+      const MeshShare share = hand_out(sample.mesh, Communicator::world());
+      checked_split(share, sample.mesh);
+      checked_split(refined(share), refine(sample.mesh));
     }
   }
 }
 
-TEST(DecomposeOnRanks, BalancesTheCellsAndCutsFewFaces) {
+/// The rod is long enough for the overlap to end, and its periodic pair lies on a cut. The diagonals of its
+/// tetrahedra are equally long, so round-off would make the ranks choose differently.
+TEST(SharesOnRanks, AgreeOnTheirOverlapThroughTwoRefinements) {
+  const Box rod{.upper = {3, 0.1, 0.1}, .cells = {30, 1, 1}, .periodic = {true, true, false}};
+  for (const Mesh& mesh : {simplex_box(rod), pyramid_box(rod)}) {
+    checked_split(refined(refined(hand_out(mesh, Communicator::world()))), refine(refine(mesh)));
+  }
+  checked_split(polyhedron_box({.cells = {60, 2, 1}, .periodic = rod.periodic}));
+}
+
+TEST(SharesOnRanks, BalanceTheCellsAndCutFewFaces) {
   const Communicator world = Communicator::world();
   const Mesh mesh = simplex_box({.cells = {12, 10, 8}, .periodic = {true, false, false}});
-  const Ragged<Index> all = checked_split(mesh, world);
+  const Ragged<GlobalIndex> all = checked_split(mesh);
   std::vector<int> rank_of(mesh.cell_count());
   for (int rank = 0; rank < world.size(); ++rank) {
     EXPECT_LT(all.length(rank), 1.05 * mesh.cell_count() / world.size());  // METIS allows itself 3%.
-    for (const Index cell : all[rank]) rank_of[cell] = rank;
+    for (const GlobalIndex cell : all[rank]) rank_of[cell] = rank;
   }
   int cut = 0;
   for (Index face = 0; face < mesh.face_count(); ++face) {
     if (mesh.neighbour[face] != no_index && rank_of[mesh.owner[face]] != rank_of[mesh.neighbour[face]]) ++cut;
   }
   EXPECT_LE(cut, 2 * 160 * world.size());  // Twice what slabs along x would cut.
-  EXPECT_EQ(checked_split(mesh, world).values, all.values);
+  EXPECT_EQ(checked_split(mesh).values, all.values);
 }
 
-TEST(DecomposeOnRanks, TakesMoreRanksThanCells) {
+TEST(SharesOnRanks, TakeMoreRanksThanCells) {
+  const Communicator world = Communicator::world();
   for (const Index cells : {1, 2, 3}) {
     for (const bool periodic : {false, true}) {
-      checked_split(make_box({.cells = {cells, 1, 1}, .periodic = {periodic, periodic, false}}), Communicator::world());
+      const Box box{.cells = {cells, 1, 1}, .periodic = {periodic, periodic, false}};
+      checked_split(make_box(box));
+      checked_split(refined(box_share(box, world.rank(), world.size())), refine(make_box(box)));
     }
   }
 }
 
-TEST(DecomposeOnRanks, TakesCellsThatDoNotTouch) {
+TEST(SharesOnRanks, TakeCellsThatDoNotTouch) {
   const Mesh mesh = cut_box({.cells = {20, 1, 1}}, [](std::span<const Index> corners, Index cell, MeshParts& parts) {
     if (cell % 2 == 0) parts.add_cell(CellShape::hexahedron, corners);
   });
   EXPECT_EQ(count_regions(mesh), 10);
-  checked_split(mesh, Communicator::world());
+  checked_split(mesh);
+}
+
+TEST(BoxShares, AreEqualBricksOfTheWholeBox) {
+  for (const int dimension : {2, 3}) {
+    const Box box{dimension, {-1, 0, 2}, {1, 3, 2.5}, {28, 24, 12}, {true, false, true}, {1, 4, 0.5}};
+    const Mesh whole = make_box(box);
+    for (const int ranks : {1, 7, 12}) {
+      std::vector<int> owners(whole.cell_count());
+      for (int rank = 0; rank < ranks; ++rank) {
+        const MeshShare share = box_share(box, rank, ranks);
+        EXPECT_EQ(flaw_of(share, whole), "");
+        EXPECT_EQ(share.own_cells().size(), whole.cell_count() / ranks);
+        for (const Index cell : share.own_cells()) ++owners[share.numbers[cell]];
+      }
+      EXPECT_THAT(owners, testing::Each(1));
+    }
+  }
+}
+
+TEST(BoxShares, NumberMoreCellsThan32BitsCan) {
+  const MeshShare last = box_share({.cells = {1600, 1600, 1600}}, 511'999, 512'000);
+  EXPECT_EQ(last.total_cells, 4'096'000'000);
+  EXPECT_EQ(last.own_cells().size(), 8000);
+  EXPECT_TRUE(last.own_cell(last.total_cells - 1) == last.mesh.cell_count() - 1);
 }
 
 }  // namespace

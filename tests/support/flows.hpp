@@ -13,6 +13,7 @@
 
 #include "discretization/blocks/block_flow.hpp"
 #include "meshes/box.hpp"
+#include "meshes/shares/mesh_table.hpp"
 
 namespace eddyline {
 
@@ -73,17 +74,19 @@ inline Box periodic_box(int dimension, Index cells) {
 /// How the cells of either kind of grid are spread over the ranks.
 struct CellTable {
   CellTable(const Mesh& mesh, const Communicator& communicator)
-      : subdomain(std::make_unique<Subdomain>(decompose(mesh, communicator))), volumes(mesh.cell_volume) {}
+      : subdomain(std::make_unique<Subdomain>(make_subdomain(hand_out(mesh, communicator), communicator))),
+        volumes(mesh.cell_volume) {
+    for (const Index cell : subdomain->cells) own.push_back(static_cast<Index>(subdomain->numbers[cell]));
+  }
 
-  explicit CellTable(const BlockGrid& grid) : subdomain(std::make_unique<Subdomain>()) {
+  explicit CellTable(const BlockGrid& grid) {
     const int cells = grid.forest.cells_per_leaf();
     for (Index cell = 0; cell < grid.forest.cell_count(); ++cell) {
       const Vec3 size = grid.forest.cell_size(grid.forest.leaves()[cell / cells].level);
       volumes.push_back(size[0] * size[1] * size[2]);
-      subdomain->row_of_cell.push_back(grid.part.place_of_leaf[cell / cells] * cells + cell % cells);
     }
     for (Index row = 0; row < grid.part.leaf_count() * cells; ++row) {
-      subdomain->cells.push_back(grid.part.leaves[row / cells] * cells + row % cells);
+      own.push_back(grid.part.leaves[row / cells] * cells + row % cells);
     }
   }
 
@@ -91,15 +94,17 @@ struct CellTable {
 
   /// The values of all ranks' rows, in the grid's order.
   template <class T>
-  std::vector<T> gathered(const std::vector<T>& own, const Communicator& communicator) const {
-    const std::vector<T> by_row = communicator.all_gather_lists(own).values;
-    std::vector<T> by_cell;
-    for (const GlobalIndex row : subdomain->row_of_cell) by_cell.push_back(by_row[row]);
+  std::vector<T> gathered(const std::vector<T>& values, const Communicator& communicator) const {
+    const std::vector<T> by_row = communicator.all_gather_lists(values).values;
+    std::vector<T> by_cell(by_row.size());
+    for (std::size_t row = 0; const Index cell : communicator.all_gather_lists(own).values)
+      by_cell[cell] = by_row[row++];
     return by_cell;
   }
 
-  std::unique_ptr<Subdomain> subdomain;
-  std::vector<Real> volumes;
+  std::unique_ptr<Subdomain> subdomain;  ///< Of a mesh.
+  std::vector<Index> own;                ///< The grid's number for each of this rank's rows.
+  std::vector<Real> volumes;             ///< Of all cells.
 };
 
 /// A flow on a grid that outlives it.
@@ -109,7 +114,7 @@ class Trial {
         const std::vector<Vec3>& probes = {})
       : communicator_(communicator),
         cells_(mesh, communicator),
-        flow_(make_flow(device, communicator, mesh, *cells_.subdomain, settings, probes)) {}
+        flow_(make_flow(device, communicator, *cells_.subdomain, settings, probes)) {}
   Trial(Device& device, const Communicator& communicator, const BlockGrid& grid, const FlowSettings& settings,
         const std::vector<Vec3>& probes = {})
       : communicator_(communicator), cells_(grid), flow_(make_flow(device, communicator, grid, settings, probes)) {}
@@ -152,6 +157,30 @@ class Trial {
   CellTable cells_;
   std::unique_ptr<Flow> flow_;
 };
+
+/// Takes some steps with and without the periodic sides sent through MPI.
+template <class Grid>
+void expect_same_flow_when_looped_back(Device& device, const Grid& grid, const FlowSettings& settings) {
+  const auto velocity_with = [&](HaloMode mode) {
+    Trial trial(device, Communicator::serial().with(mode), grid, settings);
+    trial->start();
+    device.profile().reset();
+    for (int step = 0; step < 3; ++step) trial.step();
+    double bytes = 0;
+    for (const KernelCount& kernel : device.profile().kernels()) {
+      bytes += kernel.exchanges.sent_bytes;
+      if (kernel.name.starts_with("amg")) continue;  // MueLu's levels know no periodic sides.
+      EXPECT_EQ(kernel.exchanges.sent_bytes > 0, mode.loops_back && kernel.exchanges.calls > 0) << kernel.name;
+    }
+    EXPECT_EQ(bytes > 0, mode.loops_back);
+    return trial.velocity();
+  };
+  const std::vector<Vec3> plain = velocity_with({});
+  const std::vector<Vec3> looped = velocity_with({.loops_back = true});
+  Real largest = 0;
+  for (std::size_t cell = 0; cell < plain.size(); ++cell) largest = std::max(largest, norm(plain[cell] - looped[cell]));
+  EXPECT_LT(largest, 1e3 * settings.pressure_tolerance);  // For the condition of the pressure equation.
+}
 
 class OnOneCpu : public testing::Test {
  protected:

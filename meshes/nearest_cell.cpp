@@ -60,19 +60,16 @@ bool is_near(const Bounds& bounds, const Vec3& point, Real margin) {
 
 }  // namespace
 
-Index find_cell(const Mesh& mesh, const Vec3& point) {
+NearestCell nearest_cell(const Mesh& mesh, std::span<const Index> cells, const Vec3& point) {
   const Vec3 target{point[0], point[1], mesh.dimension == 2 ? 0 : point[2]};
-  Index nearest = no_index;
-  Real least = std::numeric_limits<Real>::max();
-  for (Index cell = 0; cell < mesh.cell_count() && least > 0; ++cell) {
+  NearestCell nearest;
+  for (const Index cell : cells) {
     const Bounds bounds = bounds_of(mesh.points, mesh.cell_points[cell]);
     const Real margin = reach * bounds.longest_side();
     if (!is_near(bounds, target, margin)) continue;
     const Real distance = distance_to_cell(mesh, cell, target);
-    if (distance <= margin && distance < least) {
-      nearest = cell;
-      least = distance;
-    }
+    if (distance <= margin && distance < nearest.distance) nearest = {cell, distance};
+    if (distance == 0) break;
   }
   return nearest;
 }

@@ -1,0 +1,65 @@
+#include "meshes/shares/cell_graph.hpp"
+
+#include <fmt/core.h>
+#include <metis.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "core/error.hpp"
+
+namespace eddyline {
+namespace {
+
+/// Below this many cells a piece, METIS leaves pieces empty or complains, and the cut does not matter.
+constexpr Offset least_cells_for_metis = 8;
+
+std::vector<idx_t> piece_of_each_cell(const Ragged<Index>& graph, idx_t pieces, Cutting cutting) {
+  idx_t cells = graph.size();
+  std::vector<idx_t> piece(cells);
+  if (pieces == 1 || cells < least_cells_for_metis * pieces || graph.values.empty()) {
+    for (Index cell = 0; cell < cells; ++cell) piece[cell] = static_cast<idx_t>(Offset{cell} * pieces / cells);
+    return piece;
+  }
+  std::vector<idx_t> start(graph.start.begin(), graph.start.end());
+  std::vector<idx_t> neighbours(graph.values.begin(), graph.values.end());
+  std::array<idx_t, METIS_NOPTIONS> options{};
+  METIS_SetDefaultOptions(options.data());
+  options[METIS_OPTION_SEED] = 1;
+  idx_t constraints = 1;
+  idx_t cut = 0;
+  const auto method = cutting == Cutting::at_once ? METIS_PartGraphKway : METIS_PartGraphRecursive;
+  if (method(&cells, &constraints, start.data(), neighbours.data(), nullptr, nullptr, nullptr, &pieces, nullptr,
+             nullptr, options.data(), &cut, piece.data()) != METIS_OK) {
+    throw ComputationError(fmt::format("METIS could not cut {} cells into {} pieces", cells, pieces));
+  }
+  return piece;
+}
+
+}  // namespace
+
+Ragged<Index> cell_graph(const Mesh& mesh) {
+  Ragged<Index> graph;
+  graph.values.reserve(mesh.cell_faces.values.size());
+  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
+    for (const Index face : mesh.cell_faces[cell]) {
+      const Index other = mesh.across(cell, face);
+      const bool is_listed =
+          std::find(graph.values.begin() + graph.start.back(), graph.values.end(), other) != graph.values.end();
+      if (other != no_index && other != cell && !is_listed) graph.values.push_back(other);
+    }
+    std::sort(graph.values.begin() + graph.start.back(), graph.values.end());
+    graph.close_list();
+  }
+  return graph;
+}
+
+Ragged<Index> cut_into_pieces(const Mesh& mesh, int pieces, Cutting cutting) {
+  const std::vector<idx_t> piece = piece_of_each_cell(cell_graph(mesh), pieces, cutting);
+  std::vector<Index> cells(mesh.cell_count());
+  std::iota(cells.begin(), cells.end(), 0);
+  return group_by(cells, pieces, [&](Index cell) { return piece[cell]; });
+}
+
+}  // namespace eddyline

@@ -1,0 +1,157 @@
+#include "meshes/shares/mesh_share.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "meshes/exchange.hpp"
+
+namespace eddyline {
+namespace {
+
+/// Some of a mesh's cells, faces or points, numbered anew in their old order.
+class Selection {
+ public:
+  Selection(std::size_t count, std::span<const Index> chosen) : new_number_(count, no_index) {
+    for (const Index old : chosen) new_number_[old] = 0;
+    for (Index old = 0; old < std::ssize(new_number_); ++old) {
+      if (new_number_[old] == no_index) continue;
+      new_number_[old] = static_cast<Index>(kept_.size());
+      kept_.push_back(old);
+    }
+  }
+
+  template <class T>
+  void keep(std::vector<T>& values) const {
+    std::vector<T> kept;
+    kept.reserve(kept_.size());
+    for (const Index old : kept_) kept.push_back(values[old]);
+    values = std::move(kept);
+  }
+
+  void keep(Ragged<Index>& lists) const {
+    Ragged<Index> kept;
+    for (const Index old : kept_) kept.append(lists[old]);
+    lists = std::move(kept);
+  }
+
+  /// Those that were not chosen become `no_index`.
+  void renumber(std::vector<Index>& references) const {
+    for (Index& reference : references) {
+      if (reference != no_index) reference = new_number_[reference];
+    }
+  }
+
+ private:
+  std::vector<Index> new_number_;
+  std::vector<Index> kept_;
+};
+
+void keep_faces_of(const Selection& cells, Mesh& mesh) {
+  const Selection faces(mesh.face_count(), mesh.cell_faces.values);
+  faces.renumber(mesh.cell_faces.values);
+  faces.keep(mesh.face_points);
+  for (auto* list : {&mesh.owner, &mesh.neighbour, &mesh.face_boundary, &mesh.twin}) faces.keep(*list);
+  for (auto* list : {&mesh.face_centre, &mesh.face_area}) faces.keep(*list);
+  cells.renumber(mesh.owner);
+  cells.renumber(mesh.neighbour);
+
+  const std::vector<Index> old_twin = mesh.twin;
+  faces.renumber(mesh.twin);
+  for (Index face = 0; face < mesh.face_count(); ++face) {
+    if (old_twin[face] != no_index && mesh.twin[face] == no_index) mesh.face_boundary[face] = no_index;
+    if (mesh.owner[face] != no_index) continue;
+    std::swap(mesh.owner[face], mesh.neighbour[face]);
+    std::ranges::reverse(mesh.face_points[face]);
+    mesh.face_area[face] = -mesh.face_area[face];
+  }
+}
+
+void keep_cells(const Selection& cells, Mesh& mesh) {
+  cells.keep(mesh.cell_shape);
+  cells.keep(mesh.cell_points);
+  cells.keep(mesh.cell_faces);
+  cells.keep(mesh.cell_centre);
+  cells.keep(mesh.cell_volume);
+  keep_faces_of(cells, mesh);
+
+  const Selection points(mesh.points.size(), mesh.cell_points.values);
+  points.keep(mesh.points);
+  points.renumber(mesh.cell_points.values);
+  points.renumber(mesh.face_points.values);
+}
+
+}  // namespace
+
+std::vector<Index> MeshShare::own_cells() const {
+  std::vector<Index> cells;
+  cells.reserve(std::ranges::count(ranks, rank));
+  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
+    if (owns(cell)) cells.push_back(cell);
+  }
+  return cells;
+}
+
+Index MeshShare::own_cell(GlobalIndex number) const {
+  const Index cell = count_below(numbers, number);
+  return cell < mesh.cell_count() && numbers[cell] == number && owns(cell) ? cell : no_index;
+}
+
+MeshShare whole_share(Mesh mesh) {
+  const Index cells = mesh.cell_count();
+  MeshShare share{std::move(mesh), std::vector<GlobalIndex>(cells), std::vector<int>(cells), 0, cells};
+  std::iota(share.numbers.begin(), share.numbers.end(), 0);
+  return share;
+}
+
+std::vector<Index> with_surroundings(const Mesh& mesh, std::span<const Index> cells, int layers) {
+  std::vector<char> is_chosen(mesh.cell_count(), 0);
+  std::vector<Index> chosen;
+  const auto choose = [&](Index cell) {
+    if (cell != no_index && std::exchange(is_chosen[cell], 1) == 0) chosen.push_back(cell);
+  };
+  std::ranges::for_each(cells, choose);
+  std::size_t next = 0;
+  for (int layer = 0; layer < layers && std::ssize(chosen) < mesh.cell_count(); ++layer) {
+    for (const std::size_t end = chosen.size(); next < end; ++next) {
+      for (const Index face : mesh.cell_faces[chosen[next]]) choose(mesh.across(chosen[next], face));
+    }
+  }
+  chosen.clear();
+  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
+    if (is_chosen[cell] != 0) chosen.push_back(cell);
+  }
+  return chosen;
+}
+
+void trim(MeshShare& share) {
+  const std::vector<Index> kept = with_surroundings(share.mesh, share.own_cells(), overlap_layers);
+  if (std::ssize(kept) == share.mesh.cell_count()) return;
+  const Selection cells(share.mesh.cell_count(), kept);
+  cells.keep(share.numbers);
+  cells.keep(share.ranks);
+  keep_cells(cells, share.mesh);
+}
+
+std::optional<FoundCell> find_cell(const MeshShare& share, const Vec3& point, const Communicator& communicator) {
+  struct Offer {
+    Real distance;
+    FoundCell cell;
+  };
+  const NearestCell own = nearest_cell(share.mesh, share.own_cells(), point);
+  Offer offer{own.distance, {.number = no_index}};
+  if (own.cell != no_index) offer.cell = {share.numbers[own.cell], share.mesh.cell_centre[own.cell]};
+  const Offer best = std::ranges::min(communicator.all_gather(offer), {},
+                                      [](const Offer& other) { return std::pair(other.distance, other.cell.number); });
+  return best.cell.number == no_index ? std::nullopt : std::optional(best.cell);
+}
+
+Bounds bounds_of(const MeshShare& share, const Communicator& communicator) {
+  Bounds own;
+  for (const Vec3& point : share.mesh.points) own.include(point);
+  own.lower = -own.lower;
+  for (Vec3* corner : {&own.lower, &own.upper}) communicator.combine(corner->component, 0);
+  return {-own.lower, own.upper};
+}
+
+}  // namespace eddyline

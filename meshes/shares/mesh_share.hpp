@@ -1,0 +1,53 @@
+/// What one rank holds of a mesh: its own cells, and the overlap of other ranks' cells around them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/parallel/communicator.hpp"
+#include "meshes/geometry.hpp"
+#include "meshes/mesh.hpp"
+
+namespace eddyline {
+
+/// The overlap reaches this many faces from the own cells. A face's pressure coefficient depends on the gradients of
+/// cells three faces away, and those on the centres of their neighbours.
+constexpr int overlap_layers = 4;
+
+struct MeshShare {
+  /// It has all boundaries of the whole mesh, with faces or without. A face at which the overlap ends has no neighbour,
+  /// no twin and no boundary.
+  Mesh mesh;
+  std::vector<GlobalIndex> numbers;  ///< Of each cell in the whole mesh. They ascend.
+  std::vector<int> ranks;            ///< The one that owns each cell.
+  int rank = 0;                      ///< The one that holds this share.
+  GlobalIndex total_cells = 0;       ///< Of the whole mesh.
+
+  bool owns(Index cell) const { return ranks[cell] == rank; }
+  std::vector<Index> own_cells() const;
+  /// The own cell that has this number in the whole mesh, or `no_index`.
+  Index own_cell(GlobalIndex number) const;
+};
+
+/// The share of a rank that is alone.
+MeshShare whole_share(Mesh mesh);
+
+/// `cells` and those up to `layers` faces away from them, in ascending order.
+std::vector<Index> with_surroundings(const Mesh& mesh, std::span<const Index> cells, int layers);
+
+/// Drops the cells beyond the overlap.
+void trim(MeshShare& share);
+
+struct FoundCell {
+  GlobalIndex number = 0;
+  Vec3 centre{};
+};
+
+/// Collective. What `nearest_cell` finds in the whole mesh.
+std::optional<FoundCell> find_cell(const MeshShare& share, const Vec3& point, const Communicator& communicator);
+
+/// Collective. Of the whole mesh.
+Bounds bounds_of(const MeshShare& share, const Communicator& communicator);
+
+}  // namespace eddyline
