@@ -91,6 +91,14 @@ CLI::App* add_check(CLI::App& app, CaseOptions& options) {
   return command;
 }
 
+CLI::App* add_partition(CLI::App& app, PartitionOptions& options) {
+  CLI::App* command = app.add_subcommand("partition", "Cut a case's mesh file once, for any number of ranks to load");
+  add_case(*command, options.input);
+  command->add_option("--output", options.output, "The file to write; by default the case's name plus .mesh.h5")
+      ->type_name("FILE");
+  return command;
+}
+
 CLI::App* add_mesh(CLI::App& app, MeshOptions& options) {
   CLI::App* command = app.add_subcommand("mesh", "Show a mesh's size, boundaries and quality, or a solid's facts");
   command->add_option("FILE", options.file, "A Gmsh, VTK or STL file, or an OpenFOAM polyMesh folder")
@@ -152,6 +160,7 @@ void carry_out(int argc, char** argv) {
   RunOptions run;
   EstimateOptions estimate;
   CaseOptions check;
+  PartitionOptions partition;
   MeshOptions mesh;
   BenchOptions bench;
   std::string bench_device = "auto";
@@ -161,6 +170,7 @@ void carry_out(int argc, char** argv) {
   app.require_subcommand(1);
   CLI::App* run_command = add_run(app, run);
   const CLI::App* check_command = add_check(app, check);
+  const CLI::App* partition_command = add_partition(app, partition);
   const CLI::App* mesh_command = add_mesh(app, mesh);
   const CLI::App* estimate_command = add_estimate(app, estimate);
   CLI::App* bench_command = add_bench(app, bench, bench_device);
@@ -170,6 +180,7 @@ void carry_out(int argc, char** argv) {
   const Communicator world = Communicator::world().with(halo_mode);
   if (run_command->parsed()) run_case(run, world);
   if (check_command->parsed()) check_case(check, world);
+  if (partition_command->parsed()) partition_mesh(partition, world);
   if (mesh_command->parsed()) show_mesh(mesh, world);
   if (estimate_command->parsed()) estimate_case(estimate, world);
   if (bench_command->parsed()) run_bench(bench, *choose_device(bench_device, world), world);

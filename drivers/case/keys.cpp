@@ -21,7 +21,7 @@ constexpr Limits share_of_a_face{.lowest = 0, .highest = 0.5, .is_open = true};
 TableKeys mesh_keys() {
   return {.name = "mesh", .keys = {
     {.name = "file", .type = path, .otherwise = "none: give `kind`",
-     .meaning = "A Gmsh, VTU or legacy VTK file, or an OpenFOAM polyMesh or case folder."},
+     .meaning = "A Gmsh, VTU or legacy VTK file, an OpenFOAM polyMesh or case folder, or a partitioned mesh."},
     {.name = "kind", .type = choice, .otherwise = "none: give `file`",
      .choices = {{"box", MeshKind::box}, {"blocks", MeshKind::blocks}},
      .meaning = "A box as an unstructured mesh, or as a block grid. Its sides are named `xmin` to `zmax`."},

@@ -32,6 +32,11 @@ struct EstimateOptions {
   bool json = false;
 };
 
+struct PartitionOptions {
+  CaseOptions input;
+  std::string output;  ///< Empty for the case's name plus ".mesh.h5", in the working folder.
+};
+
 struct MeshOptions {
   std::string file;
   bool json = false;
@@ -40,6 +45,7 @@ struct MeshOptions {
 void run_case(const RunOptions& options, const Communicator& communicator);
 void estimate_case(const EstimateOptions& options, const Communicator& communicator);
 void check_case(const CaseOptions& options, const Communicator& communicator);
+void partition_mesh(const PartitionOptions& options, const Communicator& communicator);
 void show_mesh(const MeshOptions& options, const Communicator& communicator);
 
 }  // namespace eddyline

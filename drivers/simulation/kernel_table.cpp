@@ -63,7 +63,8 @@ double KernelTable::nanoseconds_per_cell_step() const {
   return ratio(1e9 * seconds, static_cast<double>(steps) * cells);
 }
 
-KernelTable tabulate_kernels(Device& device, const LoopTiming& timing, Index cells, const Communicator& communicator) {
+KernelTable tabulate_kernels(Device& device, const LoopTiming& timing, GlobalIndex cells,
+                             const Communicator& communicator) {
   KernelTable table{.seconds = communicator.max(timing.seconds),
                     .steps = timing.steps,
                     .cells = cells,

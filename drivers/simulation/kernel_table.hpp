@@ -26,7 +26,7 @@ struct KernelTable {
   std::map<Family, double> family_shares;
   double seconds = 0;  ///< The loop's wall time.
   long steps = 0;
-  Index cells = 0;
+  GlobalIndex cells = 0;
   double peak_bytes = 0;  ///< Of device memory, summed over the ranks.
   double bandwidth = 0;   ///< From `measure_bandwidth`; zero if that was not called.
 
@@ -36,7 +36,8 @@ struct KernelTable {
 };
 
 /// Collective. It leaves `bandwidth` to the caller, who may want to free the device's memory first.
-KernelTable tabulate_kernels(Device& device, const LoopTiming& timing, Index cells, const Communicator& communicator);
+KernelTable tabulate_kernels(Device& device, const LoopTiming& timing, GlobalIndex cells,
+                             const Communicator& communicator);
 
 /// Collective. The bytes per second that all ranks together reach while each copies an array.
 double measure_bandwidth(Device& device, const Communicator& communicator);
