@@ -67,8 +67,8 @@ class BlockOperators final : public SharedOperators {
   CellLabel label_of(Index row) const override {
     const LeafTopology& topology = geometry_->topology();
     const Index cell = topology.cell_of_row(row);
-    return {cell, D == 3 ? CellShape::hexahedron : CellShape::quadrilateral, grid_.forest.cell_centre(cell),
-            topology.level_of(row)};
+    return {grid_.part.number_of_cell(grid_.forest, cell), D == 3 ? CellShape::hexahedron : CellShape::quadrilateral,
+            grid_.forest.cell_centre(cell), topology.level_of(row)};
   }
   Real fluid_share(Index row) const override { return geometry_->cuts().fluid_share(row); }
   std::vector<Offset> flux_positions() const override {

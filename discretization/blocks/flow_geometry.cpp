@@ -117,26 +117,26 @@ BodyForce FlowGeometry::make_force(const VectorFunction& function) const {
 Probes FlowGeometry::make_probes(const std::vector<Vec3>& points) const {
   const Forest& forest = grid_.forest;
   ProbeGrid grid{.dimension = forest.dimension()};
-  const auto step_to = [&](Index cell, const Vec3& offset) {
-    const auto holds_centre = [&](const NamedSolid& solid) { return contains(*solid.shape, forest.cell_centre(cell)); };
-    return ProbeGrid::Step{cell, offset, std::ranges::none_of(grid_.solids, holds_centre)};
+  const auto is_fluid = [&](const Vec3& centre) {
+    return std::ranges::none_of(grid_.solids, [&](const NamedSolid& solid) { return contains(*solid.shape, centre); });
   };
   grid.locate = [&](const Vec3& point) {
-    const Index cell = forest.find_cell(point);
-    return cell == no_index ? ProbeGrid::Step{} : step_to(cell, forest.cell_centre(cell) - point);
+    const std::optional<FoundBlockCell> found = find_cell(grid_, point, stencil_.communicator());
+    return found ? ProbeGrid::Step{found->number, found->centre - point, is_fluid(found->centre)} : ProbeGrid::Step{};
   };
-  grid.row_of = [&](GlobalIndex number) {
-    const auto cell = static_cast<Index>(number);
-    const Index leaf = cell / forest.cells_per_leaf();
-    const Index place = grid_.part.place_of_leaf[leaf] - grid_.part.first_place;
-    return grid_.part.owns(leaf) ? cell + (place - leaf) * forest.cells_per_leaf() : no_index;
+  grid.row_of = [&](GlobalIndex cell) {
+    const Index position = grid_.part.position_of(cell / forest.cells_per_leaf());
+    if (position == no_index) return no_index;
+    return position * forest.cells_per_leaf() + static_cast<Index>(cell % forest.cells_per_leaf());
   };
   grid.neighbours = [&](Index row) {
     const Index cell = topology_.cell_of_row(row);
     std::vector<ProbeGrid::Step> steps;
     for (int side = 0; side < 2 * forest.dimension(); ++side) {
       for (const Index other : forest.across(cell, side).cells) {
-        if (other != no_index) steps.push_back(step_to(other, offset_to(forest, cell, side, other)));
+        if (other == no_index) continue;
+        steps.push_back({grid_.part.number_of_cell(forest, other), offset_to(forest, cell, side, other),
+                         is_fluid(forest.cell_centre(other))});
       }
     }
     return steps;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 
 #include "drivers/checkpoint/checksum.hpp"
@@ -15,15 +16,19 @@ constexpr std::size_t first_cut_sum = 7;
 
 Real random_sign(std::uint64_t i) { return scramble(i) % 2 == 0 ? 1 : -1; }
 
-std::uint64_t topology_of(const Forest& forest) {
+std::uint64_t topology_of(const BlockGrid& grid, const Communicator& communicator) {
+  const Forest& forest = grid.forest;
   std::vector<Index> numbers{forest.dimension()};
   for (int axis = 0; axis < forest.dimension(); ++axis) {
     numbers.insert(numbers.end(), {forest.box().cells[axis], forest.box().periodic[axis] ? 1 : 0});
   }
-  for (const Leaf& leaf : forest.leaves()) {
-    numbers.insert(numbers.end(), {leaf.level, leaf.position[0], leaf.position[1], leaf.position[2]});
+  std::uint64_t own = 0;
+  for (const Index k : grid.part.leaves) {
+    const Leaf& leaf = forest.leaves()[k];
+    const std::array words{leaf.level, leaf.position[0], leaf.position[1], leaf.position[2]};
+    own += checksum<Index>(words, std::ssize(numbers) + std::ssize(words) * grid.part.numbers[k]);
   }
-  return checksum<Index>(numbers);
+  return checksum<Index>(numbers) + joint_checksum(own, communicator);
 }
 
 /// Of this rank's leaves. The signs follow the forest's numbers, which do not depend on the ranks.
@@ -34,7 +39,7 @@ Vec3 sum_of_cuts(const BlockGrid& grid) {
     const Index leaf = grid.part.leaves[i];
     const Vec3 h = grid.forest.cell_size(grid.forest.leaves()[leaf].level);
     for (int axis = 0; axis < grid.forest.dimension(); ++axis) {
-      std::uint64_t face = scramble(leaf);
+      std::uint64_t face = scramble(grid.part.numbers[leaf]);
       for (const Real open : grid.cuts[i]->apertures[axis]) sum[axis] += random_sign(face++) * (1 - open) * h[axis];
     }
   }
@@ -70,12 +75,13 @@ Fingerprint fingerprint_of(const BlockGrid& grid, const Communicator& communicat
     box.lower[axis] = forest.box().lower[axis];
     box.upper[axis] = forest.box().upper[axis];
   }
-  Vec3 cuts = sum_of_cuts(grid) / std::sqrt(static_cast<Real>(forest.leaf_count()));
+  Vec3 cuts = sum_of_cuts(grid) / std::sqrt(static_cast<Real>(grid.part.total_leaves));
   communicator.sum(cuts.component);
 
   std::vector<Real> geometry{box.longest_side()};
   for (const Vec3& x : {box.lower, box.upper, cuts}) geometry.insert(geometry.end(), {x[0], x[1], x[2]});
-  return {static_cast<std::uint64_t>(forest.cell_count()), topology_of(forest), geometry};
+  return {static_cast<std::uint64_t>(grid.part.total_leaves * forest.cells_per_leaf()), topology_of(grid, communicator),
+          geometry};
 }
 
 std::optional<std::string> find_difference(const Fingerprint& saved, const Fingerprint& present) {

@@ -2,26 +2,32 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "discretization/blocks/block_flow.hpp"
 #include "drivers/results/vtk_block_piece.hpp"
 
 namespace eddyline {
 
+ForestGrid::ForestGrid(BlockGrid blocks, const Communicator& communicator)
+    : blocks_(std::move(blocks)), communicator_(communicator), leaves_of_level_(blocks_.forest.finest_level() + 1) {
+  for (const Leaf& leaf : blocks_.own_leaves()) ++leaves_of_level_[leaf.level];
+  communicator.sum(leaves_of_level_);
+}
+
 std::string ForestGrid::describe_structure() const {
   const Forest& forest = blocks_.forest;
   std::string lines;
   int levels = 0;
   for (int level = 0; level <= forest.finest_level(); ++level) {
-    const auto leaves = std::ranges::count(forest.leaves(), level, &Leaf::level);
+    const auto leaves = static_cast<GlobalIndex>(leaves_of_level_[level]);
     if (leaves == 0) continue;
     const Vec3 h = forest.cell_size(level);
     lines += fmt::format("  Level {}: {} cells of {:.4g} m\n", level, leaves * forest.cells_per_leaf(),
                          fmt::join(h.component, h.component + dimension(), " x "));
     ++levels;
   }
-  return fmt::format("Leaves: {} on {} level{}\n{}", forest.leaf_count(), levels, levels > 1 ? "s" : "", lines);
+  return fmt::format("Leaves: {} on {} level{}\n{}", blocks_.part.total_leaves, levels, levels > 1 ? "s" : "", lines);
 }
 
 std::unique_ptr<Flow> ForestGrid::make_flow(Device& device, const FlowSettings& settings,
@@ -31,13 +37,13 @@ std::unique_ptr<Flow> ForestGrid::make_flow(Device& device, const FlowSettings& 
 
 Numbering ForestGrid::numbering(Entity entity) const {
   const Offset per_leaf = blocks_.forest.cells_per_leaf() * (entity == Entity::cell ? 1 : 2 * dimension());
-  Numbering numbering{.groups = blocks_.forest.leaf_count()};
-  for (const Index leaf : blocks_.part.leaves) numbering.own.push_back({leaf, per_leaf});
+  Numbering numbering{.groups = blocks_.part.total_leaves};
+  for (const Index leaf : blocks_.part.leaves) numbering.own.push_back({blocks_.part.numbers[leaf], per_leaf});
   return numbering;
 }
 
 Index ForestGrid::write_piece(const std::filesystem::path& file, FlowFields&& fields) const {
-  return write_vtk_block_piece(file, blocks_.forest, blocks_.part.leaves, std::move(fields));
+  return write_vtk_block_piece(file, blocks_, std::move(fields));
 }
 
 }  // namespace eddyline

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <utility>
+#include <vector>
 
 #include "drivers/grids/grid.hpp"
 #include "meshes/blocks/block_grid.hpp"
@@ -10,13 +10,13 @@ namespace eddyline {
 /// A forest of blocks with its solids. It holds nothing for each cell, but in the leaves that solids cut.
 class ForestGrid final : public Grid {
  public:
-  ForestGrid(BlockGrid blocks, const Communicator& communicator)
-      : blocks_(std::move(blocks)), communicator_(communicator) {}
+  /// Collective.
+  ForestGrid(BlockGrid blocks, const Communicator& communicator);
 
   const BlockGrid& blocks() const { return blocks_; }
 
   int dimension() const override { return blocks_.forest.dimension(); }
-  GlobalIndex cell_count() const override { return blocks_.forest.cell_count(); }
+  GlobalIndex cell_count() const override { return blocks_.part.total_leaves * blocks_.forest.cells_per_leaf(); }
   std::string describe_structure() const override;
   std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings,
                                   const std::vector<Vec3>& probes) const override;
@@ -27,6 +27,7 @@ class ForestGrid final : public Grid {
  private:
   BlockGrid blocks_;
   Communicator communicator_;
+  std::vector<Real> leaves_of_level_;  ///< On all ranks.
 };
 
 }  // namespace eddyline

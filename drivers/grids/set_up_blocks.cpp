@@ -24,7 +24,7 @@ constexpr double bytes_per_cell = 400;
 /// What the ranks together can hold.
 struct Room {
   double bytes = 0;
-  double indices = 0;  ///< In cells: 32 bits number all of them, and the sides of one rank's.
+  double indices = 0;  ///< In cells: 32 bits number the sides of each rank's.
 
   double cells() const { return std::min(bytes / bytes_per_cell, indices); }
 };
@@ -35,15 +35,15 @@ Room find_room(int dimension, const Communicator& communicator, const Device* de
   const bool is_gpu = device != nullptr && device->kind() == DeviceKind::gpu;
   const double own = is_gpu ? static_cast<double>(device->free_bytes()) : node.bytes / node.ranks;
   const double least = -communicator.max(-own);  // The ranks get equal shares.
-  return {communicator.size() * least, most_indices * std::min(1.0, communicator.size() / (2.0 * dimension))};
+  return {communicator.size() * least, most_indices * communicator.size() / (2 * dimension)};
 }
 
 /// Solids may take any share of the box's cells away, so with them only the indices are sure to limit it.
 void require_room(double cells, const Room& room, const Case& definition, const Place& place) {
   const bool has_solids = !definition.solids.empty();
-  if (cells > (has_solids ? std::numeric_limits<Index>::max() : room.indices)) {
-    throw InputError(place, fmt::format("a grid of {:.3g} cells has too many faces for 32-bit indices", cells),
-                     cells < std::numeric_limits<Index>::max() ? "use fewer cells, or more ranks" : "use fewer cells");
+  if (cells > room.indices * (has_solids ? 2 * definition.mesh.box->dimension : 1)) {
+    throw InputError(place, fmt::format("a grid of {:.3g} cells gives a rank too many faces for 32-bit indices", cells),
+                     "use fewer cells, or more ranks");
   }
   if (has_solids || cells <= room.cells()) return;
   throw InputError(place,
@@ -60,7 +60,14 @@ Box final_box(const Case& definition, const Room& room) {
   for (int axis = 0; axis < box.dimension; ++axis) cells *= box.cells[axis];
   require_room(cells, room, definition, source.place);
   require_room(cells * std::exp2(box.dimension * source.refine), room, definition, source.refine_place);
-  for (int axis = 0; axis < box.dimension; ++axis) box.cells[axis] <<= source.refine;
+  for (int axis = 0; axis < box.dimension; ++axis) {
+    if (box.cells[axis] > std::numeric_limits<Index>::max() >> source.refine) {
+      throw InputError(source.refine_place,
+                       fmt::format("along {}, the box would have too many cells for blocks", "xyz"[axis]),
+                       "use fewer cells");
+    }
+    box.cells[axis] <<= source.refine;
+  }
   box.lower *= source.scale;
   box.upper *= source.scale;
 
@@ -110,16 +117,14 @@ BlockGrid make_grid(const Case& definition, const Communicator& communicator, co
 }
 
 /// Null if there is fluid within a quarter of a cell, as for a point on a surface.
-const NamedSolid* solid_around(const BlockGrid& grid, const Vec3& point) {
+const NamedSolid* solid_around(const BlockGrid& grid, const Vec3& point, int level) {
   const Forest& forest = grid.forest;
   const auto solid_at = [&](const Vec3& x) {
     return std::ranges::find_if(grid.solids, [&](const NamedSolid& solid) { return contains(*solid.shape, x); });
   };
   const auto solid = solid_at(point);
   if (solid == grid.solids.end()) return nullptr;
-  const Index cell = forest.find_cell(point);
-  const Vec3 h = forest.cell_size(cell == no_index ? forest.finest_level()
-                                                   : forest.leaves()[cell / forest.cells_per_leaf()].level);
+  const Vec3 h = forest.cell_size(level);
   for (int side = 0; side < 2 * forest.dimension(); ++side) {
     Vec3 near = point;
     near[axis_of(side)] += (is_upper(side) ? 0.25 : -0.25) * h[axis_of(side)];
@@ -128,27 +133,30 @@ const NamedSolid* solid_around(const BlockGrid& grid, const Vec3& point) {
   return &*solid;
 }
 
-void require_in_fluid(const BlockGrid& grid, const Probe& probe) {
+void require_in_fluid(const BlockGrid& grid, const Probe& probe, const Communicator& communicator) {
   const int dimension = grid.forest.dimension();
-  if (const NamedSolid* solid = solid_around(grid, probe.point)) {
+  const std::optional<FoundBlockCell> cell = find_cell(grid, probe.point, communicator);
+  if (const NamedSolid* solid = solid_around(grid, probe.point, cell ? cell->level : grid.forest.finest_level())) {
     throw InputError(probe.name.place,
                      fmt::format("the probe '{}' at {} is inside the solid '{}'", probe.name.text,
                                  position_text(probe.point, dimension), solid->name),
                      "put it in the fluid, or on the solid's surface");
   }
-  if (grid.forest.find_cell(probe.point) != no_index) return;
+  if (cell) return;
   throw probe_outside(probe, {grid.forest.box().lower, grid.forest.box().upper}, dimension);
 }
 
 /// The flow checks the initial velocity itself.
-void require_finite_force(const VectorFormula& force, const BlockGrid& grid) {
+void require_finite_force(const VectorFormula& force, const BlockGrid& grid, const Communicator& communicator) {
   if (!varies_in_space(force)) return;
-  for (Index i = 0; i < grid.part.leaf_count(); ++i) {
-    const OwnLeaf leaf(grid, i);
-    for (int cell = 0; cell < leaf.cell_count(); ++cell) {
-      if (leaf.has_fluid(cell)) require_finite(force, leaf.centre(cell));
+  together_in_order(communicator, [&](GlobalIndex& number) {
+    for (number = grid.part.first_place; grid.part.is_own_number(number); ++number) {
+      const OwnLeaf leaf(grid, grid.part.position_of(number));
+      for (int cell = 0; cell < leaf.cell_count(); ++cell) {
+        if (leaf.has_fluid(cell)) require_finite(force, leaf.centre(cell));
+      }
     }
-  }
+  });
 }
 
 }  // namespace
@@ -157,9 +165,9 @@ GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator
   BlockGrid grid = make_grid(definition, communicator, device);
   BlockBoundaries boundaries(grid, communicator);
   const FittedBoundaries fitted = fit_boundaries(definition, communicator, boundaries);
-  for (const Probe& probe : definition.probes) require_in_fluid(grid, probe);
+  for (const Probe& probe : definition.probes) require_in_fluid(grid, probe, communicator);
   Conditions conditions = make_conditions(fitted, boundaries, communicator);
-  together(communicator, [&] { require_finite_force(definition.force, grid); });
+  require_finite_force(definition.force, grid, communicator);
   return {std::make_unique<ForestGrid>(std::move(grid), communicator), std::move(conditions)};
 }
 

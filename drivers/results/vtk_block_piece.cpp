@@ -8,6 +8,7 @@
 #include <vtkTypeInt64Array.h>
 #include <vtkUnstructuredGrid.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <unordered_map>
@@ -111,11 +112,11 @@ void keep_fluid(const std::vector<Real>& fluid_share, std::vector<T>& values) {
 
 }  // namespace
 
-Index write_vtk_block_piece(const std::filesystem::path& file, const Forest& forest, const std::vector<Index>& leaves,
-                            FlowFields fields) {
+Index write_vtk_block_piece(const std::filesystem::path& file, const ForestShare& share, FlowFields fields) {
+  const Forest& forest = share.forest;
   std::vector<Index> cells;
-  cells.reserve(leaves.size() * forest.cells_per_leaf());
-  for (const Index leaf : leaves) {
+  cells.reserve(share.part.leaves.size() * forest.cells_per_leaf());
+  for (const Index leaf : share.part.leaves) {
     for (int i = 0; i < forest.cells_per_leaf(); ++i) cells.push_back(leaf * forest.cells_per_leaf() + i);
   }
   if (!fields.fluid_share.empty()) {
@@ -134,7 +135,9 @@ Index write_vtk_block_piece(const std::filesystem::path& file, const Forest& for
   } else {
     set_cells<vtkTypeInt64Array>(forest, cells, *grid);
   }
-  write_vtk_file(file, {cells.begin(), cells.end()}, fields, *grid);
+  std::vector<GlobalIndex> numbers(cells.size());
+  std::ranges::transform(cells, numbers.begin(), [&](Index cell) { return share.part.number_of_cell(forest, cell); });
+  write_vtk_file(file, numbers, fields, *grid);
   return static_cast<Index>(cells.size());
 }
 

@@ -2,16 +2,14 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
 
 #include "discretization/incompressible/flow.hpp"
-#include "meshes/blocks/forest.hpp"
+#include "meshes/blocks/forest_part.hpp"
 
 namespace eddyline {
 
-/// `fields` has a value for each cell of `leaves` in turn. Returns the number of cells with fluid, which alone are
+/// `fields` has a value for each cell of the own leaves. Returns the number of cells with fluid, which alone are
 /// written; if it is zero, there is no file. Throws `ComputationError` if the file cannot be written.
-Index write_vtk_block_piece(const std::filesystem::path& file, const Forest& forest, const std::vector<Index>& leaves,
-                            FlowFields fields);
+Index write_vtk_block_piece(const std::filesystem::path& file, const ForestShare& share, FlowFields fields);
 
 }  // namespace eddyline

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "meshes/blocks/block_nodes.hpp"
@@ -17,42 +18,30 @@ std::vector<Real> leave_out_solid(const Box& box, std::span<const NamedSolid> so
                                   std::vector<Leaf>& leaves) {
   std::vector<Real> volumes(solids.size());
   if (solids.empty()) return volumes;
-  struct Buried {
-    Index leaf;
-    Index solid;
-  };
-  const auto count = static_cast<Index>(leaves.size());
-  std::vector<Index> solid_of(count, no_index);
-  const auto find = [&](Index leaf, std::vector<Buried>& found) {
-    const Index solid = solid_around(BlockFrame(box, leaves[leaf]), solids);
-    if (solid != no_index) found.push_back({leaf, solid});
-  };
-  for (const Buried& buried : find_together<Buried>(count, communicator, find)) solid_of[buried.leaf] = buried.solid;
-
-  Index kept = 0;
-  for (Index leaf = 0; leaf < count; ++leaf) {
-    if (solid_of[leaf] == no_index) {
-      leaves[kept++] = leaves[leaf];
-    } else {
-      const Vec3 size = BlockFrame(box, leaves[leaf]).cell_size();
-      volumes[solid_of[leaf]] += size[0] * size[1] * size[2] * std::pow(leaf_width, box.dimension);
-    }
-  }
-  if (kept == 0) {
-    throw InputError(solids[solid_of[0]].place, "no fluid is left: the box lies wholly inside solids",
+  std::vector<Leaf> kept;
+  work_on(leaves, communicator, [&](const Leaf& leaf) {
+    const BlockFrame frame(box, leaf);
+    const Index solid = solid_around(frame, solids);
+    if (solid == no_index) return kept.push_back(leaf);
+    const Vec3& size = frame.cell_size();
+    volumes[solid] += size[0] * size[1] * size[2] * std::pow(leaf_width, box.dimension);
+  });
+  communicator.sum(volumes);
+  if (!communicator.any(!kept.empty())) {
+    throw InputError(solids[std::ranges::max_element(volumes) - volumes.begin()].place,
+                     "no fluid is left: the box lies wholly inside solids",
                      "a formula is negative inside its solid; check an STL's units and 'scale'");
   }
-  leaves.resize(kept);
+  leaves = std::move(kept);
   return volumes;
 }
 
-void cut_own_leaves(const Communicator& communicator, BlockGrid& grid) {
-  grid.cuts.resize(grid.part.leaves.size());
-  if (grid.solids.empty()) return;
-  work_on(grid.part.leaves, communicator, [&](Index leaf) {
-    std::optional<LeafCut> cut = cut_leaf(grid.forest, leaf, grid.solids);
-    if (grid.part.owns(leaf)) grid.cuts[grid.part.place_of_leaf[leaf] - grid.part.first_place] = std::move(cut);
-  });
+std::vector<std::optional<LeafCut>> cut_own_leaves(const BlockGrid& grid, const Communicator& communicator) {
+  if (grid.solids.empty()) return std::vector<std::optional<LeafCut>>(grid.part.leaves.size());
+  std::vector<std::optional<LeafCut>> cuts;
+  work_on(grid.own_leaves(), communicator,
+          [&](const Leaf& leaf) { cuts.push_back(cut_leaf(grid.forest.box(), leaf, grid.solids)); });
+  return cuts;
 }
 
 }  // namespace
@@ -62,21 +51,16 @@ BlockGrid make_block_grid(const Box& box, std::vector<NamedSolid> solids, const 
   require_whole_leaves(box);
   std::vector<Leaf> leaves = refined_leaves(box, solids, refinements, communicator, max_cells);
   const std::vector<Real> left_out = leave_out_solid(box, solids, communicator, leaves);
-  require_at_most(max_cells, static_cast<double>(leaves.size()) * std::pow(leaf_width, box.dimension));
+  const double cells = communicator.sum(static_cast<double>(leaves.size())) * std::pow(leaf_width, box.dimension);
+  require_at_most(max_cells, cells, communicator);
 
-  Forest forest(box, std::move(leaves));
-  ForestPart part = split_forest(forest, communicator.rank(), communicator.size());
-  BlockGrid grid{.forest = std::move(forest),
-                 .part = std::move(part),
-                 .solids = std::move(solids),
-                 .cuts = {},
-                 .boundary_names = {},
-                 .boundary_at = [](int side, const Vec3& /*centre*/) { return side; }};
+  BlockGrid grid{share_out(box, std::move(leaves), communicator), std::move(solids)};
+  grid.boundary_at = [](int side, const Vec3& /*centre*/) { return side; };
   for (int side = 0; side < 2 * box.dimension; ++side) {
     grid.boundary_names.push_back(fmt::format("{}{}", "xyz"[axis_of(side)], is_upper(side) ? "max" : "min"));
   }
   for (const NamedSolid& solid : grid.solids) grid.boundary_names.push_back(solid.name);
-  cut_own_leaves(communicator, grid);
+  grid.cuts = cut_own_leaves(grid, communicator);
   report_solids(grid, left_out, communicator);
   return grid;
 }

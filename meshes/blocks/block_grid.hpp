@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <variant>
@@ -28,9 +29,7 @@ struct Refinement {
   Place place;  ///< For warnings and errors.
 };
 
-struct BlockGrid {
-  Forest forest;
-  ForestPart part;
+struct BlockGrid : ForestShare {
   std::vector<NamedSolid> solids;
   std::vector<std::optional<LeafCut>> cuts;  ///< For each of this rank's leaves.
 
@@ -44,8 +43,8 @@ struct BlockGrid {
 
 /// Refines, balances, leaves out the leaves inside solids, and cuts the others. It warns of solids that the grid does
 /// not hold well. Collective; all ranks throw `InputError` if the box's cells are no multiples of 8, if there would be
-/// more than `max_cells` or 2^31, or if no fluid is left.
+/// more than `max_cells` or 2^31 on a rank, or if no fluid is left.
 BlockGrid make_block_grid(const Box& box, std::vector<NamedSolid> solids, const std::vector<Refinement>& refinements,
-                          const Communicator& communicator, double max_cells = 2e9);
+                          const Communicator& communicator, double max_cells = std::numeric_limits<double>::max());
 
 }  // namespace eddyline

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "core/error.hpp"
 #include "meshes/blocks/morton.hpp"
@@ -62,14 +61,12 @@ bool wrap_into_box(const Box& box, Leaf& block) {
   return true;
 }
 
-Forest::Forest(const Box& box, std::vector<Leaf> leaves) : box_(box), leaves_(std::move(leaves)) {
+Forest::Forest(const Box& box, std::vector<Leaf> leaves, int finest_level)
+    : box_(box), leaves_(std::move(leaves)), finest_level_(finest_level) {
   require_whole_leaves(box);
   for (const Leaf& leaf : leaves_) finest_level_ = std::max(finest_level_, leaf.level);
   if (finest_level_ > deepest_level(box)) {
     throw InputError({}, fmt::format("level {} is too deep: this box allows {}", finest_level_, deepest_level(box)));
-  }
-  if (leaves_.size() * cells_per_leaf() > std::numeric_limits<Index>::max()) {
-    throw InputError({}, "the grid has too many cells for 32-bit numbers", "use fewer cells");
   }
 
   const auto key_of = [&](const Leaf& leaf) { return morton_key(leaf.position) << 3 * (finest_level_ - leaf.level); };
@@ -151,6 +148,11 @@ Forest::Across Forest::leaves_towards(Index leaf, const Coordinates& direction) 
     found.cells[slot++] = other;
   }
   return found;
+}
+
+bool Forest::is_at_side_of_box(Index leaf, int side) const {
+  const Index last = block_counts(box_, leaves_[leaf].level)[axis_of(side)] - 1;
+  return leaves_[leaf].position[axis_of(side)] == (is_upper(side) ? last : 0);
 }
 
 Neighbour Forest::neighbour(Index leaf, const Coordinates& direction) const {

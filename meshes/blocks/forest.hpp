@@ -56,12 +56,13 @@ struct Neighbour {
   Index leaf = no_index;  ///< If it is of the same level or coarser.
 };
 
-/// Leaves are numbered in Morton order. Cell number `leaf * cells_per_leaf() + i + 8 j + 64 k` is cell (i, j, k) of a
-/// leaf.
+/// A whole forest, or the leaves of one that a rank knows. They are numbered in Morton order. Cell number `leaf *
+/// cells_per_leaf() + i + 8 j + 64 k` is cell (i, j, k) of a leaf.
 class Forest {
  public:
   /// The leaves, in any order, do not overlap, and those that touch differ by one level at most. They may leave gaps.
-  Forest(const Box& box, std::vector<Leaf> leaves);
+  /// `finest_level` is that of the whole forest, if that may be finer than these.
+  Forest(const Box& box, std::vector<Leaf> leaves, int finest_level = 0);
 
   const Box& box() const { return box_; }
   int dimension() const { return box_.dimension; }
@@ -79,6 +80,8 @@ class Forest {
   /// The cell that holds a point, or `no_index`. A point on a side of the box, to round-off, is inside.
   Index find_cell(const Vec3& point) const;
 
+  /// Whether that side of a leaf lies in the box's, be that periodic or not.
+  bool is_at_side_of_box(Index leaf, int side) const;
   /// Each component of `direction` is -1, 0 or 1.
   Neighbour neighbour(Index leaf, const Coordinates& direction) const;
 

@@ -1,39 +1,171 @@
 #include "meshes/blocks/forest_part.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
+#include <utility>
+
+#include "core/error.hpp"
+#include "meshes/blocks/block_nodes.hpp"
+#include "meshes/blocks/morton.hpp"
+#include "meshes/exchange.hpp"
 
 namespace eddyline {
 namespace {
 
-bool is_inner(const Forest& forest, Index leaf, Range run) {
+/// The Morton curve through a box, on its deepest level.
+class Curve {
+ public:
+  explicit Curve(const Box& box) : depth_(deepest_level(box)) {}
+
+  MortonKey first_key(const Leaf& block) const { return morton_key(block.position) << shift(block); }
+  MortonKey last_key(const Leaf& block) const { return first_key(block) + ((MortonKey{1} << shift(block)) - 1); }
+
+  void sort(std::vector<Leaf>& leaves) const {
+    const auto key_of = [this](const Leaf& leaf) { return first_key(leaf); };
+    if (!std::ranges::is_sorted(leaves, {}, key_of)) std::ranges::sort(leaves, {}, key_of);
+  }
+
+ private:
+  int shift(const Leaf& block) const { return 3 * (depth_ - block.level); }
+
+  int depth_;
+};
+
+/// A sample sort: afterwards the ranks hold runs of about equal length, one after the other.
+void sort_among_ranks(const Curve& curve, const Communicator& communicator, std::vector<Leaf>& leaves) {
+  constexpr GlobalIndex samples_per_rank = 64;
+  curve.sort(leaves);
+  const GlobalIndex total = Runs(std::ssize(leaves), communicator).total();
+  const GlobalIndex stride = 1 + total / (samples_per_rank * communicator.size());
+  std::vector<MortonKey> samples;
+  // The ranks' offsets differ, or ranks whose leaves are spread alike would all sample the same places.
+  for (GlobalIndex k = stride * communicator.rank() / communicator.size(); k < std::ssize(leaves); k += stride) {
+    samples.push_back(curve.first_key(leaves[k]));
+  }
+  samples = communicator.all_gather_lists(samples).values;
+  std::ranges::sort(samples);
+  const auto rank_of = [&](const Leaf& leaf) {
+    return static_cast<int>(GlobalIndex{count_below(samples, curve.first_key(leaf))} * communicator.size() /
+                            (std::ssize(samples) + 1));
+  };
+  leaves = deliver(leaves, rank_of, communicator);
+  curve.sort(leaves);
+}
+
+struct NumberedLeaf {
+  Leaf leaf;
+  GlobalIndex number = 0;
+};
+
+/// For each rank, the key at which its run begins. An empty run begins where the next one does.
+std::vector<MortonKey> first_keys(const Curve& curve, const std::vector<NumberedLeaf>& own,
+                                  const Communicator& communicator) {
+  std::vector<MortonKey> keys =
+      communicator.all_gather(own.empty() ? std::numeric_limits<MortonKey>::max() : curve.first_key(own.front().leaf));
+  for (int rank = communicator.size() - 2; rank >= 0; --rank) keys[rank] = std::min(keys[rank], keys[rank + 1]);
+  return keys;
+}
+
+/// Each leaf goes to the ranks whose runs overlap one of the 26 blocks around it.
+std::vector<NumberedLeaf> with_neighbours(const Box& box, const std::vector<NumberedLeaf>& own,
+                                          const Communicator& communicator) {
+  if (communicator.size() == 1) return own;
+  const Curve curve(box);
+  const std::vector<MortonKey> starts = first_keys(curve, own, communicator);
+  const auto rank_at = [&](MortonKey key) { return std::max(count_below(starts, key + 1) - 1, 0); };
+  std::vector<std::vector<NumberedLeaf>> copies(communicator.size());
+  for (const NumberedLeaf& numbered : own) {
+    for_each_site(cube_of(3, box.dimension), [&](const Coordinates& site) {
+      Leaf block{numbered.leaf.level, numbered.leaf.position + site - Coordinates{1, 1, box.dimension - 2}};
+      if (!wrap_into_box(box, block)) return;
+      for (int rank = rank_at(curve.first_key(block)), last = rank_at(curve.last_key(block)); rank <= last; ++rank) {
+        if (copies[rank].empty() || copies[rank].back().number != numbered.number) copies[rank].push_back(numbered);
+      }
+    });
+  }
+  Ragged<NumberedLeaf> outgoing;
+  for (const std::vector<NumberedLeaf>& list : copies) outgoing.append(list);
+  return communicator.all_to_all(outgoing).values;
+}
+
+bool is_inner(const Forest& forest, Index leaf, Range own, const HaloMode& mode) {
   for (int side = 0; side < 2 * forest.dimension(); ++side) {
+    const bool is_looped = mode.loops_back && forest.is_at_side_of_box(leaf, side);
     for (const Index other : forest.leaves_across(leaf, side).cells) {
-      if (other != no_index && !run.contains(other)) return false;
+      if (other != no_index && (is_looped || !own.contains(other))) return false;
     }
   }
   return true;
 }
 
+ForestPart make_part(const Forest& forest, std::vector<GlobalIndex> numbers, const Runs& runs,
+                     const Communicator& communicator) {
+  const Range own{count_below(numbers, runs.begin()), count_below(numbers, runs.end())};
+  ForestPart part{.leaves = std::vector<Index>(own.size()), .first_place = runs.begin(), .total_leaves = runs.total()};
+  std::iota(part.leaves.begin(), part.leaves.end(), own.begin);
+  const auto inner_end = std::stable_partition(part.leaves.begin(), part.leaves.end(), [&](Index leaf) {
+    return is_inner(forest, leaf, own, communicator.halo_mode());
+  });
+  part.inner_leaves = static_cast<Index>(inner_end - part.leaves.begin());
+
+  std::vector<GlobalIndex> own_places(own.size());
+  for (Index k = 0; k < own.size(); ++k) own_places[part.leaves[k] - own.begin] = runs.begin() + k;
+  part.place_of_leaf = ask(
+      numbers, [&](GlobalIndex number) { return runs.rank_of(number); },
+      [&](GlobalIndex number) { return own_places[number - runs.begin()]; }, communicator);
+  part.numbers = std::move(numbers);
+  return part;
+}
+
 }  // namespace
 
-ForestPart split_forest(const Forest& forest, int rank, int ranks) {
-  const auto start_of = [&](int r) { return static_cast<Index>(GlobalIndex{forest.leaf_count()} * r / ranks); };
-  ForestPart part;
-  part.place_of_leaf.resize(forest.leaf_count());
-  for (int r = 0; r < ranks; ++r) {
-    const Range run{start_of(r), start_of(r + 1)};
-    std::vector<Index> leaves(run.size());
-    std::iota(leaves.begin(), leaves.end(), run.begin);
-    const auto inner_end =
-        std::stable_partition(leaves.begin(), leaves.end(), [&](Index leaf) { return is_inner(forest, leaf, run); });
-    for (Index k = 0; k < run.size(); ++k) part.place_of_leaf[leaves[k]] = run.begin + k;
-    if (r != rank) continue;
-    part.inner_leaves = static_cast<Index>(inner_end - leaves.begin());
-    part.first_place = run.begin;
-    part.leaves = std::move(leaves);
+Index ForestPart::position_of(GlobalIndex number) const {
+  return is_own_number(number) ? static_cast<Index>(place_of_leaf[count_below(numbers, number)] - first_place)
+                               : no_index;
+}
+
+std::vector<Leaf> ForestShare::own_leaves() const {
+  std::vector<Leaf> own(part.leaves.size());
+  std::ranges::transform(part.leaves, own.begin(), [&](Index leaf) { return forest.leaves()[leaf]; });
+  return own;
+}
+
+ForestShare share_out(const Box& box, std::vector<Leaf> leaves, const Communicator& communicator) {
+  sort_among_ranks(Curve(box), communicator, leaves);
+  const Runs sorted(std::ssize(leaves), communicator);
+  const Runs runs = Runs::equal(sorted.total(), communicator);
+  std::vector<NumberedLeaf> known;
+  int finest_level = 0;
+  for (const Leaf& leaf : leaves) {
+    known.push_back({leaf, sorted.begin() + std::ssize(known)});
+    finest_level = std::max(finest_level, leaf.level);
   }
-  return part;
+  known = deliver(
+      known, [&](const NumberedLeaf& numbered) { return runs.rank_of(numbered.number); }, communicator);
+  known = with_neighbours(box, known, communicator);
+  if (communicator.any(std::ssize(known) << 3 * box.dimension > std::numeric_limits<Index>::max())) {
+    throw InputError({}, "a rank would have too many cells for 32-bit numbers", "use fewer cells, or more ranks");
+  }
+
+  leaves.resize(known.size());
+  std::vector<GlobalIndex> numbers(known.size());
+  std::ranges::transform(known, leaves.begin(), &NumberedLeaf::leaf);
+  std::ranges::transform(known, numbers.begin(), &NumberedLeaf::number);
+  Forest forest(box, std::move(leaves), static_cast<int>(communicator.max(finest_level)));
+  ForestPart part = make_part(forest, std::move(numbers), runs, communicator);
+  return {std::move(forest), std::move(part)};
+}
+
+std::optional<FoundBlockCell> find_cell(const ForestShare& share, const Vec3& point, const Communicator& communicator) {
+  const Forest& forest = share.forest;
+  FoundBlockCell own;
+  if (const Index cell = forest.find_cell(point); cell != no_index) {
+    own = {share.part.number_of_cell(forest, cell), forest.cell_centre(cell),
+           forest.leaves()[cell / forest.cells_per_leaf()].level};
+  }
+  const FoundBlockCell found = std::ranges::max(communicator.all_gather(own), {}, &FoundBlockCell::number);
+  return found.number == no_index ? std::nullopt : std::optional(found);
 }
 
 }  // namespace eddyline

@@ -143,8 +143,8 @@ class Cutter {
 
 }  // namespace
 
-std::optional<LeafCut> cut_leaf(const Forest& forest, Index leaf, std::span<const NamedSolid> solids) {
-  const BlockFrame frame(forest.box(), forest.leaves()[leaf]);
+std::optional<LeafCut> cut_leaf(const Box& box, const Leaf& leaf, std::span<const NamedSolid> solids) {
+  const BlockFrame frame(box, leaf);
   std::vector<Index> owners = solids_at_nodes(frame, solids);
   if (owners.empty()) return std::nullopt;
   return Cutter(frame, solids, std::move(owners)).cut();

@@ -24,7 +24,7 @@ struct LeafCut {
 
 /// Empty if all corners of the leaf's cells are fluid. Two leaves of one level agree on the side that they share,
 /// unless it is periodic.
-std::optional<LeafCut> cut_leaf(const Forest& forest, Index leaf, std::span<const NamedSolid> solids);
+std::optional<LeafCut> cut_leaf(const Box& box, const Leaf& leaf, std::span<const NamedSolid> solids);
 
 /// The share of the volume of cell `i + 8 j + 64 k` of a leaf that is fluid, by Gauss's theorem with a flat wall.
 Real fluid_share(const LeafCut& cut, int cell, const Vec3& cell_size, int dimension);

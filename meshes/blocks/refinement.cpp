@@ -7,13 +7,17 @@
 #include <limits>
 
 #include "core/log.hpp"
+#include "core/math/pack.hpp"
 #include "meshes/blocks/morton.hpp"
 #include "meshes/blocks/region.hpp"
+#include "meshes/exchange.hpp"
 
 namespace eddyline {
 namespace {
 
-constexpr double most_numbered = std::numeric_limits<Index>::max();
+double most_numbered(const Communicator& communicator) {
+  return 1.0 * communicator.size() * std::numeric_limits<Index>::max();
+}
 
 /// Leaves inside solids are known only after refining. Until then, this many times the allowed cells may exist.
 constexpr double allowance_for_solids = 8;
@@ -22,41 +26,39 @@ constexpr double allowance_for_solids = 8;
 using BlockSet = std::vector<MortonKey>;
 
 /// Returns whether any was new.
-bool add(std::vector<MortonKey> keys, BlockSet& set) {
-  std::ranges::sort(keys);
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+bool add(const BlockSet& keys, BlockSet& set) {
   BlockSet both;
   std::ranges::set_union(set, keys, std::back_inserter(both));
   set.swap(both);
   return set.size() > both.size();
 }
 
-/// The blocks of each level that are split.
+/// The blocks of each level that are split. A hash of its key deals each block to a rank, which spreads memory and the
+/// sampling of regions evenly however local a refinement is. Every call is collective.
 class Splits {
  public:
-  Splits(const Box& box, int levels) : box_(box), split_(levels + 1) {}
+  Splits(const Box& box, int levels, const Communicator& communicator)
+      : box_(box), communicator_(communicator), split_(levels + 1) {}
 
-  bool split(int level, std::vector<MortonKey> keys) { return add(std::move(keys), split_[level]); }
+  /// The keys may be any rank's. Returns whether one of this rank's was new.
+  bool split(int level, std::vector<MortonKey> keys) { return add(dealt(std::move(keys)), split_[level]); }
 
   double cell_count() const {
+    double splits = 0;
+    for (const BlockSet& set : split_) splits += static_cast<double>(set.size());
     const Coordinates roots = block_counts(box_, 0);
-    double leaves = 1.0 * roots[0] * roots[1] * roots[2];
-    for (const BlockSet& set : split_) leaves += static_cast<double>(set.size()) * (children() - 1);
+    const double leaves = 1.0 * roots[0] * roots[1] * roots[2] + communicator_.sum(splits) * (children() - 1);
     return leaves * std::pow(leaf_width, box_.dimension);
   }
 
-  /// Those that exist, split or not.
+  /// This rank's of those that exist, split or not.
   BlockSet blocks(int level) const {
-    BlockSet blocks;
-    if (level == 0) {
-      for_each_site(block_counts(box_, 0), [&](const Coordinates& root) { blocks.push_back(morton_key(root)); });
-      std::ranges::sort(blocks);
-      return blocks;
-    }
+    if (level == 0) return dealt(some_roots());
+    std::vector<MortonKey> keys;
     for (const MortonKey parent : split_[level - 1]) {
-      for (int child = 0; child < children(); ++child) blocks.push_back(parent << 3 | child);
+      for (int child = 0; child < children(); ++child) keys.push_back(parent << 3 | child);
     }
-    return blocks;
+    return dealt(std::move(keys));
   }
 
   /// All blocks around a split one must exist, so their 2^D parents are split. Returns whether that split any.
@@ -74,27 +76,47 @@ class Splits {
       }
       has_split |= split(level - 1, std::move(parents));
     }
-    return has_split;
+    return communicator_.any(has_split);
   }
 
   std::vector<Leaf> leaves() const {
     std::vector<Leaf> leaves;
-    for (const MortonKey root : blocks(0)) add_leaves(0, root, leaves);
+    for (int level = 0; level < std::ssize(split_); ++level) {
+      for (const MortonKey key : blocks(level)) {
+        if (!std::ranges::binary_search(split_[level], key)) leaves.push_back({level, morton_position(key)});
+      }
+    }
     return leaves;
   }
 
  private:
   int children() const { return 1 << box_.dimension; }
 
-  void add_leaves(int level, MortonKey key, std::vector<Leaf>& leaves) const {
-    if (std::ranges::binary_search(split_[level], key)) {
-      for (int child = 0; child < children(); ++child) add_leaves(level + 1, key << 3 | child, leaves);
-    } else {
-      leaves.push_back({level, morton_position(key)});
+  /// This rank's among the keys that all give.
+  BlockSet dealt(std::vector<MortonKey> keys) const {
+    const auto rank_of = [&](MortonKey key) {
+      return static_cast<int>((key * 0x9e3779b97f4a7c15U >> 32U) * communicator_.size() >> 32U);
+    };
+    sort_and_drop_repeats(keys);
+    if (communicator_.size() == 1) return keys;
+    keys = deliver(keys, rank_of, communicator_);
+    sort_and_drop_repeats(keys);
+    return keys;
+  }
+
+  /// Each rank lists its own run of the blocks of level 0.
+  std::vector<MortonKey> some_roots() const {
+    const Coordinates n = block_counts(box_, 0);
+    const Runs roots = Runs::equal(GlobalIndex{n[0]} * n[1] * n[2], communicator_);
+    std::vector<MortonKey> keys;
+    for (GlobalIndex k = roots.begin(); k < roots.end(); ++k) {
+      keys.push_back(morton_key(as<Index>(Vec<GlobalIndex, 3>{k % n[0], k / n[0] % n[1], k / n[0] / n[1]})));
     }
+    return keys;
   }
 
   Box box_;
+  Communicator communicator_;
   std::vector<BlockSet> split_;
 };
 
@@ -121,8 +143,8 @@ void warn_of_idle(const Refinement& refinement) {
 
 }  // namespace
 
-void require_at_most(double max_cells, double cells, const Place& place) {
-  const double most = std::min(max_cells, most_numbered);
+void require_at_most(double max_cells, double cells, const Communicator& communicator, const Place& place) {
+  const double most = std::min(max_cells, most_numbered(communicator));
   if (cells <= most) return;
   throw InputError(
       place,
@@ -134,11 +156,12 @@ std::vector<Leaf> refined_leaves(const Box& box, std::span<const NamedSolid> sol
                                  std::span<const Refinement> refinements, const Communicator& communicator,
                                  double max_cells) {
   const int levels = finest_level_of(box, refinements);
-  const double room = std::min(solids.empty() ? max_cells : allowance_for_solids * max_cells, most_numbered);
+  const double room =
+      std::min(solids.empty() ? max_cells : allowance_for_solids * max_cells, most_numbered(communicator));
   const auto require_room = [&](double cells, const Place& place) {
-    if (cells > room) require_at_most(max_cells, cells, place);
+    if (cells > room) require_at_most(max_cells, cells, communicator, place);
   };
-  Splits splits(box, levels);
+  Splits splits(box, levels, communicator);
   require_room(splits.cell_count(), {});
 
   std::vector<Region> regions;
@@ -153,11 +176,12 @@ std::vector<Leaf> refined_leaves(const Box& box, std::span<const NamedSolid> sol
       for (std::size_t k = 0; k < refinements.size(); ++k) {
         if (level >= refinements[k].level) continue;
         std::vector<MortonKey> chosen = regions[k].overlapping(level, fresh, communicator);
-        if (!chosen.empty()) has_refined[k] = true;
+        if (communicator.any(!chosen.empty())) has_refined[k] = true;
         splits.split(level, std::move(chosen));
-        require_room(std::max(splits.cell_count(), regions[k].least_cells(level)), refinements[k].place);
+        const double cells = splits.cell_count();
+        require_room(std::max(cells, regions[k].least_cells(level, communicator)), refinements[k].place);
       }
-      add(std::move(fresh), tested[level]);
+      add(fresh, tested[level]);
     }
   } while (splits.balance());
   require_room(splits.cell_count(), {});

@@ -8,10 +8,12 @@
 
 namespace eddyline {
 
-/// Throws `InputError` if there are more than `max_cells` or 2^31. `place` is that of the refinement to blame, if any.
-void require_at_most(double max_cells, double cells, const Place& place = {});
+/// Throws `InputError` if there are more than `max_cells` or 2^31 a rank. `place` is that of the refinement to blame,
+/// if any.
+void require_at_most(double max_cells, double cells, const Communicator& communicator, const Place& place = {});
 
-/// The leaves that fill the box, refined and balanced, with no regard to which lie inside solids. Collective.
+/// Collective. The leaves that fill the box, refined and balanced, with no regard to which lie inside solids. Each rank
+/// gets about equally many, from all over the box.
 std::vector<Leaf> refined_leaves(const Box& box, std::span<const NamedSolid> solids,
                                  std::span<const Refinement> refinements, const Communicator& communicator,
                                  double max_cells);

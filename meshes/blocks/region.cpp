@@ -1,6 +1,9 @@
 #include "meshes/blocks/region.hpp"
 
+#include <utility>
+
 #include "meshes/blocks/shared_work.hpp"
+#include "meshes/exchange.hpp"
 #include "meshes/solids/box_tree.hpp"
 #include "meshes/solids/triangle_solid.hpp"
 
@@ -67,12 +70,14 @@ bool is_any_image(const Box& box, const Bounds& block, Real distance, const IsNe
 
 std::vector<MortonKey> Region::overlapping(int level, std::span<const MortonKey> blocks,
                                            const Communicator& communicator) {
-  const auto count = static_cast<Index>(blocks.size());
-  const auto frame_of = [&](Index block) { return BlockFrame(box_, {level, morton_position(blocks[block])}); };
+  std::vector<Leaf> own;
+  for (const MortonKey key : blocks) own.push_back({level, morton_position(key)});
   const auto those_where = [&](const auto& holds) {
-    return find_together<MortonKey>(count, communicator, [&](Index block, std::vector<MortonKey>& found) {
-      if (holds(frame_of(block))) found.push_back(blocks[block]);
+    std::vector<MortonKey> found;
+    work_on(own, communicator, [&](const Leaf& block) {
+      if (holds(BlockFrame(box_, block))) found.push_back(morton_key(block.position));
     });
+    return found;
   };
   if (const auto* bounds = std::get_if<Bounds>(&refinement_.region)) {
     const Real margin = std::ldexp(BlockFrame::probe_distance, level - refinement_.level);
@@ -91,20 +96,35 @@ std::vector<MortonKey> Region::overlapping(int level, std::span<const MortonKey>
                           [&](const Bounds& block) { return triangles->is_near(block, near.distance, half_cell); });
     });
   }
-  const std::vector<Bounds> covers = find_together<Bounds>(
-      count, communicator,
-      [&](Index block, std::vector<Bounds>& found) { cover_surface(frame_of(block), solid, found); });
-  surface_[level].insert(surface_[level].end(), covers.begin(), covers.end());
-  const BoxTree tree(surface_[level]);
-  return those_where([&](const BlockFrame& frame) {
-    return is_any_image(box_, frame.bounds(), near.distance, [&](const Bounds& block) {
-      return tree.any_of([&](const Bounds& cover) { return squared_distance(cover, block) <= square(near.distance); },
-                         [](Index /*cover*/) { return true; });
-    });
-  });
+  work_on(own, communicator, [&](const Leaf& block) { cover_surface({box_, block}, solid, surface_[level]); });
+  return near_sampled_surface(level, own, communicator);
 }
 
-double Region::least_cells(int level) const {
+/// The ranks pass their parts of the surface round, so that none holds all of it.
+std::vector<MortonKey> Region::near_sampled_surface(int level, std::span<const Leaf> blocks,
+                                                    const Communicator& communicator) const {
+  const Real distance = std::get<Refinement::NearSolid>(refinement_.region).distance;
+  std::vector<MortonKey> found;
+  std::vector<Leaf> undecided(blocks.begin(), blocks.end());
+  for (int turn = 0; turn < communicator.size(); ++turn) {
+    const auto receiver = [&](const Bounds& /*cover*/) { return (communicator.rank() + turn) % communicator.size(); };
+    const BoxTree tree(deliver(surface_[level], receiver, communicator));
+    const auto is_near = [&](const Bounds& block) {
+      return tree.any_of([&](const Bounds& cover) { return squared_distance(cover, block) <= square(distance); },
+                         [](Index /*cover*/) { return true; });
+    };
+    for (const Leaf& block : std::exchange(undecided, {})) {
+      if (is_any_image(box_, BlockFrame(box_, block).bounds(), distance, is_near)) {
+        found.push_back(morton_key(block.position));
+      } else {
+        undecided.push_back(block);
+      }
+    }
+  }
+  return found;
+}
+
+double Region::least_cells(int level, const Communicator& communicator) const {
   const auto cells_in = [&](const auto& length_along) {
     double cells = 1;
     for (int axis = 0; axis < box_.dimension; ++axis) {
@@ -118,10 +138,11 @@ double Region::least_cells(int level) const {
       return std::min(bounds->upper[axis], box_.upper[axis]) - std::max(bounds->lower[axis], box_.lower[axis]);
     });
   }
-  if (surface_[level].empty()) return 0;
+  const double covers = communicator.sum(static_cast<double>(surface_[level].size()));
+  if (covers == 0) return 0;
   // A cube fits between any point of the surface and the distance. Each cover lies in a block two levels down.
   const Real edge = std::get<Refinement::NearSolid>(refinement_.region).distance / std::sqrt(box_.dimension);
-  const double split_blocks = level + 2 < refinement_.level ? static_cast<double>(surface_[level].size()) : 0;
+  const double split_blocks = level + 2 < refinement_.level ? covers : 0;
   return std::max(cells_in([&](int axis) { return std::min(edge, (box_.upper[axis] - box_.lower[axis]) / 2); }),
                   split_blocks * std::pow(2 * leaf_width, box_.dimension));
 }

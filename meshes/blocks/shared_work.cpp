@@ -3,28 +3,31 @@
 #include <algorithm>
 #include <exception>
 #include <limits>
+#include <utility>
 
 #include "core/error.hpp"
+#include "meshes/blocks/morton.hpp"
 
 namespace eddyline {
 
-void work_on(std::span<const Index> own_items, const Communicator& communicator,
-             const std::function<void(Index)>& work) {
-  constexpr Index none = std::numeric_limits<Index>::max();
-  Index failed = none;
+void work_on(std::span<const Leaf> own_blocks, const Communicator& communicator,
+             const std::function<void(const Leaf&)>& work) {
+  constexpr int no_level = std::numeric_limits<int>::max();
+  Leaf failed{.level = no_level};
   std::exception_ptr error;
-  for (const Index item : own_items) {
+  for (const Leaf& block : own_blocks) {
     try {
-      work(item);
+      work(block);
     } catch (...) {
-      failed = item;
+      failed = block;
       error = std::current_exception();
       break;
     }
   }
-  const Index first = std::ranges::min(communicator.all_gather(failed));
-  if (first == none) return;
-  if (first == failed) std::rethrow_exception(error);
+  const auto order_of = [](const Leaf& block) { return std::pair(block.level, morton_key(block.position)); };
+  const Leaf first = std::ranges::min(communicator.all_gather(failed), {}, order_of);
+  if (first.level == no_level) return;
+  if (order_of(first) == order_of(failed)) std::rethrow_exception(error);
   work(first);
   throw ComputationError("another rank failed to build its part of the grid", "it may have run out of memory");
 }

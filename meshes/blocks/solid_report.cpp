@@ -43,7 +43,7 @@ std::vector<Real> sum_over_cells(const BlockGrid& grid, const Communicator& comm
 }
 
 void report_triangles(const Forest& forest, const NamedSolid& named, const TriangleSolid& solid,
-                      std::optional<Real> grid_volume) {
+                      const ThinSurface& thin, std::optional<Real> grid_volume) {
   const int dimension = forest.dimension();
   const Surface& surface = solid.surface();
   const Bounds box = bounds_of(forest.box());
@@ -63,7 +63,7 @@ void report_triangles(const Forest& forest, const NamedSolid& named, const Trian
                      meets_box ? "; if it is thinner than a cell, refine around it" : ""));
     return;
   }
-  if (const ThinSurface thin = thin_surface(forest, solid); thin.share > 0) {
+  if (thin.share > 0) {
     warn(
         named,
         fmt::format("is thinner than a cell over {:.3g}% of its surface: at {} it is {:.3g} thick, and the cell {:.3g}",
@@ -81,7 +81,7 @@ void report_formula(const Forest& forest, const NamedSolid& named, const LostCel
   if (lost.count > 0) {
     warn(named,
          fmt::format("is thinner than a cell in {} cells, one of them at {}", lost.count,
-                     position_text(forest.cell_centre(lost.first), dimension)),
+                     position_text(lost.centre, dimension)),
          "such parts leak or vanish: refine around them");
   }
   if (grid_volume) {
@@ -103,7 +103,8 @@ void report_solids(const BlockGrid& grid, std::span<const Real> left_out, const 
     const bool is_seen = left_out[k] > 0 || sums[grid.solids.size() + k] > 0;
     const std::optional<Real> volume = is_seen ? std::optional(left_out[k] + sums[k]) : std::nullopt;
     if (const auto* triangles = dynamic_cast<const TriangleSolid*>(solid.shape.get())) {
-      if (communicator.is_root()) report_triangles(grid.forest, solid, *triangles, volume);
+      const ThinSurface thin = volume ? thin_surface(grid, *triangles, communicator) : ThinSurface{};
+      if (communicator.is_root()) report_triangles(grid.forest, solid, *triangles, thin, volume);
     } else {
       const LostCells lost = lost_cells(grid, *solid.shape, communicator);
       if (communicator.is_root()) report_formula(grid.forest, solid, lost, volume);

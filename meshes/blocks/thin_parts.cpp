@@ -1,5 +1,8 @@
 #include "meshes/blocks/thin_parts.hpp"
 
+#include <array>
+#include <limits>
+
 #include "core/math/random.hpp"
 #include "meshes/blocks/block_nodes.hpp"
 #include "meshes/blocks/shared_work.hpp"
@@ -33,15 +36,22 @@ Real width_along(const Vec3& direction, const Vec3& size) {
   return norm({direction[0] * size[0], direction[1] * size[1], direction[2] * size[2]});
 }
 
+/// Orders samples from the thinnest on, and equal ones by position. One without a cell comes last.
+std::array<Real, 4> thinness(const ThinSurface& sample) {
+  const Real cells = sample.cell > 0 ? sample.thickness / sample.cell : std::numeric_limits<Real>::max();
+  return {cells, sample.position[0], sample.position[1], sample.position[2]};
+}
+
 }  // namespace
 
-ThinSurface thin_surface(const Forest& forest, const TriangleSolid& solid) {
+ThinSurface thin_surface(const BlockGrid& grid, const TriangleSolid& solid, const Communicator& communicator) {
+  const Forest& forest = grid.forest;
   ThinSurface thin;
-  int wet_samples = 0;
-  int thin_samples = 0;
+  Real wet_samples = 0;
+  Real thin_samples = 0;
   for_each_sample(solid.surface(), forest.dimension(), [&](const Vec3& point, Vec3 outwards) {
     const Index cell = forest.find_cell(point);
-    if (cell == no_index) return;
+    if (cell == no_index || !grid.part.owns(cell / forest.cells_per_leaf())) return;
     const Real width = width_along(outwards, forest.cell_size(forest.leaves()[cell / forest.cells_per_leaf()].level));
     const Real gap = 10 * BlockFrame::probe_distance * width;
     if (solid.contains(point + gap * outwards)) {
@@ -62,27 +72,34 @@ ThinSurface thin_surface(const Forest& forest, const TriangleSolid& solid) {
       const Vec3 beyond = point - (thickness + gap) * outwards;
       if (solid.contains(beyond) || forest.find_cell(beyond) == no_index) return;
     }
-    if (thin_samples++ == 0 || thickness * thin.cell < thin.thickness * width) thin = {0, point, thickness, width};
+    ++thin_samples;
+    thin = std::ranges::min(thin, ThinSurface{0, point, thickness, width}, {}, thinness);
   });
-  thin.share = static_cast<Real>(thin_samples) / std::max(wet_samples, 1);
+  thin = std::ranges::min(communicator.all_gather(thin), {}, thinness);
+  thin_samples = communicator.sum(thin_samples);
+  thin.share = thin_samples / std::max(communicator.sum(wet_samples), 1.0);
   return thin;
 }
 
 LostCells lost_cells(const BlockGrid& grid, const Solid& solid, const Communicator& communicator) {
   const Forest& forest = grid.forest;
   const auto add = [](const LostCells& more, LostCells& lost) {
-    if (more.count > 0 && (lost.count == 0 || more.first < lost.first)) lost.first = more.first;
-    lost.count += more.count;
+    const GlobalIndex count = lost.count + more.count;
+    if (more.count > 0 && (lost.count == 0 || more.first < lost.first)) lost = more;
+    lost.count = count;
   };
   LostCells own;
-  work_on(grid.part.leaves, communicator, [&](Index leaf) {
-    const auto inside = solid.contains_each(BlockFrame(forest.box(), forest.leaves()[leaf]).lines(0, leaf_width, 0.5));
-    if (!grid.part.owns(leaf)) return;
-    const std::optional<LeafCut>& cut = grid.cuts[grid.part.place_of_leaf[leaf] - grid.part.first_place];
-    for (int cell = 0; cell < forest.cells_per_leaf(); ++cell) {
-      if (inside[cell] != 0 && (!cut || cut->solid[cell] == no_index))
-        add({1, leaf * forest.cells_per_leaf() + cell}, own);
+  Index k = 0;
+  work_on(grid.own_leaves(), communicator, [&](const Leaf& leaf) {
+    const auto inside = solid.contains_each(BlockFrame(forest.box(), leaf).lines(0, leaf_width, 0.5));
+    if (k == grid.part.leaf_count()) return;  // Another rank's leaf, on which that rank failed.
+    const std::optional<LeafCut>& cut = grid.cuts[k];
+    for (int i = 0; i < forest.cells_per_leaf(); ++i) {
+      if (inside[i] == 0 || (cut && cut->solid[i] != no_index)) continue;
+      const Index cell = grid.part.leaves[k] * forest.cells_per_leaf() + i;
+      add({1, grid.part.number_of_cell(forest, cell), forest.cell_centre(cell)}, own);
     }
+    ++k;
   });
   LostCells all;
   for (const LostCells& of_rank : communicator.all_gather(own)) add(of_rank, all);

@@ -13,12 +13,14 @@ struct ThinSurface {
   Real cell = 0;
 };
 
-/// Samples the surface evenly. A wedge that grows a cell thick within four cells is a sharp edge, not a thin part.
-ThinSurface thin_surface(const Forest& forest, const TriangleSolid& solid);
+/// Collective. Samples the surface evenly. A wedge that grows a cell thick within four cells is a sharp edge, not a
+/// thin part.
+ThinSurface thin_surface(const BlockGrid& grid, const TriangleSolid& solid, const Communicator& communicator);
 
 struct LostCells {
   GlobalIndex count = 0;
-  Index first = no_index;
+  GlobalIndex first = no_index;  ///< The lowest of their numbers.
+  Vec3 centre{};                 ///< Of that one.
 };
 
 /// The cells whose centre is in the solid while all their corners are fluid. Collective.

@@ -43,8 +43,9 @@ TEST_P(BlockFlowOnRanks, EqualsTheFlowOnTheSameGridAsAMesh) {
       EXPECT_NEAR(take_steps(trial, 6).kinetic_energy, take_steps(expected, 6).kinetic_energy, 1e-8);
 
       const std::vector<Vec3> velocity = expected.velocity();
+      const Forest whole = whole_forest(grid);
       const auto on_mesh = [&](Index cell) {
-        const Coordinates at = grid.forest.cell_position(cell);
+        const Coordinates at = whole.cell_position(cell);
         return velocity[at[0] + 24 * (at[1] + 16 * at[2])];
       };
       EXPECT_LT(trial.error(on_mesh), 1e-7);
@@ -74,6 +75,17 @@ TEST_P(BlockFlowOnRanks, AgreesWithOneRankOnTheCpuForEveryPreconditioner) {
       EXPECT_LT(norm(trial->force_on(solid) - expected->force_on(solid)), 1e-5);
       EXPECT_NEAR(trial->sample_probes()[0].pressure, expected->sample_probes()[0].pressure, 1e-5);
     }
+  }
+}
+
+TEST_P(BlockFlowOnRanks, IsTheSameWhenPeriodicSidesTravelThroughMpi) {
+  const std::array periodic{true, false, true};
+  for (const std::size_t k : {0, 1}) {
+    const auto grid_for = [&](const Communicator& alone) { return awkward_grids(periodic, 0.19, alone)[k]; };
+    FlowSettings settings = busy_settings(grid_for(Communicator::serial()));
+    expect_same_flow_when_looped_back(device(), grid_for, settings);
+    settings.pressure_solver.preconditioner = PreconditionerType::muelu;
+    if (k == 0) expect_same_flow_when_looped_back(device(), grid_for, settings);
   }
 }
 

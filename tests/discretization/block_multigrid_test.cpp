@@ -30,7 +30,8 @@ class Poisson {
   std::vector<Real> random_values(int seed) const {
     std::vector<Real> values(topology_.rows().owned());
     for (Index row = 0; row < std::ssize(values); ++row) {
-      values[row] = cuts_.fluid_share(row) * random_number(seed, topology_.cell_of_row(row));
+      const GlobalIndex cell = topology_.part().number_of_cell(topology_.forest(), topology_.cell_of_row(row));
+      values[row] = cuts_.fluid_share(row) * random_number(seed, cell);
     }
     return values;
   }

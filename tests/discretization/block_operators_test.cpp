@@ -54,11 +54,12 @@ TEST_P(BlockOperatorsOnRanks, GradientsAreExactForALinearPressureAcrossLevels) {
   const Vec3 slope{0.3, -1.1, 0};
   for (const BlockGrid& grid : awkward_grids(duct, 0)) {
     Rig rig(device(), grid, walled(grid, 0));
-    const Rig::Scalars p = rig.on_cells([&](Index cell) { return dot(slope, grid.forest.cell_centre(cell)); });
+    const Forest whole = whole_forest(grid);
+    const Rig::Scalars p = rig.on_cells([&](Index cell) { return dot(slope, whole.cell_centre(cell)); });
     const Rig::Vectors gradient = rig.gradient(p);
     const Rig::Scalars laplacian = rig.laplacian(p);
-    for (Index cell = 0; cell < grid.forest.cell_count(); ++cell) {
-      const auto is_outside = [&](int side) { return grid.forest.across(cell, side).kind == Neighbour::Kind::outside; };
+    for (Index cell = 0; cell < whole.cell_count(); ++cell) {
+      const auto is_outside = [&](int side) { return whole.across(cell, side).kind == Neighbour::Kind::outside; };
       if (std::ranges::any_of(std::array{0, 1, 2, 3}, is_outside)) continue;
       ASSERT_LT(norm(gradient[cell] / rig.volume(cell) - slope), 1e-11);
       ASSERT_NEAR(laplacian[cell], 0, 1e-13);
@@ -105,15 +106,16 @@ TEST_P(BlockOperatorsOnRanks, CutCellsAreExactForAnObliqueCouetteFlow) {
   const auto height = [&](const Vec3& x) { return dot(normal, x - Vec3{0.5, 0.4, 0}); };
   const BlockGrid grid = make_block_grid({.dimension = 2, .cells = {32, 24}},
                                          {{"floor", {}, solid_where_negative(height)}}, {}, Communicator::world());
+  const Forest whole = whole_forest(grid);
   const Real reach = (normal[0] / 32 + normal[1] / 24) / 2;
   Rig rig(device(), grid, walled(grid, 1));
   const Rig::Vectors u = rig.on_cells([&](Index cell) {
-    const Real centre = height(grid.forest.cell_centre(cell));
+    const Real centre = height(whole.cell_centre(cell));
     return Vec3{std::max({centre, (centre + reach) / 2, 0.0})};  // Halfway through the fluid.
   });
   const Rig::Vectors rate = rig.rate(u);
-  for (Index cell = 0; cell < grid.forest.cell_count(); ++cell) {
-    const Vec3 x = grid.forest.cell_centre(cell);
+  for (Index cell = 0; cell < whole.cell_count(); ++cell) {
+    const Vec3 x = whole.cell_centre(cell);
     if (std::abs(x[0] - 0.5) < 0.45 && x[1] < 0.9) ASSERT_LT(norm(rate[cell]), 1e-6 * reach);
   }
   EXPECT_NEAR(rig.friction_on(grid.boundary_of_solid(0), u)[0], 1 / normal[1], 0.01);  // But for the two ends.

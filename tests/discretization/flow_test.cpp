@@ -78,7 +78,8 @@ TEST_P(FlowOnRanks, RunsWithFewerCellsThanRanksAndCellsThatAreTheirOwnNeighbours
 TEST_P(FlowOnRanks, IsTheSameWhenPeriodicSidesTravelThroughMpi) {
   for (const Mesh& mesh : {jittered(simplex_box({.cells = {5, 5, 4}, .periodic = duct.periodic})),
                            make_box({.cells = {12, 12, 12}, .periodic = duct.periodic})}) {
-    expect_same_flow_when_looped_back(device(), mesh, busy_settings(mesh));
+    expect_same_flow_when_looped_back(
+        device(), [&](const Communicator& /*alone*/) { return mesh; }, busy_settings(mesh));
   }
 }
 

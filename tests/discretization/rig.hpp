@@ -24,7 +24,7 @@ class Rig {
   Rig(Device& device, const Mesh& mesh, const FlowSettings& settings) : device_(device), cells_(mesh, world_) {
     take(make_unstructured_operators(device, world_, *cells_.subdomain, settings));
   }
-  Rig(Device& device, const BlockGrid& grid, const FlowSettings& settings) : device_(device), cells_(grid) {
+  Rig(Device& device, const BlockGrid& grid, const FlowSettings& settings) : device_(device), cells_(grid, world_) {
     take(make_block_operators(device, world_, grid, settings));
   }
 

@@ -59,11 +59,11 @@ TEST(VtkBlockPiece, HoldsEachPointOnceAndEachValueInItsCell) {
   for (const int dimension : {2, 3}) {
     const Box box{.dimension = dimension, .lower = {-1, 0, 0}, .upper = {2, 1, 0.7}, .cells = {24, 8, 8}};
     const Refinement corner{.level = 2, .region = Bounds{{-1, 0, 0}, {-0.9, 0.1, 0.1}}};
-    const Forest forest = make_block_grid(box, {}, {corner}, Communicator::serial()).forest;
-    std::vector<Index> leaves(forest.leaf_count());
-    std::iota(leaves.rbegin(), leaves.rend(), 0);
+    BlockGrid blocks = make_block_grid(box, {}, {corner}, Communicator::serial());
+    const Forest& forest = blocks.forest;
+    std::ranges::reverse(blocks.part.leaves);
     FlowFields fields;
-    for (const Index leaf : leaves) {
+    for (const Index leaf : blocks.part.leaves) {
       for (int i = 0; i < forest.cells_per_leaf(); ++i) {
         fields.velocity.push_back(forest.cell_centre(leaf * forest.cells_per_leaf() + i));
         fields.fluid_share.push_back(i % 4 / 4.0);
@@ -71,7 +71,7 @@ TEST(VtkBlockPiece, HoldsEachPointOnceAndEachValueInItsCell) {
     }
     fields.pressure = fields.eddy_viscosity = fields.q_criterion = fields.fluid_share;
     const auto file = scratch.path() / "piece.vtu";
-    EXPECT_EQ(write_vtk_block_piece(file, forest, leaves, fields), forest.cell_count() / 4 * 3);
+    EXPECT_EQ(write_vtk_block_piece(file, blocks, fields), forest.cell_count() / 4 * 3);
     EXPECT_THAT(read_text(file), HasSubstr(R"(type="Int32" Name="connectivity")"));
 
     const auto grid = read_grid(file);

@@ -140,29 +140,58 @@ TEST(Forest, CellsAcrossASideAreThoseFoundThereAndAreMutual) {
   EXPECT_EQ(kinds.size(), 5);
 }
 
-TEST(Forest, PartsShareOutTheLeavesWithTheInnerOnesFirst) {
-  for (const Forest& forest : sample_forests(true)) {
-    for (const int ranks : {1, 3, 50}) {
-      Index place = 0;
-      for (int rank = 0; rank < ranks; ++rank) {
-        const ForestPart part = split_forest(forest, rank, ranks);
-        EXPECT_EQ(part.place_of_leaf, split_forest(forest, 0, ranks).place_of_leaf);
-        EXPECT_EQ(part.first_place, place);
-        EXPECT_NEAR(part.leaf_count(), forest.leaf_count() / static_cast<Real>(ranks), 0.99);
-        for (Index k = 0; k < part.leaf_count(); ++k) {
-          EXPECT_EQ(part.place_of_leaf[part.leaves[k]], place++);
-          bool is_inner = true;
-          for (int side = 0; side < 2 * forest.dimension(); ++side) {
-            for (const Index other : forest.leaves_across(part.leaves[k], side).cells)
-              is_inner &= other == no_index || part.owns(other);
-          }
-          EXPECT_EQ(is_inner, k < part.inner_leaves);
-          EXPECT_TRUE(k == 0 || k == part.inner_leaves || part.leaves[k - 1] < part.leaves[k]);
-        }
+/// Whether two blocks share a point, through periodic sides too.
+bool touch(const Forest& forest, const Leaf& a, const Leaf& b) {
+  const Coordinates period = block_counts(forest.box(), forest.finest_level());
+  for (int axis = 0; axis < forest.dimension(); ++axis) {
+    const auto start = [&](const Leaf& leaf, int step) {
+      return (leaf.position[axis] + step) << (forest.finest_level() - leaf.level);
+    };
+    const Index shift = forest.box().periodic[axis] ? period[axis] : 0;
+    const auto meets = [&](Index by) { return start(a, 0) <= start(b, 1) + by && start(b, 0) + by <= start(a, 1); };
+    if (!meets(0) && !meets(shift) && !meets(-shift)) return false;
+  }
+  return true;
+}
+
+TEST(ForestOnRanks, SharesAreEqualRunsWithTheInnerLeavesFirstAndKnowAllThatTouchThem) {
+  const Communicator world = Communicator::world();
+  for (const Forest& whole : sample_forests(true)) {
+    const bool is_giver = world.rank() == world.size() - 1;
+    const ForestShare share = share_out(whole.box(), is_giver ? whole.leaves() : std::vector<Leaf>{}, world);
+    const ForestPart& part = share.part;
+    EXPECT_EQ(part.total_leaves, whole.leaf_count());
+    EXPECT_NEAR(part.leaf_count(), whole.leaf_count() / static_cast<Real>(world.size()), 0.99);
+    EXPECT_EQ(share.forest.finest_level(), whole.finest_level());
+
+    std::vector<GlobalIndex> own;
+    for (const Index leaf : part.leaves) own.push_back(part.numbers[leaf]);
+    const std::vector<GlobalIndex> by_place = world.all_gather_lists(own).values;
+    for (Index leaf = 0; leaf < share.forest.leaf_count(); ++leaf) {
+      EXPECT_EQ(by_place.at(part.place_of_leaf[leaf]), part.numbers[leaf]);
+      EXPECT_TRUE(are_equal(share.forest.leaves()[leaf].position, whole.leaves()[part.numbers[leaf]].position));
+    }
+    for (Index k = 0; k < part.leaf_count(); ++k) {
+      EXPECT_EQ(part.position_of(own[k]), k);
+      bool is_inner = true;
+      for (int side = 0; side < 2 * whole.dimension(); ++side) {
+        for (const Index other : whole.leaves_across(static_cast<Index>(own[k]), side).cells)
+          is_inner &= other == no_index || part.is_own_number(other);
       }
-      EXPECT_EQ(place, forest.leaf_count());
+      EXPECT_EQ(is_inner, k < part.inner_leaves);
+      EXPECT_TRUE(k == 0 || k == part.inner_leaves || own[k - 1] < own[k]);
+      for (Index other = 0; other < whole.leaf_count(); ++other) {
+        EXPECT_TRUE(!touch(whole, whole.leaves()[own[k]], whole.leaves()[other]) ||
+                    std::ranges::binary_search(part.numbers, other));
+      }
     }
   }
+}
+
+TEST(ForestOnRanks, ARankKnowsLittleMoreThanItsOwnLeaves) {
+  const Communicator world = Communicator::world();
+  const BlockGrid grid = make_block_grid(unit_box(3, 256), {}, {}, world);
+  EXPECT_LT(grid.forest.leaf_count(), 1.5 * grid.part.leaf_count());
 }
 
 TEST(Refinement, ABoxSplitsOnlyTheLeavesThatItOverlaps) {
@@ -273,9 +302,9 @@ TEST(BlockGridOnRanks, IsTheSameAsOnOneRank) {
   const BlockGrid whole = serial_grid(unit_box(3, 16), solids, refinements);
   const BlockGrid grid = make_block_grid(unit_box(3, 16), solids, refinements, world);
   EXPECT_EQ(world.sum(grid.part.leaf_count()), whole.forest.leaf_count());
-  ASSERT_TRUE(have_equal_leaves(grid.forest, whole.forest));
+  ASSERT_TRUE(have_equal_leaves({grid.forest.box(), world.all_gather_lists(grid.own_leaves()).values}, whole.forest));
   for (Index k = 0; k < grid.part.leaf_count(); ++k) {
-    const std::optional<LeafCut>& cut = whole.cuts[grid.part.leaves[k]];
+    const std::optional<LeafCut>& cut = whole.cuts[grid.part.numbers[grid.part.leaves[k]]];
     ASSERT_EQ(grid.cuts[k].has_value(), cut.has_value());
     EXPECT_TRUE(!cut || (grid.cuts[k]->apertures == cut->apertures && grid.cuts[k]->solid == cut->solid));
   }
@@ -295,6 +324,17 @@ TEST(BlockGridOnRanks, AllThrowTheErrorOfAFormulaThatFailsInOneLeaf) {
     EXPECT_EQ(refusal({formula_solid(failing_near(point))}, {}), error);
   EXPECT_EQ(refusal({formula_solid(failing_near(node))}, {{1, Refinement::NearSolid{}}}), error);
   EXPECT_EQ(refusal({}, {{1, Refinement::Condition(failing_near(centre))}}), error);
+}
+
+TEST(BlockGridOnRanks, ReportsThinPartsAsOneRankDoes) {
+  const Communicator world = Communicator::world();
+  const auto sheet = [](const Vec3& x) { return std::abs(x[1] - 0.25 - 1.0 / 64) - 0.001; };
+  const std::vector solids{formula_solid(sheet), ball({0.5, 0.5, 0.5}, 0.2),
+                           stl_solid(sphere_facets({0.5, 0.75, 0.5}, 0.01))};
+  const std::string log = log_of([&] { make_block_grid(unit_box(3, 32), solids, {}, world); });
+  const std::string expected = log_of([&] { serial_grid(unit_box(3, 32), solids); });
+  EXPECT_THAT(expected, testing::AllOf(HasSubstr("thinner than a cell in"), HasSubstr("thinner than a cell over")));
+  EXPECT_EQ(log, world.is_root() ? expected : "");
 }
 
 TEST(BlockGridOnRanks, OnlyTheRootReportsEvenIfOthersHaveAllTheLeaves) {

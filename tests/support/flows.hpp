@@ -71,6 +71,10 @@ inline Box periodic_box(int dimension, Index cells) {
           .periodic = {true, true, true}};
 }
 
+inline Forest whole_forest(const BlockGrid& grid, const Communicator& communicator = Communicator::world()) {
+  return {grid.forest.box(), communicator.all_gather_lists(grid.own_leaves()).values};
+}
+
 /// How the cells of either kind of grid are spread over the ranks.
 struct CellTable {
   CellTable(const Mesh& mesh, const Communicator& communicator)
@@ -79,14 +83,15 @@ struct CellTable {
     for (const Index cell : subdomain->cells) own.push_back(static_cast<Index>(subdomain->numbers[cell]));
   }
 
-  explicit CellTable(const BlockGrid& grid) {
-    const int cells = grid.forest.cells_per_leaf();
-    for (Index cell = 0; cell < grid.forest.cell_count(); ++cell) {
-      const Vec3 size = grid.forest.cell_size(grid.forest.leaves()[cell / cells].level);
-      volumes.push_back(size[0] * size[1] * size[2]);
+  CellTable(const BlockGrid& grid, const Communicator& communicator) {
+    const Forest whole = whole_forest(grid, communicator);
+    const int cells = whole.cells_per_leaf();
+    for (const Leaf& leaf : whole.leaves()) {
+      const Vec3 size = whole.cell_size(leaf.level);
+      volumes.insert(volumes.end(), cells, size[0] * size[1] * size[2]);
     }
     for (Index row = 0; row < grid.part.leaf_count() * cells; ++row) {
-      own.push_back(grid.part.leaves[row / cells] * cells + row % cells);
+      own.push_back(static_cast<Index>(grid.part.numbers[grid.part.leaves[row / cells]]) * cells + row % cells);
     }
   }
 
@@ -117,7 +122,9 @@ class Trial {
         flow_(make_flow(device, communicator, *cells_.subdomain, settings, probes)) {}
   Trial(Device& device, const Communicator& communicator, const BlockGrid& grid, const FlowSettings& settings,
         const std::vector<Vec3>& probes = {})
-      : communicator_(communicator), cells_(grid), flow_(make_flow(device, communicator, grid, settings, probes)) {}
+      : communicator_(communicator),
+        cells_(grid, communicator),
+        flow_(make_flow(device, communicator, grid, settings, probes)) {}
 
   Flow* operator->() { return flow_.get(); }
 
@@ -158,11 +165,13 @@ class Trial {
   std::unique_ptr<Flow> flow_;
 };
 
-/// Takes some steps with and without the periodic sides sent through MPI.
-template <class Grid>
-void expect_same_flow_when_looped_back(Device& device, const Grid& grid, const FlowSettings& settings) {
+/// Takes some steps on the grid `grid_for(communicator)`, with and without its periodic sides sent through MPI.
+template <class GridFor>
+void expect_same_flow_when_looped_back(Device& device, const GridFor& grid_for, const FlowSettings& settings) {
   const auto velocity_with = [&](HaloMode mode) {
-    Trial trial(device, Communicator::serial().with(mode), grid, settings);
+    const Communicator alone = Communicator::serial().with(mode);
+    const auto grid = grid_for(alone);
+    Trial trial(device, alone, grid, settings);
     trial->start();
     device.profile().reset();
     for (int step = 0; step < 3; ++step) trial.step();

@@ -8,18 +8,18 @@ LeafTopology::LeafTopology(const Communicator& communicator, const Forest& fores
     : forest_(forest),
       part_(part),
       shape_{forest.dimension(), width},
-      sides_(find_sides()),
+      sides_(find_sides(communicator.halo_mode())),
       rows_(communicator, part.leaf_count() * shape_.cells()),
       map_(rows_, find_foreign_cells()) {}
 
-std::vector<LeafTopology::Side> LeafTopology::find_sides() const {
+std::vector<LeafTopology::Side> LeafTopology::find_sides(const HaloMode& mode) const {
   const LeafShape whole{shape_.dimension, leaf_width};
   const LeafShape halves{shape_.dimension, 2};
   std::vector<Side> sides;
   for (const Index leaf : part_.leaves) {
     for (int side = 0; side < shape_.sides(); ++side) {
       const Neighbour neighbour = forest_.neighbour(leaf, direction_of(side));
-      Side& found = sides.emplace_back(Side{neighbour.kind});
+      Side& found = sides.emplace_back(Side{neighbour.kind, mode.loops_back && forest_.is_at_side_of_box(leaf, side)});
       if (neighbour.kind == Kind::same || neighbour.kind == Kind::coarser) {
         found.places[0] = part_.place_of_leaf[neighbour.leaf];
       }
@@ -58,8 +58,9 @@ Real LeafTopology::cell_volume(int level) const {
 
 Index LeafTopology::own_leaf_beyond(Index leaf, int side) const {
   const Side& beyond = sides_[leaf * shape_.sides() + side];
-  const Index number = beyond.places[0] - part_.first_place;
-  return beyond.kind == Kind::same && Range{0, leaf_count()}.contains(number) ? number : no_index;
+  const GlobalIndex number = beyond.places[0] - part_.first_place;
+  const bool is_in_place = beyond.kind == Kind::same && !beyond.is_looped && 0 <= number && number < leaf_count();
+  return is_in_place ? static_cast<Index>(number) : no_index;
 }
 
 Adjacent LeafTopology::adjacent(Index row, int side) const {
@@ -75,7 +76,10 @@ Adjacent LeafTopology::adjacent(Index row, int side) const {
   const int a = axis == 0 ? 1 : 0;
   const int b = axis == 2 ? 1 : 2;
   place[axis] = shape_.end_at(opposite(side));
-  const auto id_in = [&](Index leaf_place) { return GlobalIndex{leaf_place} * shape_.cells() + shape_.cell_at(place); };
+  const auto id_in = [&](GlobalIndex leaf_place) {
+    const GlobalIndex id = leaf_place * shape_.cells() + shape_.cell_at(place);
+    return beyond.is_looped ? rows_.through_periodic_side(id) : id;
+  };
   switch (beyond.kind) {
     case Kind::outside:
     case Kind::solid: return {beyond.kind};
@@ -85,7 +89,7 @@ Adjacent LeafTopology::adjacent(Index row, int side) const {
       return {Kind::coarser, 1, {id_in(beyond.places[0])}};
     case Kind::finer: break;
   }
-  const Index finer = beyond.places[2 * place[a] / width + 2 * (2 * place[b] / width)];
+  const GlobalIndex finer = beyond.places[2 * place[a] / width + 2 * (2 * place[b] / width)];
   if (finer == no_index) return {Kind::solid};
   for (const int other : {a, b}) place[other] = 2 * place[other] % width;
   const GlobalIndex id = id_in(finer);

@@ -36,7 +36,7 @@ class LeafTopology {
   Index leaf_count() const { return part_.leaf_count(); }
   const Leaf& leaf(Index number) const { return forest_.leaves()[part_.leaves[number]]; }
   Index row_at(Index leaf, const Coordinates& place) const { return leaf * shape_.cells() + shape_.cell_at(place); }
-  /// Its number in the forest, if the leaves have their full width.
+  /// Its number in the rank's forest, if the leaves have their full width.
   Index cell_of_row(Index row) const {
     return part_.leaves[row / shape_.cells()] * shape_.cells() + row % shape_.cells();
   }
@@ -46,7 +46,7 @@ class LeafTopology {
   int level_of(Index row) const { return leaf(row / shape_.cells()).level; }
 
   Kind kind_beyond(Index leaf, int side) const { return sides_[leaf * shape_.sides() + side].kind; }
-  /// The rank's number of the leaf of the same level beyond a side, or `no_index`.
+  /// The rank's number of the leaf of the same level beyond a side, or `no_index` if that is not read in place.
   Index own_leaf_beyond(Index leaf, int side) const;
   Adjacent adjacent(Index row, int side) const;
 
@@ -77,11 +77,12 @@ class LeafTopology {
  private:
   struct Side {
     Kind kind = Kind::outside;
+    bool is_looped = false;  ///< Whether it is periodic, and the communicator loops back.
     /// The places of the leaves beyond, as in `ForestPart`: one, or a finer one or `no_index` for each quarter.
-    std::array<Index, 4> places{no_index, no_index, no_index, no_index};
+    std::array<GlobalIndex, 4> places{no_index, no_index, no_index, no_index};
   };
 
-  std::vector<Side> find_sides() const;
+  std::vector<Side> find_sides(const HaloMode& mode) const;
   std::vector<GlobalIndex> find_foreign_cells() const;
 
   const Forest& forest_;

@@ -85,7 +85,8 @@ CsrMatrix assemble(const LeafTopology& topology, const FaceCoefficients& two_poi
                            ? whole
                            : coefficients_of(id)[opposite(side)] * conductance[axis_of(side)] * 2 / others.count;
         if (c == 0 || other == own) continue;
-        assembler.add(aggregate, other, -c);
+        const bool is_looped = topology.rows().original(id) != id;
+        assembler.add(aggregate, is_looped ? rows.through_periodic_side(other) : other, -c);
         diagonal += c;
       }
     }
