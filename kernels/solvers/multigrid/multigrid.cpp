@@ -25,7 +25,7 @@ CsrMatrix inverse_of(const ScaledLevel& level) {
   std::vector<Real> dense(static_cast<std::size_t>(size) * size, 0);
   for (Index row = 0; row < A.rows(); ++row) {
     for (Offset k = A.row_start[row]; k < A.row_start[row + 1]; ++k) {
-      dense[(level.rows.first() + row) * size + A.column_ids[A.column[k]]] += A.value[k];
+      dense[(level.rows.first() + row) * size + level.rows.original(A.column_ids[A.column[k]])] += A.value[k];
     }
   }
   level.rows.communicator().sum(dense);
