@@ -18,7 +18,7 @@ Index select_boundary(Mesh& mesh, const std::string& name, const std::function<b
     mesh.face_boundary[face] = boundary;
     ++selected;
   }
-  if (selected > 0 && boundary == std::ssize(mesh.boundary_names)) {
+  if (boundary == std::ssize(mesh.boundary_names)) {
     mesh.boundary_names.push_back(name);
     mesh.boundary_numbers.push_back(0);
   }

@@ -16,7 +16,7 @@ constexpr Real default_periodic_tolerance = 1e-4;
 void make_periodic(Mesh& mesh, Index boundary, Index partner, Real tolerance = default_periodic_tolerance);
 
 /// Moves the boundary faces that `where` selects, except periodic ones, to the boundary `name`, which is made if it is
-/// new and gets a face. Returns their number. Other boundaries keep their numbers and names, even if no face is left.
+/// new. Returns their number. Other boundaries keep their numbers and names, even if no face is left.
 Index select_boundary(Mesh& mesh, const std::string& name, const std::function<bool(const Vec3& face_centre)>& where);
 
 }  // namespace eddyline

@@ -38,10 +38,6 @@ void MeshBoundaries::for_open_faces(const std::function<void(const OpenFace&)>& 
 /// A periodic boundary has got its faces while the mesh was whole.
 bool MeshBoundaries::select(const std::string& name, const Formula& where) {
   const auto boundary = static_cast<Index>(std::ranges::find(names(), name) - names().begin());
-  if (boundary == std::ssize(names())) {
-    mesh_.boundary_names.push_back(name);
-    mesh_.boundary_numbers.push_back(0);
-  }
   Index selected = 0;
   together(communicator_,
            [&] { selected = select_boundary(mesh_, name, [&](const Vec3& x) { return where.holds_at(x); }); });

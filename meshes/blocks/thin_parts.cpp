@@ -1,6 +1,7 @@
 #include "meshes/blocks/thin_parts.hpp"
 
 #include <array>
+#include <bitset>
 #include <limits>
 
 #include "core/math/random.hpp"
@@ -88,19 +89,20 @@ LostCells lost_cells(const BlockGrid& grid, const Solid& solid, const Communicat
     if (more.count > 0 && (lost.count == 0 || more.first < lost.first)) lost = more;
     lost.count = count;
   };
-  LostCells own;
-  Index k = 0;
+  std::vector<std::bitset<leaf_width * square(leaf_width)>> centres_inside;
   work_on(grid.own_leaves(), communicator, [&](const Leaf& leaf) {
     const auto inside = solid.contains_each(BlockFrame(forest.box(), leaf).lines(0, leaf_width, 0.5));
-    if (k == grid.part.leaf_count()) return;  // Another rank's leaf, on which that rank failed.
-    const std::optional<LeafCut>& cut = grid.cuts[k];
+    centres_inside.emplace_back();
+    for (std::size_t i = 0; i < inside.size(); ++i) centres_inside.back()[i] = inside[i] != 0;
+  });
+  LostCells own;
+  for (Index k = 0; k < grid.part.leaf_count(); ++k) {
     for (int i = 0; i < forest.cells_per_leaf(); ++i) {
-      if (inside[i] == 0 || (cut && cut->solid[i] != no_index)) continue;
+      if (!centres_inside[k][i] || (grid.cuts[k] && grid.cuts[k]->solid[i] != no_index)) continue;
       const Index cell = grid.part.leaves[k] * forest.cells_per_leaf() + i;
       add({1, grid.part.number_of_cell(forest, cell), forest.cell_centre(cell)}, own);
     }
-    ++k;
-  });
+  }
   LostCells all;
   for (const LostCells& of_rank : communicator.all_gather(own)) add(of_rank, all);
   return all;
