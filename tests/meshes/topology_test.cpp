@@ -68,7 +68,7 @@ TEST(Boundaries, SelectionTakesOpenBoundaryFacesOnly) {
   Mesh mesh = make_box({.dimension = 2, .cells = {4, 4, 1}, .periodic = {true, false, false}});
   EXPECT_EQ(select_boundary(mesh, "nowhere", [](const Vec3&) { return false; }), 0);
   EXPECT_EQ(select_boundary(mesh, "left", [](const Vec3& x) { return x[0] < 0.3; }), 2);
-  EXPECT_EQ(mesh.boundary_names.size(), 5);
+  EXPECT_EQ(mesh.boundary_names.size(), 6);
   EXPECT_EQ(boundary_areas(mesh),
             (std::map<std::string, Real>{{"left", 0.5}, {"xmax", 1}, {"xmin", 1}, {"ymax", 0.75}, {"ymin", 0.75}}));
 }
