@@ -27,6 +27,7 @@ fs::path output_file(const PartitionOptions& options) {
   if (!is_partition_file(options.output)) {
     throw InputError({"--output"}, "the name of a partitioned mesh must end in .h5", "a case knows it by that");
   }
+  if (fs::is_directory(options.output)) throw InputError({"--output"}, "this is a folder; name the file to write");
   if (const fs::path folder = fs::absolute(options.output).parent_path(); !fs::is_directory(folder)) {
     throw InputError({"--output"}, fmt::format("there is no folder '{}'", folder.string()));
   }
