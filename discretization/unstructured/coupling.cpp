@@ -16,8 +16,7 @@ Coupling<D>::Coupling(Stencil& stencil, const Metrics& metrics, const Boundaries
   const BoundaryTypes types(mesh, boundaries.conditions());
   std::vector<Vec<float, 3>> weights;
   if (metrics.is_irregular) {
-    weights = gradient_weights(mesh, types, GradientKind::neumann,
-                               with_surroundings(mesh, subdomain.cells, overlap_layers - 1));
+    weights = gradient_weights(mesh, types, GradientKind::neumann, subdomain.cells_within(overlap_layers - 1));
     store_gradient(weights);
   }
   std::vector<Real> coefficients = face_gradient_coefficients(subdomain, types, std::exchange(weights, {}));

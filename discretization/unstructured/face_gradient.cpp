@@ -92,7 +92,7 @@ std::vector<Real> face_gradient_coefficients(const Subdomain& subdomain, const B
   // The ranks on both sides of a face sum in the same order, and so get the same bits.
   std::vector<Real> bounds(mesh.face_count(), 0);
   MapColumn column(mesh, types, neumann_weights);
-  for (const Index cell : with_surroundings(mesh, subdomain.cells, 2)) column.add_to_bounds(cell, bounds);
+  for (const Index cell : subdomain.cells_within(2)) column.add_to_bounds(cell, bounds);
 
   std::vector<Real> coefficients(mesh.face_count(), 0);
   for (const Index cell : subdomain.cells) {

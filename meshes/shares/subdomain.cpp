@@ -88,6 +88,13 @@ std::vector<GlobalIndex> global_rows(const MeshShare& share, const std::vector<I
 
 }  // namespace
 
+std::vector<Index> Subdomain::cells_within(int layers) const {
+  if (cell_count() == mesh.cell_count()) return cells;
+  std::vector<Index> chosen = with_surroundings(mesh, cells, layers);
+  std::ranges::sort(chosen, {}, [&](Index cell) { return row_of_cell[cell]; });
+  return chosen;
+}
+
 Subdomain make_subdomain(MeshShare share, const Communicator& communicator) {
   std::vector<Index> cells = cells_in_row_order(share, communicator.halo_mode());
   std::vector<GlobalIndex> rows = global_rows(share, cells, communicator);
