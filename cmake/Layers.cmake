@@ -1,5 +1,6 @@
 # A layer is one folder and one static library, eddyline_NAME, of all the sources in that folder.
 # Sources in a subfolder named "trilinos" are compiled as C++17, since its headers are not valid C++20.
+# A layer that is IN_LIBRARY also becomes part of the shared solver library.
 
 function(eddyline_compile_options target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
@@ -10,7 +11,11 @@ function(eddyline_compile_options target)
 endfunction()
 
 function(eddyline_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "PUBLIC;PRIVATE;EXCLUDE")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "IN_LIBRARY" "" "PUBLIC;PRIVATE;EXCLUDE")
+  if(ARG_IN_LIBRARY)
+    set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+  endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
   if(NOT EDDYLINE_CUDA)
     list(FILTER sources EXCLUDE REGEX "\\.cu$")

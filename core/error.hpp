@@ -46,4 +46,10 @@ class ComputationError : public Error {
   explicit ComputationError(const std::string& cause, std::string hint = {}) : Error({}, cause, std::move(hint)) {}
 };
 
+/// A device has too little memory. It is still usable.
+class OutOfMemory : public ComputationError {
+ public:
+  using ComputationError::ComputationError;
+};
+
 }  // namespace eddyline

@@ -22,15 +22,20 @@ std::string_view to_string(DeviceKind kind) {
 
 void* Device::allocate(std::size_t bytes, Memory memory) {
   if (bytes == 0) return nullptr;
-  void* data = try_allocate(bytes, memory);
+  const bool is_allowed = memory == Memory::shared || bytes_in_use_ + bytes <= byte_limit_;
+  void* data = is_allowed ? try_allocate(bytes, memory) : nullptr;
   if (data == nullptr) {
-    throw ComputationError(fmt::format("out of memory on {}: {} bytes are needed, {} are free and we hold {}",
-                                       description(), bytes, free_bytes(), bytes_in_use_),
-                           "use a smaller mesh, or spread it over more devices");
+    throw OutOfMemory(fmt::format("out of memory on {}: {} bytes are needed, {} are free and we hold {}", description(),
+                                  bytes, available_bytes(), bytes_in_use_),
+                      "use a smaller mesh, or spread it over more devices");
   }
   if (memory == Memory::device) bytes_in_use_ += bytes;
   peak_bytes_ = std::max(peak_bytes_, bytes_in_use_);
   return data;
+}
+
+std::size_t Device::available_bytes() const {
+  return std::min(free_bytes(), byte_limit_ - std::min(byte_limit_, bytes_in_use_));
 }
 
 void Device::release(void* data, std::size_t bytes, Memory memory) noexcept {

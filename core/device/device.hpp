@@ -41,12 +41,16 @@ class Device {
   /// The rows in a slice of a sliced-ELLPACK matrix: a warp on a GPU, a vector of floats on the CPU.
   int slice_height() const { return kind_ == DeviceKind::cpu ? 8 : 32; }
 
-  /// Memory filled with zeros. Throws `ComputationError`, with the bytes needed and free, if there is too little.
+  /// Memory filled with zeros. Throws `OutOfMemory`, with the bytes needed and free, if there is too little.
   void* allocate(std::size_t bytes, Memory memory);
   void release(void* data, std::size_t bytes, Memory memory) noexcept;
   std::size_t bytes_in_use() const { return bytes_in_use_; }
   std::size_t peak_bytes() const { return peak_bytes_; }
   virtual std::size_t free_bytes() const = 0;
+  /// Leaves all beyond `bytes` to other users of the device.
+  void limit_memory(std::size_t bytes) { byte_limit_ = bytes; }
+  /// What is free and within that limit.
+  std::size_t available_bytes() const;
 
   /// Queues a copy between any two kinds of memory.
   virtual void copy(const void* from, std::size_t bytes, void* to, Stream stream) = 0;
@@ -87,6 +91,7 @@ class Device {
   bool is_replaying_ = false;
   std::size_t bytes_in_use_ = 0;
   std::size_t peak_bytes_ = 0;
+  std::size_t byte_limit_ = ~std::size_t{0};
 };
 
 /// Zero without a GPU, without its driver, or in a build without CUDA.

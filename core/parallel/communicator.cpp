@@ -66,21 +66,51 @@ struct Layout {
 }  // namespace
 
 Communicator Communicator::world() {
-  static const Communicator all = [] {
-    Communicator made;
-    made.handle_ = MPI_Comm_c2f(MPI_COMM_WORLD);
-    MPI_Comm_rank(MPI_COMM_WORLD, &made.rank_);
-    MPI_Comm_size(MPI_COMM_WORLD, &made.size_);
-    MPI_Comm node = MPI_COMM_NULL;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, made.rank_, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &made.node_rank_);
-    MPI_Comm_free(&node);
-    return made;
-  }();
+  static const Communicator all = from_fortran_handle(MPI_Comm_c2f(MPI_COMM_WORLD));
   return all;
 }
 
-int Communicator::fortran_handle() const { return size_ == 1 ? MPI_Comm_c2f(MPI_COMM_SELF) : handle_; }
+bool Communicator::has_mpi() {
+  int has_started = 0;
+  int has_ended = 0;
+  MPI_Initialized(&has_started);
+  MPI_Finalized(&has_ended);
+  return has_started != 0 && has_ended == 0;
+}
+
+Communicator Communicator::from_fortran_handle(int handle) {
+  MPI_Comm ranks = MPI_Comm_f2c(handle);
+  if (ranks == MPI_Comm{} || ranks == MPI_COMM_NULL) throw InputError({}, "the MPI communicator is not valid");
+  Communicator made;
+  made.handle_ = handle;
+  MPI_Comm_rank(ranks, &made.rank_);
+  MPI_Comm_size(ranks, &made.size_);
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(ranks, MPI_COMM_TYPE_SHARED, made.rank_, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, &made.node_rank_);
+  MPI_Comm_free(&node);
+  return made;
+}
+
+Communicator Communicator::split(int group) const {
+  if (size_ == 1) return serial();
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_Comm_f2c(handle_), group, rank_, &part);
+  const Communicator made = from_fortran_handle(MPI_Comm_c2f(part));
+  if (made.size_ == 1) MPI_Comm_free(&part);
+  return made;
+}
+
+void Communicator::release() const {
+  if (size_ == 1 || !has_mpi()) return;
+  MPI_Comm ranks = MPI_Comm_f2c(handle_);
+  MPI_Comm_free(&ranks);
+}
+
+int Communicator::fortran_handle() const {
+  if (size_ > 1) return handle_;
+  return has_mpi() ? MPI_Comm_c2f(MPI_COMM_SELF) : -1;
+}
 
 Communicator Communicator::with(HaloMode mode) const {
   Communicator changed = *this;

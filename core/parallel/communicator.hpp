@@ -27,6 +27,15 @@ class Communicator {
   static Communicator serial() { return {}; }
   /// All ranks of the job. An `MpiSession` must be alive.
   static Communicator world();
+  /// Whether this process has started, and not yet ended, the MPI that we were built with.
+  static bool has_mpi();
+  /// The ranks of another program's communicator, as `MPI_Comm_c2f` names it.
+  static Communicator from_fortran_handle(int handle);
+
+  /// The ranks that give the same `group`, in their order. Its messages never meet those of this communicator.
+  Communicator split(int group) const;
+  /// Ends a communicator that `split` has made.
+  void release() const;
 
   int rank() const { return rank_; }
   int size() const { return size_; }
@@ -34,7 +43,7 @@ class Communicator {
   /// The number of this rank among those on its node.
   int node_rank() const { return node_rank_; }
   /// For adapters of libraries that take an `MPI_Comm`: pass it to `MPI_Comm_f2c`. The serial form gives
-  /// `MPI_COMM_SELF`.
+  /// `MPI_COMM_SELF`, or -1 without MPI.
   int fortran_handle() const;
 
   const HaloMode& halo_mode() const { return halo_mode_; }
