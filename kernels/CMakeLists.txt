@@ -1,1 +1,1 @@
-eddyline_layer(kernels PUBLIC eddyline::core PRIVATE Eigen3::Eigen)
+eddyline_layer(kernels IN_LIBRARY PUBLIC eddyline::core PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)

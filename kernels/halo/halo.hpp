@@ -50,6 +50,13 @@ class Halo {
     return overlap(field, {0, first}, {first, pattern.rows()}, kernel, [] {});
   }
 
+  /// Renews the ghosts, and only then runs `kernel`.
+  template <Kernel K>
+  void before(FieldView<T> field, Range rows, const K& kernel) {
+    if (neighbours_.empty()) return launch(*device_, rows, kernel);
+    overlap(field, {}, rows, kernel, [] {});
+  }
+
  private:
   struct Neighbour {
     int rank;

@@ -13,6 +13,9 @@ struct CsrMatrix {
   std::vector<Index> column;  ///< Into `column_ids`.
   std::vector<Real> value;
   std::vector<GlobalIndex> column_ids;  ///< The global numbers of the columns, in any order.
+  /// Where each entry stands in the arrays that bring new values. Entries may share a place, as mirrored ones can.
+  /// Most matrices never get any, and leave it empty.
+  std::vector<Index> source;
 
   Index rows() const { return static_cast<Index>(row_start.size()) - 1; }
   Offset entries() const { return row_start.back(); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/matrices/csr_algebra.hpp"
 #include "kernels/matrices/product_kernels.hpp"
 
 namespace eddyline {
@@ -43,6 +44,11 @@ SellMatrix<T>::SellMatrix(Device& device, const CsrMatrix& matrix, const ColumnM
   for (Offset entry = 0; entry < matrix.entries(); ++entry)
     values[positions[entry]] = static_cast<T>(matrix.value[entry]);
   values_ = Array(device, values);
+  if (!matrix.source.empty()) {
+    std::vector<Index> sources(checked_index(pattern_.slots()), no_index);
+    for (Offset entry = 0; entry < matrix.entries(); ++entry) sources[positions[entry]] = matrix.source[entry];
+    sources_ = Array(device, sources);
+  }
   view_ = {.pattern = pattern_.view(),
            .value = values_.view(),
            .columns_per_row = static_cast<float>(columns_) / static_cast<float>(std::max(rows(), 1)),

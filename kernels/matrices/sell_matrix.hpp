@@ -3,6 +3,7 @@
 #include "kernels/halo/halo.hpp"
 #include "kernels/matrices/csr_matrix.hpp"
 #include "kernels/matrices/sell_pattern.hpp"
+#include "kernels/matrices/value_kernels.hpp"
 
 namespace eddyline {
 
@@ -29,6 +30,12 @@ class SellMatrix {
   /// y = A x
   void multiply(View<T> x, View<T> y);
 
+  /// For a matrix that was made with a `source`: its pattern with other values, and the kernel that takes them in.
+  SourcedRows rows_of(View<const Real> values) const { return {pattern_.view(), sources_.view(), values}; }
+  GatherValues<T> gather_from(View<const Real> values) { return {sources_.view(), values, values_.view()}; }
+  Range slots() const { return {0, static_cast<Index>(sources_.size())}; }
+  View<T> values() { return values_.view(); }
+
  private:
   SellMatrix(Device& device, const CsrMatrix& matrix, const ColumnMap& map, Slicing slicing,
              std::vector<Offset> positions);
@@ -36,6 +43,7 @@ class SellMatrix {
   Index columns_;
   SellPattern pattern_;
   Array<T> values_;
+  Array<Index> sources_;  ///< Of each slot; `no_index` for padding.
   Halo<T> halo_;
   SellView<T> view_{};
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/device/launch.hpp"
+#include "kernels/solvers/solver_kernels.hpp"
 
 namespace eddyline {
 
@@ -21,8 +22,15 @@ void DeviceKrylovSpace::combine(Real a, const Real* x, Real b, const Real* y, Re
   const Axpy<Real> update{{a, {a != 0 ? x : nullptr}}, {b, {b != 0 ? y : nullptr}}, {z}};
   const Range all{0, rows_.owned()};
   if (watch_.residual == nullptr || z != watch_.residual) return launch(device_, all, update);
-  const Real norm = std::sqrt(reduce(device_, rows_.communicator(), all, AxpyNorm{update, weights_}).sum(0));
-  watch_.is_over = !(norm > watch_.target);
+  watch_.is_over = !(measure(update) > watch_.target);
+}
+
+Real DeviceKrylovSpace::measure(const Axpy<Real>& update) {
+  const Range all{0, rows_.owned()};
+  if (norm_ == Norm::two)
+    return std::sqrt(reduce(device_, rows_.communicator(), all, AxpyNorm{update, weights_}).sum(0));
+  const auto totals = reduce(device_, rows_.communicator(), all, AxpyMagnitudes{update});
+  return norm_ == Norm::one || std::isnan(totals.sum(0)) ? totals.sum(0) : totals.maximum(0);
 }
 
 Real DeviceKrylovSpace::dot(const Real* x, const Real* y) {

@@ -31,6 +31,11 @@ class DeviceKrylovSpace final : public KrylovSpace {
   bool watch_is_over() const override { return watch_.is_over; }
   void end_watch() override { watch_ = {}; }
 
+  /// For the watch and for `measure`.
+  void set_norm(Norm norm) { norm_ = norm; }
+  /// Runs `update`, and returns the norm of its result.
+  Real measure(const Axpy<Real>& update);
+
  private:
   /// x . A x, from the last call if that was a product.
   struct KnownDot {
@@ -50,6 +55,7 @@ class DeviceKrylovSpace final : public KrylovSpace {
   LinearOperator& A_;
   Preconditioner& M_;
   NormWeights weights_;
+  Norm norm_ = Norm::two;
   std::deque<Array<Real>> pool_;
   std::vector<Real*> idle_;
   KnownDot known_;

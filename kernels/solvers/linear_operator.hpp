@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdexcept>
+
 #include "kernels/halo/column_map.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 
@@ -18,6 +20,9 @@ class LinearOperator {
   virtual Real multiply(View<Real> x, View<Real> y) = 0;
   /// r = b - A x. Returns its squared norm.
   virtual Real residual(View<Real> x, View<const Real> b, NormWeights weights, View<Real> r) = 0;
+
+  /// See `Preconditioner::update`.
+  virtual void update(View<const Real> /*values*/) { throw std::logic_error("this operator takes no new values"); }
 };
 
 }  // namespace eddyline

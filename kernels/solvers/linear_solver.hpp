@@ -14,6 +14,7 @@ struct [[nodiscard]] SolveReport {
   Real residual = 0;         ///< Recomputed from the solution, in the system's norm.
   Real incompatibility = 0;  ///< The largest sum of b over a singular region. It was removed before the solve.
   std::string failure;       ///< Why the target was missed; empty if it was met.
+  Real initial_residual = 0;
 
   bool converged() const { return failure.empty(); }
 };
@@ -34,16 +35,23 @@ class LinearSolver {
 
   /// Improves x until the residual's norm is at most `target`. Where A is singular, b loses its sum and x its mean.
   SolveReport solve(View<Real> b, Real target, View<Real> x);
+  /// The same, with any rule.
+  SolveReport solve(View<Real> b, const StoppingRule& rule, View<Real> x);
   /// The same, from the first guess of `history`, to which the solution is then added.
   SolveReport solve(View<Real> b, Real target, SolutionHistory& history, View<Real> x);
+
+  /// New values for a stored matrix, as `Preconditioner::update` takes them. Its singular regions must stay the same.
+  void update_operator(View<const Real> values) { A_->update(values); }
+  /// It may lag behind the operator, at the cost of iterations.
+  void update_preconditioner(View<const Real> values) { preconditioner_->update(values); }
 
   NormWeights norm_weights() const { return {norm_weights_.view()}; }
   /// b - A x, after a solve.
   const Array<Real>& residual() const { return residual_; }
 
  private:
-  SolveReport iterate(View<const Real> b, Real target, View<Real> x);
-  Real recompute_residual(View<const Real> b, View<Real> x);
+  SolveReport iterate(View<const Real> b, const StoppingRule& rule, View<Real> x);
+  Real recompute_residual(View<const Real> b, Norm norm, View<Real> x);
 
   Device& device_;
   SolverSettings settings_;

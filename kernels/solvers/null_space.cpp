@@ -44,7 +44,7 @@ std::vector<GlobalIndex> label_regions(const Distribution& rows, const CsrMatrix
       sum += A.value[k];
       magnitude += std::abs(A.value[k]);
     }
-    labels[row] = std::abs(sum) > 1e-13 * magnitude ? anchored : rows.first() + row;
+    labels[row] = std::abs(sum) > zero_row_sum * magnitude ? anchored : rows.first() + row;
   }
 
   // The least label crosses one rank's part of a region in each round.

@@ -1,12 +1,14 @@
 #include "kernels/solvers/preconditioner.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/device/launch.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/memory/array.hpp"
 #include "kernels/matrices/csr_algebra.hpp"
+#include "kernels/matrices/sell_matrix.hpp"
 #include "kernels/solvers/multigrid/multigrid.hpp"
 #include "kernels/solvers/trilinos/muelu_hierarchy.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
@@ -19,45 +21,98 @@ class Identity final : public Preconditioner {
   Identity(Device& device, Index rows) : device_(device), rows_(rows) {}
 
   void apply(View<const Real> r, View<Real> z) override { launch(device_, {0, rows_}, Axpy<Real>{{1, r}, {}, z}); }
+  void update(View<const Real> /*values*/) override {}
 
  private:
   Device& device_;
   Index rows_;
 };
 
+/// The entries on the diagonal, with their sources.
+CsrMatrix diagonal_part(const CsrMatrix& matrix, const Distribution& rows) {
+  const std::vector<Index> sources = sources_of(matrix);
+  CsrMatrix part;
+  for (Index row = 0; row < matrix.rows(); ++row) {
+    part.column_ids.push_back(rows.first() + row);
+    for (Offset k = matrix.row_start[row]; k < matrix.row_start[row + 1]; ++k) {
+      if (matrix.column_ids[matrix.column[k]] != rows.first() + row) continue;
+      part.add(row, matrix.value[k]);
+      part.source.push_back(sources[k]);
+    }
+    part.close_row();
+  }
+  return part;
+}
+
 class Jacobi final : public Preconditioner {
  public:
-  Jacobi(Device& device, const std::vector<Real>& diagonal) : device_(device) {
-    std::vector<float> inverse(diagonal.size());
-    std::ranges::transform(diagonal, inverse.begin(), [](Real d) { return static_cast<float>(d != 0 ? 1 / d : 0); });
+  Jacobi(Device& device, const Distribution& rows, const CsrMatrix& matrix, const SolverSettings& settings)
+      : device_(device), rows_{0, rows.owned()} {
+    std::vector<float> inverse;
+    for (const Real d : diagonal_of(matrix, rows)) inverse.push_back(static_cast<float>(d != 0 ? 1 / d : 0));
     inverse_ = Array(device, inverse);
+    if (settings.takes_new_values) diagonal_.emplace(device, diagonal_part(matrix, rows), rows);
   }
 
   void apply(View<const Real> r, View<Real> z) override {
-    launch(device_, {0, static_cast<Index>(inverse_.size())}, Scale<Real, float, Real>{inverse_.view(), r, z});
+    launch(device_, rows_, Scale<Real, float, Real>{inverse_.view(), r, z});
+  }
+
+  void update(View<const Real> values) override {
+    if (!diagonal_) return Preconditioner::update(values);
+    launch(device_, rows_, InvertDiagonal{diagonal_->rows_of(values), inverse_.view()});
   }
 
  private:
   Device& device_;
+  Range rows_;
   Array<float> inverse_;
+  std::optional<SellMatrix<float>> diagonal_;
 };
 
-/// MueLu's own cycle. Each residual travels to the host and back.
+MueLuHierarchy set_up_muelu(const Distribution& rows, const LinearSystem& system, const SolverSettings& settings) {
+  const int ranks = rows.communicator().fortran_handle();
+  if (!rows.communicator().halo_mode().loops_back) return {ranks, system, settings};
+  return {ranks, {with_original_columns(system.matrix, rows), system.dimension, system.coordinates}, settings};
+}
+
+/// MueLu's own cycle. Each residual travels to the host and back, and new values get a new set-up.
 class HostCycle final : public Preconditioner {
  public:
-  HostCycle(Device& device, Index rows, MueLuHierarchy hierarchy)
-      : device_(device), hierarchy_(std::move(hierarchy)), r_(rows), z_(rows) {}
+  HostCycle(Device& device, const Distribution& rows, const LinearSystem& system, const SolverSettings& settings)
+      : device_(device),
+        rows_(rows),
+        settings_(settings),
+        system_(settings.takes_new_values ? system : LinearSystem{}),
+        hierarchy_(set_up_muelu(rows, system, settings)),
+        r_(rows.owned()),
+        z_(rows.owned()) {}
 
   void apply(View<const Real> r, View<Real> z) override {
-    device_.copy(r.data, r_.size() * sizeof(Real), r_.data(), Stream::main);
-    device_.wait(Stream::main);
+    copy(r.data, r_.size(), r_.data());
     hierarchy_.apply(r_, z_);
-    device_.copy(z_.data(), z_.size() * sizeof(Real), z.data, Stream::main);
-    device_.wait(Stream::main);
+    copy(z_.data(), z_.size(), z.data);
+  }
+
+  void update(View<const Real> values) override {
+    if (!settings_.takes_new_values) return Preconditioner::update(values);
+    const std::vector<Index> sources = sources_of(system_.matrix);
+    std::vector<Real> given(sources.empty() ? 0 : std::ranges::max(sources) + 1);
+    copy(values.data, given.size(), given.data());
+    std::ranges::transform(sources, system_.matrix.value.begin(), [&](Index source) { return given[source]; });
+    hierarchy_ = set_up_muelu(rows_, system_, settings_);
   }
 
  private:
+  void copy(const Real* from, std::size_t count, Real* to) {
+    device_.copy(from, count * sizeof(Real), to, Stream::main);
+    device_.wait(Stream::main);
+  }
+
   Device& device_;
+  Distribution rows_;
+  SolverSettings settings_;
+  LinearSystem system_;
   MueLuHierarchy hierarchy_;
   std::vector<Real> r_;
   std::vector<Real> z_;
@@ -69,22 +124,16 @@ std::unique_ptr<Preconditioner> make_preconditioner(Device& device, const Distri
                                                     const LinearSystem& system, const SolverSettings& settings) {
   switch (settings.preconditioner) {
     case PreconditionerType::none: return std::make_unique<Identity>(device, rows.owned());
-    case PreconditionerType::jacobi: return std::make_unique<Jacobi>(device, diagonal_of(system.matrix, rows));
+    case PreconditionerType::jacobi: return std::make_unique<Jacobi>(device, rows, system.matrix, settings);
     case PreconditionerType::block_multigrid:
       throw InputError({settings.file}, "BlockMG needs a block grid", "choose MueLu, or mesh.kind = \"blocks\"");
     case PreconditionerType::muelu: break;
   }
-  const auto set_up = [&] {
-    const int ranks = rows.communicator().fortran_handle();
-    if (!rows.communicator().halo_mode().loops_back) return MueLuHierarchy(ranks, system, settings);
-    return MueLuHierarchy(ranks, {with_original_columns(system.matrix, rows), system.dimension, system.coordinates},
-                          settings);
-  };
   if (!settings.host_cycle_reason.empty()) {
     log::warning("MueLu's own cycle runs on the host, which is slow: {}", settings.host_cycle_reason);
-    return std::make_unique<HostCycle>(device, rows.owned(), set_up());
+    return std::make_unique<HostCycle>(device, rows, system, settings);
   }
-  std::vector<CoarseLevel> coarse = set_up().coarse_levels();
+  std::vector<CoarseLevel> coarse = set_up_muelu(rows, system, settings).coarse_levels();
   return make_multigrid(device, rows, system.matrix, std::move(coarse), settings);
 }
 

@@ -7,5 +7,8 @@ GPU_KERNEL(RegionSum);
 GPU_KERNEL(RegionShift);
 GPU_KERNEL(BasisDots);
 GPU_KERNEL(BasisCombination);
+GPU_KERNEL(AxpyMagnitudes);
+GPU_KERNEL(SurveyRows);
+GPU_KERNEL(ResidualScale);
 
 }  // namespace eddyline

@@ -1,10 +1,15 @@
-/// The sums and updates of the null space and of the first guess.
+/// The sums and updates of the null space, of the first guess and of the stopping rules.
 #pragma once
 
 #include "core/device/kernel.hpp"
 #include "core/memory/view.hpp"
+#include "kernels/matrices/value_kernels.hpp"
+#include "kernels/vectors/vector_kernels.hpp"
 
 namespace eddyline {
+
+/// A row sums to zero if its sum is below this share of its magnitudes.
+constexpr Real zero_row_sum = 1e-13;
 
 /// The rows of one region, each with a weight or with the weight one.
 struct RegionWeights {
@@ -94,6 +99,74 @@ struct BasisCombination {
     Lanes<Real, Row> sum = 0;
     UNROLL for (int j = 0; j < max_basis_size; ++j) sum += a[j] * (j < X.components ? X.component(j)[row] : 0.0);
     x.store(row, sum);
+  }
+};
+
+/// z = a x + b y, and the sum and the largest of |z|.
+struct AxpyMagnitudes {
+  static constexpr std::string_view name = "axpy_magnitudes";
+  static constexpr Family family = Family::axpy;
+  using Result = Totals<1, 1>;
+  Axpy<Real> update;
+
+  Cost cost_per_row() const { return {.bytes = update.cost_per_row().bytes, .flops = 5}; }
+
+  template <class Row, class Sums>
+  HOST_DEVICE void operator()(Row row, Sums& totals) const {
+    const auto z = update.ax[row] + update.by[row];
+    totals.add(0, fabs(z));
+    totals.raise(0, fabs(z));
+    update.z.store(row, z);
+  }
+};
+
+/// What new values have done to a matrix. The totals are its trace, the number of rows that do not sum to zero, and the
+/// largest factors by which a diagonal has grown and shrunk beside `reference`.
+struct SurveyRows {
+  static constexpr std::string_view name = "survey_rows";
+  static constexpr Family family = Family::spmv;
+  using Result = Totals<2, 2>;
+  SourcedRows A;
+  View<const Real> reference;
+  View<Real> diagonal;  ///< Without its sign.
+  View<Real> row_sum;
+
+  Cost cost_per_row() const { return {.bytes = A.bytes() + 3 * sizeof(Real), .flops = 3 * A.pattern.entries_per_row}; }
+
+  HOST_DEVICE void operator()(Index row, Result& totals) const {
+    const Real before = reference[row];
+    Real own = 0;
+    Real sum = 0;
+    Real magnitude = 0;
+    A.for_each(row, [&](Index column, Real a) {
+      own += column == row ? a : 0;
+      sum += a;
+      magnitude += fabs(a);
+    });
+    totals.add(0, own + 0 * magnitude);  // The trace is not finite if any entry is not.
+    totals.add(1, fabs(sum) > zero_row_sum * magnitude ? 1 : 0);
+    totals.raise(0, fabs(own) / before);  // 0 / 0 raises nothing.
+    totals.raise(1, before / fabs(own));
+    diagonal.store(row, fabs(own));
+    row_sum.store(row, sum);
+  }
+};
+
+/// sum |A x - A m| + |b - A m|, where m is a constant, and A x = b - r.
+struct ResidualScale {
+  static constexpr std::string_view name = "residual_scale";
+  static constexpr Family family = Family::dot;
+  using Result = Totals<1>;
+  View<const Real> b;
+  View<const Real> r;
+  Term<Real> Am;
+
+  Cost cost_per_row() const { return {.bytes = 3 * sizeof(Real), .flops = 5}; }
+
+  template <class Row, class Sums>
+  HOST_DEVICE void operator()(Row row, Sums& totals) const {
+    const auto source = b[row] - Am[row];
+    totals.add(0, fabs(source - r[row]) + fabs(source));
   }
 };
 

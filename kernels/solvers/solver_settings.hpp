@@ -1,4 +1,4 @@
-/// The choice of Krylov method and preconditioner, as a Teuchos XML file gives it. C++17, for the Trilinos adapters.
+/// The choice of Krylov method and preconditioner, as a settings file gives it. C++17, for the Trilinos adapters.
 #pragma once
 
 #include <array>
@@ -10,6 +10,18 @@ namespace eddyline {
 enum class KrylovMethod { cg, gmres };
 enum class PreconditionerType { none, jacobi, muelu, block_multigrid };
 enum class Precision { single, twice };
+
+/// Of a residual. Only the 2-norm takes a system's weights.
+enum class Norm { two, one, maximum };
+
+/// A solve has converged once its residual meets either bound.
+struct StoppingRule {
+  Norm norm = Norm::two;
+  double absolute = 0;
+  double relative = 0;  ///< To the residual of the first guess.
+  int min_iterations = 0;
+  int max_iterations = 0;
+};
 
 /// The smoothers that our kernels run. Both are polynomials in D^-1 A.
 struct SmootherSettings {
@@ -53,11 +65,19 @@ struct SolverSettings {
   BlockMultigridSettings block_multigrid;
   /// Why MueLu's own cycle must run, on the host. Empty if our kernels run it.
   std::string host_cycle_reason;
+  /// Whether `update` will be called. That needs more memory and a longer set-up.
+  bool takes_new_values = false;
+  /// That of an AmgX file, which has no `tolerance`.
+  std::optional<StoppingRule> stopping_rule;
 };
 
-/// Reads a Stratimikos list or a bare MueLu list. Throws `InputError`; logs every valid option that has no effect.
-/// A Stratimikos list that names no preconditioner gets `otherwise`.
+/// Reads a Stratimikos list, a bare MueLu list or AmgX settings, whatever the file's name. Throws `InputError`; logs
+/// every valid option that has no effect. A Stratimikos list that names no preconditioner, and AmgX's multigrid, get
+/// `otherwise`.
 SolverSettings read_solver_settings(const std::string& file, PreconditionerType otherwise = PreconditionerType::muelu);
+
+/// The same for a file that is known to be XML.
+SolverSettings read_xml_settings(const std::string& file, PreconditionerType otherwise);
 
 /// Such as "Belos CG with MueLu".
 std::string describe(const SolverSettings& settings);

@@ -161,7 +161,7 @@ TEST(SolverFiles, FaultsAreNamedWithTheirLine) {
 
 TEST(SolverFiles, ThatAreNoParameterListAreRefused) {
   for (const std::string_view text :
-       {{}, std::string_view("{\"solver\": \"PCG\"}"), std::string_view("<html></html>"), gmres_file.substr(0, 300)}) {
+       {{}, std::string_view("solver PCG;"), std::string_view("<html></html>"), gmres_file.substr(0, 300)}) {
     EXPECT_THAT(error_of(text), HasSubstr("not a Teuchos parameter list"));
   }
   EXPECT_THROW(read_solver_settings(Scratch().path() / "absent.xml"), InputError);

@@ -14,6 +14,8 @@ struct CoarseLevel {
   CsrMatrix A;
   /// From this level to the next finer one, with that level's rows. The restriction is its transpose.
   CsrMatrix P;
+  /// For each row of P, the global number of its aggregate, or -1. Empty unless the set-up was asked to keep them.
+  std::vector<GlobalIndex> aggregates;
 };
 
 }  // namespace eddyline

@@ -3,107 +3,74 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "core/log.hpp"
-#include "core/math/random.hpp"
-#include "kernels/matrices/product_kernels.hpp"
-#include "kernels/matrices/sell_matrix.hpp"
 #include "kernels/solvers/dense_inverse.hpp"
 #include "kernels/solvers/multigrid/gather_levels.hpp"
+#include "kernels/solvers/multigrid/hierarchy_update.hpp"
+#include "kernels/solvers/multigrid/max_eigenvalue.hpp"
 #include "kernels/solvers/multigrid/smoother_polynomial.hpp"
 
 namespace eddyline {
 namespace {
 
-/// This rank's rows of the pseudo-inverse, which ignores the null space. Multiplying by them gathers the whole vector.
-CsrMatrix inverse_of(const ScaledLevel& level) {
-  const auto size = static_cast<Index>(level.rows.total());
-  const CsrMatrix& A = level.A;
-  std::vector<Real> dense(static_cast<std::size_t>(size) * size, 0);
-  for (Index row = 0; row < A.rows(); ++row) {
-    for (Offset k = A.row_start[row]; k < A.row_start[row + 1]; ++k) {
-      dense[(level.rows.first() + row) * size + A.column_ids[A.column[k]]] += A.value[k];
-    }
-  }
-  level.rows.communicator().sum(dense);
-  dense = pseudo_inverse(dense, size, 1e-10);
-
-  CsrMatrix inverse;
-  inverse.column_ids.resize(A.rows() > 0 ? size : 0);
-  std::iota(inverse.column_ids.begin(), inverse.column_ids.end(), 0);
-  for (Index row = 0; row < A.rows(); ++row) {
-    for (Index column = 0; column < size; ++column)
-      inverse.add(column, dense[(level.rows.first() + row) * size + column]);
-    inverse.close_row();
-  }
-  return inverse;
-}
-
 template <class T>
 class Multigrid final : public Preconditioner {
  public:
-  Multigrid(Device& device, std::vector<ScaledLevel> hierarchy, const SmootherSettings& smoother)
-      : device_(device),
-        communicator_(hierarchy.front().rows.communicator()),
-        scale_(device, std::vector<T>(hierarchy.front().scale.begin(), hierarchy.front().scale.end())) {
-    const GlobalIndex coarsest_rows = hierarchy.back().rows.total();
-    const bool invert = coarsest_rows <= max_dense_rows;
-    if (invert) {
-      hierarchy.back().A = inverse_of(hierarchy.back());
-    } else {
+  Multigrid(Device& device, std::vector<ScaledLevel> hierarchy, const SolverSettings& settings) : device_(device) {
+    ScaledLevel& coarsest = hierarchy.back();
+    const bool invert = coarsest.rows.total() <= max_dense_rows;
+    if (!invert) {
       log::warning("the coarsest multigrid level has {} rows, so it is smoothed and not solved (the limit is {})",
-                   coarsest_rows, max_dense_rows);
+                   coarsest.rows.total(), max_dense_rows);
+    }
+    if (settings.takes_new_values) {
+      update_.emplace(device, hierarchy, invert);
+    } else if (invert) {
+      coarsest.A = invert_level(coarsest.rows, coarsest.A, pseudo_inverse);
     }
     upload(hierarchy);
-    for (std::size_t number = 0; number + 1 < levels_.size(); ++number) {
-      choose_smoother(smoother, hierarchy[number].rows, levels_[number]);
+    if (update_) {
+      update_->start(levels_);
+    } else {
+      levels_.front().scale = {device, std::vector<T>(hierarchy.front().scale.begin(), hierarchy.front().scale.end())};
     }
+
+    for (std::size_t number = 0; number + 1 < levels_.size(); ++number) choose_smoother(settings.smoother, number);
     if (invert) {
       levels_.back().polynomial = {0, 1};
     } else {
-      choose_smoother({.degree = SmootherSettings::max_degree, .eigenvalue_ratio = 50}, hierarchy.back().rows,
-                      levels_.back());
+      choose_smoother({.degree = SmootherSettings::max_degree, .eigenvalue_ratio = 50}, levels_.size() - 1);
     }
     record_cycles();
+  }
+
+  void update(View<const Real> values) override {
+    if (!update_) return Preconditioner::update(values);
+    update_->run(values);
   }
 
   /// Only the first and last kernel touch r and z, so those between can be one graph.
   void apply(View<const Real> r, View<Real> z) override {
     Level& finest = levels_.front();
     const Profile::Scope scope(device_.profile(), finest.name);
-    launch(device_, {0, finest.A.rows()}, Scale<Real, T, T>{scale_.view(), r, finest.b.view()});
+    launch(device_, {0, finest.A.rows()}, Scale<Real, T, T>{finest.scale.view(), r, finest.b.view()});
     finest.cycle();
     finish(0, z);
   }
 
  private:
-  struct Level {
-    std::string name;
-    std::string restrict_name = name + ".restrict";
-    std::string prolong_name = name + ".prolong";
-    std::string gather_name = name + ".gather";
-    SellMatrix<T> A;                      ///< On the coarsest level, its inverse.
-    std::optional<SellMatrix<T>> P, R;    ///< From and to the next coarser level.
-    std::optional<SellMatrix<T>> gather;  ///< After R, from `restricted`, if that level has fewer ranks.
-    std::vector<T> polynomial;
-    Array<T> b, x, r, restricted;
-    std::array<Array<T>, 2> spare;  ///< For smoothers of degree over two.
-    std::function<void()> cycle;    ///< From b to x. On the finest level it lacks the last kernel.
-
-    bool has_halo() const {
-      return A.has_halo() || (P && (P->has_halo() || R->has_halo())) || (gather && gather->has_halo());
-    }
-  };
+  using Level = DeviceLevel<T>;
 
   void upload(std::vector<ScaledLevel>& hierarchy) {
     for (std::size_t number = 0; number < hierarchy.size(); ++number) {
       ScaledLevel& host = hierarchy[number];
       Index length = 0;
       if (number > 0) length = levels_.back().P->columns();
-      Level level{.name = fmt::format("amg{}", number), .A = {device_, std::exchange(host.A, {}), host.rows}};
+      Level level{.name = fmt::format("amg{}", number),
+                  .rows = host.rows,
+                  .A = {device_, std::exchange(host.A, {}), host.rows}};
       length = std::max(length, level.A.columns());
       if (number + 1 < hierarchy.size()) {
         ScaledLevel& coarser = hierarchy[number + 1];
@@ -135,40 +102,15 @@ class Multigrid final : public Preconditioner {
     }
   }
 
-  void choose_smoother(const SmootherSettings& smoother, const Distribution& rows, Level& level) {
-    const Real max_eigenvalue =
-        smoother.max_eigenvalue ? *smoother.max_eigenvalue : estimate_max_eigenvalue(rows, level);
+  void choose_smoother(const SmootherSettings& smoother, std::size_t number) {
+    Level& level = levels_[number];
+    if (!update_ && !smoother.max_eigenvalue) level.max_eigenvalue = estimate_max_eigenvalue(device_, level);
+    const Real max_eigenvalue = smoother.max_eigenvalue.value_or(level.max_eigenvalue);
     const std::vector<Real> polynomial = smoother_polynomial(smoother, max_eigenvalue);
     level.polynomial.assign(polynomial.begin(), polynomial.end());
     for (int i = 0; i < std::min(smoother.degree - 2, 2); ++i) {
       level.spare[i] = Array<T>(device_, level.x.size());
     }
-  }
-
-  /// By the power method, from below. It is at least one, the diagonal. The iterations suffice to bring out a single
-  /// eigenvalue that lies 20% above those of 10^7 other rows; a smoother would amplify one much further out.
-  Real estimate_max_eigenvalue(const Distribution& rows, Level& level) {
-    constexpr int iterations = 45;
-    std::vector<T> start(rows.owned());
-    for (Index row = 0; row < rows.owned(); ++row) start[row] = static_cast<T>(random_number(0, rows.first() + row));
-    level.x.upload(start);
-    View<T> x = level.x.view();
-    View<T> y = level.r.view();
-    const auto norm = [&](View<T> v) {
-      return std::sqrt(reduce(device_, communicator_, {0, rows.owned()}, Dot<T>{v, v}).sum(0));
-    };
-    Real length = norm(x);
-    for (int i = 0; i < iterations && length > 0; ++i, std::swap(x, y)) {
-      multiply(level.A, x, {.c = static_cast<T>(1 / length), .y = y});
-      length = norm(y);
-    }
-    return std::max(length, 1.0);
-  }
-
-  void multiply(SellMatrix<T>& matrix, View<T> x, Multiply<T> kernel) {
-    kernel.A = matrix.view();
-    kernel.x = x;
-    matrix.run(x, kernel);
   }
 
   /// Completes `last` to y = b v + p(A) r, by Horner's rule, and runs it. The degree must be two or more.
@@ -213,7 +155,7 @@ class Multigrid final : public Preconditioner {
   void finish(std::size_t number, View<Real> z) {
     Level& level = levels_[number];
     const Profile::Scope scope(device_.profile(), level.name);
-    Multiply<T> last{.y = level.x.view(), .d = scale_.view(), .scaled = z};
+    Multiply<T> last{.y = level.x.view(), .d = level.scale.view(), .scaled = z};
     if (number + 1 == levels_.size()) return add_polynomial(level, level.b.view(), last);
     if (level.polynomial.size() > 1) {
       last.bv = {1, level.x.view()};
@@ -238,25 +180,25 @@ class Multigrid final : public Preconditioner {
   }
 
   Device& device_;
-  Communicator communicator_;
-  Array<T> scale_;
   std::vector<Level> levels_;
+  std::optional<HierarchyUpdate<T>> update_;
 };
 
 }  // namespace
 
 std::unique_ptr<Preconditioner> make_multigrid(Device& device, const Distribution& rows, const CsrMatrix& A,
                                                std::vector<CoarseLevel> coarse, const SolverSettings& settings) {
-  std::vector<ScaledLevel> hierarchy = scale_hierarchy(rows, A, std::move(coarse));
+  std::vector<ScaledLevel> hierarchy = settings.takes_new_values ? outline_hierarchy(rows, A, std::move(coarse))
+                                                                 : scale_hierarchy(rows, A, std::move(coarse));
   gather_levels(device.kind(), hierarchy);
   std::vector<GlobalIndex> sizes;
   sizes.reserve(hierarchy.size());
   for (const ScaledLevel& level : hierarchy) sizes.push_back(level.rows.total());
   log::info("multigrid levels of {} rows", fmt::join(sizes, ", "));
   if (settings.precision == Precision::twice) {
-    return std::make_unique<Multigrid<double>>(device, std::move(hierarchy), settings.smoother);
+    return std::make_unique<Multigrid<double>>(device, std::move(hierarchy), settings);
   }
-  return std::make_unique<Multigrid<float>>(device, std::move(hierarchy), settings.smoother);
+  return std::make_unique<Multigrid<float>>(device, std::move(hierarchy), settings);
 }
 
 }  // namespace eddyline

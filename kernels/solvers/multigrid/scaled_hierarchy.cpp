@@ -95,7 +95,38 @@ void scale_both_sides(ScaledLevel& level) {
   scale_columns(level.rows, level.scale, level.A);
 }
 
+/// Leaves in P a one for each row's aggregate, and zeros. A row that has none takes that of its largest entry.
+void mark_aggregates(CoarseLevel& level) {
+  CsrMatrix& P = level.P;
+  for (Index row = 0; row < P.rows(); ++row) {
+    const auto first = P.value.begin() + P.row_start[row];
+    const auto last = P.value.begin() + P.row_start[row + 1];
+    if (first == last) continue;
+    Offset own = std::max_element(first, last) - P.value.begin();
+    for (Offset k = P.row_start[row]; k < P.row_start[row + 1] && !level.aggregates.empty(); ++k) {
+      if (P.column_ids[P.column[k]] == level.aggregates[row]) own = k;
+    }
+    std::fill(first, last, 0);
+    P.value[own] = 1;
+  }
+}
+
 }  // namespace
+
+std::vector<ScaledLevel> outline_hierarchy(const Distribution& rows, const CsrMatrix& A,
+                                           std::vector<CoarseLevel> coarse) {
+  for (CoarseLevel& level : coarse) mark_aggregates(level);
+  std::vector<ScaledLevel> levels;
+  levels.push_back({.rows = rows, .A = A});
+  levels.back().A.source = sources_of(A);
+  for (std::size_t number = 0; number < coarse.size(); ++number) {
+    const Distribution coarse_rows(rows.communicator(), coarse[number].A.rows());
+    renumber(coarse_rows, coarse[number], number + 1 < coarse.size() ? &coarse[number + 1] : nullptr);
+    levels.push_back({.rows = coarse_rows, .A = std::move(coarse[number].A), .P = std::move(coarse[number].P)});
+    levels.back().R.row_start.resize(coarse_rows.owned() + 1, 0);
+  }
+  return levels;
+}
 
 std::vector<ScaledLevel> scale_hierarchy(const Distribution& rows, const CsrMatrix& A,
                                          std::vector<CoarseLevel> coarse) {

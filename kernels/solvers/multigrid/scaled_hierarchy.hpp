@@ -30,4 +30,8 @@ struct ScaledLevel {
 /// Finest first. Coarse rows are renumbered: inner before interface, and by length within short windows. Collective.
 std::vector<ScaledLevel> scale_hierarchy(const Distribution& rows, const CsrMatrix& A, std::vector<CoarseLevel> coarse);
 
+/// The same rows, for a `HierarchyUpdate` to fill: nothing is scaled, R has no entries, and P marks the aggregates.
+std::vector<ScaledLevel> outline_hierarchy(const Distribution& rows, const CsrMatrix& A,
+                                           std::vector<CoarseLevel> coarse);
+
 }  // namespace eddyline

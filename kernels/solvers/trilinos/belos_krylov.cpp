@@ -27,9 +27,9 @@ RCP<Problem> problem_of(KrylovSpace& space, const KrylovTask& task, std::functio
 }
 
 /// Passes when the watched residual has met the target or is not a number, or the iterations are spent.
-class StoppingRule final : public Belos::StatusTest<Real, Vectors, Operator> {
+class WatchedTest final : public Belos::StatusTest<Real, Vectors, Operator> {
  public:
-  StoppingRule(const KrylovSpace& space, const KrylovTask& task) : space_(space), task_(task) {}
+  WatchedTest(const KrylovSpace& space, const KrylovTask& task) : space_(space), task_(task) {}
 
   Belos::StatusType checkStatus(Belos::Iteration<Real, Vectors, Operator>* iteration) override {
     status_ =
@@ -49,7 +49,7 @@ class StoppingRule final : public Belos::StatusTest<Real, Vectors, Operator> {
 }  // namespace
 
 KrylovOutcome belos_cg(KrylovSpace& space, const KrylovTask& task) {
-  const auto rule = rcp(new StoppingRule(space, task));
+  const auto rule = rcp(new WatchedTest(space, task));
   const RCP<Problem> problem = problem_of(space, task, [&](const Real* r, Real* z) { space.precondition(r, z); });
   problem->setLSIndex({0});
 

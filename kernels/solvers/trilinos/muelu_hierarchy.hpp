@@ -15,6 +15,7 @@ class MueLuHierarchy {
   /// Throws `InputError` if MueLu rejects the user's list.
   MueLuHierarchy(int fortran_communicator, const LinearSystem& system, const SolverSettings& settings);
   MueLuHierarchy(MueLuHierarchy&&) noexcept;
+  MueLuHierarchy& operator=(MueLuHierarchy&&) noexcept;
   ~MueLuHierarchy();
 
   /// As many on every rank; a rank that repartitioning dropped has them empty.

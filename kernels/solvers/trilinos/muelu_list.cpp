@@ -176,6 +176,8 @@ ParameterList muelu_list_for(const SolverSettings& settings, bool has_coordinate
   if (settings.host_cycle_reason.empty()) {
     list.set("smoother: pre or post", "none").set("coarse: type", "none").set("transpose: use implicit", true);
     list.remove("coarse: params", false);
+    // MueLu then keeps the tentative prolongations, which it cannot do while it repartitions.
+    if (settings.takes_new_values && !list.get("repartition: enable", false)) list.set("reuse: type", "tP");
   } else {
     if (!list.isParameter("smoother: type") && !list.isParameter("smoother: params")) {
       list.set("smoother: type", "CHEBYSHEV").set("smoother: params", chebyshev_list(settings.smoother));

@@ -108,7 +108,7 @@ void read_stratimikos(const XmlList& root, SolverSettings& settings) {
 
 }  // namespace
 
-SolverSettings read_solver_settings(const std::string& file, PreconditionerType otherwise) {
+SolverSettings read_xml_settings(const std::string& file, PreconditionerType otherwise) {
   SolverSettings settings;
   settings.file = file;
   const XmlList root(file);

@@ -1,6 +1,7 @@
 #include "kernels/solvers/trilinos/tpetra_matrix.hpp"
 
 #include <Teuchos_DefaultMpiComm.hpp>
+#include <Teuchos_DefaultSerialComm.hpp>
 #include <algorithm>
 #include <numeric>
 
@@ -8,6 +9,11 @@ namespace eddyline {
 namespace {
 
 using Teuchos::rcp;
+
+Teuchos::RCP<const Teuchos::Comm<int>> teuchos_communicator(int fortran_communicator) {
+  if (fortran_communicator == -1) return rcp(new Teuchos::SerialComm<int>);
+  return rcp(new Teuchos::MpiComm<int>(MPI_Comm_f2c(fortran_communicator)));
+}
 
 /// Tpetra is fastest with the owned columns first and in order, and it wants no column twice.
 std::vector<long long> column_map_ids(const CsrMatrix& matrix, long long first) {
@@ -24,7 +30,7 @@ std::vector<long long> column_map_ids(const CsrMatrix& matrix, long long first) 
 }  // namespace
 
 Teuchos::RCP<TpetraMatrix> to_tpetra(int fortran_communicator, const CsrMatrix& matrix, ZeroRows zero_rows) {
-  const auto communicator = rcp(new Teuchos::MpiComm<int>(MPI_Comm_f2c(fortran_communicator)));
+  const auto communicator = teuchos_communicator(fortran_communicator);
   const auto to_be_counted = Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid();
   const auto rows = rcp(new TpetraMap(to_be_counted, matrix.rows(), 0, communicator));
   const std::vector<long long> ids = column_map_ids(matrix, rows->getMinGlobalIndex());
@@ -40,11 +46,7 @@ Teuchos::RCP<TpetraMatrix> to_tpetra(int fortran_communicator, const CsrMatrix& 
                        [](Real value) { return value == 0; });
   };
   Teuchos::ArrayRCP<std::size_t> starts(matrix.rows() + 1, 0);
-  for (Index row = 0; row < matrix.rows(); ++row) {
-    starts[row + 1] = starts[row] + (is_replaced(row) ? 1 : matrix.row_start[row + 1] - matrix.row_start[row]);
-  }
-
-  const auto entries = static_cast<Offset>(starts[matrix.rows()]);
+  const Offset entries = matrix.entries() + matrix.rows();  // At most.
   Teuchos::ArrayRCP<int> indices(entries);
   Teuchos::ArrayRCP<Real> values(entries);
   std::vector<std::pair<int, Real>> sorted;
@@ -57,11 +59,17 @@ Teuchos::RCP<TpetraMatrix> to_tpetra(int fortran_communicator, const CsrMatrix& 
     if (is_replaced(row)) sorted = {{row, 1}};
     std::sort(sorted.begin(), sorted.end());
     for (const auto& [column, value] : sorted) {
-      indices[next] = column;
-      values[next++] = value;
+      if (next > static_cast<Offset>(starts[row]) && indices[next - 1] == column) {
+        values[next - 1] += value;
+      } else {
+        indices[next] = column;
+        values[next++] = value;
+      }
     }
+    starts[row + 1] = next;
   }
-  auto result = rcp(new TpetraMatrix(rows, columns, starts, indices, values));
+  auto result =
+      rcp(new TpetraMatrix(rows, columns, starts, indices.persistingView(0, next), values.persistingView(0, next)));
   result->expertStaticFillComplete(rows, rows);
   return result;
 }

@@ -15,7 +15,7 @@ using TpetraVectors = Tpetra::MultiVector<Real, int, long long>;
 /// What becomes of the row of a cell that is sealed off. MueLu divides by the diagonal.
 enum class ZeroRows { kept, given_unit_diagonal };
 
-/// A square matrix. Collective.
+/// A square matrix, on a `Communicator::fortran_handle`. Entries in one place are added. Collective.
 Teuchos::RCP<TpetraMatrix> to_tpetra(int fortran_communicator, const CsrMatrix& matrix, ZeroRows zero_rows);
 
 CsrMatrix from_tpetra(const TpetraMatrix& matrix);

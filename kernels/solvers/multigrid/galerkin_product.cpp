@@ -1,0 +1,88 @@
+#include "kernels/solvers/multigrid/galerkin_product.hpp"
+
+#include <algorithm>
+
+#include "kernels/matrices/csr_algebra.hpp"
+
+namespace eddyline {
+namespace {
+
+Array<Index> upload_starts(Device& device, const std::vector<Offset>& start) {
+  checked_index(start.back());
+  return {device, std::vector<Index>(start.begin(), start.end())};
+}
+
+}  // namespace
+
+GalerkinProduct::GalerkinProduct(Device& device, const GalerkinPlan& plan, double entries_per_row)
+    : device_(&device),
+      fine_rows_(plan.AP.size()),
+      coarse_rows_(plan.coarse.size()),
+      aggregate_(device, plan.aggregate),
+      diagonal_(device, fine_rows_),
+      P_{upload_starts(device, plan.P.start),
+         {device, plan.P.values},
+         {device, std::max(plan.ghost_rows->size(), plan.ghost_columns->size())}},
+      R_start_(upload_starts(device, plan.R.start)),
+      R_entries_(device, plan.R.values),
+      coarse_(upload_product(plan.coarse, plan.ghost_parts->size())),
+      targets_(device, plan.targets),
+      contribution_start_(upload_starts(device, plan.contributions.start)),
+      contributions_(device, plan.contributions.values),
+      ghost_rows_(device, *plan.ghost_rows, 1),
+      ghost_columns_(device, *plan.ghost_columns, 1),
+      ghost_parts_(device, *plan.ghost_parts, 1) {
+  // A P would be the largest matrix of all. Where the rows of A are short, a GPU repeats its terms instead.
+  if (device.kind() == DeviceKind::cpu || entries_per_row > 8) AP_ = upload_product(plan.AP, plan.AP.start.back());
+}
+
+GalerkinProduct::Matrix GalerkinProduct::upload_product(const Ragged<Index>& pattern, Offset values) {
+  std::vector<Chunk> chunks;
+  for (Index row = 0; row < pattern.size(); ++row) {
+    for (Offset first = pattern.start[row]; first < pattern.start[row + 1]; first += Chunk::width) {
+      chunks.push_back({row, static_cast<Index>(first)});
+    }
+  }
+  chunks.push_back({pattern.size(), checked_index(pattern.start.back())});
+  return {upload_starts(*device_, pattern.start), {*device_, pattern.values}, {*device_, values}, {*device_, chunks}};
+}
+
+template <class Terms>
+SumTerms<Terms> GalerkinProduct::sum_into(Matrix& result, const Terms& terms, double read, double count) {
+  const double bytes = read + static_cast<double>(3 * result.column.bytes() + result.chunks.bytes());
+  const double chunks = std::max(result.all_chunks().size(), 1);
+  return {terms, result.chunks.view(), result.view(), {.bytes = bytes / chunks, .flops = 2 * count / chunks}};
+}
+
+void GalerkinProduct::run(const SourcedRows& A, Real max_eigenvalue) {
+  const auto entries = static_cast<double>(R_entries_.size());
+  const double per_fine_row = entries / std::max(fine_rows_, 1);
+  const TransposedRows R{R_start_.view(), R_entries_.view(), P_.value.view()};
+  launch(*device_, {0, fine_rows_},
+         SmoothProlongation{A, aggregate_.view(), 4 / (3 * max_eigenvalue), P_.view(), diagonal_.view(),
+                            static_cast<float>(per_fine_row)});
+  launch(*device_, {0, coarse_rows_},
+         CoarseMagnitude{R, diagonal_.view(), coarse_.value.view().from(coarse_.column.size()),
+                         static_cast<float>(entries / std::max(coarse_rows_, 1))});
+
+  const FineProduct AP{A, P_.view()};
+  const double fine_bytes = A.bytes() * fine_rows_ + entries * (sizeof(Index) + sizeof(Real));
+  const double fine_terms = A.pattern.entries_per_row * entries;
+  const double R_bytes = entries * (sizeof(TransposedRows::Entry) + sizeof(Real));
+  const FieldView<Real> P{P_.value.data()};
+  if (AP_) {
+    const auto stored = static_cast<double>(AP_->column.size());
+    ghost_rows_.before(P, AP_->all_chunks(), sum_into(*AP_, AP, fine_bytes, fine_terms));
+    launch(*device_, coarse_.all_chunks(),
+           sum_into(coarse_, CoarseProduct{R, AP_->view()}, R_bytes + stored * (sizeof(Index) + sizeof(Real)),
+                    stored * per_fine_row));
+  } else {
+    ghost_rows_.before(P, coarse_.all_chunks(),
+                       sum_into(coarse_, TripleProduct{R, AP}, R_bytes + fine_bytes, fine_terms * per_fine_row));
+  }
+  ghost_parts_.before(
+      {coarse_.value.data()}, {0, static_cast<Index>(targets_.size())},
+      AddContributions{targets_.view(), contribution_start_.view(), contributions_.view(), coarse_.value.view()});
+}
+
+}  // namespace eddyline

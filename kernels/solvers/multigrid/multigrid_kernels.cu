@@ -1,0 +1,24 @@
+#include "core/device/cuda/cuda_launch.cuh"
+#include "kernels/solvers/multigrid/galerkin_kernels.hpp"
+#include "kernels/solvers/multigrid/update_kernels.hpp"
+
+namespace eddyline {
+
+GPU_KERNEL(SumTerms<FineProduct>);
+GPU_KERNEL(SumTerms<CoarseProduct>);
+GPU_KERNEL(SumTerms<TripleProduct>);
+GPU_KERNEL(SmoothProlongation);
+GPU_KERNEL(CoarseMagnitude);
+GPU_KERNEL(AddContributions);
+GPU_KERNEL(FindScale<float>);
+GPU_KERNEL(FindScale<double>);
+GPU_KERNEL(ScaleOperator<float>);
+GPU_KERNEL(ScaleOperator<double>);
+GPU_KERNEL(ScaleProlongation<float>);
+GPU_KERNEL(ScaleProlongation<double>);
+GPU_KERNEL(FillRandomly<float>);
+GPU_KERNEL(FillRandomly<double>);
+GPU_KERNEL(TwoNorms<float>);
+GPU_KERNEL(TwoNorms<double>);
+
+}  // namespace eddyline
