@@ -29,9 +29,9 @@ lint: lint-format lint-tidy
 lint-format: lint-tools
 	find $(FOLDERS) -regex '.*\.\(cpp\|hpp\|cu\|cuh\)' -exec clang-format --dry-run --Werror {} +
 
-# Headers are checked through the sources that include them.
+# Every C++ unit that the build has. Headers are checked through the sources that include them.
 lint-tidy: lint-tools configure
-	find $(FOLDERS) -name '*.cpp' -print0 | xargs -0 -n 1 -P "$$(nproc)" clang-tidy -p $(BUILD) --quiet
+	sed -n 's/^ *"file": "\(.*\.c[px][px]\)".*/\1/p' $(BUILD)/compile_commands.json | xargs -d '\n' -n 1 -P "$$(nproc)" clang-tidy -p $(BUILD) --quiet
 
 configure:
 	cmake/install-packages

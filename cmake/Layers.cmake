@@ -2,7 +2,20 @@
 # Sources in a subfolder named "trilinos" are compiled as C++17, since its headers are not valid C++20.
 # A layer that is IN_LIBRARY also becomes part of the shared solver library.
 
+# The C++ sources of each folder are compiled as one unit, unless CMAKE_UNITY_BUILD is off. Headers take most of the time
+# of a build and of clang-tidy, so this halves both. File-local names must differ within a folder.
+function(eddyline_group_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "in_${folder}")
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
+
 function(eddyline_compile_options target)
+  eddyline_group_by_folder(${target})
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_options(${target}
     PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${EDDYLINE_CXX_OPTIONS}>"

@@ -8,8 +8,7 @@
 namespace eddyline {
 namespace {
 
-constexpr std::array duct{false, false, true};
-const std::vector<Vec3> probes{{0.731, 0.617, 0}};
+const std::vector<Vec3> block_probes{{0.731, 0.617, 0}};
 
 StepReport take_steps(Trial& trial, int count) {
   StepReport report = trial->start();
@@ -37,9 +36,9 @@ TEST_P(BlockFlowOnRanks, EqualsTheFlowOnTheSameGridAsAMesh) {
       settings.scheme = scheme;
       settings.boundaries[3].velocity = uniform({-1, 0, 0});
       if (scheme == TimeScheme::rk4) settings.damping_time = 0.05;  // Longer than a step.
-      Trial expected(*cpu, Communicator::serial(), mesh, settings, probes);
+      Trial expected(*cpu, Communicator::serial(), mesh, settings, block_probes);
       settings.pressure_solver.preconditioner = PreconditionerType::block_multigrid;
-      Trial trial(device(), Communicator::world(), grid, settings, probes);
+      Trial trial(device(), Communicator::world(), grid, settings, block_probes);
       EXPECT_NEAR(take_steps(trial, 6).kinetic_energy, take_steps(expected, 6).kinetic_energy, 1e-8);
 
       const std::vector<Vec3> velocity = expected.velocity();
@@ -58,17 +57,17 @@ TEST_P(BlockFlowOnRanks, EqualsTheFlowOnTheSameGridAsAMesh) {
 
 TEST_P(BlockFlowOnRanks, AgreesWithOneRankOnTheCpuForEveryPreconditioner) {
   const std::unique_ptr<Device> cpu = open_device(DeviceKind::cpu);
-  const std::vector<BlockGrid> whole = awkward_grids(duct, 0.19, Communicator::serial());
-  for (std::size_t i = 0; const BlockGrid& grid : awkward_grids(duct, 0.19)) {
+  const std::vector<BlockGrid> whole = awkward_grids(periodic_along_z, 0.19, Communicator::serial());
+  for (std::size_t i = 0; const BlockGrid& grid : awkward_grids(periodic_along_z, 0.19)) {
     FlowSettings settings = busy_settings(grid);
-    Trial expected(*cpu, Communicator::serial(), whole[i++], settings, probes);
+    Trial expected(*cpu, Communicator::serial(), whole[i++], settings, block_probes);
     take_steps(expected, 4);
     const std::vector<Vec3> velocity = expected.velocity();
     for (const auto type :
          {PreconditionerType::jacobi, PreconditionerType::muelu, PreconditionerType::block_multigrid}) {
       if (type == PreconditionerType::jacobi && grid.forest.dimension() == 3) continue;
       settings.pressure_solver.preconditioner = type;
-      Trial trial(device(), Communicator::world(), grid, settings, probes);
+      Trial trial(device(), Communicator::world(), grid, settings, block_probes);
       take_steps(trial, 4);
       EXPECT_LT(trial.error([&](Index cell) { return velocity[cell]; }), 1e-7);
       const Index solid = grid.boundary_of_solid(0);
@@ -90,7 +89,7 @@ TEST_P(BlockFlowOnRanks, IsTheSameWhenPeriodicSidesTravelThroughMpi) {
 }
 
 TEST_P(BlockFlowOnRanks, RestartsBitForBit) {
-  for (const BlockGrid& grid : awkward_grids(duct, 0.19)) {
+  for (const BlockGrid& grid : awkward_grids(periodic_along_z, 0.19)) {
     Trial unbroken(device(), Communicator::world(), grid, busy_settings(grid));
     Trial resumed(device(), Communicator::world(), grid, busy_settings(grid));
     take_steps(unbroken, 3);

@@ -6,6 +6,8 @@
 
 namespace eddyline {
 
+constexpr std::array periodic_along_z{false, false, true};
+
 /// In 2D and 3D: cells that are no cubes, an odd count of leaves, and several levels. With `radius`, a ball whose
 /// surface crosses them, and which is large enough to take whole leaves.
 inline std::vector<BlockGrid> awkward_grids(const std::array<bool, 3>& periodic, Real radius,

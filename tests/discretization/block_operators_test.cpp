@@ -8,7 +8,6 @@
 namespace eddyline {
 namespace {
 
-constexpr std::array duct{false, false, true};
 constexpr std::array torus{true, true, true};
 constexpr Real radius = 0.19;
 
@@ -24,7 +23,7 @@ using BlockOperatorsOnRanks = OnDevices;
 ON_ALL_DEVICES(BlockOperatorsOnRanks);
 
 TEST_P(BlockOperatorsOnRanks, CellGradientIsMinusTheTransposeOfTheDivergence) {
-  for (const BlockGrid& grid : awkward_grids(duct, radius)) {
+  for (const BlockGrid& grid : awkward_grids(periodic_along_z, radius)) {
     Rig rig(device(), grid, duct_settings(grid));
     const Rig::Vectors u = rig.random_vectors(1);
     const Rig::Scalars p = rig.random_scalars(2);
@@ -36,7 +35,7 @@ TEST_P(BlockOperatorsOnRanks, CellGradientIsMinusTheTransposeOfTheDivergence) {
 }
 
 TEST_P(BlockOperatorsOnRanks, LaplacianIsSymmetricPositiveAndWhatTheSolverInverts) {
-  for (const auto& periodic : {duct, torus}) {
+  for (const auto& periodic : {periodic_along_z, torus}) {
     for (const BlockGrid& grid : awkward_grids(periodic, radius)) {
       Rig rig(device(), grid, duct_settings(grid));
       const Rig::Scalars p = rig.random_scalars(1);
@@ -52,7 +51,7 @@ TEST_P(BlockOperatorsOnRanks, LaplacianIsSymmetricPositiveAndWhatTheSolverInvert
 
 TEST_P(BlockOperatorsOnRanks, GradientsAreExactForALinearPressureAcrossLevels) {
   const Vec3 slope{0.3, -1.1, 0};
-  for (const BlockGrid& grid : awkward_grids(duct, 0)) {
+  for (const BlockGrid& grid : awkward_grids(periodic_along_z, 0)) {
     Rig rig(device(), grid, walled(grid, 0));
     const Forest whole = whole_forest(grid);
     const Rig::Scalars p = rig.on_cells([&](Index cell) { return dot(slope, whole.cell_centre(cell)); });

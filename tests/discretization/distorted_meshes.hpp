@@ -6,6 +6,8 @@
 
 namespace eddyline {
 
+inline const Box duct{.periodic = {false, false, true}};
+
 inline Mesh jittered(Mesh mesh, Real fraction = 0.3, unsigned seed = 3) {
   jitter(mesh, fraction, seed);
   return mesh;

@@ -14,7 +14,6 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-const Box duct{.periodic = {false, false, true}};
 const std::vector<Vec3> probes{{0.4, 0.6, 0}};
 
 using FlowOnRanks = OnDevices;

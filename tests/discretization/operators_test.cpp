@@ -24,7 +24,6 @@ std::vector<Index> inner_cells(const Mesh& mesh) {
 }
 
 /// Every type of boundary: inflow, outflow, slip and wall on x and y, and periodic in z.
-const Box duct{.periodic = {false, false, true}};
 FlowSettings duct_settings(const Mesh& mesh, Real viscosity) {
   FlowSettings settings = walled(mesh, viscosity);
   settings.boundaries[0].type = BoundaryType::inflow;

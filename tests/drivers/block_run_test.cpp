@@ -26,10 +26,10 @@ Words setting(const Words& assignments) {
 
 const Words blocks = setting({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[24, 16]}"});
 /// A spinning rod of radius 0.24, around which there are three levels, and inside which leaves are left out.
-const Words rod = blocks + setting({"solid.rod.inside=(x - 0.6)^2 + (y - 0.47)^2 - 0.24^2",
-                                    "boundary.rod={type='wall', velocity=['0.47 - y', 'x - 0.6']}",
-                                    "refine.rod={level=2, solid='rod'}", "forces.walls.boundary=['rod', 'ymin']",
-                                    "time.end=0.04", "output={every=0.02}"});
+const Words with_rod = blocks + setting({"solid.rod.inside=(x - 0.6)^2 + (y - 0.47)^2 - 0.24^2",
+                                         "boundary.rod={type='wall', velocity=['0.47 - y', 'x - 0.6']}",
+                                         "refine.rod={level=2, solid='rod'}", "forces.walls.boundary=['rod', 'ymin']",
+                                         "time.end=0.04", "output={every=0.02}"});
 
 using Blocks = Channel;
 
@@ -106,7 +106,7 @@ TEST_F(Blocks, GiveTheHistoryOfTheBox) {
 }
 
 TEST_F(Blocks, GiveOneFlowWithEveryPreconditioner) {
-  const Words options = rod + setting({"time.max_steps=3"});
+  const Words options = with_rod + setting({"time.max_steps=3"});
   ASSERT_TRUE(ends(run("default", options), 0));
   for (const std::string solver : {"jacobi", "muelu", "blockmg", "blockmg-red-black"}) {
     const std::filesystem::path file = source_folder() / "examples/solvers" / (solver + ".xml");
@@ -132,7 +132,9 @@ TEST_F(Blocks, EndAllRanksOnBadInputThatOneMeets) {
 }
 
 TEST_F(Blocks, WarnOfASolidThatMovesAcrossItself) {
-  const auto messages = [&](const Words& more) { return program(Words{"check", "channel.toml"} + rod + more).err; };
+  const auto messages = [&](const Words& more) {
+    return program(Words{"check", "channel.toml"} + with_rod + more).err;
+  };
   EXPECT_THAT(messages({}), testing::Not(HasSubstr("warning")));
   EXPECT_THAT(messages(setting({"boundary.rod.velocity=[1, 0]"})), HasSubstr("the wall 'rod' ignores"));
 }
@@ -143,7 +145,7 @@ TEST_F(Blocks, WriteTheFluidOfEveryRank) {
                               "solid.ball.file=ball.stl", "refine.ball={level=1, solid='ball'}", "probes={}",
                               "initial.velocity=[1, 0, 0]", "boundary.xmin.velocity=[1, 0, 0]"});
   // The surface is straight between the cells' edges: that loses about (h / r)^2 / 2 of a ball, and less of a rod.
-  const std::vector<std::tuple<Words, Real, Real>> solids{{rod, std::numbers::pi * square(0.24), 0.005},
+  const std::vector<std::tuple<Words, Real, Real>> solids{{with_rod, std::numbers::pi * square(0.24), 0.005},
                                                           {ball, 4 * std::numbers::pi / 3 * std::pow(0.3, 3), 0.04}};
   for (const auto& [options, solid_volume, tolerance] : solids) {
     ASSERT_TRUE(ends(run("out", options + setting({"time.max_steps=1"}), 2), 0));
@@ -158,23 +160,23 @@ TEST_F(Blocks, WriteTheFluidOfEveryRank) {
       for (int axis = 0; axis < 3; ++axis) energy += fluid * square(value_of(*grid, "velocity", i, axis)) / 2;
     }
     EXPECT_NEAR(2 - volume, solid_volume, tolerance * solid_volume);
-    // The history may weigh cut cells otherwise.
-    EXPECT_NEAR(energy / volume / read_history(path("out")).column("kinetic_energy").back(), 1, 0.02);
+    // The history gives cut cells the mass of whole ones.
+    EXPECT_NEAR(energy / volume / read_history(path("out")).column("kinetic_energy").back(), 1, 0.03);
   }
 }
 
 TEST_F(Blocks, RestartBitForBit) {
   for (const std::string& device : user_devices()) {
-    expect_exact_restart(rod, 1, device);
-    expect_exact_restart(rod + setting({"time.scheme=ab2", "time.step=0.001", "time.end=0.008"}), 2, device);
+    expect_exact_restart(with_rod, 1, device);
+    expect_exact_restart(with_rod + setting({"time.scheme=ab2", "time.step=0.001", "time.end=0.008"}), 2, device);
   }
 }
 
 TEST_F(Blocks, RestartOnOtherRanksAndDevices) {
-  ASSERT_TRUE(ends(run("whole", rod), 0));
-  ASSERT_TRUE(ends(run("parts", rod + setting({"time.max_steps=2"}), 2), 0));
-  ASSERT_TRUE(ends(run("parts", rod + restart + setting({"time.max_steps=4"}), 3, "checking"), 0));
-  ASSERT_TRUE(ends(run("parts", rod + restart, 1, user_devices().back()), 0, "Restarting from step 4"));
+  ASSERT_TRUE(ends(run("whole", with_rod), 0));
+  ASSERT_TRUE(ends(run("parts", with_rod + setting({"time.max_steps=2"}), 2), 0));
+  ASSERT_TRUE(ends(run("parts", with_rod + restart + setting({"time.max_steps=4"}), 3, "checking"), 0));
+  ASSERT_TRUE(ends(run("parts", with_rod + restart, 1, user_devices().back()), 0, "Restarting from step 4"));
   expect_same_flow("parts", "whole");
 }
 

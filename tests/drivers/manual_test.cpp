@@ -10,10 +10,11 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The fenced blocks of one language in the pages for users, in the order of reading.
-Words blocks_of(const std::string& language) {
+Words fenced_blocks(const std::string& language) {
   const std::string opening = "```" + language + '\n';
   Words blocks;
-  for (const char* page : {"README.md", "docs/case-reference.md", "docs/running.md", "docs/meshes.md", "docs/scaling.md"}) {
+  for (const char* page :
+       {"README.md", "docs/case-reference.md", "docs/running.md", "docs/meshes.md", "docs/scaling.md"}) {
     const std::string text = read_text(source_folder() / page);
     for (std::size_t at = 0; (at = text.find(opening, at)) != std::string::npos;) {
       at += opening.size();
@@ -31,13 +32,13 @@ std::string file_named_by(const std::string& block) {
 TEST(Manual, CommandsSucceed) {
   const Scratch scratch;
   for (const char* entry : {"examples", "Makefile"}) fs::copy(source_folder() / entry, scratch.path() / entry);
-  for (const std::string& block : blocks_of("toml")) {
+  for (const std::string& block : fenced_blocks("toml")) {
     if (!file_named_by(block).empty()) scratch.write(file_named_by(block), block);
   }
 
   // A build cannot run within its own tests, so `make` only has to know its targets.
   const std::string preamble = "PATH=\"$1:$PATH\"; make() { command make --dry-run \"$@\"; }\n";
-  const Words blocks = blocks_of("sh");
+  const Words blocks = fenced_blocks("sh");
   ASSERT_FALSE(blocks.empty());
   for (const std::string& block : blocks) {
     const Words shell{"bash", "-ec", preamble + block, "manual", program_path().parent_path()};
@@ -53,7 +54,7 @@ TEST(Manual, PartsOfCasesFitIntoACase) {
   const std::string mesh = "[mesh]\nfile = 'sphere.msh'\n";
   const std::string rest = "[fluid]\nviscosity = 1\n[time]\nend = 1\n[boundary.default]\ntype = 'outflow'\n";
 
-  const Words blocks = blocks_of("toml");
+  const Words blocks = fenced_blocks("toml");
   ASSERT_FALSE(blocks.empty());
   for (std::string toml : blocks) {
     if (file_named_by(toml).empty()) toml += toml.starts_with("[mesh]") ? rest : mesh + rest;

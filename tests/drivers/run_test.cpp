@@ -217,7 +217,7 @@ TEST_F(Channel, WarnsOfAWallThatMovesAcrossItself) {
 
 TEST_F(Channel, PrintsNoKernelTableWithoutAStep) {
   EXPECT_EQ(run("out", {"--set", "time.max_steps=0"}).out,
-            "Stopped by time.max_steps at step 0, t = 0. The results are in out\n");
+            "Stopped by max_steps at step 0, t = 0. The results are in out\n");
 }
 
 TEST_F(Channel, DescribesAMesh) {

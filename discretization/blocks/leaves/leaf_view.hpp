@@ -27,7 +27,7 @@ HOST_INLINE Rows<W> in_lanes_of(Rows<W> /*row*/, Offset position) {
 template <int D, int N, class Row>
 struct LeafCell {
   static constexpr LeafShape shape() { return {D, N}; }
-  static constexpr int lanes = sizeof(Lanes<float, Row>) / sizeof(float);
+  static constexpr int lanes = sizeof(Lanes<char, Row>);
 
   Row row;
   Index first;  ///< The first lane's row.
