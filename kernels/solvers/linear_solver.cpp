@@ -56,6 +56,7 @@ SolveReport LinearSolver::solve(View<Real> b, Real target, SolutionHistory& hist
 /// The residual that a Krylov method carries along drifts from the true one, and GMRES measures it in another norm. So
 /// the method is started again for as long as the true residual misses the target and still falls.
 SolveReport LinearSolver::iterate(View<const Real> b, const StoppingRule& rule, View<Real> x) {
+  space_.end_watch();  // That of a solve that threw.
   space_.set_norm(rule.norm);
   SolveReport report{.residual = recompute_residual(b, rule.norm, x)};
   report.initial_residual = report.residual;

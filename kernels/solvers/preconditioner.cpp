@@ -70,7 +70,32 @@ class Jacobi final : public Preconditioner {
   std::optional<SellMatrix<float>> diagonal_;
 };
 
-MueLuHierarchy set_up_muelu(const Distribution& rows, const LinearSystem& system, const SolverSettings& settings) {
+/// Whether many rows are coupled to one with a far smaller diagonal, as at the surface between two fluids.
+bool has_jumps(const Distribution& rows, const CsrMatrix& A) {
+  constexpr Real jump = 50;
+  constexpr Real share_of_rows = 1e-3;
+  const std::vector<Real> diagonal = diagonal_of(A, rows);
+  Real count = 0;
+  for (Index row = 0; row < A.rows(); ++row) {
+    const auto is_across = [&](Offset k) {
+      const GlobalIndex column = A.column_ids[A.column[k]];
+      return A.value[k] != 0 && rows.owns(column) && diagonal[row] > jump * diagonal[column - rows.first()];
+    };
+    Offset k = A.row_start[row];
+    while (k < A.row_start[row + 1] && !is_across(k)) ++k;
+    count += k < A.row_start[row + 1] ? 1 : 0;
+  }
+  return rows.communicator().sum(count) > share_of_rows * static_cast<Real>(rows.total());
+}
+
+/// Aggregates must not cross a jump, and prolongations must. This list needs more memory than the usual one.
+constexpr const char* list_for_jumps = R"(<ParameterList name="MueLu">
+  <Parameter name="aggregation: drop tol" type="double" value="0.02"/>
+  <Parameter name="sa: use filtered matrix" type="bool" value="false"/>
+</ParameterList>)";
+
+MueLuHierarchy set_up_muelu(const Distribution& rows, const LinearSystem& system, SolverSettings settings) {
+  if (settings.muelu_list.empty() && has_jumps(rows, system.matrix)) settings.muelu_list = list_for_jumps;
   const int ranks = rows.communicator().fortran_handle();
   if (!rows.communicator().halo_mode().loops_back) return {ranks, system, settings};
   return {ranks, {with_original_columns(system.matrix, rows), system.dimension, system.coordinates}, settings};

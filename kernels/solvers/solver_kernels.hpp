@@ -120,12 +120,13 @@ struct AxpyMagnitudes {
   }
 };
 
-/// What new values have done to a matrix. The totals are its trace, the number of rows that do not sum to zero, and the
-/// largest factors by which a diagonal has grown and shrunk beside `reference`.
+/// What new values have done to a matrix. The sums are its trace, the number of rows that do not sum to zero, and a
+/// checksum of those rows and of the zero entries. The maxima are the factors by which diagonals have grown and shrunk
+/// beside `reference`.
 struct SurveyRows {
   static constexpr std::string_view name = "survey_rows";
   static constexpr Family family = Family::spmv;
-  using Result = Totals<2, 2>;
+  using Result = Totals<3, 2>;
   SourcedRows A;
   View<const Real> reference;
   View<Real> diagonal;  ///< Without its sign.
@@ -138,15 +139,19 @@ struct SurveyRows {
     Real own = 0;
     Real sum = 0;
     Real magnitude = 0;
+    int zeros = 0;
     A.for_each(row, [&](Index column, Real a) {
       own += column == row ? a : 0;
       sum += a;
       magnitude += fabs(a);
+      zeros += a == 0 ? 1 : 0;
     });
     totals.add(0, own + 0 * magnitude);  // The trace is not finite if any entry is not.
-    totals.add(1, fabs(sum) > zero_row_sum * magnitude ? 1 : 0);
-    totals.raise(0, fabs(own) / before);  // 0 / 0 raises nothing.
-    totals.raise(1, before / fabs(own));
+    const int anchors = fabs(sum) > zero_row_sum * magnitude ? 1 : 0;
+    totals.add(1, anchors);
+    totals.add(2, (anchors + 2.0 * zeros) * (1 + row % 1021));
+    totals.raise(0, fabs(own) == before ? 1 : fabs(own) / before);
+    totals.raise(1, fabs(own) == before ? 1 : before / fabs(own));
     diagonal.store(row, fabs(own));
     row_sum.store(row, sum);
   }

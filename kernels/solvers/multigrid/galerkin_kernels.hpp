@@ -51,7 +51,7 @@ struct ProductTerms {
   }
 };
 
-/// Some consecutive entries of one row. They end where the next chunk begins.
+/// Some consecutive entries of one row, or on the CPU all. They end where the next chunk begins.
 struct alignas(8) Chunk {
   static constexpr int width = 16;
   Index row;
@@ -67,23 +67,97 @@ struct SumTerms {
   Terms terms;
   View<const Chunk> chunks;
   CompressedRows result;
-  Cost cost;  ///< Of a chunk.
+  View<Index> place;  ///< Of each column in the present row. Only the CPU, which does one row at a time, is given it.
+  Cost cost;          ///< Of a chunk.
 
   Cost cost_per_row() const { return cost; }
 
   HOST_DEVICE void operator()(Index number) const {
     const Chunk chunk = chunks[number];
     const int count = chunks[number + 1].first - chunk.first;
-    // On the CPU, columns as wide as the sums make the comparison one vector instruction.
-    std::conditional_t<on_gpu, Index, Offset> columns[Chunk::width];
+    if (!on_gpu && place) return sum_row(chunk, count);
+    Index columns[Chunk::width];
     Real sums[Chunk::width] = {};
     UNROLL for (int j = 0; j < Chunk::width; ++j) columns[j] = result.column[chunk.first + (j < count ? j : 0)];
     terms.for_each(chunk.row, [&](Index column, Real term) {
-      for (int j = 0; j < Chunk::width; ++j) sums[j] += columns[j] == column ? term : 0;
+      UNROLL for (int j = 0; j < Chunk::width; ++j) sums[j] += columns[j] == column ? term : 0;
     });
     UNROLL for (int j = 0; j < Chunk::width; ++j) {
       if (j < count) result.value.store(chunk.first + j, sums[j]);
     }
+  }
+
+  HOST_DEVICE void sum_row(Chunk chunk, int count) const {
+    for (Index k = chunk.first; k < chunk.first + count; ++k) {
+      place.store(result.column[k], k);
+      result.value.store(k, 0);
+    }
+    terms.for_each(chunk.row, [&](Index column, Real term) { result.value.data[place[column]] += term; });
+  }
+};
+
+/// The diagonal, and the factor by which it has grown since the set-up. The first run keeps that one. The sums are the
+/// logarithms of the factors, and their number.
+struct MeasureGrowth {
+  static constexpr std::string_view name = "measure_growth";
+  static constexpr Family family = Family::spmv;
+  using Result = Totals<2>;
+  SourcedRows A;
+  bool is_first;
+  View<float> first_diagonal;
+  View<Real> diagonal;
+  View<float> growth;
+
+  Cost cost_per_row() const {
+    return {.bytes = A.bytes() + 2 * sizeof(float) + sizeof(Real), .flops = A.pattern.entries_per_row};
+  }
+
+  HOST_DEVICE void operator()(Index row, Result& totals) const {
+    const float kept = first_diagonal[row];
+    const Real d = A.diagonal(row);
+    const float first = is_first ? static_cast<float>(d) : kept;
+    const bool is_live = d > 0 && first > 0;
+    const float factor = is_live ? static_cast<float>(d) / first : 1;
+    if (is_first) first_diagonal.store(row, first);
+    diagonal.store(row, d);
+    growth.store(row, factor);
+    totals.add(0, std::log(factor));
+    totals.add(1, is_live ? 1 : 0);
+  }
+};
+
+/// A row that a region of large coefficients has swallowed would weld its whole aggregate to that region, and on
+/// coarser levels the regions to each other. So it joins the aggregate of its strongest neighbour that has grown less.
+struct Regroup {
+  static constexpr std::string_view name = "regroup";
+  static constexpr Family family = Family::axpy;
+  static constexpr float jump = 3;
+  SourcedRows A;
+  Index rows;
+  View<const Real> diagonal;
+  View<const float> growth;
+  float usual_growth;
+  CompressedRows P;
+  View<const Index> first_aggregate;
+  View<Index> aggregate;
+
+  Cost cost_per_row() const { return {.bytes = sizeof(float) + 2 * sizeof(Index)}; }
+
+  HOST_DEVICE void operator()(Index row) const {
+    Index chosen = first_aggregate[row];
+    const float own = growth[row];
+    if (own > jump * usual_growth) {
+      Real strongest = 0.02 * diagonal[row];
+      A.for_each(row, [&](Index column, Real a) {
+        if (column >= rows || -a <= strongest || jump * growth[column] > own) return;
+        P.for_each(row, [&](Index possible, Real /*weight*/) {
+          if (possible != first_aggregate[column]) return;
+          chosen = possible;
+          strongest = -a;
+        });
+      });
+    }
+    aggregate.store(row, chosen);
   }
 };
 
@@ -96,11 +170,10 @@ struct SmoothProlongation {
   View<const Index> aggregate;
   Real damping;
   CompressedRows P;
-  View<Real> diagonal;
   float entries_per_row;  ///< Of P.
 
   Cost cost_per_row() const {
-    return {.bytes = A.bytes() + 2 * sizeof(Index) + sizeof(Real) + entries_per_row * (sizeof(Index) + sizeof(Real)),
+    return {.bytes = A.bytes() + 2 * sizeof(Index) + entries_per_row * (sizeof(Index) + sizeof(Real)),
             .flops = A.pattern.entries_per_row * (entries_per_row + 1)};
   }
 
@@ -112,7 +185,6 @@ struct SmoothProlongation {
       d += column == row ? a : 0;
       row_sum += a;
     });
-    diagonal.store(row, d);
     const Real factor = d > 0 ? -damping / d : 0;
     Real rest = 1 + factor * row_sum;
     Index own_entry = no_index;

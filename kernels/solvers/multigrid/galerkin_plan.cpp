@@ -60,6 +60,7 @@ class GalerkinPlanner {
     multiply_patterns(columns.local(fine_.A.column_ids));
     join_parts();
     describe_transfers(entries);
+    plan_.columns = numbers_.size();
     return std::move(plan_);
   }
 

@@ -12,6 +12,7 @@ namespace eddyline {
 
 /// Coarse rows and columns share one local numbering, in which this rank's own come first.
 struct GalerkinPlan {
+  Index columns = 0;             ///< The end of that numbering.
   Ragged<Index> P;               ///< The rank's rows, then those of A's ghost columns.
   std::vector<Index> aggregate;  ///< Of the same rows.
   Ragged<TransposedRows::Entry> R;

@@ -16,9 +16,14 @@ Array<Index> upload_starts(Device& device, const std::vector<Offset>& start) {
 
 GalerkinProduct::GalerkinProduct(Device& device, const GalerkinPlan& plan, double entries_per_row)
     : device_(&device),
+      communicator_(plan.ghost_rows->communicator()),
       fine_rows_(plan.AP.size()),
       coarse_rows_(plan.coarse.size()),
+      first_aggregate_(device, plan.aggregate),
       aggregate_(device, plan.aggregate),
+      first_diagonal_(device, fine_rows_),
+      growth_(device, fine_rows_),
+      place_(device, device.kind() == DeviceKind::cpu ? plan.columns : 0),
       diagonal_(device, fine_rows_),
       P_{upload_starts(device, plan.P.start),
          {device, plan.P.values},
@@ -37,9 +42,10 @@ GalerkinProduct::GalerkinProduct(Device& device, const GalerkinPlan& plan, doubl
 }
 
 GalerkinProduct::Matrix GalerkinProduct::upload_product(const Ragged<Index>& pattern, Offset values) {
+  const Offset width = device_->kind() == DeviceKind::cpu ? pattern.start.back() : Chunk::width;
   std::vector<Chunk> chunks;
   for (Index row = 0; row < pattern.size(); ++row) {
-    for (Offset first = pattern.start[row]; first < pattern.start[row + 1]; first += Chunk::width) {
+    for (Offset first = pattern.start[row]; first < pattern.start[row + 1]; first += width) {
       chunks.push_back({row, static_cast<Index>(first)});
     }
   }
@@ -51,16 +57,36 @@ template <class Terms>
 SumTerms<Terms> GalerkinProduct::sum_into(Matrix& result, const Terms& terms, double read, double count) {
   const double bytes = read + static_cast<double>(3 * result.column.bytes() + result.chunks.bytes());
   const double chunks = std::max(result.all_chunks().size(), 1);
-  return {terms, result.chunks.view(), result.view(), {.bytes = bytes / chunks, .flops = 2 * count / chunks}};
+  return {terms,
+          result.chunks.view(),
+          result.view(),
+          place_.view(),
+          {.bytes = bytes / chunks, .flops = 2 * count / chunks}};
 }
 
-void GalerkinProduct::run(const SourcedRows& A, Real max_eigenvalue) {
+void GalerkinProduct::regroup(const SourcedRows& A, std::optional<float>& usual_growth) {
+  const Range all{0, fine_rows_};
+  const MeasureGrowth measure{A, !std::exchange(has_run_, true), first_diagonal_.view(), diagonal_.view(),
+                              growth_.view()};
+  if (usual_growth) {
+    launch(*device_, all, measure);
+  } else {
+    const auto totals = reduce(*device_, communicator_, all, measure);
+    usual_growth = static_cast<float>(std::exp(totals.sum(0) / std::max(totals.sum(1), 1.0)));
+  }
+  launch(*device_, all,
+         Regroup{A, fine_rows_, diagonal_.view(), growth_.view(), *usual_growth, P_.view(), first_aggregate_.view(),
+                 aggregate_.view()});
+}
+
+void GalerkinProduct::run(const SourcedRows& A, Real max_eigenvalue, std::optional<float>& usual_growth) {
+  regroup(A, usual_growth);
   const auto entries = static_cast<double>(R_entries_.size());
   const double per_fine_row = entries / std::max(fine_rows_, 1);
   const TransposedRows R{R_start_.view(), R_entries_.view(), P_.value.view()};
-  launch(*device_, {0, fine_rows_},
-         SmoothProlongation{A, aggregate_.view(), 4 / (3 * max_eigenvalue), P_.view(), diagonal_.view(),
-                            static_cast<float>(per_fine_row)});
+  launch(
+      *device_, {0, fine_rows_},
+      SmoothProlongation{A, aggregate_.view(), 4 / (3 * max_eigenvalue), P_.view(), static_cast<float>(per_fine_row)});
   launch(*device_, {0, coarse_rows_},
          CoarseMagnitude{R, diagonal_.view(), coarse_.value.view().from(coarse_.column.size()),
                          static_cast<float>(entries / std::max(coarse_rows_, 1))});

@@ -12,8 +12,9 @@ class GalerkinProduct {
   /// `entries_per_row` are those of A.
   GalerkinProduct(Device& device, const GalerkinPlan& plan, double entries_per_row);
 
-  /// `max_eigenvalue` is that of diag(A)^-1 A. Collective.
-  void run(const SourcedRows& A, Real max_eigenvalue);
+  /// `max_eigenvalue` is that of diag(A)^-1 A. `usual_growth` is that of a typical diagonal
+  /// since the set-up: the finest level finds it, and the others are given it. Collective.
+  void run(const SourcedRows& A, Real max_eigenvalue, std::optional<float>& usual_growth);
 
   /// The arrays that the sources of the coarse level's matrices refer to.
   View<Real> prolongation() { return P_.value.view(); }
@@ -37,15 +38,20 @@ class GalerkinProduct {
     Range all_chunks() const { return {0, static_cast<Index>(chunks.size()) - 1}; }
   };
 
+  void regroup(const SourcedRows& A, std::optional<float>& usual_growth);
   Matrix upload_product(const Ragged<Index>& pattern, Offset values);
   /// `read` is the traffic of the factors, and `count` the number of terms.
   template <class Terms>
   SumTerms<Terms> sum_into(Matrix& result, const Terms& terms, double read, double count);
 
   Device* device_;
+  Communicator communicator_;
+  bool has_run_ = false;
   Index fine_rows_;
-  Index coarse_rows_;  ///< With those that this rank adds to.
-  Array<Index> aggregate_;
+  Index coarse_rows_;                         ///< With those that this rank adds to.
+  Array<Index> first_aggregate_, aggregate_;  ///< Those of ghost rows never change.
+  Array<float> first_diagonal_, growth_;
+  Array<Index> place_;
   Array<Real> diagonal_;
   Matrix P_;
   Array<Index> R_start_;

@@ -44,12 +44,13 @@ template <class T>
 void HierarchyUpdate<T>::run(View<const Real> values) {
   const Profile::Scope scope(device_.profile(), "amg_update");
   View<const Real> magnitudes;
+  std::optional<float> usual_growth;
   for (std::size_t number = 0; number < levels_.size(); ++number) {
     DeviceLevel<T>& level = levels_[number];
     if (number == products_.size() && coarsest_) {
       renew_inverse(values, magnitudes, level);
     } else if (const Real max_eigenvalue = renew_operator(values, magnitudes, level); number < products_.size()) {
-      products_[number].run(level.A.rows_of(values), max_eigenvalue);
+      products_[number].run(level.A.rows_of(values), max_eigenvalue, usual_growth);
       values = products_[number].coarse_values();
       magnitudes = products_[number].magnitudes();
     }

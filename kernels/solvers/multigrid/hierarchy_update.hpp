@@ -9,7 +9,7 @@
 
 namespace eddyline {
 
-/// Fills a hierarchy from new values of its finest matrix. Aggregates and patterns stay, and so do the smoothers'
+/// Fills a hierarchy from new values of its finest matrix. Coarse rows and patterns stay, and so do the smoothers'
 /// polynomials and the recorded cycle: a level whose largest eigenvalue has grown is scaled down instead.
 /// Every call is collective.
 template <class T>

@@ -7,6 +7,8 @@ namespace eddyline {
 GPU_KERNEL(SumTerms<FineProduct>);
 GPU_KERNEL(SumTerms<CoarseProduct>);
 GPU_KERNEL(SumTerms<TripleProduct>);
+GPU_KERNEL(MeasureGrowth);
+GPU_KERNEL(Regroup);
 GPU_KERNEL(SmoothProlongation);
 GPU_KERNEL(CoarseMagnitude);
 GPU_KERNEL(AddContributions);

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+
+#include "kernels/solvers/linear_solver.hpp"
+#include "kernels/solvers/rebuild_rule.hpp"
+#include "kernels/solvers/stored_operator.hpp"
+
+namespace eddyline {
+
+/// What a residual's norm is divided by.
+enum class ResidualUnit {
+  absolute,
+  openfoam  ///< sum |A x - A m| + |b - A m|, where x is the first guess and m its mean.
+};
+
+/// Solves one system after another on one pattern, and does no more for each than its values call for: it keeps the
+/// preconditioner, updates it, or builds it anew. The matrices may be negative definite. Every call is collective.
+class SequenceSolver {
+ public:
+  struct Counts {
+    long set_ups = 0;
+    long updates = 0;
+  };
+
+  /// The pattern has a `source` for each entry, below `value_count`.
+  SequenceSolver(Device& device, const Communicator& communicator, CsrMatrix pattern, Index value_count,
+                 SolverSettings settings);
+
+  /// To be filled before each `take_values`.
+  View<Real> values() { return values_.view(); }
+  /// Throws `InputError` if one is not finite.
+  void take_values();
+
+  Index vector_size() const { return A_->columns(); }
+  /// It overwrites b. A right-hand side that no x can meet to the rule's bound is a failure.
+  SolveReport solve(View<Real> b, StoppingRule rule, ResidualUnit unit, View<Real> x);
+
+  /// With the last values, as they were given.
+  CsrMatrix download_matrix() const;
+  const Distribution& rows() const { return A_->rows(); }
+  int singular_regions() const { return solver_->singular_regions(); }
+  const Counts& counts() const { return counts_; }
+
+ private:
+  void fill_in_values(Real factor, CsrMatrix& matrix) const;
+  void set_up();
+  Real openfoam_unit(View<const Real> b, View<Real> x);
+
+  Device& device_;
+  SolverSettings settings_;
+  LinearSystem system_;
+  std::shared_ptr<StoredOperator> A_;
+  Range own_;
+  Array<Real> values_;
+  Array<Real> reference_;  ///< The diagonal that the preconditioner was made for.
+  Array<Real> spare_;
+  Array<Real> row_sums_;
+  Real sign_ = 1;       ///< The given matrix is this times `A_`.
+  Real structure_ = 0;  ///< The checksum of what decides the singular regions, at the last set-up.
+  RebuildRule rebuild_rule_;
+  std::unique_ptr<LinearSolver> solver_;
+  Counts counts_;
+};
+
+}  // namespace eddyline
