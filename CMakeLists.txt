@@ -14,6 +14,7 @@ add_subdirectory(kernels)
 add_subdirectory(meshes)
 add_subdirectory(discretization)
 add_subdirectory(drivers)
+include(cmake/Install.cmake)
 
 if(EDDYLINE_TESTS)
   enable_testing()

@@ -1,5 +1,8 @@
-eddyline_layer(drivers EXCLUDE main.cpp
-  PUBLIC eddyline::discretization nlohmann_json::nlohmann_json
+add_subdirectory(api)
+file(GLOB api_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} api/*.cpp)
+
+eddyline_layer(drivers EXCLUDE main.cpp ${api_sources}
+  PUBLIC eddyline::discretization eddyline::api nlohmann_json::nlohmann_json
   PRIVATE tomlplusplus::tomlplusplus muparser::muparser HDF5::HDF5 MPI::MPI_CXX eddyline::vtk ${CMAKE_DL_LIBS})
 
 add_executable(eddyline main.cpp)
