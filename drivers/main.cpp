@@ -108,10 +108,26 @@ CLI::App* add_mesh(CLI::App& app, MeshOptions& options) {
   return command;
 }
 
+CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
+  CLI::App* command = app.add_subcommand("solve", "Solve a linear system");
+  command->add_option("MATRIX", options.matrix, "A Matrix Market file, or the folder of a dumped system")
+      ->type_name("")
+      ->required();
+  command->add_option("--rhs", options.right_hand_side, "The right-hand side; by default ones")->type_name("FILE");
+  command->add_option("--solver", options.solver_file, "Trilinos XML or AmgX settings")->type_name("FILE");
+  add_optional(*command, "--tolerance", "T", options.tolerance, "Relative to the right-hand side, in the 2-norm");
+  command->add_option("--output", options.solution_file, "Write the solution, as Matrix Market")->type_name("FILE");
+  command->add_option("--ranks-per-solver", options.ranks_per_solver, "Merge the rows of this many ranks")
+      ->type_name("N");
+  add_device(*command, options.device);
+  add_json(*command, options.json);
+  return command;
+}
+
 CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
   CLI::App* command =
       app.add_subcommand("bench", "Time kernels, the pressure solver, a step or overlap, or measure the machine");
-  command->add_option("NAME", options.name, "kernels, amg, blocks, step, overlap or machine")->required();
+  command->add_option("NAME", options.name, "kernels, amg, library, blocks, step, overlap or machine")->required();
   add_optional(*command, "--size", "N", options.size, "The size of its problem")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
   add_device(*command, device);
@@ -119,7 +135,7 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
   command->add_option("--case", options.case_file, "The case whose steps are timed")->type_name("FILE");
   add_overrides(*command, options.overrides);
   command->add_option("--solver", options.solver_file, "The settings of the pressure solver")->type_name("FILE");
-  command->add_option("--problem", options.problem, "Of the benchmark 'blocks': P, J, long or sphere")
+  command->add_option("--problem", options.problem, "P or J; for the benchmark 'blocks' also long or sphere")
       ->type_name("NAME");
   add_optional(*command, "--output", "FILE", options.output, "Of the benchmark 'machine'; by default machine.json");
   return command;
@@ -162,6 +178,7 @@ void carry_out(int argc, char** argv) {
   CaseOptions check;
   PartitionOptions partition;
   MeshOptions mesh;
+  SolveOptions solve;
   BenchOptions bench;
   std::string bench_device = "auto";
 
@@ -173,6 +190,7 @@ void carry_out(int argc, char** argv) {
   const CLI::App* partition_command = add_partition(app, partition);
   const CLI::App* mesh_command = add_mesh(app, mesh);
   const CLI::App* estimate_command = add_estimate(app, estimate);
+  const CLI::App* solve_command = add_solve(app, solve);
   CLI::App* bench_command = add_bench(app, bench, bench_device);
   for (CLI::App* command : {run_command, bench_command}) add_overlap(*command, halo_mode);
   if (!parse(app, argc, argv, Communicator::world())) return;
@@ -183,6 +201,7 @@ void carry_out(int argc, char** argv) {
   if (partition_command->parsed()) partition_mesh(partition, world);
   if (mesh_command->parsed()) show_mesh(mesh, world);
   if (estimate_command->parsed()) estimate_case(estimate, world);
+  if (solve_command->parsed()) solve_system(solve, world);
   if (bench_command->parsed()) run_bench(bench, *choose_device(bench_device, world), world);
 }
 

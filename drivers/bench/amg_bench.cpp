@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "core/error.hpp"
@@ -21,9 +22,36 @@ std::vector<Real> right_hand_side(const LinearSystem& system, const Distribution
   return host_product(system.matrix, rows, values);
 }
 
+/// The values of J(n) on the pattern of P(n), with the spheres moved by `shift` cells along x.
+std::vector<Real> bubble_values(const LinearSystem& cube, const Distribution& rows, int shift) {
+  const Real n = std::round(std::cbrt(static_cast<Real>(rows.total())));
+  std::vector<Real> density(rows.owned());
+  for (Index row = 0; row < rows.owned(); ++row) {
+    const auto from_centre = [&](int axis) {
+      return std::remainder((cube.coordinates[3 * row + axis] + 0.5 - (axis == 0 ? shift : 0)) / n - 0.125, 0.25);
+    };
+    density[row] = std::hypot(from_centre(0), from_centre(1), from_centre(2)) < 0.08 ? 1e-3 : 1;
+  }
+  const CsrMatrix& A = cube.matrix;
+  const std::vector<Real> of_column = values_at(rows, density, A.column_ids);
+  std::vector<Real> values(A.entries());
+  for (Index row = 0; row < A.rows(); ++row) {
+    const Offset sides = 7 - (A.row_start[row + 1] - A.row_start[row]);
+    Real sum = static_cast<Real>(sides) / density[row];
+    Offset diagonal = 0;
+    for (Offset k = A.row_start[row]; k < A.row_start[row + 1]; ++k) {
+      if (A.column[k] == row) diagonal = k;
+      values[k] = A.column[k] == row ? 0 : -2 / (density[row] + of_column[A.column[k]]);
+      sum -= values[k];
+    }
+    values[diagonal] = sum;
+  }
+  return values;
+}
+
 class AmgBench {
  public:
-  AmgBench(const BenchMatrix& matrix, Device& device, const Communicator& communicator)
+  AmgBench(BenchMatrix& matrix, Device& device, const Communicator& communicator)
       : system_(matrix.system),
         settings_(matrix.solver),
         tolerance_(settings_.tolerance.value_or(bench_tolerance)),
@@ -39,13 +67,14 @@ class AmgBench {
         fmt::format("{:9} {:>10} {:>9} {:>9} {:>10}\n", "", "iterations", "residual", "set-up/s", "solve/ms");
   }
 
-  BenchReport run() {
+  BenchReport run(bool moves_bubbles) {
     report_.json.update(enter("eddyline", solve_on_device()));
     const bool has_peer = settings_.preconditioner == PreconditionerType::muelu && settings_.method == KrylovMethod::cg;
-    if (device_.kind() == DeviceKind::cpu && has_peer) {
+    if (device_.kind() == DeviceKind::cpu && has_peer && !moves_bubbles) {
       report_.json["trilinos"] =
           enter("trilinos", solve_with_trilinos(communicator_.fortran_handle(), system_, settings_, b_, tolerance_));
     }
+    if (moves_bubbles) solve_after_new_values();
     add_solve_kernels(device_, communicator_, table_, report_);
     return report_;
   }
@@ -59,6 +88,37 @@ class AmgBench {
     table_ = std::move(timed.table);
     timed.solve.seconds_setup = seconds_setup;
     return timed.solve;
+  }
+
+  /// The set-up time of the line "moved" is that of the update, from values that are on the device.
+  void solve_after_new_values() {
+    SolverSettings settings = settings_;
+    settings.takes_new_values = true;
+    const Stopwatch setup;
+    LinearSolver solver(device_, communicator_, system_, settings);
+    const double seconds_setup = setup.seconds();
+    TimedSolve first = time_solve(device_, solver, b_, tolerance_).solve;
+    first.seconds_setup = seconds_setup;
+    report_.json["renewable"] = enter("renewable", first);
+
+    system_.matrix.value = bubble_values(system_, rows_, 1);
+    const Array<Real> values(device_, system_.matrix.value);
+    double seconds_update = std::numeric_limits<double>::infinity();
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      communicator_.barrier();
+      const Stopwatch update;
+      solver.update_operator(values.view());
+      solver.update_preconditioner(values.view());
+      device_.wait(Stream::main);
+      seconds_update = std::min(seconds_update, communicator_.max(update.seconds()));
+    }
+    TimedSolve moved = time_solve(device_, solver, b_, tolerance_).solve;
+    moved.seconds_setup = seconds_update;
+    report_.json["moved"] = enter("moved", moved);
+    const double bytes = communicator_.max(static_cast<double>(device_.bytes_in_use()));
+    report_.json["moved"]["device_bytes"] = bytes;
+    report_.text += fmt::format("\nNew values take {:.2f} ms, and being ready for them {:.3f} GB\n",
+                                1e3 * seconds_update, bytes / 1e9);
   }
 
   /// Checks a solution on the host, and adds its line to the text.
@@ -79,7 +139,7 @@ class AmgBench {
             {"seconds_solve", seconds_solve}};
   }
 
-  const LinearSystem& system_;
+  LinearSystem& system_;
   const SolverSettings& settings_;
   Real tolerance_;
   Device& device_;
@@ -93,8 +153,15 @@ class AmgBench {
 }  // namespace
 
 BenchReport bench_amg(const BenchOptions& options, Device& device, const Communicator& communicator) {
-  const BenchMatrix matrix = bench_matrix(options, device.kind() == DeviceKind::gpu ? 200 : 100, communicator);
-  return AmgBench(matrix, device, communicator).run();
+  const std::string problem = options.problem.value_or("P");
+  if (problem != "P" && problem != "J") throw InputError({"--problem"}, "the benchmark 'amg' has the problems P and J");
+  if (options.problem && !options.case_file.empty()) throw InputError({"--problem"}, "a case brings its own matrix");
+  BenchMatrix matrix = bench_matrix(options, device.kind() == DeviceKind::gpu ? 200 : 100, communicator);
+  if (problem == "J") {
+    matrix.name.front() = 'J';
+    matrix.system.matrix.value = bubble_values(matrix.system, {communicator, matrix.system.matrix.rows()}, 0);
+  }
+  return AmgBench(matrix, device, communicator).run(problem == "J");
 }
 
 }  // namespace eddyline

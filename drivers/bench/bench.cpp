@@ -16,14 +16,16 @@ BenchReport measure(const BenchOptions& options, Device& device, const Communica
   if (options.output && options.name != "machine")
     throw InputError({"--output"}, "only the benchmark 'machine' writes a file");
   if (options.name == "blocks") return bench_blocks(options, device, communicator);
-  if (options.problem) throw InputError({"--problem"}, "only the benchmark 'blocks' has problems to choose from");
-  if (options.name == "kernels") return bench_kernels(options, device, communicator);
   if (options.name == "amg") return bench_amg(options, device, communicator);
+  if (options.problem)
+    throw InputError({"--problem"}, "only the benchmarks 'amg' and 'blocks' have problems to choose from");
+  if (options.name == "kernels") return bench_kernels(options, device, communicator);
+  if (options.name == "library") return bench_library(options, device, communicator);
   if (options.name == "step") return bench_step(options, device, communicator);
   if (options.name == "overlap") return bench_overlap(options, device, communicator);
   if (options.name == "machine") return bench_machine(options, device, communicator);
   throw InputError({}, fmt::format("there is no benchmark '{}'", options.name),
-                   spelling_hint(options.name, {"kernels", "amg", "blocks", "step", "overlap", "machine"}));
+                   spelling_hint(options.name, {"kernels", "amg", "library", "blocks", "step", "overlap", "machine"}));
 }
 
 }  // namespace

@@ -17,8 +17,12 @@ struct BenchReport {
 /// SpMV, AXPY and DOT, beside cuSPARSE on a GPU and Tpetra on the CPU.
 BenchReport bench_kernels(const BenchOptions& options, Device& device, const Communicator& communicator);
 
-/// One solve from zero. On the CPU, plain Tpetra, Belos and MueLu solve the same system.
+/// One solve from zero, and for J(n) another after new values. On the CPU, plain Tpetra, Belos and MueLu solve the same
+/// system.
 BenchReport bench_amg(const BenchOptions& options, Device& device, const Communicator& communicator);
+
+/// A cavity's pressure system through the C interface: new values in, a solve, and the solution out.
+BenchReport bench_library(const BenchOptions& options, Device& device, const Communicator& communicator);
 
 /// One solve from zero on a block grid, with each preconditioner.
 BenchReport bench_blocks(const BenchOptions& options, Device& device, const Communicator& communicator);

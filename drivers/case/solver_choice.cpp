@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/log.hpp"
+
 namespace eddyline {
 
 SolverSettings choose_solver(const MeshSource& mesh, const std::string& file, const Place& place) {
@@ -12,6 +14,7 @@ SolverSettings choose_solver(const MeshSource& mesh, const std::string& file, co
     throw InputError(place, fmt::format("'{}' chooses BlockMG, which needs a block grid", file),
                      "choose MueLu, or mesh.kind = \"blocks\"");
   }
+  if (settings.stopping_rule) log::info("{}: a run stops each solve by [pressure] tolerance, not by AmgX's rule", file);
   return settings;
 }
 

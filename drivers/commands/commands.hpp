@@ -42,10 +42,22 @@ struct MeshOptions {
   bool json = false;
 };
 
+struct SolveOptions {
+  std::string matrix;  ///< A Matrix Market file, or the folder of a dump.
+  std::string right_hand_side;
+  std::string solver_file;
+  std::string solution_file;
+  std::optional<double> tolerance;
+  std::string device = "auto";
+  int ranks_per_solver = 0;
+  bool json = false;
+};
+
 void run_case(const RunOptions& options, const Communicator& communicator);
 void estimate_case(const EstimateOptions& options, const Communicator& communicator);
 void check_case(const CaseOptions& options, const Communicator& communicator);
 void partition_mesh(const PartitionOptions& options, const Communicator& communicator);
 void show_mesh(const MeshOptions& options, const Communicator& communicator);
+void solve_system(const SolveOptions& options, const Communicator& communicator);
 
 }  // namespace eddyline
