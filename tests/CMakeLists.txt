@@ -25,6 +25,6 @@ function(eddyline_tests layer)
   endforeach()
 endfunction()
 
-foreach(folder IN ITEMS core kernels meshes discretization drivers validation)
+foreach(folder IN ITEMS core kernels meshes discretization drivers api validation)
   add_subdirectory(${folder})
 endforeach()
