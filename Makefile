@@ -5,7 +5,7 @@ BUILD := build$(addprefix /,$(filter-out default ci,$(PRESET)))
 
 FOLDERS := core kernels meshes discretization drivers tests
 
-.PHONY: build test demo validate lint lint-format lint-tidy configure lint-tools clean
+.PHONY: build test demo validate test-openfoam lint lint-format lint-tidy configure lint-tools clean
 .NOTPARALLEL:
 
 build: configure
@@ -24,10 +24,15 @@ validate: configure
 	cmake --build $(BUILD) --target validate
 	$(BUILD)/bin/validate
 
+# Needs OpenFOAM: a loaded environment, or CONDA_FOAM=DIR for conda-forge's. CASES picks some of the comparisons.
+test-openfoam: configure
+	cmake --build $(BUILD) --target eddyline eddyline_solver
+	tests/openfoam/compare $(BUILD) $(CASES) $(addprefix --conda ,$(CONDA_FOAM))
+
 lint: lint-format lint-tidy
 
 lint-format: lint-tools
-	find $(FOLDERS) -regex '.*\.\(cpp\|hpp\|cu\|cuh\)' -exec clang-format --dry-run --Werror {} +
+	find $(FOLDERS) -regex '.*\.\(cpp\|hpp\|cu\|cuh\|h\|C\|H\)' -exec clang-format --dry-run --Werror {} +
 
 # Every C++ unit that the build has. Headers are checked through the sources that include them.
 lint-tidy: lint-tools configure

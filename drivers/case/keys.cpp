@@ -127,7 +127,7 @@ TableKeys time_keys() {
 TableKeys pressure_keys() {
   return {.name = "pressure", .keys = {
     {.name = "solver", .type = path, .otherwise = "CG with MueLu; on blocks with BlockMG",
-     .meaning = "A Teuchos XML file: a Stratimikos list, or a bare MueLu list."},
+     .meaning = "A Stratimikos list or a bare MueLu list, as Teuchos XML, or AmgX settings."},
     {.name = "tolerance", .otherwise = fmt::format("the solver file's, or else {}", default_pressure_tolerance),
      .limits = {.lowest = 0, .highest = 1, .is_open = true},
      .meaning = "A solve ends when the cells' net outflow is this share of the flow through them (root mean squares)."},
