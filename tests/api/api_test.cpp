@@ -3,6 +3,7 @@
 #include <eddyline/solver.hpp>
 
 #include "core/error.hpp"
+#include "core/memory/array.hpp"
 #include "drivers/api/dump.hpp"
 #include "tests/kernels/matrices.hpp"
 #include "tests/support/devices.hpp"

@@ -62,7 +62,7 @@ TEST(Solve, ExitsWithTheCauseOfAFailure) {
 
 TEST(NewValues, CostFewMoreIterationsInBothBenchmarks) {
   const auto bubbles = json_of({"bench", "amg", "--problem", "J", "--size", "40"});
-  EXPECT_LE(bubbles["moved"]["iterations"].get<int>(), 1.5 * bubbles["eddyline"]["iterations"].get<int>());
+  EXPECT_LE(bubbles["moved"]["iterations"].get<int>(), 1.5 * bubbles["iterations"].get<int>());
   const auto cavity = json_of({"bench", "library", "--size", "20"});
   EXPECT_LE(cavity["iterations"].get<int>(), 12);
   EXPECT_GT(cavity["updates"].get<int>(), 0);

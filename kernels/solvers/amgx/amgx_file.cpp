@@ -72,7 +72,7 @@ class JsonFlattener {
         continue;
       }
       if (!value.contains("solver")) throw InputError(place, fmt::format("'{}' does not name its \"solver\"", name));
-      const std::string inner = scope + "." + name;
+      const std::string inner = scope == "default" ? name : fmt::format("{}.{}", scope, name);
       entries_.push_back({scope, name, text_of(value["solver"]), inner, place});
       flatten(value, inner);
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <map>
 
 #include "core/log.hpp"
 #include "core/spelling.hpp"
@@ -57,11 +58,11 @@ class AmgxReader {
   }
 
   void list_unread() const {
-    Names names;
-    for (const AmgxEntry& entry : unread_) {
-      if (!is_among(entry.name, names)) names.push_back(entry.name);
+    std::map<std::string, Names> by_scope;
+    for (const AmgxEntry& entry : unread_) by_scope[entry.scope].push_back(entry.name);
+    for (const auto& [scope, names] : by_scope) {
+      log::info("{}: in the scope '{}', these have no effect: {}", file_, scope, fmt::join(names, ", "));
     }
-    if (!names.empty()) log::info("{}: these have no effect here: {}", file_, fmt::join(names, ", "));
   }
 
  private:
