@@ -1,6 +1,5 @@
 # A layer is one folder and one static library, eddyline_NAME, of all the sources in that folder.
-# Sources in a subfolder named "trilinos" are compiled as C++17 and one by one: its headers are not valid C++20, and
-# depend on their order.
+# Sources in a subfolder named "trilinos" are compiled as C++17, since its headers are not valid C++20.
 # A layer that is IN_LIBRARY also becomes part of the shared solver library.
 
 # The C++ sources of each folder are compiled as one unit, unless CMAKE_UNITY_BUILD is off. Headers take most of the time
@@ -46,7 +45,7 @@ function(eddyline_layer name)
 
   if(adapters)
     add_library(eddyline_${name}_trilinos OBJECT ${adapters})
-    set_target_properties(eddyline_${name}_trilinos PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF)
+    set_target_properties(eddyline_${name}_trilinos PROPERTIES CXX_STANDARD 17)
     eddyline_compile_options(eddyline_${name}_trilinos)
     target_link_libraries(eddyline_${name}_trilinos PRIVATE eddyline::trilinos fmt::fmt)
     target_sources(eddyline_${name} PRIVATE $<TARGET_OBJECTS:eddyline_${name}_trilinos>)

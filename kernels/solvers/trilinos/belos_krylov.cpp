@@ -12,13 +12,13 @@ namespace {
 
 using Teuchos::rcp;
 using Teuchos::RCP;
-using Vectors = Belos::MultiVec<Real>;
-using Operator = Belos::Operator<Real>;
-using Problem = Belos::LinearProblem<Real, Vectors, Operator>;
+using KrylovVectors = Belos::MultiVec<Real>;
+using KrylovOperator = Belos::Operator<Real>;
+using Problem = Belos::LinearProblem<Real, KrylovVectors, KrylovOperator>;
 
 /// The preconditioner goes on the right: on the left, Belos would spend an extra application on the first residual.
 RCP<Problem> problem_of(KrylovSpace& space, const KrylovTask& task, std::function<void(Real*, Real*)> precondition) {
-  const RCP<Operator> A = rcp(new BelosOperator([&space](Real* x, Real* y) { space.multiply(x, y); }));
+  const RCP<KrylovOperator> A = rcp(new BelosOperator([&space](Real* x, Real* y) { space.multiply(x, y); }));
   auto problem = rcp(new Problem(A, BelosVectors::around(space, task.x), BelosVectors::around(space, task.b)));
   problem->setRightPrec(rcp(new BelosOperator(std::move(precondition))));
   problem->setInitResVec(BelosVectors::around(space, task.residual));
@@ -27,11 +27,11 @@ RCP<Problem> problem_of(KrylovSpace& space, const KrylovTask& task, std::functio
 }
 
 /// Passes when the watched residual has met the target or is not a number, or the iterations are spent.
-class WatchedTest final : public Belos::StatusTest<Real, Vectors, Operator> {
+class WatchedTest final : public Belos::StatusTest<Real, KrylovVectors, KrylovOperator> {
  public:
   WatchedTest(const KrylovSpace& space, const KrylovTask& task) : space_(space), task_(task) {}
 
-  Belos::StatusType checkStatus(Belos::Iteration<Real, Vectors, Operator>* iteration) override {
+  Belos::StatusType checkStatus(Belos::Iteration<Real, KrylovVectors, KrylovOperator>* iteration) override {
     status_ =
         space_.watch_is_over() || iteration->getNumIters() >= task_.max_iterations ? Belos::Passed : Belos::Failed;
     return status_;
@@ -55,9 +55,9 @@ KrylovOutcome belos_cg(KrylovSpace& space, const KrylovTask& task) {
 
   static const auto printer = rcp(new Belos::OutputManager<Real>());
   Teuchos::ParameterList defaults;
-  Belos::CGIter<Real, Vectors, Operator> cg(problem, printer, rule, Teuchos::null, defaults);
+  Belos::CGIter<Real, KrylovVectors, KrylovOperator> cg(problem, printer, rule, Teuchos::null, defaults);
 
-  Belos::CGIterationState<Real, Vectors> first;
+  Belos::CGIterationState<Real, KrylovVectors> first;
   first.R = problem->getInitResVec();
   cg.initializeCG(first);
   space.watch(BelosVectors::column(*cg.getState().R, 0), task.target);
@@ -88,7 +88,7 @@ KrylovOutcome belos_gmres(KrylovSpace& space, const KrylovTask& task, int restar
   settings->set("Explicit Residual Scaling", "Norm of Initial Residual");
   settings->set("Output Stream", RCP<std::ostream>(new Teuchos::oblackholestream));
   try {
-    Belos::BlockGmresSolMgr<Real, Vectors, Operator>(problem, settings).solve();
+    Belos::BlockGmresSolMgr<Real, KrylovVectors, KrylovOperator>(problem, settings).solve();
   } catch (const Belos::BelosError&) {
     return {iterations, "GMRES broke down"};
   }

@@ -54,11 +54,15 @@ class HierarchyWithoutMpi final : public Hierarchy {
   void describe(Teuchos::FancyOStream& /*out*/, const MueLu::VerbLevel /*level*/) const override {}
 };
 
+}  // namespace
+
 /// The manager knows the factories, under which a level keeps what they made.
 struct ManagedHierarchy {
   RCP<Manager> manager;
   RCP<Hierarchy> hierarchy;
 };
+
+namespace {
 
 ManagedHierarchy create(const RCP<Matrix>& A, const Teuchos::ParameterList& list) {
   Teuchos::ParameterList options;
