@@ -1,6 +1,9 @@
 #include "core/log.hpp"
 
 #include <cstdio>
+#include <utility>
+
+#include "core/quiet.hpp"
 
 namespace eddyline::log {
 namespace {
@@ -10,6 +13,9 @@ Level threshold = Level::info;
 }  // namespace
 
 void set_level(Level level) { threshold = level; }
+
+Quiet::Quiet() : outer_(std::exchange(threshold, Level::silent)) {}
+Quiet::~Quiet() { threshold = outer_; }
 
 void write(Level level, std::string_view message) {
   if (level >= threshold) fmt::print(stderr, "{}{}\n", level == Level::warning ? "warning: " : "", message);

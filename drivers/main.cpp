@@ -135,7 +135,7 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
   command->add_option("--case", options.case_file, "The case whose steps are timed")->type_name("FILE");
   add_overrides(*command, options.overrides);
   command->add_option("--solver", options.solver_file, "The settings of the pressure solver")->type_name("FILE");
-  command->add_option("--problem", options.problem, "P or J; for the benchmark 'blocks' also long or sphere")
+  command->add_option("--problem", options.problem, "P or J; for the benchmark 'blocks' also long, sphere or bundle")
       ->type_name("NAME");
   add_optional(*command, "--output", "FILE", options.output, "Of the benchmark 'machine'; by default machine.json");
   return command;

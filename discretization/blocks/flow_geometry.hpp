@@ -19,6 +19,7 @@ class FlowGeometry {
   FlowGeometry(Device& device, const Communicator& communicator, const BlockGrid& grid,
                const std::vector<BoundaryCondition>& conditions);
 
+  const BlockGrid& grid() const { return grid_; }
   const LeafTopology& topology() const { return topology_; }
   const CutCells& cuts() const { return cuts_; }
   LeafStencil& stencil() { return stencil_; }

@@ -15,63 +15,44 @@ Transport<D>::Transport(FlowGeometry& geometry, const Boundaries& boundaries, co
       force_(force),
       viscosity_(settings.viscosity),
       model_(model_of(settings)),
-      weights_(stencil_.device(), geometry.viscous_weights()) {
-  store_walls();
+      weights_(stencil_.device(), geometry.viscous_weights()),
+      walls_(geometry, settings.viscosity) {
   if (!has_model()) return;
   tensors_ = new_tensors();
   source_ = {stencil_.device(), geometry.layout().cells, D};
 }
 
 template <int D>
-void Transport<D>::store_walls() {
-  const LeafTopology& topology = geometry_.topology();
-  const int cells = topology.shape().cells();
-  std::vector<Index> blocks(topology.leaf_count(), no_index);
-  std::vector<Index> ghosts;
-  std::vector<Real> rates;
-  for (std::size_t link = 0; const WallLink& wall : geometry_.cuts().walls) {
-    const Index leaf = wall.row / cells;
-    if (blocks[leaf] == no_index) {
-      blocks[leaf] = static_cast<Index>(std::ssize(ghosts) / cells);
-      for (int i = 0; i < cells; ++i) ghosts.push_back(leaf * cells + i);
-      rates.resize(ghosts.size(), 0);
-    }
-    const Offset at = Offset{blocks[leaf]} * cells + wall.row % cells;
-    ghosts[at] = geometry_.wall_ghost(link++);
-    rates[at] = viscosity_ * wall.conductance / (2 * topology.cell_volume(topology.leaf(leaf).level));
-  }
-  if (ghosts.empty()) return;
-  wall_blocks_ = {stencil_.device(), blocks};
-  wall_ghosts_ = {stencil_.device(), ghosts};
-  wall_rates_ = {stencil_.device(), rates};
-}
-
-template <int D>
 ViscosityView<D> Transport<D>::viscosity() const {
-  const auto wall_bytes = static_cast<float>(wall_ghosts_.bytes() + wall_rates_.bytes());
   return {.molecular = viscosity_,
           .eddy = has_model() ? tensors_.view().component(D * D) : View<const float>{},
           .weights = weights_.view(),
-          .walls = {wall_blocks_.view(), wall_ghosts_.view(), wall_rates_.view(),
-                    wall_bytes / static_cast<float>(std::max(stencil_.rows().size(), 1))}};
+          .walls = walls_.view()};
 }
 
 template <int D>
-void Transport<D>::update_gradient(FieldView<Real> u, Field<float>& tensors) {
-  const Real width = std::pow(geometry_.topology().cell_volume(0), 1.0 / D);
+void find_velocity_gradient(FlowGeometry& geometry, const WallLinks& walls, const AnyEddyViscosity& any_model,
+                            FieldView<Real> u, Field<float>& tensors) {
+  LeafStencil& stencil = geometry.stencil();
+  const Real width = std::pow(geometry.topology().cell_volume(0), 1.0 / D);
   const auto run = [&]<class Model>(const Model& model) {
-    stencil_.run(u, Crossing::slope,
-                 VelocityGradient<D, Model>{stencil_.view<D>(), geometry_.apertures(), viscosity().walls, u, model,
-                                            width, tensors.view(), tensors.view().component(D * D)});
+    stencil.run(u, Crossing::slope,
+                VelocityGradient<D, Model>{stencil.view<D>(), geometry.apertures(), walls.view(), u, model, width,
+                                           tensors.view(), tensors.view().component(D * D)});
   };
-  std::visit(run, model_);
+  std::visit(run, any_model);
 }
+
+template void find_velocity_gradient<2>(FlowGeometry&, const WallLinks&, const AnyEddyViscosity&, FieldView<Real>,
+                                        Field<float>&);
+template void find_velocity_gradient<3>(FlowGeometry&, const WallLinks&, const AnyEddyViscosity&, FieldView<Real>,
+                                        Field<float>&);
 
 template <int D>
 void Transport<D>::update_viscosity(FieldView<Real> u) {
   boundaries_.mirror_velocity<D>(BoundaryValues::given, Backflow::extrapolated, u);
   if (!has_model()) return;
-  update_gradient(u, tensors_);
+  find_velocity_gradient<D>(geometry_, walls_, model_, u, tensors_);
   const View<float> eddy_viscosity = tensors_.view().component(D * D);
   boundaries_.mirror_to_zero(eddy_viscosity);
   stencil_.run(
@@ -100,7 +81,7 @@ template <int D>
 void Transport<D>::derive_fields(FieldView<Real> u, FlowFields& fields) {
   if (has_model()) return download_gradient_fields(tensors_, D, stencil_.rows().size(), fields);
   Field<float> tensors = new_tensors();
-  update_gradient(u, tensors);
+  find_velocity_gradient<D>(geometry_, walls_, model_, u, tensors);
   download_gradient_fields(tensors, D, stencil_.rows().size(), fields);
 }
 

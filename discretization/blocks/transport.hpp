@@ -1,10 +1,14 @@
 /// R on leaves: convection, viscosity and the body force. Every call is collective.
 #pragma once
 
-#include "discretization/blocks/flow_geometry.hpp"
-#include "discretization/blocks/momentum_kernels.hpp"
+#include "discretization/blocks/wall_links.hpp"
 
 namespace eddyline::blocks {
+
+/// `tensors` receives grad u, and then the model's eddy viscosity. The ghosts of u at the boundaries must be set.
+template <int D>
+void find_velocity_gradient(FlowGeometry& geometry, const WallLinks& walls, const AnyEddyViscosity& model,
+                            FieldView<Real> u, Field<float>& tensors);
 
 /// Its operations are those of `Operators`.
 template <int D>
@@ -20,20 +24,16 @@ class Transport {
  private:
   bool has_model() const { return !std::holds_alternative<Laminar>(model_); }
   Field<float> new_tensors() const { return {stencil_.device(), geometry_.layout().cells_and_ghosts, D * D + 1}; }
-  void store_walls();
-  void update_gradient(FieldView<Real> u, Field<float>& tensors);
   ViscosityView<D> viscosity() const;
 
-  const FlowGeometry& geometry_;
+  FlowGeometry& geometry_;
   LeafStencil& stencil_;
   const Boundaries& boundaries_;
   const BodyForce& force_;
   Real viscosity_;
   AnyEddyViscosity model_;
   DeviceCoefficients<float> weights_;
-  Array<Index> wall_blocks_;
-  Array<Index> wall_ghosts_;
-  Array<Real> wall_rates_;
+  WallLinks walls_;
   Field<float> tensors_;  ///< With a model: the velocity gradient, and then the eddy viscosity.
   Field<float> source_;   ///< With a model.
 };

@@ -124,9 +124,10 @@ Real Boundaries::backflow(View<const Real> f) const {
   return reduce(device_, all(), kernel).sum(0) / outflow_area_;
 }
 
-Vec3 Boundaries::force_on(Index boundary, FieldView<const Real> u, View<const Real> p) const {
+Vec3 Boundaries::force_on(Index boundary, FieldView<const Real> u, View<const Real> p,
+                          View<const float> fluidity) const {
   return with_dimension(u.components, [&](auto D) {
-    const BoundaryForce<D> kernel{view(), normal_.view(), area_.view(), conductance_.view(), u, p};
+    const BoundaryForce<D> kernel{view(), normal_.view(), area_.view(), conductance_.view(), fluidity, u, p};
     const auto totals = reduce(device_, faces_of(boundary), kernel);
     Vec3 force{};
     for (int axis = 0; axis < D; ++axis) force[axis] = totals.sum(axis);

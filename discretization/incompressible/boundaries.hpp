@@ -31,6 +31,10 @@ class Boundaries {
 
   const std::vector<BoundaryCondition>& conditions() const { return conditions_; }
 
+  const std::vector<BoundaryFace>& faces() const { return faces_.values; }
+  /// For each of them.
+  FieldView<const Real> given_velocities() const { return given_.view(); }
+
   /// Evaluates the given velocities. A wall's loses its normal part.
   void set_time(Real time);
   Real given_flow() const { return given_flow_; }
@@ -48,10 +52,14 @@ class Boundaries {
   void mirror_to_zero(View<T> x) const {
     launch(device_, all(), MirrorScalar<T>{view(), -1, -1, x});
   }
+  template <class T>
+  void mirror_evenly(View<T> x) const {
+    launch(device_, all(), MirrorScalar<T>{view(), 1, 1, x});
+  }
 
-  /// This rank's parts.
+  /// This rank's parts. If a cell's `fluidity` is given, it divides the conductance.
   Real backflow(View<const Real> f) const;
-  Vec3 force_on(Index boundary, FieldView<const Real> u, View<const Real> p) const;
+  Vec3 force_on(Index boundary, FieldView<const Real> u, View<const Real> p, View<const float> fluidity = {}) const;
 
  private:
   BoundaryView view() const { return {cell_.view(), ghost_.view(), type_.view()}; }

@@ -77,6 +77,7 @@ struct BoundaryForce {
   VectorView<const Real, D> normal;
   View<const Real> area;
   View<const Real> conductance;
+  View<const float> fluidity;  ///< Of the cells. May be left out.
   VectorView<const Real, D> u;
   View<const Real> p;
 
@@ -85,8 +86,8 @@ struct BoundaryForce {
   HOST_DEVICE void operator()(Index face, Result& totals) const {
     if (faces.type[face] == BoundaryType::outflow) return;
     const Index cell = faces.cell[face];
-    const Vec<Real, D> force =
-        p[cell] * area[face] * normal[face] - conductance[face] * (u[faces.ghost[face]] - u[cell]);
+    const Real friction = fluidity ? conductance[face] / fluidity[cell] : conductance[face];
+    const Vec<Real, D> force = p[cell] * area[face] * normal[face] - friction * (u[faces.ghost[face]] - u[cell]);
     UNROLL for (int i = 0; i < D; ++i) totals.add(i, force[i]);
   }
 };

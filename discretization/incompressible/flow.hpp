@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,7 +23,7 @@ struct Clock {
 
 /// What a step, or the start, leaves to be recorded.
 struct StepReport {
-  Real kinetic_energy = 0;  ///< The volume mean of |u|^2 / 2.
+  Real kinetic_energy = 0;  ///< The volume mean of |u|^2 / 2, or with two phases of rho |u|^2 / 2.
   Real divergence = 0;      ///< Its root mean square over the volume, in 1/s.
   Real backflow = 0;        ///< The share of the outflows' area through which fluid enters.
   int pressure_solves = 0;
@@ -49,9 +50,24 @@ struct ProbeValue {
   Real pressure = 0;
 };
 
+/// Integrals over what one phase fills.
+struct PhaseIntegrals {
+  Real volume = 0;
+  Vec3 position{};
+  Vec3 velocity{};
+};
+
+struct PhaseObservation {
+  PhaseIntegrals liquid;
+  PhaseIntegrals gas;
+  Real interface_area = 0;
+};
+
+/// With two phases, pressures are in Pa, and forces are over the liquid's density.
 struct Observation {
   std::vector<Vec3> forces;        ///< Of the fluid on some boundaries, per unit density.
   std::vector<ProbeValue> probes;  ///< At the points that the flow was made with.
+  std::optional<PhaseObservation> phases;
 };
 
 /// Values for this rank's cells, in the order of `Subdomain::cells`.
@@ -61,6 +77,8 @@ struct FlowFields {
   std::vector<Real> eddy_viscosity;
   std::vector<Real> q_criterion;  ///< (|rotation|^2 - |strain|^2) / 2, in 1/s^2.
   std::vector<Real> fluid_share;  ///< Of each cell's volume. Empty if there are no solids.
+  std::vector<Real> liquid;       ///< Its fraction. Empty with one phase.
+  Ragged<Vec3> interface;         ///< A polygon, or in 2D a line, for each cell with both phases.
 };
 
 class Flow {
@@ -73,6 +91,8 @@ class Flow {
   /// Takes the place of `start`. Throws `InputError` if an entry of `save` is missing or has another length.
   virtual void restore(const Snapshot& snapshot) = 0;
   virtual Snapshot save() = 0;
+  /// As `restore`, for a snapshot whose cells were carried over from another grid. The fluxes are found anew.
+  virtual void take_over(const Snapshot& snapshot) = 0;
 
   virtual Clock clock() const = 0;
 
@@ -90,6 +110,9 @@ class Flow {
   Vec3 force_on(Index boundary) { return observe({&boundary, 1}).forces[0]; }
   std::vector<ProbeValue> sample_probes() { return observe({}).probes; }
   virtual FlowFields fields() = 0;
+  /// Two of those fields, at less cost. Not collective.
+  virtual std::vector<Real> velocity_along(int axis) const = 0;
+  virtual std::vector<Real> liquid() const = 0;
 };
 
 /// Builds the operators and the pressure solver. The device and the subdomain must outlive the flow.

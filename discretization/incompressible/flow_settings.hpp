@@ -1,4 +1,5 @@
-/// Everything that defines an incompressible flow but its mesh. The density is one, so pressure is in m^2/s^2.
+/// Everything that defines an incompressible flow but its mesh. Pressure is kept over the density, or over that of the
+/// liquid, in m^2/s^2.
 #pragma once
 
 #include <functional>
@@ -17,11 +18,32 @@ struct VectorFunction {
   bool varies_in_time = false;
 };
 
+/// A region at a time: where the function is negative.
+struct MovingRegion {
+  std::function<Real(const Vec3& x, Real t)> at = [](const Vec3& /*x*/, Real /*t*/) { return 1.0; };
+  bool varies_in_time = false;
+};
+
 enum class BoundaryType { wall, slip, inflow, outflow };
 
 struct BoundaryCondition {
   BoundaryType type = BoundaryType::wall;
   VectorFunction velocity;  ///< Of a wall or an inflow.
+  MovingRegion liquid;      ///< Where an inflow brings liquid, and not gas.
+  Real contact_angle = 90;  ///< In degrees, through the liquid.
+};
+
+struct Phase {
+  Real density = 1;
+  Real viscosity = 0;  ///< Kinematic.
+};
+
+struct TwoPhaseSettings {
+  Phase liquid;
+  Phase gas;
+  Real surface_tension = 0;  ///< In N/m.
+  Vec3 gravity{};
+  MovingRegion initial_liquid;
 };
 
 enum class EddyModel { none, wale, smagorinsky, vreman };
@@ -47,8 +69,9 @@ enum class TimeScheme {
 constexpr Real default_pressure_tolerance = 1e-6;
 
 struct FlowSettings {
-  Real viscosity = 0;    ///< Kinematic, in m^2/s.
-  VectorFunction force;  ///< Per unit mass.
+  Real viscosity = 0;                      ///< Kinematic, in m^2/s.
+  VectorFunction force;                    ///< Per unit mass.
+  std::optional<TwoPhaseSettings> phases;  ///< On blocks. They take the place of the two above, and of the scheme.
   VectorFunction initial_velocity;
   /// One for each of the mesh's boundaries. Those of periodic faces are not used.
   std::vector<BoundaryCondition> boundaries;

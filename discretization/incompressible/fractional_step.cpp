@@ -26,6 +26,13 @@ void sum_over_ranks(const Communicator& communicator, Observation& seen) {
       std::ranges::for_each(probe.velocity.component, visit);
       visit(probe.pressure);
     }
+    if (!seen.phases) return;
+    for (PhaseIntegrals* phase : {&seen.phases->liquid, &seen.phases->gas}) {
+      visit(phase->volume);
+      std::ranges::for_each(phase->position.component, visit);
+      std::ranges::for_each(phase->velocity.component, visit);
+    }
+    visit(seen.phases->interface_area);
   };
   for_each_number([&](Real number) { numbers.push_back(number); });
   if (numbers.empty()) return;
@@ -37,30 +44,44 @@ void sum_over_ranks(const Communicator& communicator, Observation& seen) {
 class FractionalStep final : public Flow {
  public:
   FractionalStep(Device& device, const Communicator& communicator, std::unique_ptr<Operators> operators,
-                 const FlowSettings& settings)
+                 const FlowSettings& settings, std::unique_ptr<Integrator> integrator)
       : device_(device),
         communicator_(communicator),
         settings_(settings),
         operators_(std::move(operators)),
         diagnosis_(communicator, *operators_),
-        schemes_(device, communicator, *operators_, settings.pressure_tolerance),
-        state_(device, *operators_),
-        weights_{1 / settings.cfl.value_or(limits_of(settings.scheme).convection),
-                 1 / limits_of(settings.scheme).diffusion} {}
+        integrator_(std::move(integrator)),
+        state_(device, operators_->layout()),
+        weights_{1 / settings.cfl.value_or(integrator_->limits().convection), 1 / integrator_->limits().diffusion} {
+    if (integrator_->keeps_its_matrix()) state_.corrections.emplace(device, operators_->pressure_solver().rows());
+  }
 
   StepReport start() override {
     set_initial_velocity();
     operators_->set_time(0);
-    return finish(schemes_.start(state_));
+    return finish(integrator_->start(state_));
   }
 
   void restore(const Snapshot& snapshot) override {
     state_.restore(*operators_, snapshot);
     operators_->set_time(state_.clock.time);
+    integrator_->restore(snapshot, state_);
     look_ahead({});
   }
 
-  Snapshot save() override { return state_.save(*operators_); }
+  void take_over(const Snapshot& snapshot) override {
+    state_.restore_cells(operators_->layout().cells, snapshot);
+    operators_->set_time(state_.clock.time);
+    integrator_->take_over(snapshot, state_);
+    look_ahead({});
+  }
+
+  Snapshot save() override {
+    Snapshot snapshot = state_.save(*operators_);
+    integrator_->save(snapshot);
+    return snapshot;
+  }
+
   Clock clock() const override { return state_.clock; }
   Real stable_step() override { return 1 / rates_.weighted; }
 
@@ -89,14 +110,17 @@ class FractionalStep final : public Flow {
     const Clock begin = std::exchange(state_.clock, {.step = state_.clock.step + 1, .time = step.end, .dt = step.dt});
     state_.nominal_dt = step.nominal_dt;
     const Real tau = settings_.damping_time.value_or(step.nominal_dt / 4);
-    return finish(schemes_.advance(settings_.scheme, begin, tau, stable_step(), state_));
+    return finish(integrator_->advance(begin, tau, rates_, state_));
   }
 
   Observation observe(std::span<const Index> boundaries) override {
     const NamedRange range("monitors");
-    Observation seen{.probes = operators_->sample_probes(state_.u.view(), state_.p.view())};
-    for (const Index boundary : boundaries) {
-      seen.forces.push_back(operators_->force_on(boundary, state_.u.view(), state_.p.view()));
+    Observation seen{.phases = operators_->observe_phases()};
+    if (!boundaries.empty() || operators_->has_probes()) {
+      const View<const Real> p = operators_->whole_pressure(state_.p.view());
+      seen.probes = operators_->sample_probes(state_.u.view(), p);
+      for (ProbeValue& probe : seen.probes) probe.pressure *= operators_->reference_density();
+      for (const Index boundary : boundaries) seen.forces.push_back(operators_->force_on(boundary, state_.u.view(), p));
     }
     sum_over_ranks(communicator_, seen);
     return seen;
@@ -104,14 +128,23 @@ class FractionalStep final : public Flow {
 
   FlowFields fields() override {
     const Layout layout = operators_->layout();
-    FlowFields fields{.velocity = std::vector<Vec3>(layout.cells), .pressure = state_.p.download(0, layout.cells)};
+    FlowFields fields{.velocity = std::vector<Vec3>(layout.cells), .pressure = std::vector<Real>(layout.cells)};
+    device_.copy(operators_->whole_pressure(state_.p.view()).data, layout.cells * sizeof(Real), fields.pressure.data(),
+                 Stream::main);
+    device_.wait(Stream::main);
+    for (Real& p : fields.pressure) p *= operators_->reference_density();
     for (int axis = 0; axis < layout.dimension; ++axis) {
-      const std::vector<Real> component = state_.u.download(axis, layout.cells);
+      const std::vector<Real> component = velocity_along(axis);
       for (Index row = 0; row < layout.cells; ++row) fields.velocity[row][axis] = component[row];
     }
     operators_->derive_fields(state_.u.view(), fields);
     return fields;
   }
+
+  std::vector<Real> velocity_along(int axis) const override {
+    return state_.u.download(axis, operators_->layout().cells);
+  }
+  std::vector<Real> liquid() const override { return operators_->liquid_fractions(); }
 
  private:
   void set_initial_velocity() {
@@ -137,18 +170,18 @@ class FractionalStep final : public Flow {
   StepReport look_ahead(const StepTally& tally) {
     operators_->update_viscosity(state_.u.view());
     const FastestRates own = operators_->fastest_rates(state_.u.view(), state_.f.view(), weights_, {});
-    std::array totals{tally.energy, tally.squared_divergence, operators_->backflow(state_.f.view()), own.weighted,
-                      own.convection};
+    std::array totals{tally.energy, tally.squared_divergence, operators_->backflow(state_.f.view()),
+                      own.weighted, own.convection,           own.diffusion};
     communicator_.combine(totals, 3);
-    const auto [energy, squared_divergence, backflow, weighted, convection] = totals;
-    rates_ = {weighted, convection};
+    const auto [energy, squared_divergence, backflow, weighted, convection, diffusion] = totals;
+    rates_ = {weighted, convection, diffusion};
     const Real volume = operators_->total_volume();
     return {energy / volume, std::sqrt(squared_divergence / volume), backflow, tally.pressure_solves,
             tally.pressure_iterations};
   }
 
   StepReport finish(const StepTally& tally) {
-    const StepReport report = look_ahead(tally);
+    StepReport report = look_ahead(tally);
     const Drives drives = operators_->drives();
     const Real speed = std::sqrt(2 * report.kinetic_energy);
     Real& plausible = state_.plausible_speed;
@@ -157,6 +190,7 @@ class FractionalStep final : public Flow {
         state_.clock.dt * rates_.convection > absurd_courant_number) {
       throw diagnosis_.blow_up(state_.clock, state_.u);
     }
+    report.kinetic_energy *= operators_->reference_density();
     return report;
   }
 
@@ -187,7 +221,7 @@ class FractionalStep final : public Flow {
   FlowSettings settings_;
   std::unique_ptr<Operators> operators_;
   Diagnosis diagnosis_;
-  TimeSchemes schemes_;
+  std::unique_ptr<Integrator> integrator_;
   State state_;
   RateWeights weights_;
   FastestRates rates_;
@@ -196,8 +230,10 @@ class FractionalStep final : public Flow {
 }  // namespace
 
 std::unique_ptr<Flow> make_fractional_step(Device& device, const Communicator& communicator,
-                                           std::unique_ptr<Operators> operators, const FlowSettings& settings) {
-  return std::make_unique<FractionalStep>(device, communicator, std::move(operators), settings);
+                                           std::unique_ptr<Operators> operators, const FlowSettings& settings,
+                                           std::unique_ptr<Integrator> integrator) {
+  if (!integrator) integrator = std::make_unique<TimeSchemes>(device, communicator, *operators, settings);
+  return std::make_unique<FractionalStep>(device, communicator, std::move(operators), settings, std::move(integrator));
 }
 
 }  // namespace eddyline

@@ -3,11 +3,13 @@
 
 #include <memory>
 
-#include "discretization/incompressible/operators.hpp"
+#include "discretization/incompressible/integrator.hpp"
 
 namespace eddyline {
 
+/// Without an integrator it takes the scheme of the settings.
 std::unique_ptr<Flow> make_fractional_step(Device& device, const Communicator& communicator,
-                                           std::unique_ptr<Operators> operators, const FlowSettings& settings);
+                                           std::unique_ptr<Operators> operators, const FlowSettings& settings,
+                                           std::unique_ptr<Integrator> integrator = nullptr);
 
 }  // namespace eddyline

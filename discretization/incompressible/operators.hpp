@@ -82,6 +82,7 @@ struct RateWeights {
 struct FastestRates {
   Real weighted = 0;
   Real convection = 0;
+  Real diffusion = 0;  ///< Only where the scheme takes shorter steps for it.
 };
 
 /// The sizes of what drives the flow.
@@ -100,6 +101,8 @@ class Operators {
 
   virtual Layout layout() const = 0;
   virtual Real total_volume() const = 0;
+  /// What results multiply the energy and the pressure by.
+  virtual Real reference_density() const { return 1; }
   /// Solves -M G q = b.
   virtual LinearSolver& pressure_solver() = 0;
 
@@ -130,7 +133,12 @@ class Operators {
   /// These take the velocity that `update_viscosity` was last called with.
   virtual Real backflow(View<const Real> f) = 0;
   virtual Vec3 force_on(Index boundary, FieldView<const Real> u, View<const Real> p) = 0;
+  virtual bool has_probes() const = 0;
   virtual std::vector<ProbeValue> sample_probes(FieldView<const Real> u, View<const Real> p) = 0;
+  /// The pressure p of the projection, with any part that was left out of it. It lasts until the next call.
+  virtual View<const Real> whole_pressure(View<const Real> p) { return p; }
+  virtual std::vector<Real> liquid_fractions() const { return {}; }
+  virtual std::optional<PhaseObservation> observe_phases() const { return {}; }
   /// Fills in the eddy viscosity and Q.
   virtual void derive_fields(FieldView<Real> u, FlowFields& fields) = 0;
 

@@ -33,6 +33,7 @@ class Probes {
   /// Collective. Throws `InputError` if a point is outside the fluid.
   Probes(Device& device, const Communicator& communicator, const ProbeGrid& grid, const std::vector<Vec3>& points);
 
+  Index count() const { return count_; }
   /// The parts that this rank's cells add.
   std::vector<ProbeValue> sample(FieldView<const Real> u, View<const Real> p);
 

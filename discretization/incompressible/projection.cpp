@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "core/device/launch.hpp"
+
 namespace eddyline {
 namespace {
 
@@ -23,7 +25,8 @@ constexpr Real tightest_tolerance = 1e-10;
 
 Projection::Projection(Device& device, const Communicator& communicator, Operators& operators, Real tolerance,
                        View<Real> scratch_flux)
-    : operators_(operators),
+    : device_(device),
+      operators_(operators),
       diagnosis_(communicator, operators),
       given_tolerance_(tolerance),
       tolerance_(tolerance),
@@ -44,10 +47,21 @@ void Projection::project_start(State& s, StepTally& tally) {
   correct(s.u, 0, 0, s, tally);
 }
 
+void Projection::renew_flux(State& s) {
+  StepTally uncounted;
+  operators_.map_to_faces(1, s.u.view(), BoundaryValues::given, 0, predicted_);
+  (void)solve(operators_.subtract_face_gradient(0, s.p.view(), predicted_, {}, deficit_.view()), s.u, s.clock, nullptr,
+              uncounted);
+  operators_.subtract_face_gradient(1, q_.view(), predicted_, s.f.view(), {});
+}
+
 void Projection::find_pressure(Field<Real>& rate, State& s, StepTally& tally) {
   operators_.map_to_faces(1, rate.view(), BoundaryValues::zero, 0, predicted_);
+  balance_scratch_flux(rate, s, tally);
+}
+
+void Projection::balance_scratch_flux(const Field<Real>& rate, State& s, StepTally& tally) {
   const FluxBalance balance = operators_.subtract_face_gradient(0, s.p.view(), predicted_, {}, deficit_.view());
-  std::swap(s.p, q_);  // The first guess is the pressure so far, zero.
   (void)solve(balance, rate, s.clock, nullptr, tally);
   std::swap(s.p, q_);
   operators_.cell_gradient(s.p.view(), s.grad_p.view());
@@ -58,16 +72,21 @@ void Projection::prepare(const Damping& damping, State& s) {
 }
 
 void Projection::project(Field<Real>& v, Real dt, const Damping& damping, State& s, StepTally& tally) {
-  const NamedRange range("projection");
   // f* = Gamma u* - theta (G p - Gamma Gc p) + beta (f - Gamma u)
   operators_.map_to_faces(1, v.view(), BoundaryValues::given, damping.beta, s.f.view());
+  project_flux(v, dt, damping.theta, s, tally);
+}
+
+void Projection::project_flux(Field<Real>& v, Real dt, Real theta, State& s, StepTally& tally) {
+  const NamedRange range("projection");
   const FluxBalance balance =
-      operators_.subtract_face_gradient(damping.theta, s.p.view(), s.f.view(), predicted_, deficit_.view());
+      operators_.subtract_face_gradient(theta, s.p.view(), s.f.view(), predicted_, deficit_.view());
   // M G q = M f*
-  const std::string imbalance = imbalance_text(solve(balance, v, s.clock, &s.corrections, tally));
+  const std::string imbalance =
+      imbalance_text(solve(balance, v, s.clock, s.corrections ? &*s.corrections : nullptr, tally));
   if (!imbalance.empty())
     throw ComputationError(fmt::format("in {} {}", step_text(s.clock), imbalance), imbalance_hint);
-  correct(v, damping.theta, 1 / dt, s, tally);
+  correct(v, theta, 1 / dt, s, tally);
 }
 
 SolveReport Projection::solve(const FluxBalance& balance, const Field<Real>& v, const Clock& clock,
@@ -76,6 +95,7 @@ SolveReport Projection::solve(const FluxBalance& balance, const Field<Real>& v, 
   const Real throughflow = std::sqrt(solver.rows().communicator().sum(balance.squared_throughflow));
   if (!(throughflow < absurd_throughflow)) throw diagnosis_.blow_up(clock, v);
   const Real target = std::max(tolerance_ * throughflow, negligible_residual);
+  if (history == nullptr) launch(device_, {0, operators_.layout().cells}, Axpy<Real>{{}, {}, q_.view()});
   SolveReport solved = history != nullptr ? solver.solve(deficit_.view(), target, *history, q_.view())
                                           : solver.solve(deficit_.view(), target, q_.view());
   if (!solved.converged()) throw diagnosis_.failed_solve(clock, solved, target, solver.residual());

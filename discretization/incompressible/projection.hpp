@@ -35,13 +35,19 @@ class Projection {
 
   /// Projects the initial velocity, and leaves the pressure zero.
   void project_start(State& s, StepTally& tally);
+  /// Sets f to the flux of u, made free of divergence. The cells stay as they are.
+  void renew_flux(State& s);
   /// Sets the pressure that keeps the acceleration `rate` free of divergence.
   void find_pressure(Field<Real>& rate, State& s, StepTally& tally);
+  /// The same, if the scratch flux already holds that acceleration on the faces.
+  void balance_scratch_flux(const Field<Real>& rate, State& s, StepTally& tally);
 
   /// Turns f into f - Gamma u, if `damping` keeps any of that. The operators' time must be that of u.
   void prepare(const Damping& damping, State& s);
   /// Ends a stage of length dt, whose prediction is v = u* + theta Gc p. The operators' time must be its end.
   void project(Field<Real>& v, Real dt, const Damping& damping, State& s, StepTally& tally);
+  /// The same, if f already holds the flux of v.
+  void project_flux(Field<Real>& v, Real dt, Real theta, State& s, StepTally& tally);
 
  private:
   /// Solves -M G q = deficit, if `v`, whose fluxes have this balance, has not blown up.
@@ -51,6 +57,7 @@ class Projection {
   /// What is wrong if more flows into a sealed region than out of it; else empty.
   std::string imbalance_text(const SolveReport& solved) const;
 
+  Device& device_;
   Operators& operators_;
   Diagnosis diagnosis_;
   Real given_tolerance_;

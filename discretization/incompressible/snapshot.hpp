@@ -17,4 +17,7 @@ struct Snapshot {
   Table cell_faces;  ///< For each of those cells in turn, a value for each of its faces in `Mesh::cell_faces`.
 };
 
+/// Throws `InputError` if it is missing or has another length.
+const std::vector<Real>& saved_entry(const Snapshot::Table& table, const std::string& name, std::size_t length);
+
 }  // namespace eddyline

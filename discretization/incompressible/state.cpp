@@ -2,27 +2,15 @@
 
 #include <fmt/core.h>
 
-#include "core/error.hpp"
-
 namespace eddyline {
 namespace {
 
 std::string component_name(std::string_view field, int axis) { return fmt::format("{}_{}", field, "xyz"[axis]); }
 std::string correction_name(std::size_t number) { return fmt::format("pressure_correction_{}", number); }
 
-const std::vector<Real>& entry(const Snapshot::Table& table, const std::string& name, std::size_t length) {
-  const auto found = table.find(name);
-  if (found == table.end()) throw InputError({}, fmt::format("the saved state lacks '{}'", name));
-  if (found->second.size() != length) {
-    throw InputError({}, fmt::format("the saved '{}' has {} values, not {}", name, found->second.size(), length));
-  }
-  return found->second;
-}
-
 }  // namespace
 
-State::State(Device& device, Operators& operators) : corrections(device, operators.pressure_solver().rows()) {
-  const Layout layout = operators.layout();
+State::State(Device& device, const Layout& layout) {
   u = Field<Real>(device, layout.cells_and_ghosts, layout.dimension);
   f = Array<Real>(device, layout.fluxes);
   p = Array<Real>(device, layout.cells_and_ghosts);
@@ -50,7 +38,8 @@ Snapshot State::save(const Operators& operators) const {
   std::vector<Real>& saved_fluxes = snapshot.cell_faces["flux"];
   for (const Offset position : operators.flux_positions()) saved_fluxes.push_back(fluxes[position]);
 
-  SolutionHistory::Contents history = corrections.save();
+  if (!corrections) return snapshot;
+  SolutionHistory::Contents history = corrections->save();
   snapshot.numbers["pressure_corrections"] = history.numbers;
   for (std::size_t i = 0; i < history.solutions.size(); ++i) {
     snapshot.cells[correction_name(i)] = std::move(history.solutions[i]);
@@ -58,38 +47,42 @@ Snapshot State::save(const Operators& operators) const {
   return snapshot;
 }
 
-void State::restore(const Operators& operators, const Snapshot& snapshot) {
-  const Index cells = operators.layout().cells;
-  const std::vector<Real>& times = entry(snapshot.numbers, "clock", 6);
+void State::restore_cells(Index cells, const Snapshot& snapshot) {
+  const std::vector<Real>& times = saved_entry(snapshot.numbers, "clock", 6);
   clock = {.step = static_cast<long>(times[0]), .time = times[1], .dt = times[2]};
   earlier_dt = times[3];
   nominal_dt = times[4];
   rate_age = times[5];
-  plausible_speed = entry(snapshot.numbers, "plausible_speed", 1)[0];
+  plausible_speed = saved_entry(snapshot.numbers, "plausible_speed", 1)[0];
 
   const auto restore_field = [&](std::string_view name, Field<Real>& field) {
     for (int axis = 0; axis < field.components(); ++axis) {
-      field.upload(axis, entry(snapshot.cells, component_name(name, axis), cells));
+      field.upload(axis, saved_entry(snapshot.cells, component_name(name, axis), cells));
     }
   };
   restore_field("velocity", u);
   restore_field("pressure_gradient", grad_p);
   restore_field("pressure_gradient_change", grad_p_change);
   if (rate_age > 0) restore_field("last_rate", rates);
-  p.upload(entry(snapshot.cells, "pressure", cells));
+  p.upload(saved_entry(snapshot.cells, "pressure", cells));
+}
 
+void State::restore(const Operators& operators, const Snapshot& snapshot) {
+  const Index cells = operators.layout().cells;
+  restore_cells(cells, snapshot);
   const std::vector<Offset> positions = operators.flux_positions();
-  const std::vector<Real>& saved_fluxes = entry(snapshot.cell_faces, "flux", positions.size());
+  const std::vector<Real>& saved_fluxes = saved_entry(snapshot.cell_faces, "flux", positions.size());
   std::vector<Real> fluxes(f.size(), 0);
   for (std::size_t i = 0; i < positions.size(); ++i) fluxes[positions[i]] = saved_fluxes[i];
   f.upload(fluxes);
 
-  SolutionHistory::Contents history = corrections.save();
-  history.numbers = entry(snapshot.numbers, "pressure_corrections", history.numbers.size());
+  if (!corrections) return;
+  SolutionHistory::Contents history = corrections->save();
+  history.numbers = saved_entry(snapshot.numbers, "pressure_corrections", history.numbers.size());
   for (std::size_t i = 0; i < history.solutions.size(); ++i) {
-    history.solutions[i] = entry(snapshot.cells, correction_name(i), cells);
+    history.solutions[i] = saved_entry(snapshot.cells, correction_name(i), cells);
   }
-  corrections.restore(history);
+  corrections->restore(history);
 }
 
 }  // namespace eddyline

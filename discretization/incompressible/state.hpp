@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/memory/array.hpp"
 #include "discretization/incompressible/operators.hpp"
 #include "discretization/incompressible/snapshot.hpp"
@@ -9,11 +11,13 @@ namespace eddyline {
 
 /// All that the next step reads.
 struct State {
-  State(Device& device, Operators& operators);
+  State(Device& device, const Layout& layout);
 
   Snapshot save(const Operators& operators) const;
   /// Throws `InputError` if an entry is missing or has another length.
   void restore(const Operators& operators, const Snapshot& snapshot);
+  /// Without the fluxes and the earlier corrections, which belong to one grid.
+  void restore_cells(Index cells, const Snapshot& snapshot);
 
   Clock clock;
   Real earlier_dt = 0;  ///< Of the step before the last.
@@ -28,7 +32,7 @@ struct State {
   Field<Real> grad_p_change;  ///< In the last step.
   Field<Real> rates;          ///< The sum of a step's R so far, or the last R.
   Real rate_age = 0;          ///< How long ago Adams-Bashforth's last R was taken; zero if there is none.
-  SolutionHistory corrections;
+  std::optional<SolutionHistory> corrections;  ///< Where the pressure matrix stays the same.
 };
 
 }  // namespace eddyline

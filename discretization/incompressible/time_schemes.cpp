@@ -5,12 +5,22 @@
 namespace eddyline {
 
 TimeSchemes::TimeSchemes(Device& device, const Communicator& communicator, Operators& operators,
-                         Real pressure_tolerance)
-    : operators_(operators),
+                         const FlowSettings& settings)
+    : scheme_(settings.scheme),
+      operators_(operators),
       flux_excess_(device, operators.layout().fluxes),
-      projection_(device, communicator, operators, pressure_tolerance, flux_excess_.view()) {
+      projection_(device, communicator, operators, settings.pressure_tolerance, flux_excess_.view()) {
   const Layout layout = operators.layout();
   for (Field<Real>& u : stage_u_) u = {device, layout.cells_and_ghosts, layout.dimension};
+}
+
+StabilityLimits TimeSchemes::limits() const {
+  switch (scheme_) {
+    case TimeScheme::rk3: return {1.5, 2.2};
+    case TimeScheme::ab2: return {0.25, 0.9};
+    case TimeScheme::rk4: break;
+  }
+  return {1.4, 2.5};
 }
 
 StepTally TimeSchemes::start(State& s) {
@@ -23,14 +33,19 @@ StepTally TimeSchemes::start(State& s) {
   return tally;
 }
 
-StepTally TimeSchemes::advance(TimeScheme scheme, const Clock& begin, Real tau, Real stable_step, State& s) {
-  projection_.tighten_for(s.clock.dt / stable_step);
-  const StepTally tally = scheme == TimeScheme::rk4   ? runge_kutta_4(begin, tau, s)
-                          : scheme == TimeScheme::rk3 ? runge_kutta_3(begin, tau, s)
-                                                      : adams_bashforth(begin, tau, s);
-  if (scheme != TimeScheme::ab2) s.rate_age = 0;
+StepTally TimeSchemes::advance(const Clock& begin, Real tau, const FastestRates& rates, State& s) {
+  projection_.tighten_for(s.clock.dt * rates.weighted);
+  const StepTally tally = scheme_ == TimeScheme::rk4   ? runge_kutta_4(begin, tau, s)
+                          : scheme_ == TimeScheme::rk3 ? runge_kutta_3(begin, tau, s)
+                                                       : adams_bashforth(begin, tau, s);
+  if (scheme_ != TimeScheme::ab2) s.rate_age = 0;
   s.earlier_dt = begin.dt;
   return tally;
+}
+
+void TimeSchemes::take_over(const Snapshot& /*snapshot*/, State& s) {
+  projection_.renew_flux(s);
+  operators_.cell_gradient(s.p.view(), s.grad_p.view());
 }
 
 /// The inner stages are not projected. They take a pressure that is extrapolated from the last two steps, once the

@@ -14,18 +14,18 @@ namespace {
 
 using Smoother = BlockMultigridSettings::Smoother;
 
-/// Beyond it, Jacobi takes minutes to solve and MueLu to set up.
+/// Beyond it, MueLu takes minutes to set up, and Jacobi to solve on the CPU.
 constexpr GlobalIndex most_algebraic_rows = 1 << 24;
 
 /// The default comes last, so that its kernels are shown.
-std::vector<SolverSettings> solvers_for(const BenchOptions& options, GlobalIndex rows) {
+std::vector<SolverSettings> solvers_for(const BenchOptions& options, GlobalIndex rows, DeviceKind device) {
   if (!options.solver_file.empty())
     return {read_solver_settings(options.solver_file, PreconditionerType::block_multigrid)};
   std::vector<SolverSettings> solvers;
-  if (rows <= most_algebraic_rows) {
+  if (rows <= most_algebraic_rows || device == DeviceKind::gpu) {
     solvers.push_back({.max_iterations = 100000, .preconditioner = PreconditionerType::jacobi});
-    solvers.push_back({.preconditioner = PreconditionerType::muelu});
   }
+  if (rows <= most_algebraic_rows) solvers.push_back({.preconditioner = PreconditionerType::muelu});
   for (const Smoother smoother : {Smoother::red_black, Smoother::cache_reuse}) {
     solvers.push_back({.preconditioner = PreconditionerType::block_multigrid, .block_multigrid = {smoother}});
   }
@@ -37,8 +37,8 @@ std::vector<SolverSettings> solvers_for(const BenchOptions& options, GlobalIndex
 BenchReport bench_blocks(const BenchOptions& options, Device& device, const Communicator& communicator) {
   if (!options.case_file.empty()) throw InputError({"--case"}, "this benchmark takes no case", "choose with --problem");
   const int n = options.size.value_or(device.kind() == DeviceKind::gpu ? 256 : 64);
-  require_room_for_cube(n, 60, communicator);
   const std::string kind = options.problem.value_or("P");
+  require_room_for_cube(n, kind == "bundle" ? 400 : 60, communicator);
   const BlockProblem problem(kind, n, communicator);
   const blocks::BlockSystem& system = problem.system();
   blocks::LeafStencil stencil(device, problem.topology(), system.coefficients, 1);
@@ -49,8 +49,13 @@ BenchReport bench_blocks(const BenchOptions& options, Device& device, const Comm
   BenchReport report{.text = fmt::format("{} on blocks: {} rows, from zero\n\n{:42} {:>10} {:>9} {:>9} {:>10}\n", name,
                                          rows, "", "iterations", "residual", "set-up/s", "solve/ms"),
                      .json = {{"matrix", name}, {"rows", rows}}};
+  if (problem.share_left_out() > 0) {
+    report.text.insert(report.text.find('\n'),
+                       fmt::format(". Solids save {:.1f}% of the leaves", 100 * problem.share_left_out()));
+    report.json["share_of_leaves_saved"] = problem.share_left_out();
+  }
   KernelTable table;
-  for (const SolverSettings& settings : solvers_for(options, rows)) {
+  for (const SolverSettings& settings : solvers_for(options, rows, device.kind())) {
     const Stopwatch setup;
     const auto solver = blocks::make_block_solver(stencil, system, coefficients.view(), settings);
     const double seconds_setup = communicator.max(setup.seconds());

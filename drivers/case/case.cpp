@@ -10,6 +10,7 @@
 
 #include "core/log.hpp"
 #include "drivers/case/grid_tables.hpp"
+#include "drivers/case/phase_tables.hpp"
 #include "drivers/case/solver_choice.hpp"
 #include "drivers/case/tables.hpp"
 
@@ -75,7 +76,7 @@ TimeSettings read_time(const Section& time, FlowSettings& flow) {
   if (!settings.step) time.note("step", "automatic");
   flow.cfl = time.optional_number("cfl");
   if (time.has("max_steps")) settings.max_steps = static_cast<long>(time.number("max_steps"));
-  flow.scheme = time.choice<TimeScheme>("scheme");
+  if (!flow.phases) flow.scheme = time.choice<TimeScheme>("scheme");
   return settings;
 }
 
@@ -128,10 +129,13 @@ void require_reachable_end(const Case& definition, const Tables& tables) {
 }
 
 void read_fluid(const Tables& tables, Case& definition) {
-  const Section fluid = tables.one("fluid");
-  definition.flow.viscosity = fluid.number("viscosity");
-  if (fluid.has("force")) definition.force = fluid.field("force");
-  definition.flow.force = to_function(definition.force);
+  read_phases(tables, definition);
+  if (!definition.flow.phases) {
+    const Section fluid = tables.one("fluid");
+    definition.flow.viscosity = fluid.number("viscosity");
+    if (fluid.has("force")) definition.force = fluid.field("force");
+    definition.flow.force = to_function(definition.force);
+  }
   read_turbulence(tables.one("turbulence"), definition.flow);
 
   const Section initial = tables.one("initial");
@@ -154,7 +158,9 @@ Case parse_case(std::string_view toml, const std::filesystem::path& file, const 
     definition.refinements.push_back(read_refine_entry(refine, definition));
   }
   read_fluid(tables, definition);
+  if (tables.has("adapt")) definition.adapt = read_adapt(tables.one("adapt"), definition);
   read_boundaries(tables, definition);
+  read_wetting(tables, definition);
   definition.time = read_time(tables.one("time"), definition.flow);
   read_pressure(tables.one("pressure"), definition.mesh, definition.flow);
   for (const Section& force : tables.all("forces")) definition.forces.push_back(read_force(force));

@@ -55,6 +55,14 @@ struct RefineEntry {
   std::variant<Bounds, Formula, NearSolid> region;
 };
 
+struct AdaptSettings {
+  int level = 1;
+  bool follows_interface = false;
+  std::optional<Real> vorticity;  ///< Times a cell's size, above which the cell is split.
+  long every = 1;                 ///< The steps between two looks at the flow.
+  Place place;                    ///< Of `level`.
+};
+
 struct BoundaryEntry {
   /// The name of the entry that covers all boundaries without one of their own.
   static constexpr std::string_view default_name = "default";
@@ -65,6 +73,8 @@ struct BoundaryEntry {
   Real tolerance = default_periodic_tolerance;
   BoundaryType type = BoundaryType::wall;
   VectorFormula velocity;
+  MovingRegion liquid;
+  Real contact_angle = 90;
 
   bool is_default() const { return name.text == default_name; }
 };
@@ -103,9 +113,11 @@ struct Case {
   MeshSource mesh;
   std::vector<SolidEntry> solids;
   std::vector<RefineEntry> refinements;
+  std::optional<AdaptSettings> adapt;
   FlowSettings flow;    ///< All but `boundaries`, which follow the mesh's.
   VectorFormula force;  ///< The source of `flow.force`.
   VectorFormula initial_velocity;
+  Place gravity_place;
   std::vector<BoundaryEntry> boundaries;  ///< Every solid has one.
   TimeSettings time;
   std::vector<Force> forces;

@@ -153,6 +153,23 @@ RefineEntry read_refine_entry(const Section& refine, const Case& definition) {
   return entry;
 }
 
+AdaptSettings read_adapt(const Section& adapt, const Case& definition) {
+  if (!definition.mesh.is_blocks)
+    throw InputError(adapt.place_of("level"), "[adapt] needs a block grid", "set mesh.kind = \"blocks\"");
+  if (!definition.flow.phases) adapt.refuse("interface", "applies to two phases only");
+  AdaptSettings settings{
+      .level = static_cast<int>(adapt.number("level")),
+      .follows_interface = adapt.has("interface") ? adapt.flag("interface") : definition.flow.phases.has_value(),
+      .vorticity = adapt.optional_number("vorticity"),
+      .every = static_cast<long>(adapt.number("every")),
+      .place = adapt.place_of("level")};
+  if (!settings.follows_interface && !settings.vorticity) {
+    throw InputError(adapt.place_of("vorticity"), "[adapt] has nothing to follow",
+                     "give 'vorticity', such as a tenth of the flow's speed");
+  }
+  return settings;
+}
+
 void require_extents(const Case& definition, const Tables& tables) {
   const Box& box = *definition.mesh.box;
   require_extent({box.lower, box.upper}, box.dimension, "mesh", tables.one("mesh").place_of("upper"));

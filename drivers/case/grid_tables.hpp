@@ -21,4 +21,7 @@ Index find_solid(const Case& definition, std::string_view name);
 /// The side of a box that has this name, such as 1 for "xmax", or `no_index`.
 Index find_side(std::string_view name, int dimension);
 
+/// After the mesh and the phases.
+AdaptSettings read_adapt(const Section& adapt, const Case& definition);
+
 }  // namespace eddyline

@@ -15,6 +15,7 @@ using enum KeyType;
 
 constexpr Limits positive{.lowest = 0, .is_open = true};
 constexpr Limits not_negative{.lowest = 0};
+constexpr Limits angle{.lowest = 0, .highest = 180};
 constexpr Limits share_of_a_face{.lowest = 0, .highest = 0.5, .is_open = true};
 
 // clang-format off
@@ -70,6 +71,33 @@ TableKeys refine_keys() {
      .meaning = "How far it reaches from that surface."}}};
 }
 
+TableKeys adapt_keys() {
+  return {.name = "adapt", .keys = {
+    {.name = "level", .type = integer, .limits = {1, 15}, .meaning = "How often the box's cells are halved at most."},
+    {.name = "interface", .type = flag, .otherwise = "true with two phases",
+     .meaning = "Whether the cells around the interface have that level."},
+    {.name = "vorticity", .unit = "m/s", .otherwise = "none; required with one phase", .limits = positive,
+     .meaning = "Cells are split where the vorticity times their size is above this, and merged below a third of it."},
+    {.name = "every", .type = integer, .preset = "4", .limits = {1, 1e9},
+     .meaning = "The steps between two looks at whether the grid still suits the flow."}}};
+}
+
+TableKeys phase_keys(std::string_view phase) {
+  return {.name = phase, .keys = {
+    {.name = "density", .unit = "kg/m³", .limits = positive, .meaning = "The phase's density."},
+    {.name = "viscosity", .unit = "m²/s", .limits = not_negative, .meaning = "Its kinematic viscosity."}}};
+}
+
+TableKeys interface_keys() {
+  return {.name = "interface", .keys = {
+    {.name = "surface_tension", .unit = "N/m", .preset = "0", .limits = not_negative,
+     .meaning = "Between the liquid and the gas."},
+    {.name = "gravity", .type = vector, .unit = "m/s²", .otherwise = "zero",
+     .meaning = "It has no part along a periodic axis."},
+    {.name = "contact_angle", .unit = "degrees", .preset = "90", .limits = angle,
+     .meaning = "Of the walls that give none of their own, measured through the liquid."}}};
+}
+
 TableKeys fluid_keys() {
   return {.name = "fluid", .keys = {
     {.name = "viscosity", .unit = "m²/s", .limits = not_negative, .meaning = "The kinematic viscosity."},
@@ -91,8 +119,10 @@ TableKeys turbulence_keys() {
 TableKeys initial_keys() {
   return {.name = "initial", .keys = {
     {.name = "velocity", .type = field, .unit = "m/s", .otherwise = "zero",
-     .meaning = "The velocity at t = 0. The run makes it free of divergence."}},
-    .unsupported = {"liquid", "density", "pressure"}};
+     .meaning = "The velocity at t = 0. The run makes it free of divergence."},
+    {.name = "liquid", .type = formula, .otherwise = "required with two phases",
+     .meaning = "Negative in the liquid at t = 0, and positive in the gas."}},
+    .unsupported = {"density", "pressure"}};
 }
 
 TableKeys boundary_keys() {
@@ -103,6 +133,10 @@ TableKeys boundary_keys() {
      .meaning = "The boundary condition."},
     {.name = "velocity", .type = field, .unit = "m/s", .otherwise = "zero for a wall; required for an inflow",
      .meaning = "The velocity of a wall or an inflow."},
+    {.name = "liquid", .type = formula, .otherwise = "required for an inflow with two phases",
+     .meaning = "Negative where the inflow brings liquid, and positive where it brings gas. It may depend on `t`."},
+    {.name = "contact_angle", .unit = "degrees", .otherwise = "`interface.contact_angle`", .limits = angle,
+     .meaning = "With two phases, of a wall or a slip boundary."},
     {.name = "partner", .type = name, .otherwise = "required if periodic",
      .meaning = "The boundary that a periodic one is joined to."},
     {.name = "tolerance", .otherwise = "`mesh.periodic_tolerance`", .limits = share_of_a_face,
@@ -183,9 +217,10 @@ const Key* TableKeys::find(std::string_view key) const {
 }
 
 const std::vector<TableKeys>& case_tables() {
-  static const std::vector<TableKeys> tables{mesh_keys(),       solid_keys(),   refine_keys(),   fluid_keys(),
-                                             turbulence_keys(), initial_keys(), boundary_keys(), time_keys(),
-                                             pressure_keys(),   forces_keys(),  probes_keys(),   output_keys()};
+  static const std::vector<TableKeys> tables{
+      mesh_keys(),       solid_keys(),     refine_keys(),     adapt_keys(),   fluid_keys(),    phase_keys("liquid"),
+      phase_keys("gas"), interface_keys(), turbulence_keys(), initial_keys(), boundary_keys(), time_keys(),
+      pressure_keys(),   forces_keys(),    probes_keys(),     output_keys()};
   return tables;
 }
 
@@ -204,7 +239,6 @@ std::string homes_of(std::string_view key) {
 }
 
 std::string_view unsupported_feature(std::string_view table) {
-  if (table == "liquid" || table == "gas" || table == "interface") return "two-phase flow";
   return table == "compressible" ? "compressible flow" : "";
 }
 

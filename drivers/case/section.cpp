@@ -140,7 +140,7 @@ VectorFormula Section::field(std::string_view key) const {
   return formula;
 }
 
-Formula Section::formula(std::string_view key) const {
+Formula Section::formula(std::string_view key, Variables allowed) const {
   const Value value = value_of(key);
   if (value.kind != Kind::text) {
     throw mismatch(key, value,
@@ -148,7 +148,7 @@ Formula Section::formula(std::string_view key) const {
                                                                : "a formula in quotes, such as \"x^2 + y^2 - 1\"");
   }
   note(key, describe(value));
-  return to_formula(key, value, Variables::space);
+  return to_formula(key, value, allowed);
 }
 
 std::vector<int> Section::choices(std::string_view key) const {

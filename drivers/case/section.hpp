@@ -45,7 +45,7 @@ class Section {
   Vec3 vector(std::string_view key) const;
   VectorFormula field(std::string_view key) const;
   /// A formula of position, or a condition: whichever the key is declared as.
-  Formula formula(std::string_view key) const;
+  Formula formula(std::string_view key, Variables allowed = Variables::space) const;
 
   template <class Enum>
   Enum choice(std::string_view key) const {

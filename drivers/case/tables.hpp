@@ -15,6 +15,7 @@ class Tables {
   Tables(Value document, Transcript& transcript);
 
   /// [table], which is empty if the case lacks it.
+  bool has(std::string_view table) const { return document_.find(table) != nullptr; }
   Section one(std::string_view table) const;
   /// Every [table.NAME], in the order in which they were written.
   std::vector<Section> all(std::string_view table) const;

@@ -28,7 +28,7 @@ struct MeshTable {
 constexpr std::array<MeshTable, 2> mesh_tables{
     {{"cells/", &Snapshot::cells, Entity::cell}, {"cell_faces/", &Snapshot::cell_faces, Entity::cell_face}}};
 
-void check_origin(const Hdf5Reader& reader, const Fingerprint& present, const Place& place) {
+void check_version(const Hdf5Reader& reader, const Place& place) {
   const std::uint64_t version = reader.attribute("/", "format_version");
   if (version > checkpoint_version) {
     throw InputError(place,
@@ -36,6 +36,9 @@ void check_origin(const Hdf5Reader& reader, const Fingerprint& present, const Pl
                                  version, checkpoint_version),
                      "restart with the newer program that wrote it");
   }
+}
+
+void check_origin(const Hdf5Reader& reader, const Fingerprint& present, const Place& place) {
   const Fingerprint saved{reader.attribute("/", "mesh_cells"), reader.attribute("/", "mesh_topology"),
                           read_shared_array<Real>(reader, geometry_array)};
   if (const std::optional<std::string> difference = find_difference(saved, present)) {
@@ -66,18 +69,27 @@ void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapsho
   });
 }
 
+Snapshot::Table read_checkpoint_numbers(const std::filesystem::path& file, const Communicator& communicator) {
+  Snapshot::Table numbers;
+  together(communicator, [&] {
+    const Hdf5Reader reader(file);
+    check_version(reader, {file.string()});
+    for (const std::string& name : reader.arrays()) {
+      if (name.starts_with(numbers_group))
+        numbers[name.substr(numbers_group.size())] = read_shared_array<Real>(reader, name);
+    }
+  });
+  return numbers;
+}
+
 Snapshot read_checkpoint(const std::filesystem::path& file, const Grid& grid, const Communicator& communicator) {
   const Fingerprint present = grid.fingerprint();
   std::optional<Hdf5Reader> reader;
   std::vector<std::string> arrays;
-  Snapshot snapshot;
+  Snapshot snapshot{.numbers = read_checkpoint_numbers(file, communicator)};
   together(communicator, [&] {
     check_origin(reader.emplace(file), present, {file.string()});
     arrays = reader->arrays();
-    for (const std::string& name : arrays) {
-      if (!name.starts_with(numbers_group)) continue;
-      snapshot.numbers[name.substr(numbers_group.size())] = read_shared_array<Real>(*reader, name);
-    }
   });
   for (const MeshTable& part : mesh_tables) {
     const FileOrder order(grid.numbering(part.entity), communicator);

@@ -16,6 +16,9 @@ constexpr std::uint64_t checkpoint_version = 1;
 void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapshot, const Grid& grid,
                       const Communicator& communicator);
 
+/// Collective. What all ranks share, for which no grid is needed. It throws as the next function does.
+Snapshot::Table read_checkpoint_numbers(const std::filesystem::path& file, const Communicator& communicator);
+
 /// Collective. All ranks throw `InputError` if the file is of another mesh or a newer version, and `ComputationError`
 /// if it is damaged.
 Snapshot read_checkpoint(const std::filesystem::path& file, const Grid& grid, const Communicator& communicator);

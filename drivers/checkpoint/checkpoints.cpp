@@ -39,8 +39,9 @@ void require_checkpoint(const OutputFolder& folder, const Communicator& communic
   });
 }
 
-Snapshot load_checkpoint(const OutputFolder& folder, const Simulation& simulation) {
+Snapshot load_checkpoint(const OutputFolder& folder, Simulation& simulation) {
   const auto read = [&](const fs::path& file) {
+    simulation.take_grid_from(read_checkpoint_numbers(file, simulation.communicator()));
     return read_checkpoint(file, simulation.grid(), simulation.communicator());
   };
   std::string damage;

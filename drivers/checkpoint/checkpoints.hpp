@@ -13,7 +13,8 @@ void store_checkpoint(const OutputFolder& folder, const Snapshot& snapshot, cons
 /// Throws `InputError` if there is nothing to restart from.
 void require_checkpoint(const OutputFolder& folder, const Communicator& communicator);
 
-/// The last checkpoint or, with a warning, the previous one if the last is damaged. Throws `InputError`.
-Snapshot load_checkpoint(const OutputFolder& folder, const Simulation& simulation);
+/// The last checkpoint or, with a warning, the previous one if the last is damaged. A grid that follows the flow
+/// becomes the checkpoint's. Throws `InputError`.
+Snapshot load_checkpoint(const OutputFolder& folder, Simulation& simulation);
 
 }  // namespace eddyline

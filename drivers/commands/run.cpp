@@ -85,19 +85,20 @@ class Run {
       }
       is_interrupted() ? recorder.finish_in_haste() : recorder.finish();
     } catch (const std::exception&) {
-      summarize(loop, Communicator::serial());  // The other ranks may not have come here.
+      summarize(loop, simulation.grid().cell_count(),
+                Communicator::serial());  // The other ranks may not have come here.
       throw;
     }
-    summarize(loop, communicator_);
+    summarize(loop, simulation.grid().cell_count(), communicator_);
     summary_.status = loop.schedule().has_reached_end(loop.clock()) ? RunStatus::finished : RunStatus::stopped;
     summary_.stopped_by = is_interrupted() ? interruption_.cause() : "max_steps";
   }
 
-  void summarize(const TimeLoop& loop, const Communicator& ranks) {
+  void summarize(const TimeLoop& loop, GlobalIndex cells, const Communicator& ranks) {
     summary_.clock = loop.clock();
     summary_.pressure_work = loop.pressure_work();
     summary_.last = loop.readings();
-    summary_.kernels = tabulate_kernels(*device_, loop.timing(), summary_.kernels.cells, ranks);
+    summary_.kernels = tabulate_kernels(*device_, loop.timing(), cells, ranks);
   }
 
   /// Not collective. It throws nothing, so that the failure itself is what the user sees.

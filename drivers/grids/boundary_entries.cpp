@@ -191,7 +191,7 @@ Conditions make_conditions(const FittedBoundaries& fitted, const GridBoundaries&
   for (const BoundaryEntry& entry : fitted.entries) {
     const Index boundary = find_boundary(boundaries, entry.name);
     entry_of[boundary] = &entry;
-    conditions.boundaries[boundary] = {entry.type, to_function(entry.velocity)};
+    conditions.boundaries[boundary] = {entry.type, to_function(entry.velocity), entry.liquid, entry.contact_angle};
   }
   check_velocities(entry_of, boundaries, communicator);
   for (const std::vector<Name>& names : fitted.forces) {

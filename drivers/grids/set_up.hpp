@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "drivers/grids/adaptation.hpp"
 #include "drivers/grids/boundary_entries.hpp"
 #include "drivers/grids/grid.hpp"
 
@@ -11,6 +12,7 @@ namespace eddyline {
 struct GridSetUp {
   std::unique_ptr<Grid> grid;
   Conditions conditions;
+  std::unique_ptr<Adaptation> adaptation;  ///< If the grid follows the flow.
 };
 
 /// The mesh is checked as far as possible before it is refined.

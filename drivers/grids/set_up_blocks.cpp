@@ -19,23 +19,25 @@ namespace eddyline {
 namespace {
 
 /// What a run takes on the device.
-constexpr double bytes_per_cell = 400;
+double bytes_per_cell(const Case& definition) { return definition.flow.phases ? 600 : 400; }
 
 /// What the ranks together can hold.
 struct Room {
   double bytes = 0;
+  double bytes_per_cell = 0;
   double indices = 0;  ///< In cells: 32 bits number the sides of each rank's.
 
   double cells() const { return std::min(bytes / bytes_per_cell, indices); }
 };
 
-Room find_room(int dimension, const Communicator& communicator, const Device* device) {
+Room find_room(const Case& definition, const Communicator& communicator, const Device* device) {
   constexpr double most_indices = 2e9;
   const Node node = find_node(communicator);
   const bool is_gpu = device != nullptr && device->kind() == DeviceKind::gpu;
   const double own = is_gpu ? static_cast<double>(device->free_bytes()) : node.bytes / node.ranks;
   const double least = -communicator.max(-own);  // The ranks get equal shares.
-  return {communicator.size() * least, most_indices * communicator.size() / (2 * dimension)};
+  return {communicator.size() * least, bytes_per_cell(definition),
+          most_indices * communicator.size() / (2 * definition.mesh.box->dimension)};
 }
 
 /// Solids may take any share of the box's cells away, so with them only the indices are sure to limit it.
@@ -48,7 +50,7 @@ void require_room(double cells, const Room& room, const Case& definition, const 
   if (has_solids || cells <= room.cells()) return;
   throw InputError(place,
                    fmt::format("a grid of {:.3g} cells needs about {} of memory, and there are {}", cells,
-                               describe_bytes(cells * bytes_per_cell), describe_bytes(room.bytes)),
+                               describe_bytes(cells * room.bytes_per_cell), describe_bytes(room.bytes)),
                    "use fewer cells, or more machines or GPUs");
 }
 
@@ -76,6 +78,16 @@ Box final_box(const Case& definition, const Room& room) {
     if (side == no_index || !entry.partner) continue;
     if (find_side(entry.partner->text, box.dimension) == opposite(side)) box.periodic[axis_of(side)] = true;
   }
+  for (int axis = 0; definition.flow.phases && axis < box.dimension; ++axis) {
+    if (!box.periodic[axis] || definition.flow.phases->gravity[axis] == 0) continue;
+    throw InputError(definition.gravity_place,
+                     fmt::format("gravity has a part along {}, which is periodic", "xyz"[axis]),
+                     "close the box along that axis");
+  }
+  if (definition.adapt && definition.adapt->level > deepest_level(box)) {
+    throw InputError(definition.adapt->place, fmt::format("level {} is too deep for this box", definition.adapt->level),
+                     fmt::format("each level halves the cells; the deepest is {}", deepest_level(box)));
+  }
   return box;
 }
 
@@ -100,11 +112,15 @@ std::vector<Refinement> make_refinements(const Case& definition, WatchedFormulas
       refinement.region = Refinement::NearSolid{near->solid, near->distance};
     }
   }
+  // A cut cell's mass depends on its level, so solids have from the start the finest that the flow can ask for.
+  for (Index solid = 0; definition.adapt && solid < std::ssize(definition.solids); ++solid) {
+    refinements.push_back({definition.adapt->level, Refinement::NearSolid{solid}, definition.adapt->place});
+  }
   return refinements;
 }
 
 BlockGrid make_grid(const Case& definition, const Communicator& communicator, const Device* device) {
-  const Room room = find_room(definition.mesh.box->dimension, communicator, device);
+  const Room room = find_room(definition, communicator, device);
   const Box box = final_box(definition, room);
   WatchedFormulas formulas;
   std::vector<NamedSolid> solids;
@@ -168,7 +184,11 @@ GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator
   for (const Probe& probe : definition.probes) require_in_fluid(grid, probe, communicator);
   Conditions conditions = make_conditions(fitted, boundaries, communicator);
   require_finite_force(definition.force, grid, communicator);
-  return {std::make_unique<ForestGrid>(std::move(grid), communicator), std::move(conditions)};
+  std::unique_ptr<Adaptation> adaptation;
+  if (definition.adapt) adaptation = std::make_unique<Adaptation>(*definition.adapt, grid, communicator);
+  if (adaptation && definition.flow.phases)
+    grid = adaptation->first_grid(std::move(grid), definition.flow.phases->initial_liquid);
+  return {std::make_unique<ForestGrid>(std::move(grid), communicator), std::move(conditions), std::move(adaptation)};
 }
 
 }  // namespace eddyline

@@ -33,10 +33,14 @@ void FieldSeries::write() {
 
   const State state{clock.step, clock.time, communicator.size()};
   FlowFields fields = simulation_.flow().fields();
-  const Solids solids = communicator.any(!fields.fluid_share.empty()) ? Solids::some : Solids::none;
+  std::vector<std::string> extra_arrays;
+  for (const auto& [name, array] : optional_arrays) {
+    if (communicator.any(!(fields.*array).empty())) extra_arrays.emplace_back(name);
+  }
   on_root(communicator, [&] { fs::create_directories(folder_.fields()); });
   Index written = 0;
   together(communicator, [&] {
+    if (has_interface()) write_vtk_polygons(folder_.fields() / state.interface(communicator.rank()), fields.interface);
     written = simulation_.grid().write_piece(folder_.fields() / state.piece(communicator.rank()), std::move(fields));
   });
 
@@ -47,7 +51,7 @@ void FieldSeries::write() {
   }
   states_.push_back(state);
   on_root(communicator, [&] {
-    if (state.ranks > 1) replace_file(folder_.fields() / state.file(), join_vtk_pieces(pieces, solids));
+    if (state.ranks > 1) replace_file(folder_.fields() / state.file(), join_vtk_pieces(pieces, extra_arrays));
     write_index();
   });
 }
@@ -74,13 +78,22 @@ void FieldSeries::restore(const Snapshot& snapshot) {
 
 /// States that the user has deleted are left out.
 void FieldSeries::write_index() const {
-  std::string text = "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n  <Collection>\n";
+  std::string fields;
+  std::string interfaces;
   for (const State& state : states_) {
-    if (!fs::exists(folder_.fields() / state.file())) continue;
-    text += fmt::format("    <DataSet timestep=\"{}\" part=\"0\" file=\"{}\"/>\n", state.time,
-                        (folder_.fields().filename() / state.file()).string());
+    const auto entry = [&](int part, const std::string& file) {
+      if (!fs::exists(folder_.fields() / file)) return std::string();
+      return fmt::format("    <DataSet timestep=\"{}\" part=\"{}\" file=\"{}\"/>\n", state.time, part,
+                         (folder_.fields().filename() / file).string());
+    };
+    fields += entry(0, state.file());
+    for (int rank = 0; has_interface() && rank < state.ranks; ++rank) interfaces += entry(rank, state.interface(rank));
   }
-  replace_file(folder_.field_index(), text + "  </Collection>\n</VTKFile>\n");
+  constexpr std::string_view collection =
+      "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n  <Collection>\n{}  "
+      "</Collection>\n</VTKFile>\n";
+  replace_file(folder_.field_index(), fmt::format(collection, fields));
+  if (has_interface()) replace_file(folder_.interface_index(), fmt::format(collection, interfaces));
 }
 
 void FieldSeries::remove_files_after(long step) const {

@@ -1,4 +1,5 @@
-/// fields.pvd and the VTK files that it lists. Every call that is not `const` is collective.
+/// fields.pvd, with two phases also interface.pvd, and the VTK files that they list.
+/// Every call that is not `const` is collective.
 #pragma once
 
 #include <string>
@@ -31,8 +32,10 @@ class FieldSeries {
     std::string stem() const;
     std::string file() const { return stem() + (ranks > 1 ? ".pvtu" : ".vtu"); }
     std::string piece(int rank) const { return ranks > 1 ? stem() + "-" + std::to_string(rank) + ".vtu" : file(); }
+    std::string interface(int rank) const { return stem() + "-interface-" + std::to_string(rank) + ".vtu"; }
   };
 
+  bool has_interface() const { return simulation_.problem().settings.phases.has_value(); }
   void write_index() const;
   void remove_files_after(long step) const;
 

@@ -14,10 +14,14 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<fs::path> results_in(const OutputFolder& folder) {
-  const std::vector<fs::path> names{folder.history(),           folder.summary(),
-                                    folder.field_index(),       folder.fields(),
-                                    folder.checkpoint(),        folder.previous_checkpoint(),
-                                    folder.damaged_checkpoint()};
+  const std::vector<fs::path> names{folder.history(),
+                                    folder.summary(),
+                                    folder.field_index(),
+                                    folder.fields(),
+                                    folder.checkpoint(),
+                                    folder.previous_checkpoint(),
+                                    folder.damaged_checkpoint(),
+                                    folder.interface_index()};
   std::vector<fs::path> results;
   for (const fs::path& entry : fs::directory_iterator(folder.path)) {
     if (std::ranges::count(names, entry) > 0 || entry.filename().string().starts_with("history-until-")) {

@@ -16,6 +16,7 @@ struct OutputFolder {
   }
   std::filesystem::path summary() const { return path / "summary.json"; }
   std::filesystem::path field_index() const { return path / "fields.pvd"; }
+  std::filesystem::path interface_index() const { return path / "interface.pvd"; }
   std::filesystem::path fields() const { return path / "fields"; }
   std::filesystem::path checkpoint() const { return path / "checkpoint.h5"; }
   std::filesystem::path previous_checkpoint() const { return path / "checkpoint-previous.h5"; }

@@ -123,7 +123,7 @@ Index write_vtk_block_piece(const std::filesystem::path& file, const ForestShare
     keep_fluid(fields.fluid_share, cells);
     keep_fluid(fields.fluid_share, fields.velocity);
     for (std::vector<Real>* field :
-         {&fields.pressure, &fields.eddy_viscosity, &fields.q_criterion, &fields.fluid_share}) {
+         {&fields.pressure, &fields.eddy_viscosity, &fields.q_criterion, &fields.liquid, &fields.fluid_share}) {
       keep_fluid(fields.fluid_share, *field);
     }
   }

@@ -4,6 +4,7 @@
 #include <vtkCellData.h>
 #include <vtkDoubleArray.h>
 #include <vtkNew.h>
+#include <vtkPoints.h>
 #include <vtkTypeInt64Array.h>
 #include <vtkUnstructuredGrid.h>
 #include <vtkXMLUnstructuredGridWriter.h>
@@ -28,17 +29,7 @@ void add_field(const char* name, const std::vector<T>& values, vtkUnstructuredGr
   grid.GetCellData()->AddArray(array);
 }
 
-}  // namespace
-
-void write_vtk_file(const std::filesystem::path& file, const std::vector<GlobalIndex>& cells, const FlowFields& fields,
-                    vtkUnstructuredGrid& grid) {
-  add_field<vtkDoubleArray>("velocity", fields.velocity, grid);
-  add_field<vtkDoubleArray>("pressure", fields.pressure, grid);
-  add_field<vtkDoubleArray>("eddy_viscosity", fields.eddy_viscosity, grid);
-  add_field<vtkDoubleArray>("Q", fields.q_criterion, grid);
-  if (!fields.fluid_share.empty()) add_field<vtkDoubleArray>("fluid_share", fields.fluid_share, grid);
-  add_field<vtkTypeInt64Array>("cell", cells, grid);
-
+void write_grid(const std::filesystem::path& file, vtkUnstructuredGrid& grid) {
   vtkObject::GlobalWarningDisplayOff();
   vtkNew<vtkXMLUnstructuredGridWriter> writer;
   writer->SetInputData(&grid);
@@ -50,7 +41,35 @@ void write_vtk_file(const std::filesystem::path& file, const std::vector<GlobalI
   if (writer->Write() == 0 || writer->GetErrorCode() != 0) throw write_failure(file);
 }
 
-std::string join_vtk_pieces(const std::vector<std::string>& pieces, Solids solids) {
+}  // namespace
+
+void write_vtk_file(const std::filesystem::path& file, const std::vector<GlobalIndex>& cells, const FlowFields& fields,
+                    vtkUnstructuredGrid& grid) {
+  add_field<vtkDoubleArray>("velocity", fields.velocity, grid);
+  add_field<vtkDoubleArray>("pressure", fields.pressure, grid);
+  add_field<vtkDoubleArray>("eddy_viscosity", fields.eddy_viscosity, grid);
+  add_field<vtkDoubleArray>("Q", fields.q_criterion, grid);
+  for (const auto& [name, array] : optional_arrays) {
+    if (!(fields.*array).empty()) add_field<vtkDoubleArray>(name, fields.*array, grid);
+  }
+  add_field<vtkTypeInt64Array>("cell", cells, grid);
+  write_grid(file, grid);
+}
+
+void write_vtk_polygons(const std::filesystem::path& file, const Ragged<Vec3>& polygons) {
+  vtkNew<vtkPoints> points;
+  vtkNew<vtkUnstructuredGrid> grid;
+  grid->Allocate();
+  for (Index polygon = 0; polygon < polygons.size(); ++polygon) {
+    std::vector<vtkIdType> corners;
+    for (const Vec3& x : polygons[polygon]) corners.push_back(points->InsertNextPoint(x.component));
+    grid->InsertNextCell(corners.size() == 2 ? VTK_LINE : VTK_POLYGON, std::ssize(corners), corners.data());
+  }
+  grid->SetPoints(points);
+  write_grid(file, *grid);
+}
+
+std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::vector<std::string>& extra_arrays) {
   std::string text = R"(<?xml version="1.0"?>
 <VTKFile type="PUnstructuredGrid" version="1.0">
   <PUnstructuredGrid GhostLevel="0">
@@ -63,7 +82,8 @@ std::string join_vtk_pieces(const std::vector<std::string>& pieces, Solids solid
       <PDataArray type="Float64" Name="eddy_viscosity"/>
       <PDataArray type="Float64" Name="Q"/>
 )";
-  if (solids == Solids::some) text += "      <PDataArray type=\"Float64\" Name=\"fluid_share\"/>\n";
+  for (const std::string& name : extra_arrays)
+    text += fmt::format("      <PDataArray type=\"Float64\" Name=\"{}\"/>\n", name);
   text += "      <PDataArray type=\"Int64\" Name=\"cell\"/>\n    </PCellData>\n";
   for (const std::string& piece : pieces) text += fmt::format("    <Piece Source=\"{}\"/>\n", piece);
   return text + "  </PUnstructuredGrid>\n</VTKFile>\n";

@@ -1,6 +1,7 @@
 /// The arrays and the files that the VTU pieces of all kinds of grid have in common.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -15,10 +16,14 @@ namespace eddyline {
 void write_vtk_file(const std::filesystem::path& file, const std::vector<GlobalIndex>& cells, const FlowFields& fields,
                     vtkUnstructuredGrid& grid);
 
-/// With solids, the pieces have the array `fluid_share`.
-enum class Solids { none, some };
+/// Polygons, or in 2D lines. Throws `ComputationError`.
+void write_vtk_polygons(const std::filesystem::path& file, const Ragged<Vec3>& polygons);
+
+/// The arrays that only some flows have.
+constexpr std::array optional_arrays{std::pair("fluid_share", &FlowFields::fluid_share),
+                                     std::pair("liquid", &FlowFields::liquid)};
 
 /// The text of the PVTU file that joins such pieces. Their names are relative to it, and need no escaping.
-std::string join_vtk_pieces(const std::vector<std::string>& pieces, Solids solids);
+std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::vector<std::string>& extra_arrays);
 
 }  // namespace eddyline

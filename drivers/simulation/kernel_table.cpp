@@ -59,15 +59,14 @@ double KernelTable::algebra_share() const {
   return share;
 }
 
-double KernelTable::nanoseconds_per_cell_step() const {
-  return ratio(1e9 * seconds, static_cast<double>(steps) * cells);
-}
+double KernelTable::nanoseconds_per_cell_step() const { return ratio(1e9 * seconds, cell_steps); }
 
 KernelTable tabulate_kernels(Device& device, const LoopTiming& timing, GlobalIndex cells,
                              const Communicator& communicator) {
   KernelTable table{.seconds = communicator.max(timing.seconds),
                     .steps = timing.steps,
                     .cells = cells,
+                    .cell_steps = timing.cell_steps,
                     .peak_bytes = communicator.sum(static_cast<double>(device.peak_bytes()))};
   for (const Family family : algebra_families) table.family_shares[family] = 0;
 

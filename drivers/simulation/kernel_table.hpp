@@ -27,6 +27,7 @@ struct KernelTable {
   double seconds = 0;  ///< The loop's wall time.
   long steps = 0;
   GlobalIndex cells = 0;
+  double cell_steps = 0;
   double peak_bytes = 0;  ///< Of device memory, summed over the ranks.
   double bandwidth = 0;   ///< From `measure_bandwidth`; zero if that was not called.
 

@@ -6,6 +6,14 @@ Monitors::Monitors(const Problem& problem) : problem_(problem), has_outflow_(pro
   std::vector<Readings::Column>& columns = readings_.columns;
   columns = {{"step", true}, {"time"}, {"dt"}, {"kinetic_energy"}, {"divergence"}, {"pressure_iterations", true}};
   if (has_outflow_) columns.push_back({"backflow"});
+  if (problem.adaptation) columns.push_back({"cells", true});
+  if (problem.settings.phases) {
+    columns.insert(columns.end(), {{"liquid_volume"}, {"interface_area"}});
+    for (const std::string phase : {"liquid_", "gas_"}) {
+      for (int axis = 0; axis < problem.grid->dimension(); ++axis) columns.push_back({phase + "xyz"[axis]});
+      for (int axis = 0; axis < problem.grid->dimension(); ++axis) columns.push_back({phase + "uvw"[axis]});
+    }
+  }
   for (const Force& force : problem.definition.forces) {
     columns.push_back({force.name.text + ".cd"});
     columns.push_back({force.name.text + ".cl"});
@@ -27,6 +35,16 @@ void Monitors::read(Flow& flow, const StepReport& report) {
   if (has_outflow_) values.push_back(report.backflow);
 
   const Observation seen = flow.observe(boundaries_);
+  if (problem_.adaptation) values.push_back(static_cast<Real>(problem_.grid->cell_count()));
+  if (seen.phases) {
+    values.insert(values.end(), {seen.phases->liquid.volume, seen.phases->interface_area});
+    for (const PhaseIntegrals& phase : {seen.phases->liquid, seen.phases->gas}) {
+      for (const Vec3& integral : {phase.position, phase.velocity}) {
+        for (int axis = 0; axis < problem_.grid->dimension(); ++axis)
+          values.push_back(phase.volume > 0 ? integral[axis] / phase.volume : 0);
+      }
+    }
+  }
   auto part = seen.forces.begin();
   for (int i = 0; const Force& force : problem_.definition.forces) {
     Vec3 F{};

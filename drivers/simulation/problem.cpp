@@ -19,8 +19,8 @@ Problem set_up_problem(Case definition, const Communicator& communicator, const 
 
   FlowSettings settings = definition.flow;
   settings.boundaries = std::move(made.conditions.boundaries);
-  return {std::move(definition), std::move(made.grid), std::move(settings),
-          std::move(made.conditions.force_boundaries)};
+  return {std::move(definition), std::move(made.grid), std::move(settings), std::move(made.conditions.force_boundaries),
+          std::move(made.adaptation)};
 }
 
 }  // namespace eddyline

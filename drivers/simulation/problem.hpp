@@ -7,7 +7,7 @@
 #include "core/parallel/communicator.hpp"
 #include "discretization/incompressible/flow_settings.hpp"
 #include "drivers/case/case.hpp"
-#include "drivers/grids/grid.hpp"
+#include "drivers/grids/adaptation.hpp"
 
 namespace eddyline {
 
@@ -16,6 +16,7 @@ struct Problem {
   std::unique_ptr<Grid> grid;
   FlowSettings settings;                             ///< Those of the case, with a condition for every boundary.
   std::vector<std::vector<Index>> force_boundaries;  ///< For each of the case's forces.
+  std::unique_ptr<Adaptation> adaptation;            ///< If the grid follows the flow.
 
   bool has_outflow() const;
 };

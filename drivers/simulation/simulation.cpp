@@ -3,15 +3,64 @@
 #include <utility>
 #include <vector>
 
+#include "core/quiet.hpp"
+#include "discretization/blocks/adaptation/carry_over.hpp"
 #include "drivers/case/placing.hpp"
 
 namespace eddyline {
 
 Simulation::Simulation(Problem problem, Device& device, const Communicator& communicator)
     : problem_(std::move(problem)), device_(device), communicator_(communicator) {
+  make_flow();
+}
+
+void Simulation::make_flow() {
   std::vector<Vec3> probes;
   for (const Probe& probe : definition().probes) probes.push_back(probe.point);
-  flow_ = with_place({definition().file.string()}, [&] { return grid().make_flow(device, problem_.settings, probes); });
+  flow_ =
+      with_place({definition().file.string()}, [&] { return grid().make_flow(device_, problem_.settings, probes); });
+}
+
+void Simulation::replace_grid(std::unique_ptr<Grid> grid) {
+  flow_.reset();
+  problem_.grid = std::move(grid);
+  make_flow();
+}
+
+StepReport Simulation::start() {
+  StepReport report = flow_->start();
+  while (problem_.adaptation) {
+    const log::Quiet quiet;
+    std::unique_ptr<ForestGrid> finer = problem_.adaptation->next_grid(forest(), *flow_);
+    if (!finer) break;
+    replace_grid(std::move(finer));
+    report = flow_->start();
+  }
+  return report;
+}
+
+void Simulation::adapt() {
+  if (!problem_.adaptation) return;
+  const NamedRange range("adapt");
+  const log::Quiet quiet;
+  std::unique_ptr<ForestGrid> next = problem_.adaptation->next_grid(forest(), *flow_);
+  if (!next) return;
+  Snapshot snapshot = flow_->save();
+  blocks::carry_over(forest().blocks(), next->blocks(), problem_.settings.phases, communicator_, snapshot);
+  replace_grid(std::move(next));
+  flow_->take_over(snapshot);
+}
+
+Snapshot Simulation::save() {
+  Snapshot snapshot = flow_->save();
+  if (problem_.adaptation) problem_.adaptation->save(forest(), snapshot);
+  return snapshot;
+}
+
+void Simulation::take_grid_from(const Snapshot::Table& numbers) {
+  if (!problem_.adaptation) return;
+  const log::Quiet quiet;
+  if (auto saved = problem_.adaptation->saved_grid(forest(), numbers)) replace_grid(std::move(saved));
 }
 
 }  // namespace eddyline

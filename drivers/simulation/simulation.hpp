@@ -24,7 +24,20 @@ class Simulation {
   Device& device() { return device_; }
   Flow& flow() { return *flow_; }
 
+  /// Collective. Starts the flow, and again on a finer grid for as long as the initial velocity asks for one.
+  StepReport start();
+  /// Collective, before a step. If the grid follows the flow and no longer suits it, both are replaced.
+  void adapt();
+  /// Collective. The flow's state, and the leaves of a grid that follows it.
+  Snapshot save();
+  /// Collective. Goes to the grid that a checkpoint's numbers hold, if they do. The flow is then yet to be restored.
+  void take_grid_from(const Snapshot::Table& numbers);
+
  private:
+  const ForestGrid& forest() const { return dynamic_cast<const ForestGrid&>(grid()); }
+  void make_flow();
+  void replace_grid(std::unique_ptr<Grid> grid);
+
   Problem problem_;
   Device& device_;
   Communicator communicator_;

@@ -45,12 +45,16 @@ void TimeLoop::measure(const Step& step) {
 
 void TimeLoop::start() {
   reset_timing();
-  with_place({simulation_.definition().file.string()}, [&] { measure([&] { return simulation_.flow().start(); }); });
+  with_place({simulation_.definition().file.string()}, [&] { measure([&] { return simulation_.start(); }); });
 }
 
 void TimeLoop::advance() {
-  measure([&] { return simulation_.flow().advance(next_step()); });
+  measure([&] {
+    simulation_.adapt();
+    return simulation_.flow().advance(next_step());
+  });
   ++timing_.steps;
+  timing_.cell_steps += static_cast<double>(simulation_.grid().cell_count());
 }
 
 void TimeLoop::restore(const Snapshot& snapshot) {
@@ -68,7 +72,7 @@ void TimeLoop::restore(const Snapshot& snapshot) {
 }
 
 Snapshot TimeLoop::save() {
-  Snapshot snapshot = simulation_.flow().save();
+  Snapshot snapshot = simulation_.save();
   snapshot.numbers[tally_name] = {report_.kinetic_energy,
                                   report_.divergence,
                                   report_.backflow,

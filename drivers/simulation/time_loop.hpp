@@ -17,6 +17,7 @@ struct LoopTiming {
   long steps = 0;
   double seconds = 0;
   double timed_seconds = 0;  ///< The part during which kernels were timed.
+  double cell_steps = 0;     ///< The cells of all ranks, summed over the steps.
 };
 
 /// Since step 0, also after a restart.

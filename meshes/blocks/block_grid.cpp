@@ -65,4 +65,13 @@ BlockGrid make_block_grid(const Box& box, std::vector<NamedSolid> solids, const 
   return grid;
 }
 
+BlockGrid with_leaves(const BlockGrid& grid, std::vector<Leaf> leaves, const Communicator& communicator) {
+  const Box& box = grid.forest.box();
+  leave_out_solid(box, grid.solids, communicator, leaves);
+  BlockGrid other{
+      share_out(box, std::move(leaves), communicator), grid.solids, {}, grid.boundary_names, grid.boundary_at};
+  other.cuts = cut_own_leaves(other, communicator);
+  return other;
+}
+
 }  // namespace eddyline

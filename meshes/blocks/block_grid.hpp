@@ -47,4 +47,7 @@ struct BlockGrid : ForestShare {
 BlockGrid make_block_grid(const Box& box, std::vector<NamedSolid> solids, const std::vector<Refinement>& refinements,
                           const Communicator& communicator, double max_cells = std::numeric_limits<double>::max());
 
+/// The same box, solids and boundaries with other leaves, which fill the box. Collective.
+BlockGrid with_leaves(const BlockGrid& grid, std::vector<Leaf> leaves, const Communicator& communicator);
+
 }  // namespace eddyline

@@ -7,33 +7,14 @@
 
 #include "core/error.hpp"
 #include "meshes/blocks/block_nodes.hpp"
-#include "meshes/blocks/morton.hpp"
+#include "meshes/blocks/morton_curve.hpp"
 #include "meshes/exchange.hpp"
 
 namespace eddyline {
 namespace {
 
-/// The Morton curve through a box, on its deepest level.
-class Curve {
- public:
-  explicit Curve(const Box& box) : depth_(deepest_level(box)) {}
-
-  MortonKey first_key(const Leaf& block) const { return morton_key(block.position) << shift(block); }
-  MortonKey last_key(const Leaf& block) const { return first_key(block) + ((MortonKey{1} << shift(block)) - 1); }
-
-  void sort(std::vector<Leaf>& leaves) const {
-    const auto key_of = [this](const Leaf& leaf) { return first_key(leaf); };
-    if (!std::ranges::is_sorted(leaves, {}, key_of)) std::ranges::sort(leaves, {}, key_of);
-  }
-
- private:
-  int shift(const Leaf& block) const { return 3 * (depth_ - block.level); }
-
-  int depth_;
-};
-
 /// A sample sort: afterwards the ranks hold runs of about equal length, one after the other.
-void sort_among_ranks(const Curve& curve, const Communicator& communicator, std::vector<Leaf>& leaves) {
+void sort_among_ranks(const MortonCurve& curve, const Communicator& communicator, std::vector<Leaf>& leaves) {
   constexpr GlobalIndex samples_per_rank = 64;
   curve.sort(leaves);
   const GlobalIndex total = Runs(std::ssize(leaves), communicator).total();
@@ -58,28 +39,18 @@ struct NumberedLeaf {
   GlobalIndex number = 0;
 };
 
-/// For each rank, the key at which its run begins. An empty run begins where the next one does.
-std::vector<MortonKey> first_keys(const Curve& curve, const std::vector<NumberedLeaf>& own,
-                                  const Communicator& communicator) {
-  std::vector<MortonKey> keys =
-      communicator.all_gather(own.empty() ? std::numeric_limits<MortonKey>::max() : curve.first_key(own.front().leaf));
-  for (int rank = communicator.size() - 2; rank >= 0; --rank) keys[rank] = std::min(keys[rank], keys[rank + 1]);
-  return keys;
-}
-
 /// Each leaf goes to the ranks whose runs overlap one of the 26 blocks around it.
 std::vector<NumberedLeaf> with_neighbours(const Box& box, const std::vector<NumberedLeaf>& own,
                                           const Communicator& communicator) {
   if (communicator.size() == 1) return own;
-  const Curve curve(box);
-  const std::vector<MortonKey> starts = first_keys(curve, own, communicator);
-  const auto rank_at = [&](MortonKey key) { return std::max(count_below(starts, key + 1) - 1, 0); };
+  const MortonRuns runs(box, own.empty() ? nullptr : &own.front().leaf, communicator);
   std::vector<std::vector<NumberedLeaf>> copies(communicator.size());
   for (const NumberedLeaf& numbered : own) {
     for_each_site(cube_of(3, box.dimension), [&](const Coordinates& site) {
       Leaf block{numbered.leaf.level, numbered.leaf.position + site - Coordinates{1, 1, box.dimension - 2}};
       if (!wrap_into_box(box, block)) return;
-      for (int rank = rank_at(curve.first_key(block)), last = rank_at(curve.last_key(block)); rank <= last; ++rank) {
+      const Range ranks = runs.ranks_over(block);
+      for (int rank = ranks.begin; rank < ranks.end; ++rank) {
         if (copies[rank].empty() || copies[rank].back().number != numbered.number) copies[rank].push_back(numbered);
       }
     });
@@ -132,7 +103,7 @@ std::vector<Leaf> ForestShare::own_leaves() const {
 }
 
 ForestShare share_out(const Box& box, std::vector<Leaf> leaves, const Communicator& communicator) {
-  sort_among_ranks(Curve(box), communicator, leaves);
+  sort_among_ranks(MortonCurve(box), communicator, leaves);
   const Runs sorted(std::ssize(leaves), communicator);
   const Runs runs = Runs::equal(sorted.total(), communicator);
   std::vector<NumberedLeaf> known;

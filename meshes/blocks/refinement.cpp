@@ -192,4 +192,17 @@ std::vector<Leaf> refined_leaves(const Box& box, std::span<const NamedSolid> sol
   return splits.leaves();
 }
 
+std::vector<Leaf> leaves_around(const Box& box, const std::vector<Leaf>& required, const Communicator& communicator) {
+  const auto levels =
+      static_cast<int>(communicator.max(required.empty() ? 0 : std::ranges::max(required, {}, &Leaf::level).level));
+  std::vector<std::vector<MortonKey>> parents(levels);
+  for (const Leaf& block : required) {
+    if (block.level > 0) parents[block.level - 1].push_back(morton_key(block.position) >> 3);
+  }
+  Splits splits(box, levels, communicator);
+  for (int level = 0; level < levels; ++level) splits.split(level, std::move(parents[level]));
+  splits.balance();  // That splits their ancestors too.
+  return splits.leaves();
+}
+
 }  // namespace eddyline

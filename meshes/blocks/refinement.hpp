@@ -18,4 +18,7 @@ std::vector<Leaf> refined_leaves(const Box& box, std::span<const NamedSolid> sol
                                  std::span<const Refinement> refinements, const Communicator& communicator,
                                  double max_cells);
 
+/// The same for the coarsest forest in which the `required` blocks, of any ranks, exist as leaves or are split.
+std::vector<Leaf> leaves_around(const Box& box, const std::vector<Leaf>& required, const Communicator& communicator);
+
 }  // namespace eddyline

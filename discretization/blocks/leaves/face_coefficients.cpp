@@ -22,6 +22,18 @@ std::span<Real> FaceCoefficients::of_leaf(Index leaf) {
   return std::span(values_).subspan(Offset{blocks_[leaf]} * shape_.faces(), shape_.faces());
 }
 
+FaceCoefficients FaceCoefficients::all_stored() const {
+  FaceCoefficients all = *this;
+  const Offset faces = shape_.faces();
+  all.values_.assign(blocks_.size() * faces, 1);
+  for (Index leaf = 0; leaf < std::ssize(blocks_); ++leaf) {
+    all.blocks_[leaf] = leaf;
+    if (is_stored(leaf))
+      std::copy_n(values_.begin() + blocks_[leaf] * faces, faces, all.values_.begin() + leaf * faces);
+  }
+  return all;
+}
+
 FaceCoefficients FaceCoefficients::coarsened(const LeafTopology& coarse) const {
   FaceCoefficients means(coarse);
   const LeafShape children{shape_.dimension, 2};

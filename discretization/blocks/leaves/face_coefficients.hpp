@@ -1,6 +1,7 @@
 /// A number for each face of a rank's leaves, stored only for those where it is not one throughout.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -27,6 +28,9 @@ class FaceCoefficients {
   void set(Index row, int side, Real value);
   /// All the faces of a leaf, which is stored from now on.
   std::span<Real> of_leaf(Index leaf);
+
+  /// The same, with every leaf stored, in their order.
+  FaceCoefficients all_stored() const;
 
   /// On leaves of half the width, each the mean of the faces that it covers.
   FaceCoefficients coarsened(const LeafTopology& coarse) const;
@@ -55,6 +59,17 @@ class DeviceCoefficients {
   }
 
   CoefficientView<T> view() const { return {blocks_.view(), values_.view(), bytes_per_cell_}; }
+
+  /// These two need every leaf stored, in their order.
+  View<T> values() { return values_.view(); }
+  FaceCoefficients download(const LeafTopology& topology) const {
+    const std::vector<T> values = values_.download();
+    const Offset faces = topology.shape().faces();
+    FaceCoefficients result(topology);
+    for (Index leaf = 0; leaf < topology.leaf_count(); ++leaf)
+      std::copy_n(values.begin() + leaf * faces, faces, result.of_leaf(leaf).begin());
+    return result;
+  }
 
  private:
   Array<T> values_;

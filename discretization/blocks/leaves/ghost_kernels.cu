@@ -5,6 +5,10 @@ namespace eddyline {
 
 GPU_KERNEL(blocks::CopyGhosts<float>);
 GPU_KERNEL(blocks::CopyGhosts<double>);
+GPU_KERNEL(blocks::AverageGhosts);
+GPU_KERNEL(blocks::AverageFaces);
+GPU_KERNEL(blocks::CopyToFaces);
+GPU_KERNEL(blocks::WeighJunctions);
 GPU_KERNEL(blocks::JoinLevels<float>);
 GPU_KERNEL(blocks::JoinLevels<double>);
 

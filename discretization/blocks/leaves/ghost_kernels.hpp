@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/device/kernel.hpp"
-#include "core/memory/view.hpp"
+#include "discretization/blocks/leaves/wide_view.hpp"
 
 namespace eddyline::blocks {
 
@@ -26,6 +26,34 @@ struct CopyGhosts {
   }
 };
 
+/// A ghost and the finer cells that it covers. In 2D each is listed twice.
+struct GhostMean {
+  Index sources[8];
+  Index ghost;
+};
+
+/// Cells without fluid do not count, unless all are such.
+struct AverageGhosts {
+  static constexpr std::string_view name = "average_ghosts";
+  static constexpr Family family = Family::halo;
+  View<const GhostMean> means;
+  FieldView<Real> field;
+
+  Cost cost_per_row() const { return {.bytes = sizeof(GhostMean) + 9.0 * field.components * sizeof(Real)}; }
+
+  HOST_DEVICE void operator()(Index number) const {
+    const GhostMean mean = means[number];
+    Real weights[8];
+    Real total = 0;
+    UNROLL for (int k = 0; k < 8; ++k) total += weights[k] = field.component(0)[mean.sources[k]] > no_fluid ? 1 : 0;
+    for (int i = 0; i < field.components; ++i) {
+      Real sum = 0;
+      UNROLL for (int k = 0; k < 8; ++k) sum += weights[k] * field.component(i)[mean.sources[k]];
+      field.component(i).store(mean.ghost, total > 0 ? sum / total : field.component(i)[mean.sources[0]]);
+    }
+  }
+};
+
 /// What the ghosts between two levels stand for. With c the coarse cell's value, and m the mean of the fine cells'
 /// weighted by their faces, each choice gives the two sides the same flux.
 enum class Crossing {
@@ -42,6 +70,30 @@ struct Junction {
   Index fine_ghost[4];  ///< `no_index` on the coarse side.
   Index coarse;
   Index coarse_ghost;  ///< `no_index` on the fine side.
+  int fine_side;       ///< Of the fine cells.
+  int fine_count;
+};
+
+/// Gives the fine faces of each junction the weights of their coefficients.
+struct WeighJunctions {
+  static constexpr std::string_view name = "weigh_junctions";
+  static constexpr Family family = Family::halo;
+  FieldView<const Real> coefficients;  ///< Of each cell, on each side.
+  View<Junction> junctions;
+
+  static Cost cost_per_row() { return {.bytes = 2 * sizeof(Junction), .flops = 8}; }
+
+  HOST_DEVICE void operator()(Index number) const {
+    Junction junction = junctions[number];
+    Real sum = 0;
+    UNROLL for (int k = 0; k < 4; ++k) {
+      sum += junction.weight[k] =
+          k < junction.fine_count ? coefficients.component(junction.fine_side)[junction.fine[k]] : 0;
+    }
+    if (sum == 0) return;
+    UNROLL for (int k = 0; k < 4; ++k) junction.weight[k] /= sum;
+    junctions.store(number, junction);
+  }
 };
 
 template <class T>
@@ -75,6 +127,50 @@ struct JoinLevels {
       store(junction.coarse_ghost, coarse, mean, (4.0 / 3) * (mean - coarse));
       UNROLL for (int k = 0; k < 4; ++k) store(junction.fine_ghost[k], fine[k], coarse, (2.0 / 3) * (coarse - mean));
     }
+  }
+};
+
+/// The fine faces of a coarse one. In 2D each is listed twice.
+struct FaceQuartet {
+  Offset faces[4];
+};
+
+struct AverageFaces {
+  static constexpr std::string_view name = "average_faces";
+  static constexpr Family family = Family::halo;
+  View<const FaceQuartet> quartets;
+  FieldView<const Real> faces;
+  FieldView<Real> means;
+
+  Cost cost_per_row() const { return {.bytes = sizeof(FaceQuartet) + 5.0 * faces.components * sizeof(Real)}; }
+
+  HOST_DEVICE void operator()(Index number) const {
+    const FaceQuartet quartet = quartets[number];
+    for (int i = 0; i < faces.components; ++i) {
+      Real sum = 0;
+      UNROLL for (const Offset face : quartet.faces) sum += faces.component(i)[face];
+      means.component(i).store(number, sum / 4);
+    }
+  }
+};
+
+struct FaceCopy {
+  Offset face;
+  Index source;
+};
+
+struct CopyToFaces {
+  static constexpr std::string_view name = "copy_to_faces";
+  static constexpr Family family = Family::halo;
+  View<const FaceCopy> copies;
+  FieldView<const Real> values;
+  FieldView<Real> faces;
+
+  Cost cost_per_row() const { return {.bytes = sizeof(FaceCopy) + 2.0 * faces.components * sizeof(Real)}; }
+
+  HOST_DEVICE void operator()(Index number) const {
+    const FaceCopy copy = copies[number];
+    for (int i = 0; i < faces.components; ++i) faces.component(i).store(copy.face, values.component(i)[copy.source]);
   }
 };
 

@@ -9,25 +9,12 @@
 namespace eddyline::blocks {
 namespace {
 
-/// The fine cells that share a coarse face with the one at `row`, if that is the first of them; else none.
-Adjacent siblings_from(const LeafTopology& topology, Index row, int side) {
-  const LeafShape shape = topology.shape();
-  const LeafShape children{shape.dimension, 2};
-  const Coordinates place = shape.place_of(row);
-  for (int axis = 0; axis < shape.dimension; ++axis) {
-    if (axis != axis_of(side) && place[axis] % 2 == 1) return {};
-  }
-  Adjacent siblings{.count = children.side_cells()};
-  for (int k = 0; k < siblings.count; ++k) {
-    siblings.ids[k] = topology.rows().first() + row + shape.cell_at(children.place_on(2 * axis_of(side), k));
-  }
-  return siblings;
-}
-
-/// Without its ghosts. `weight_of` takes a fine cell's id.
-template <class WeightOf>
-Junction junction_of(const ColumnMap& map, GlobalIndex coarse, const Adjacent& fine, const WeightOf& weight_of) {
-  Junction junction{.coarse = map.local(coarse), .coarse_ghost = no_index};
+/// Without its ghosts. `coefficients_of` takes a fine cell's id, and `side` is that cell's.
+template <class CoefficientsOf>
+Junction junction_of(const ColumnMap& map, GlobalIndex coarse, const Adjacent& fine, int side,
+                     const CoefficientsOf& coefficients_of) {
+  const auto weight_of = [&](GlobalIndex id) { return coefficients_of(id)[side]; };
+  Junction junction{.coarse = map.local(coarse), .coarse_ghost = no_index, .fine_side = side, .fine_count = fine.count};
   Real sum = 0;
   for (const GlobalIndex id : fine.cells()) sum += weight_of(id);
   for (int k = 0; k < 4; ++k) {
@@ -49,6 +36,12 @@ LeafStencil::LeafStencil(Device& device, const LeafTopology& topology, const Fac
              Halo<double>(device, topology.map(), max_components)) {
   lay_out();
   link_ghosts(coefficients);
+}
+
+void LeafStencil::weigh_junctions(FieldView<const Real> coefficients) {
+  for (Array<Junction>* junctions : {&own_.junctions, &foreign_.junctions}) {
+    launch(device_, {0, static_cast<Index>(junctions->size())}, WeighJunctions{coefficients, junctions->view()});
+  }
 }
 
 bool LeafStencil::has_ghosts(Index leaf, int side) const {
@@ -99,12 +92,11 @@ void LeafStencil::link_ghosts(const FaceCoefficients& coefficients) {
     if (others.kind == Kind::same) {
       copies[list].push_back({map.local(others.ids[0]), behind(row, side)});
     } else if (others.kind == Kind::finer) {
-      const auto weight_of = [&](GlobalIndex id) { return coefficients_of(id)[opposite(side)]; };
-      junctions[list].push_back(junction_of(map, topology_.rows().first() + row, others, weight_of));
+      junctions[list].push_back(
+          junction_of(map, topology_.rows().first() + row, others, opposite(side), coefficients_of));
       junctions[list].back().coarse_ghost = behind(row, side);
-    } else if (const Adjacent fine = siblings_from(topology_, row, side); fine.count > 0) {
-      Junction junction =
-          junction_of(map, others.ids[0], fine, [&](GlobalIndex id) { return coefficients_of(id)[side]; });
+    } else if (const Adjacent fine = topology_.siblings_from(row, side); fine.count > 0) {
+      Junction junction = junction_of(map, others.ids[0], fine, side, coefficients_of);
       for (int k = 0; k < fine.count; ++k) junction.fine_ghost[k] = behind(junction.fine[k], side);
       junctions[list].push_back(junction);
     }

@@ -41,6 +41,9 @@ class LeafStencil {
     return leaves;
   }
 
+  /// Takes new coefficients, of each side of the cells of `topology().map()`.
+  void weigh_junctions(FieldView<const Real> coefficients);
+
   /// Runs a kernel that gathers from `field`, whose ghosts are renewed meanwhile. Its `inner` rows are of leaves that
   /// need no other rank.
   template <class T, Kernel K>

@@ -98,4 +98,17 @@ Adjacent LeafTopology::adjacent(Index row, int side) const {
           {id, id + shape_.stride(a), id + shape_.stride(b), id + shape_.stride(a) + shape_.stride(b)}};
 }
 
+Adjacent LeafTopology::siblings_from(Index row, int side) const {
+  const LeafShape children{shape_.dimension, 2};
+  const Coordinates place = shape_.place_of(row);
+  for (int axis = 0; axis < shape_.dimension; ++axis) {
+    if (axis != axis_of(side) && place[axis] % 2 == 1) return {};
+  }
+  Adjacent siblings{.count = children.side_cells()};
+  for (int k = 0; k < siblings.count; ++k) {
+    siblings.ids[k] = rows_.first() + row + shape_.cell_at(children.place_on(2 * axis_of(side), k));
+  }
+  return siblings;
+}
+
 }  // namespace eddyline::blocks

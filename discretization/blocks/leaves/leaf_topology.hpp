@@ -49,6 +49,8 @@ class LeafTopology {
   /// The rank's number of the leaf of the same level beyond a side, or `no_index` if that is not read in place.
   Index own_leaf_beyond(Index leaf, int side) const;
   Adjacent adjacent(Index row, int side) const;
+  /// The fine cells that share a coarse face with the one at `row`, if that is the first of them; else none.
+  Adjacent siblings_from(Index row, int side) const;
 
   /// Calls `visit(row, side)` for the cells on the sides of leaves for which `selects(leaf, side)` holds.
   template <class Selects, class Visit>

@@ -63,7 +63,7 @@ std::array<int, 8> find_pieces(const FaceCoefficients& coefficients, Index leaf)
 }  // namespace
 
 AlgebraicLevel::AlgebraicLevel(Device& device, const LeafTopology& finer, const FaceCoefficients& two_point,
-                               Precision precision) {
+                               Precision precision, Coefficients coefficients) {
   std::vector<LeafPiece> pieces;
   std::vector<Index> piece_of_cell(finer.rows().owned(), no_index);
   const int cells = finer.shape().cells();
@@ -81,9 +81,16 @@ AlgebraicLevel::AlgebraicLevel(Device& device, const LeafTopology& finer, const 
   }
 
   const Distribution rows(finer.rows().communicator(), static_cast<Index>(pieces.size()));
-  LinearSystem system{assemble(finer, two_point, {rows.owned(), [&](Index row) { return piece_of_cell[row]; }})};
+  const bool moves = coefficients == Coefficients::moving;
+  const Aggregates aggregates{rows.owned(), [&](Index row) { return piece_of_cell[row]; }};
+  Ragged<MatrixTerm> terms;
+  LinearSystem system{assemble(finer, two_point, aggregates, moves ? &terms : nullptr)};
   for (Real& value : system.matrix.value) value /= 2;  // The centres are twice as far apart.
-  cycle_ = make_preconditioner(device, rows, system, {.precision = precision, .muelu_list = muelu_list});
+  for (MatrixTerm& term : terms.values) term.factor /= 2;
+  SolverSettings settings{.precision = precision, .muelu_list = muelu_list};
+  settings.takes_new_values = moves;
+  cycle_ = make_preconditioner(device, rows, system, settings);
+  if (moves) terms_.emplace(device, terms);
   pieces_ = {device, pieces};
   piece_of_cell_ = {device, piece_of_cell};
   b_ = {device, rows.owned()};

@@ -5,17 +5,24 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "discretization/blocks/leaves/face_coefficients.hpp"
+#include "discretization/blocks/poisson/moving_preconditioner.hpp"
 #include "discretization/blocks/poisson/multigrid_kernels.hpp"
-#include "kernels/solvers/preconditioner.hpp"
 
 namespace eddyline::blocks {
+
+enum class Coefficients { fixed, moving };
 
 class AlgebraicLevel {
  public:
   /// `finer` has two cells along a leaf. Collective.
-  AlgebraicLevel(Device& device, const LeafTopology& finer, const FaceCoefficients& two_point, Precision precision);
+  AlgebraicLevel(Device& device, const LeafTopology& finer, const FaceCoefficients& two_point, Precision precision,
+                 Coefficients coefficients);
+
+  /// Takes moving coefficients, of the cells of `finer`. Collective.
+  void follow(FieldView<const Real> sides) { cycle_->update(terms_->sum(sides)); }
 
   View<Real> b() { return b_.view(); }
   View<Real> x() { return x_.view(); }
@@ -33,6 +40,7 @@ class AlgebraicLevel {
   Index inner_rows_ = 0;
   Array<Real> b_;
   Array<Real> x_;
+  std::optional<MatrixTerms> terms_;
   std::unique_ptr<Preconditioner> cycle_;
 };
 

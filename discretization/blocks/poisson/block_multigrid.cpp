@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "discretization/blocks/leaves/leaf_stencil.hpp"
 #include "discretization/blocks/poisson/algebraic_level.hpp"
@@ -39,7 +40,8 @@ enum class Leg { down, up };
 template <class T, int D, int N>
 class Level {
  public:
-  Level(Device& device, LeafTopology topology, const FaceCoefficients& two_point, const Smoothing& smoothing)
+  Level(Device& device, LeafTopology topology, const FaceCoefficients& two_point, const Smoothing& smoothing,
+        Coefficients kind)
       : device_(device),
         topology_(std::move(topology)),
         smoothing_(smoothing),
@@ -48,7 +50,10 @@ class Level {
         coefficients_(device, two_point),
         b_(device, stencil_.rows().size()),
         x_(device, stencil_.size()),
-        coarser_(make_coarser(two_point)) {
+        coarser_(make_coarser(two_point, kind)) {
+    const bool has_junctions = topology_.forest().finest_level() > 0;
+    if (kind == Coefficients::moving && (N == 2 || (N < leaf_width && has_junctions)))
+      sides_.emplace(device, topology_);
     std::vector<Index> leaves(topology_.leaf_count());
     std::iota(leaves.begin(), leaves.end(), 0);
     const Ragged<Index> groups = group_by(leaves, 4, [&](Index leaf) {
@@ -63,9 +68,32 @@ class Level {
 
   AlgebraicLevel& bottom() {
     if constexpr (N == 2) {
-      return coarser_;
+      return *coarser_;
     } else {
       return coarser_.bottom();
+    }
+  }
+
+  View<T> coefficients() { return coefficients_.values(); }
+
+  /// Hands its new coefficients down. On the finest level, the fine faces of a junction keep their proportions.
+  void follow() {
+    const Profile::Scope scope(device_.profile(), name_);
+    const FieldView<const Real> sides = sides_ ? sides_->renew(coefficients()) : FieldView<const Real>{};
+    if (sides_) stencil_.weigh_junctions(sides);
+    if constexpr (N == 2) {
+      if (coarser_) coarser_->follow(sides);
+    } else {
+      launch(device_, {0, stencil_.rows().end >> D}, CoarsenFaces<T, D, N>{coefficients(), coarser_.coefficients()});
+      coarser_.follow();
+    }
+  }
+
+  void rebuild_bottom() {
+    if constexpr (N == 2) {
+      coarser_.emplace(device_, topology_, coefficients_.download(topology_), precision, Coefficients::moving);
+    } else {
+      coarser_.rebuild_bottom();
     }
   }
 
@@ -74,8 +102,8 @@ class Level {
     const Profile::Scope scope(device_.profile(), name_);
     smooth(Leg::down);
     if constexpr (N == 2) {
-      stencil_.run(field(), Crossing::neighbour, coarser_.inner_rows(), coarser_.interface_rows(),
-                   RestrictToPieces<T, D>{view(), coarser_.pieces(), coarser_.b()});
+      stencil_.run(field(), Crossing::neighbour, coarser_->inner_rows(), coarser_->interface_rows(),
+                   RestrictToPieces<T, D>{view(), coarser_->pieces(), coarser_->b()});
     } else {
       stencil_.run(field(), Crossing::neighbour, Restrict<T, D, N>{view(), coarser_.b(), coarser_.x()},
                    topology_.shape().coarsened().cells());
@@ -86,7 +114,7 @@ class Level {
   void ascend() {
     const Profile::Scope scope(device_.profile(), name_);
     if constexpr (N == 2) {
-      launch(device_, stencil_.rows(), ProlongFromPieces<T>{coarser_.piece_of_cell(), coarser_.x(), x()});
+      launch(device_, stencil_.rows(), ProlongFromPieces<T>{coarser_->piece_of_cell(), coarser_->x(), x()});
     } else {
       coarser_.ascend();
       launch(device_, stencil_.rows(), Prolong<T, D, N>{coarser_.x(), x()});
@@ -95,15 +123,17 @@ class Level {
   }
 
  private:
-  using Coarser = std::conditional_t<N == 2, AlgebraicLevel, Level<T, D, N / 2>>;
+  using Coarser = std::conditional_t<N == 2, std::optional<AlgebraicLevel>, Level<T, D, N / 2>>;
+  static constexpr Precision precision = std::is_same_v<T, float> ? Precision::single : Precision::twice;
 
-  Coarser make_coarser(const FaceCoefficients& two_point) const {
+  Coarser make_coarser(const FaceCoefficients& two_point, Coefficients kind) const {
     if constexpr (N == 2) {
-      return {device_, topology_, two_point, std::is_same_v<T, float> ? Precision::single : Precision::twice};
+      if (kind == Coefficients::moving) return {};
+      return AlgebraicLevel(device_, topology_, two_point, precision, kind);
     } else {
       LeafTopology coarse(topology_.rows().communicator(), topology_.forest(), topology_.part(), N / 2);
       const FaceCoefficients means = two_point.coarsened(coarse);
-      return {device_, std::move(coarse), means, smoothing_};
+      return {device_, std::move(coarse), means, smoothing_, kind};
     }
   }
 
@@ -144,22 +174,41 @@ class Level {
   Array<T> x_;
   Array<Index> leaves_by_colour_;  ///< Of each colour, the inner leaves and then the others.
   std::array<Index, 5> group_start_{};
+  std::optional<CellSides> sides_;
   Coarser coarser_;
 };
 
 template <class T, int D>
-class BlockMultigrid final : public Preconditioner {
+class BlockMultigrid final : public MovingPreconditioner {
  public:
+  /// With `factors`, the coefficients move, and every leaf has them stored.
   BlockMultigrid(Device& device, const LeafTopology& topology, const FaceCoefficients& two_point,
-                 const BlockMultigridSettings& settings)
+                 const BlockMultigridSettings& settings, const std::optional<FaceCoefficients>& factors)
       : device_(device),
+        communicator_(topology.rows().communicator()),
         rows_{0, topology.rows().owned()},
-        finest_(device, topology, two_point, smoothing_for(settings, topology)) {
-    const Communicator& communicator = topology.rows().communicator();
-    if (communicator.size() > 1 || communicator.halo_mode().loops_back) return;
-    descend_ = device.record(descend_);
-    ascend_ = device.record(ascend_);
+        finest_(device, topology, two_point, smoothing_for(settings, topology),
+                factors ? Coefficients::moving : Coefficients::fixed) {
+    if (factors) {
+      factors_.emplace(device, *factors);
+    } else {
+      record_legs();
+    }
   }
+
+  void follow(View<const Real> coefficients) override {
+    constexpr LeafShape shape{D};
+    launch(device_, {0, rows_.end / shape.cells() * shape.faces()},
+           ScaleFaces<T>{shape.faces(), factors_->view(), coefficients, finest_.coefficients()});
+    finest_.follow();
+  }
+
+  void rebuild() override {
+    finest_.rebuild_bottom();
+    record_legs();
+  }
+
+  double algebraic_rows_per_cell() const override { return 1.0 / LeafShape{D}.cells(); }
 
   void apply(View<const Real> r, View<Real> z) override {
     launch(device_, rows_, Convert<Real, T>{r, finest_.b(), finest_.x()});
@@ -170,24 +219,48 @@ class BlockMultigrid final : public Preconditioner {
   }
 
  private:
+  void record_legs() {
+    descend_ = [this] { finest_.descend(); };
+    ascend_ = [this] { finest_.ascend(); };
+    if (communicator_.size() > 1 || communicator_.halo_mode().loops_back) return;
+    descend_ = device_.record(descend_);
+    ascend_ = device_.record(ascend_);
+  }
+
   Device& device_;
+  Communicator communicator_;
   Range rows_;
   Level<T, D, leaf_width> finest_;
-  std::function<void()> descend_ = [this] { finest_.descend(); };
-  std::function<void()> ascend_ = [this] { finest_.ascend(); };
+  std::optional<DeviceCoefficients<Real>> factors_;
+  std::function<void()> descend_;
+  std::function<void()> ascend_;
 };
+
+std::unique_ptr<MovingPreconditioner> make_cycle(Device& device, const LeafTopology& topology,
+                                                 const FaceCoefficients& two_point, const SolverSettings& settings,
+                                                 const std::optional<FaceCoefficients>& factors) {
+  return with_dimension(topology.shape().dimension, [&](auto D) -> std::unique_ptr<MovingPreconditioner> {
+    if (settings.precision == Precision::twice) {
+      return std::make_unique<BlockMultigrid<double, D>>(device, topology, two_point, settings.block_multigrid,
+                                                         factors);
+    }
+    return std::make_unique<BlockMultigrid<float, D>>(device, topology, two_point, settings.block_multigrid, factors);
+  });
+}
 
 }  // namespace
 
 std::unique_ptr<Preconditioner> make_block_multigrid(Device& device, const LeafTopology& topology,
                                                      const FaceCoefficients& two_point,
                                                      const SolverSettings& settings) {
-  return with_dimension(topology.shape().dimension, [&](auto D) -> std::unique_ptr<Preconditioner> {
-    if (settings.precision == Precision::twice) {
-      return std::make_unique<BlockMultigrid<double, D>>(device, topology, two_point, settings.block_multigrid);
-    }
-    return std::make_unique<BlockMultigrid<float, D>>(device, topology, two_point, settings.block_multigrid);
-  });
+  return make_cycle(device, topology, two_point, settings, std::nullopt);
+}
+
+std::unique_ptr<MovingPreconditioner> make_moving_block_multigrid(Device& device, const LeafTopology& topology,
+                                                                  const BlockSystem& system,
+                                                                  const SolverSettings& settings) {
+  return make_cycle(device, topology, two_point_coefficients(topology, system).all_stored(), settings,
+                    two_point_factors(topology, system));
 }
 
 }  // namespace eddyline::blocks

@@ -3,13 +3,17 @@
 
 #include <memory>
 
-#include "discretization/blocks/leaves/face_coefficients.hpp"
-#include "kernels/solvers/preconditioner.hpp"
+#include "discretization/blocks/poisson/moving_preconditioner.hpp"
 
 namespace eddyline::blocks {
 
 /// The forest and its part must outlive it. Collective.
 std::unique_ptr<Preconditioner> make_block_multigrid(Device& device, const LeafTopology& topology,
                                                      const FaceCoefficients& two_point, const SolverSettings& settings);
+
+/// The same for coefficients that change. Those of the system say which are zero.
+std::unique_ptr<MovingPreconditioner> make_moving_block_multigrid(Device& device, const LeafTopology& topology,
+                                                                  const BlockSystem& system,
+                                                                  const SolverSettings& settings);
 
 }  // namespace eddyline::blocks

@@ -47,23 +47,45 @@ class Laplacian final : public LinearOperator {
   Array<BoundaryType> types_;
 };
 
+std::unique_ptr<LinearSolver> solver_with(std::unique_ptr<Preconditioner> preconditioner, LeafStencil& stencil,
+                                          const BlockSystem& system, CoefficientView<Real> on_device,
+                                          const SolverSettings& settings) {
+  const LeafTopology& topology = stencil.topology();
+  const SingularRegions regions = find_singular_regions(topology, system, two_point_coefficients(topology, system));
+  auto A = with_dimension(topology.shape().dimension, [&](auto D) -> std::shared_ptr<LinearOperator> {
+    return std::make_shared<Laplacian<D>>(stencil, system, on_device);
+  });
+  return std::make_unique<LinearSolver>(stencil.device(), std::move(A), std::move(preconditioner),
+                                        NullSpace(stencil.device(), topology.rows(), regions, system.volumes),
+                                        system.norm_weights, settings);
+}
+
+std::unique_ptr<Preconditioner> fixed_preconditioner(const LeafStencil& stencil, const BlockSystem& system,
+                                                     const SolverSettings& settings) {
+  const LeafTopology& topology = stencil.topology();
+  const FaceCoefficients two_point = two_point_coefficients(topology, system);
+  if (settings.preconditioner == PreconditionerType::block_multigrid)
+    return make_block_multigrid(stencil.device(), topology, two_point, settings);
+  const bool needs_matrix = settings.preconditioner == PreconditionerType::muelu;
+  return make_preconditioner(
+      stencil.device(), topology.rows(),
+      needs_matrix ? algebraic_system(topology, two_point) : diagonal_system(topology, two_point), settings);
+}
+
 }  // namespace
 
 std::unique_ptr<LinearSolver> make_block_solver(LeafStencil& stencil, const BlockSystem& system,
                                                 CoefficientView<Real> on_device, const SolverSettings& settings) {
-  Device& device = stencil.device();
-  const LeafTopology& topology = stencil.topology();
-  const FaceCoefficients two_point = two_point_coefficients(topology, system);
-  NullSpace null_space(device, topology.rows(), find_singular_regions(topology, system, two_point), system.volumes);
-  auto A = with_dimension(topology.shape().dimension, [&](auto D) -> std::shared_ptr<LinearOperator> {
-    return std::make_shared<Laplacian<D>>(stencil, system, on_device);
-  });
-  auto preconditioner =
-      settings.preconditioner == PreconditionerType::block_multigrid
-          ? make_block_multigrid(device, topology, two_point, settings)
-          : make_preconditioner(device, topology.rows(), algebraic_system(topology, two_point), settings);
-  return std::make_unique<LinearSolver>(device, std::move(A), std::move(preconditioner), std::move(null_space),
-                                        system.norm_weights, settings);
+  return solver_with(fixed_preconditioner(stencil, system, settings), stencil, system, on_device, settings);
+}
+
+MovingSolver make_moving_solver(LeafStencil& stencil, const BlockSystem& system, CoefficientView<Real> on_device,
+                                const SolverSettings& settings) {
+  const auto make = settings.preconditioner == PreconditionerType::block_multigrid ? make_moving_block_multigrid
+                                                                                   : make_moving_algebraic;
+  std::unique_ptr<MovingPreconditioner> preconditioner = make(stencil.device(), stencil.topology(), system, settings);
+  MovingPreconditioner* const kept = preconditioner.get();
+  return {solver_with(std::move(preconditioner), stencil, system, on_device, settings), kept};
 }
 
 }  // namespace eddyline::blocks

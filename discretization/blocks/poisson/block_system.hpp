@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "discretization/blocks/leaves/face_coefficients.hpp"
+#include "discretization/blocks/poisson/renewal_kernels.hpp"
 #include "kernels/solvers/linear_system.hpp"
 
 namespace eddyline::blocks {
@@ -28,16 +29,25 @@ struct BlockSystem {
 /// distance between levels and for the box's sides, behind which x is then zero.
 FaceCoefficients two_point_coefficients(const LeafTopology& topology, const BlockSystem& system);
 
+/// What that multiplies each of the system's coefficients by.
+FaceCoefficients two_point_factors(const LeafTopology& topology, const BlockSystem& system);
+
 /// Groups of cells, none of which spans two leaves. They are numbered leaf after leaf.
 struct Aggregates {
   Index count = 0;
   std::function<Index(Index row)> of_row;  ///< `no_index` for a cell that is joined to nothing.
 };
 
-/// P^T A P for the two-point operator, where P gives each cell the value of its aggregate. Collective.
-CsrMatrix assemble(const LeafTopology& topology, const FaceCoefficients& two_point, const Aggregates& aggregates);
+/// P^T A P for the two-point operator, where P gives each cell the value of its aggregate. If `terms` is given, it
+/// receives those of each entry, with the cells of `topology.map()`. Collective.
+CsrMatrix assemble(const LeafTopology& topology, const FaceCoefficients& two_point, const Aggregates& aggregates,
+                   Ragged<MatrixTerm>* terms = nullptr);
 
 /// With a row for each cell, for algebraic preconditioners. Collective.
-LinearSystem algebraic_system(const LeafTopology& topology, const FaceCoefficients& two_point);
+LinearSystem algebraic_system(const LeafTopology& topology, const FaceCoefficients& two_point,
+                              Ragged<MatrixTerm>* terms = nullptr);
+
+/// Its diagonal alone, which is all that Jacobi needs.
+LinearSystem diagonal_system(const LeafTopology& topology, const FaceCoefficients& two_point);
 
 }  // namespace eddyline::blocks

@@ -1,5 +1,6 @@
 #include "discretization/blocks/poisson/laplacian_kernels.hpp"
 #include "discretization/blocks/poisson/relax_leaves.cuh"
+#include "discretization/blocks/poisson/renewal_kernels.hpp"
 
 namespace eddyline {
 
@@ -13,6 +14,8 @@ namespace eddyline {
   GPU_KERNEL(blocks::Restrict<T, D, 8>);      \
   GPU_KERNEL(blocks::Restrict<T, D, 4>);      \
   GPU_KERNEL(blocks::RestrictToPieces<T, D>); \
+  GPU_KERNEL(blocks::CoarsenFaces<T, D, 8>);  \
+  GPU_KERNEL(blocks::CoarsenFaces<T, D, 4>);  \
   GPU_KERNEL(blocks::Prolong<T, D, 8>);       \
   GPU_KERNEL(blocks::Prolong<T, D, 4>)
 
@@ -25,6 +28,11 @@ GPU_KERNEL(blocks::Convert<float, double>);
 GPU_KERNEL(blocks::Convert<double, double>);
 GPU_KERNEL(blocks::ProlongFromPieces<float>);
 GPU_KERNEL(blocks::ProlongFromPieces<double>);
+GPU_KERNEL(blocks::ScaleFaces<float>);
+GPU_KERNEL(blocks::ScaleFaces<double>);
+GPU_KERNEL(blocks::SidesOfCells<float>);
+GPU_KERNEL(blocks::SidesOfCells<double>);
+GPU_KERNEL(blocks::SumTerms);
 GPU_KERNEL(blocks::Laplace<2>);
 GPU_KERNEL(blocks::Laplace<3>);
 

@@ -1,0 +1,32 @@
+/// Which blocks a flow wants to exist, on the host. Each rank speaks for its own leaves.
+#pragma once
+
+#include <vector>
+
+#include "discretization/blocks/two_phase/fractions.hpp"
+#include "meshes/blocks/forest_part.hpp"
+
+namespace eddyline::blocks {
+
+/// A grid is rebuilt when it lacks a block that is needed, and is then given those that are wanted. These reach
+/// further, so that it lasts for a while.
+struct Wishes {
+  std::vector<Leaf> needed;
+  std::vector<Leaf> wanted;
+};
+
+/// Blocks of `level` around the cells that hold both phases.
+void wish_for_interface(const ForestShare& share, const std::vector<Real>& fractions, int level, Wishes& wishes);
+
+/// The same around the places where a function is zero, but one level at a time, since coarse cells cannot tell well.
+void wish_for_surface(const ForestShare& share, const SignedFunction& function, int level, Wishes& wishes);
+
+/// One level more, up to `level`, where the vorticity times the cell's size is above `threshold`, and one less where it
+/// is below a third of that. `velocity` has a list for each axis.
+void wish_for_vorticity(const ForestShare& share, const std::vector<std::vector<Real>>& velocity, Real threshold,
+                        int level, Wishes& wishes);
+
+/// Whether the forest has those blocks, or finer ones. They must lie at this rank's leaves or next to them.
+bool has_blocks(const Forest& forest, const std::vector<Leaf>& blocks);
+
+}  // namespace eddyline::blocks

@@ -1,0 +1,13 @@
+/// The flow of a liquid and a gas on a block grid.
+#pragma once
+
+#include "discretization/incompressible/flow.hpp"
+#include "meshes/blocks/block_grid.hpp"
+
+namespace eddyline::blocks {
+
+/// As `make_flow`, for settings that have phases. Gravity must have no part along a periodic axis.
+std::unique_ptr<Flow> make_two_phase_flow(Device& device, const Communicator& communicator, const BlockGrid& grid,
+                                          const FlowSettings& settings, const std::vector<Vec3>& probes);
+
+}  // namespace eddyline::blocks

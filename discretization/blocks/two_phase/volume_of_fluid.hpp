@@ -1,0 +1,61 @@
+/// The liquid's fraction of each cell, and its transport together with momentum. Every call is collective.
+#pragma once
+
+#include "discretization/blocks/flow_geometry.hpp"
+#include "discretization/blocks/leaves/face_junctions.hpp"
+#include "discretization/blocks/leaves/wide_stencil.hpp"
+#include "discretization/blocks/two_phase/sweep_kernels.hpp"
+
+namespace eddyline::blocks {
+
+template <int D>
+class VolumeOfFluid {
+ public:
+  VolumeOfFluid(FlowGeometry& geometry, const Boundaries& boundaries, const Mixture& mixture);
+
+  /// Throws `InputError` if the region's function is not a number.
+  void fill(const MovingRegion& liquid);
+  void set(const std::vector<Real>& fractions);
+  /// With room for the ghosts of the seven-point stencil.
+  const Array<Real>& fraction() const { return fraction_; }
+  View<Real> fraction_view() { return fraction_.view(); }
+
+  WideStencil& wide() { return wide_; }
+  /// The same fraction, for the wide stencil.
+  FieldView<Real> wide_fraction() { return {carried_.view().data}; }
+
+  /// Carries the fraction and u with the flux f, through the step that `clock` ends. The order of the axes turns with
+  /// the steps. Returns the volume that the residual of f would have added, which the mixed cells have given back.
+  Real carry(const Clock& clock, View<const Real> f, FieldView<Real> u);
+
+ private:
+  /// Those of the inflows and outflows, across one axis.
+  struct OpenFaces {
+    std::vector<Index> numbers;  ///< Among the boundaries' faces.
+    Array<OpenFace> faces;
+    Array<Real> given_fraction;
+  };
+
+  void find_open_faces();
+  void evaluate_inflows(Real time);
+  /// Returns the volume of liquid that leaves the rank's open faces.
+  template <int Axis>
+  Real sweep(Real dt, View<const Real> f, FieldView<Real> u);
+
+  FlowGeometry& geometry_;
+  const Boundaries& boundaries_;
+  Mixture mixture_;
+  Device& device_;
+  WideStencil wide_;
+  Array<Real> fraction_;
+  Field<Real> carried_;
+  Field<Real> crossing_;
+  std::vector<FaceJunctions> junctions_;  ///< For each axis.
+  std::array<OpenFaces, D> open_;
+  bool has_evaluated_ = false;
+};
+
+extern template class VolumeOfFluid<2>;
+extern template class VolumeOfFluid<3>;
+
+}  // namespace eddyline::blocks

@@ -1,0 +1,66 @@
+#include "drivers/case/phase_tables.hpp"
+
+#include <algorithm>
+
+namespace eddyline {
+namespace {
+
+constexpr std::string_view needs_phases = "applies to two phases only";
+constexpr const char* phases_hint = "give [liquid] and [gas] in the place of [fluid]";
+
+Phase read_phase(const Section& phase) { return {phase.number("density"), phase.number("viscosity")}; }
+
+MovingRegion region_of(const Formula& formula) { return {formula, formula.varies_in_time()}; }
+
+}  // namespace
+
+void read_phases(const Tables& tables, Case& definition) {
+  if (!tables.has("liquid") && !tables.has("gas") && !tables.has("interface")) {
+    return tables.one("initial").refuse("liquid", needs_phases, phases_hint);
+  }
+  if (tables.has("fluid")) {
+    throw InputError(tables.one("fluid").place_of("viscosity"), "[fluid] contradicts [liquid], [gas] and [interface]",
+                     "a case has either one fluid or two phases");
+  }
+  if (!definition.mesh.is_blocks) {
+    throw InputError(definition.mesh.place, "two phases need a block grid", "set mesh.kind = \"blocks\"");
+  }
+  tables.one("time").refuse("scheme", "does not apply to two phases, which have a scheme of their own");
+  tables.one("pressure").refuse("damping_time", "does not apply to two phases, where it is the step");
+
+  TwoPhaseSettings& phases = definition.flow.phases.emplace();
+  phases.liquid = read_phase(tables.one("liquid"));
+  phases.gas = read_phase(tables.one("gas"));
+  const Section interface = tables.one("interface");
+  phases.surface_tension = interface.number("surface_tension");
+  if (interface.has("gravity")) phases.gravity = interface.vector("gravity");
+  definition.gravity_place = interface.place_of("gravity");
+  phases.initial_liquid = region_of(tables.one("initial").formula("liquid"));
+}
+
+void read_wetting(const Tables& tables, Case& definition) {
+  const auto is_wall = [](const BoundaryEntry& entry) {
+    return !entry.partner && (entry.type == BoundaryType::wall || entry.type == BoundaryType::slip);
+  };
+  const Real common_angle = definition.flow.phases ? tables.one("interface").number("contact_angle") : 90;
+  for (BoundaryEntry& entry : definition.boundaries) {
+    if (!entry.partner && entry.type == BoundaryType::wall) entry.contact_angle = common_angle;
+  }
+  for (const Section& boundary : tables.all("boundary")) {
+    if (!definition.flow.phases) {
+      for (const char* key : {"liquid", "contact_angle"}) boundary.refuse(key, needs_phases, phases_hint);
+      continue;
+    }
+    const auto is_its = [&](const BoundaryEntry& entry) { return entry.name.text == boundary.own_name().text; };
+    BoundaryEntry& entry = *std::ranges::find_if(definition.boundaries, is_its);
+    if (!is_wall(entry)) boundary.refuse("contact_angle", "applies to a wall or a slip boundary only");
+    entry.contact_angle = boundary.optional_number("contact_angle").value_or(entry.contact_angle);
+    if (entry.type != BoundaryType::inflow) {
+      boundary.refuse("liquid", "applies to an inflow only");
+    } else {
+      entry.liquid = region_of(boundary.formula("liquid", Variables::space_and_time));
+    }
+  }
+}
+
+}  // namespace eddyline

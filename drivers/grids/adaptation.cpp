@@ -1,0 +1,92 @@
+#include "drivers/grids/adaptation.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "core/math/pack.hpp"
+#include "discretization/blocks/adaptation/wishes.hpp"
+#include "meshes/blocks/refinement.hpp"
+
+namespace eddyline {
+namespace {
+
+/// The level and the position of each in turn.
+constexpr const char* leaves_name = "leaves";
+
+/// A grid that has all that the flow needs is rebuilt only to save this share of its leaves. That is tried at every
+/// so many looks.
+constexpr double least_saving = 0.2;
+constexpr long looks_between_savings = 16;
+
+}  // namespace
+
+Adaptation::Adaptation(const AdaptSettings& settings, const BlockGrid& least, const Communicator& communicator)
+    : settings_(settings), communicator_(communicator), least_leaves_(least.own_leaves()) {
+  std::erase_if(least_leaves_, [](const Leaf& leaf) { return leaf.level == 0; });
+}
+
+std::vector<Leaf> Adaptation::leaves_for(const Box& box, std::vector<Leaf> wanted) const {
+  wanted.insert(wanted.end(), least_leaves_.begin(), least_leaves_.end());
+  return leaves_around(box, wanted, communicator_);
+}
+
+BlockGrid Adaptation::first_grid(BlockGrid least, const MovingRegion& liquid) const {
+  BlockGrid grid = std::move(least);
+  for (int round = 0; settings_.follows_interface && round <= settings_.level; ++round) {
+    blocks::Wishes wishes;
+    blocks::wish_for_surface(
+        grid, [&](const Vec3& x) { return liquid.at(x, 0); }, settings_.level, wishes);
+    grid = with_leaves(grid, leaves_for(grid.forest.box(), std::move(wishes.wanted)), communicator_);
+  }
+  return grid;
+}
+
+std::unique_ptr<ForestGrid> Adaptation::next_grid(const ForestGrid& grid, const Flow& flow) const {
+  const long step = flow.clock().step;
+  if (step % settings_.every != 0) return nullptr;
+  const BlockGrid& present = grid.blocks();
+  blocks::Wishes wishes;
+  if (settings_.follows_interface) blocks::wish_for_interface(present, flow.liquid(), settings_.level, wishes);
+  if (settings_.vorticity) {
+    std::vector<std::vector<Real>> velocity(grid.dimension());
+    for (int axis = 0; axis < grid.dimension(); ++axis) velocity[axis] = flow.velocity_along(axis);
+    blocks::wish_for_vorticity(present, velocity, *settings_.vorticity, settings_.level, wishes);
+  }
+
+  if (step == 0) std::ranges::copy(present.own_leaves(), std::back_inserter(wishes.wanted));
+
+  const bool suffices = !communicator_.any(!blocks::has_blocks(present.forest, wishes.needed));
+  if (suffices && (step == 0 || step / settings_.every % looks_between_savings != 0)) return nullptr;
+  BlockGrid next = with_leaves(present, leaves_for(present.forest.box(), std::move(wishes.wanted)), communicator_);
+  if (suffices && next.part.total_leaves > (1 - least_saving) * present.part.total_leaves) return nullptr;
+  return std::make_unique<ForestGrid>(std::move(next), communicator_);
+}
+
+void Adaptation::save(const ForestGrid& grid, Snapshot& snapshot) const {
+  std::vector<Real> own;
+  for (const Leaf& leaf : grid.blocks().own_leaves()) {
+    own.push_back(leaf.level);
+    own.insert(own.end(), leaf.position.component, leaf.position.component + 3);
+  }
+  snapshot.numbers[leaves_name] = communicator_.all_gather_lists(own).values;
+}
+
+/// Leaves that do not fit the box are passed over. The checkpoint is then refused as that of another mesh.
+std::unique_ptr<ForestGrid> Adaptation::saved_grid(const ForestGrid& grid, const Snapshot::Table& numbers) const {
+  const auto found = numbers.find(leaves_name);
+  if (found == numbers.end()) return nullptr;
+  const std::vector<Real>& saved = found->second;
+  const Box& box = grid.blocks().forest.box();
+  std::vector<Leaf> leaves;
+  for (std::size_t at = 4UL * communicator_.rank(); at + 3 < saved.size(); at += 4UL * communicator_.size()) {
+    Leaf leaf{static_cast<int>(saved[at]), as<Index>(Vec3{saved[at + 1], saved[at + 2], saved[at + 3]})};
+    if (leaf.level > deepest_level(box)) continue;
+    const Coordinates counts = block_counts(box, leaf.level);
+    if (std::ranges::equal(leaf.position.component, counts.component, std::less<>())) leaves.push_back(leaf);
+  }
+  return std::make_unique<ForestGrid>(
+      with_leaves(grid.blocks(), leaves_around(box, leaves, communicator_), communicator_), communicator_);
+}
+
+}  // namespace eddyline
