@@ -88,7 +88,7 @@ TEST(Case, RefusesEveryKindOfBadValue) {
       {{"output.checkpoint_every=1e-10"}, "1e+10 steps"},
       {{"mesh={kind='box', file='a.msh'}"}, "contradicts"},
       {{"mesh={file='absent.msh'}"}, "cannot find 'absent.msh'"},
-      {{"gas.density=1"}, "not supported"},
+      {{"gas.density=1"}, "[fluid] contradicts"},
       {{"initial.density=1"}, "not supported"},
       {{"mesh.upper=[2, 0]"}, "along y"},
       {{"mesh.periodic=z"}, "2D"},

@@ -1,0 +1,251 @@
+#include <random>
+
+#include "discretization/blocks/adaptation/carry_over.hpp"
+#include "discretization/blocks/two_phase/fractions.hpp"
+#include "discretization/blocks/two_phase/interface_polygon.hpp"
+#include "discretization/blocks/two_phase/mixture.hpp"
+#include "discretization/blocks/two_phase/plane_cut.hpp"
+#include "tests/discretization/block_grids.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/phases.hpp"
+
+namespace eddyline {
+namespace {
+
+BlockGrid plain_grid(const Box& box) { return make_block_grid(box, {}, {}, Communicator::serial()); }
+
+TEST(PlaneCut, InvertsItselfAndSplitsIntoItsSlabs) {
+  std::mt19937 random(1);
+  std::uniform_real_distribution<Real> draw(0, 1);
+  for (int trial = 0; trial < 20000; ++trial) {
+    const auto component = [&] { return std::pow(2 * draw(random) - 1, trial % 3 == 0 ? 15 : 1); };
+    const Vec3 normal{component(), trial % 7 == 0 ? 0 : component(), 1e-3 + draw(random)};
+    const Real fraction = std::pow(draw(random), 1 + trial % 5);
+    const blocks::PlaneCut<3> cut(normal);
+    ASSERT_NEAR(cut.fraction_at(cut.offset_for(fraction)), fraction, 1e-12);
+
+    const Real depth = draw(random);
+    const auto in_slab = [&](Real end) {
+      return std::abs(end) * blocks::fraction_in_slab(normal, fraction, trial % 3, end);
+    };
+    ASSERT_NEAR(in_slab(depth) + in_slab(depth - 1), fraction, 1e-11);
+
+    if (fraction < 1e-3) continue;
+    const std::vector<Vec3> polygon = blocks::interface_polygon(normal, fraction, {}, {1, 1, 1}, 3);
+    Vec3 area{};
+    for (std::size_t i = 0; i < polygon.size(); ++i) area += cross(polygon[i], polygon[(i + 1) % polygon.size()]) / 2;
+    ASSERT_LT(norm(area - cut.growth_at(cut.offset_for(fraction)) * normal), 1e-9);
+  }
+}
+
+using TwoPhases = OnOneCpu;
+
+/// A drop a thousand times denser than its surroundings shows any mismatch between the fluxes of mass and of momentum.
+TEST_F(TwoPhases, AHeavyDropKeepsItsShapeAndItsSpeed) {
+  const Vec3 stream{1, 0.5, 0};
+  const auto error_on = [&](Index cells) {
+    const BlockGrid grid = plain_grid({.dimension = 2, .cells = {cells, cells}, .periodic = {true, true}});
+    FlowSettings settings = water_and_air(grid, 0, {}, [](const Vec3& x) { return norm(x - Vec3{0.5, 0.5}) - 0.2; });
+    settings.initial_velocity = uniform(stream);
+    Trial trial = started(grid, settings);
+    const std::vector<Real> before = trial->liquid();
+    EXPECT_NEAR(phases_of(trial).liquid.volume, pi * 0.04, 1e-5);
+    EXPECT_NEAR(phases_of(trial).interface_area, 0.4 * pi, 0.02);
+    trial.run_to(2);
+    EXPECT_LT(trial.error([&](Index /*cell*/) { return stream; }), 1e-9);
+    Real error = 0;
+    for (std::size_t cell = 0; const Real fraction : trial->liquid())
+      error += std::abs(fraction - before[cell++]) / square(cells);
+    return error;
+  };
+  const Real fine = error_on(64);
+  EXPECT_LT(fine, 0.01 * pi * 0.04);  // Of the drop, after 128 cells of travel.
+  EXPECT_GT(error_on(32) / fine, 2);
+}
+
+TEST_F(TwoPhases, ADropThroughGasAtRestKeepsMomentumAndGainsNoEnergy) {
+  const BlockGrid grid = plain_grid({.dimension = 2, .cells = {48, 48}, .periodic = {true, true}});
+  const auto drop = [](const Vec3& x) { return norm(x - Vec3{0.5, 0.5}) - 0.15; };
+  FlowSettings settings = water_and_air(grid, 0, {}, drop);
+  settings.initial_velocity = in_space([&](const Vec3& x) { return drop(x) < 0.03 ? Vec3{1, 0.3} : Vec3{}; });
+  settings.pressure_tolerance = 1e-10;
+  Trial trial = started(grid, settings);
+  const auto momentum = [&] { return 1000.0 * phases_of(trial).liquid.velocity + phases_of(trial).gas.velocity; };
+  const Vec3 before = momentum();
+  const Real energy = trial.run_to(0.6).kinetic_energy;
+  EXPECT_LT(norm(momentum() - before), 1e-6 * norm(before));
+  EXPECT_LT(energy, first_report.kinetic_energy);
+  EXPECT_GT(energy, 0.99 * first_report.kinetic_energy);
+}
+
+TEST_F(TwoPhases, AStaticDropHasLaplacesPressureAndComesToRest) {
+  constexpr Real radius = 0.6;
+  for (const int dimension : {2, 3}) {
+    const Index cells = dimension == 2 ? 24 : 16;
+    const BlockGrid grid = plain_grid({.dimension = dimension, .cells = {cells, cells, cells}});  // A part of the drop.
+    FlowSettings settings = water_and_air(grid, 1, {}, [](const Vec3& x) { return norm(x) - radius; });
+    settings.phases->liquid = {1, 0.03};
+    settings.phases->gas = {1e-3, 0.03};
+    for (BoundaryCondition& boundary : settings.boundaries) boundary.type = BoundaryType::slip;
+    Trial trial = started(grid, settings, {{0.1, 0.1, dimension == 3 ? 0.1 : 0}, {0.9, 0.9, dimension == 3 ? 0.9 : 0}});
+    const Real early = trial.run_to(0.1).kinetic_energy;
+    EXPECT_LT(trial.run_to(3).kinetic_energy, 1e-2 * early) << dimension;
+    const std::vector<ProbeValue> probes = trial->sample_probes();
+    EXPECT_NEAR((probes[0].pressure - probes[1].pressure) * radius / (dimension - 1), 1, 0.01);
+  }
+}
+
+/// The period of a standing wave in deep water is 2 pi / sqrt(g k + sigma k^3 / rho).
+TEST_F(TwoPhases, AWaveHasItsPeriod) {
+  const BlockGrid grid = plain_grid({.dimension = 2, .lower = {0, -0.5}, .upper = {0.5, 0.5}, .cells = {32, 64}});
+  for (const auto& [surface_tension, g] : {std::pair(0.0, 9.81), std::pair(100.0, 0.0)}) {
+    FlowSettings settings = water_and_air(grid, surface_tension, {0, -g},
+                                          [](const Vec3& x) { return x[1] - 0.003 - 0.005 * std::cos(2 * pi * x[0]); });
+    for (BoundaryCondition& boundary : settings.boundaries) boundary.type = BoundaryType::slip;
+    Trial trial = started(grid, settings);
+    const auto tilt = [&] { return phases_of(trial).liquid.position[0] / phases_of(trial).liquid.volume - 0.25; };
+    const Real first = tilt();
+    const Real period =
+        2 * pi / std::sqrt((0.999 * g * 2 * pi + surface_tension * std::pow(2 * pi, 3) / 1000) * std::tanh(pi) / 1.001);
+    trial.run_to(period);
+    EXPECT_NEAR(tilt() / first, 1, 0.05);
+    trial.run_to(1.25 * period);
+    EXPECT_NEAR(tilt() / first, 0, 0.15);  // 2% of the period.
+  }
+}
+
+/// Between two walls a meniscus is an arc, and the pressure jumps by 2 sigma cos(angle) / width.
+TEST_F(TwoPhases, AMeniscusMeetsWallsAndSolidsAtTheContactAngle) {
+  const auto walls = [](const Vec3& x) { return 0.5 - std::abs(x[0] - 0.5); };
+  const BlockGrid box = plain_grid({.dimension = 2, .upper = {1, 2}, .cells = {16, 32}});
+  const BlockGrid cut = make_block_grid({.dimension = 2, .lower = {-0.27, 0}, .upper = {1.23, 2}, .cells = {24, 32}},
+                                        {{"walls", {}, solid_where_negative(walls)}}, {}, Communicator::serial());
+  for (const auto& [grid, tolerance] : {std::pair(&box, 0.01), std::pair(&cut, 0.15)}) {
+    for (const Real angle : {50.0, 120.0}) {
+      FlowSettings settings = water_and_air(*grid, 1, {}, [](const Vec3& x) { return x[1] - 1.01; });
+      settings.phases->liquid = {1, 0.1};
+      settings.phases->gas = {0.01, 0.1};
+      for (BoundaryCondition& boundary : settings.boundaries) boundary.contact_angle = angle;
+      Trial trial = started(*grid, settings, {{0.5, 0.3, 0}, {0.5, 1.7, 0}});
+      trial.run_to(6);
+      const std::vector<ProbeValue> probes = trial->sample_probes();
+      EXPECT_NEAR((probes[1].pressure - probes[0].pressure) / (2 * std::cos(angle * pi / 180)), 1, tolerance) << angle;
+    }
+  }
+}
+
+TEST_F(TwoPhases, LayersInShearHaveTheStressOfTheirViscositiesInSeries) {
+  const BlockGrid grid = plain_grid({.dimension = 2, .cells = {8, 16}, .periodic = {true}});
+  FlowSettings settings = water_and_air(grid, 0, {}, [](const Vec3& x) { return x[1] - 0.25; });
+  settings.phases->liquid = {10, 1};
+  settings.phases->gas = {1, 2};
+  settings.boundaries[3].velocity = uniform({1, 0, 0});
+  Trial trial = started(grid, settings);
+  trial.run_to(1.5);
+  EXPECT_NEAR(10 * trial->force_on(2)[0], 1 / (0.25 / 10 + 0.75 / 2), 1e-4);
+}
+
+TEST_F(TwoPhases, AnInflowBringsItsLiquidAndAnOutflowTakesIt) {
+  const BlockGrid grid = plain_grid({.dimension = 2, .cells = {16, 16}});
+  FlowSettings settings = water_and_air(grid, 0, {}, [](const Vec3& /*x*/) { return 1.0; });
+  settings.boundaries = {
+      {BoundaryType::inflow, uniform({1, 0, 0}), {[](const Vec3& x, Real /*t*/) { return x[1] - 0.3; }}},
+      {BoundaryType::outflow},
+      {BoundaryType::slip},
+      {BoundaryType::slip}};
+  settings.initial_velocity = uniform({1, 0, 0});
+  Trial trial = started(grid, settings);
+  trial.run_to(0.5);
+  EXPECT_NEAR(phases_of(trial).liquid.volume, 0.15, 1e-8);
+  trial.run_to(2);
+  EXPECT_NEAR(phases_of(trial).liquid.volume, 0.3, 1e-3);
+}
+
+using TwoPhasesOnRanks = OnDevices;
+ON_ALL_DEVICES(TwoPhasesOnRanks);
+
+TEST_P(TwoPhasesOnRanks, StillWaterStaysStillAcrossLevelsAndAroundASolid) {
+  for (const Real radius : {0.0, 0.2}) {
+    for (const BlockGrid& grid : awkward_grids({}, radius)) {
+      const Real surface_tension = radius > 0 ? 0 : 0.07;  // A solid would raise a meniscus.
+      const FlowSettings settings =
+          water_and_air(grid, surface_tension, {0, -9.81, 0}, [](const Vec3& x) { return x[1] - 0.4713; });
+      Trial trial(device(), Communicator::world(), grid, settings, {{0.9, 0.1, 0}, {0.9, 0.9, 0}});
+      trial->start();
+      for (int step = 0; step < 4; ++step) trial.step();
+      EXPECT_LT(top_speed(trial), 1e-7) << radius << " in " << grid.forest.dimension() << "D";
+      const std::vector<ProbeValue> probes = trial->sample_probes();
+      EXPECT_NEAR(probes[0].pressure - probes[1].pressure, 9.81 * (1000 * 0.3713 + 0.4287), 1e-3);
+    }
+  }
+}
+
+TEST_P(TwoPhasesOnRanks, KeepTheLiquidAndAgreeWithOneCpuAndWithOtherPreconditioners) {
+  const std::unique_ptr<Device> cpu = open_device(DeviceKind::cpu);
+  const std::vector<BlockGrid> whole = awkward_grids({}, 0.2, Communicator::serial());
+  for (int number = 0; const BlockGrid& grid : awkward_grids({}, 0.2)) {
+    FlowSettings settings =
+        water_and_air(grid, 0.07, {0, -9.81, 0}, [](const Vec3& x) { return x[1] - 0.3 - 0.41 * x[0] - 0.13 * x[2]; });
+    settings.eddy_model = EddyModel::wale;
+    settings.pressure_tolerance = 1e-10;
+    Trial trial(device(), Communicator::world(), grid, settings);
+    settings.pressure_solver.preconditioner = number == 0 ? PreconditionerType::muelu : PreconditionerType::jacobi;
+    Trial expected(*cpu, Communicator::serial(), whole[number++], settings);
+    trial->start();
+    expected->start();
+    const Real volume = phases_of(trial).liquid.volume;
+    for (int step = 0; step < 5; ++step) {
+      EXPECT_LT(trial.step(0.002).pressure_iterations, 40);
+      expected.step(0.002);
+    }
+    EXPECT_NEAR(phases_of(trial).liquid.volume / volume, 1, 1e-13);
+    EXPECT_GT(top_speed(trial), 0.01);
+    const std::vector<Vec3> u = expected.velocity();
+    EXPECT_LT(trial.error([&](Index cell) { return u[cell]; }), 1e-6);
+    for (const Real fraction : trial->liquid())
+      ASSERT_TRUE(fraction == -1 || (0 <= fraction && fraction <= 1)) << fraction;
+  }
+}
+
+TEST(CarryOverOnRanks, KeepsMassAndMomentumAndALinearProfile) {
+  const Communicator world = Communicator::world();
+  for (const int dimension : {2, 3}) {
+    const Box box{.dimension = dimension, .cells = {16, 8, 8}};
+    const BlockGrid from = make_block_grid(box, {}, {{2, Bounds{{0, 0, -1}, {0.1, 0.1, 0.1}}}}, world);
+    const BlockGrid to = make_block_grid(box, {}, {{2, Bounds{{0.9, 0.9, -1}, {1, 1, 0.1}}}}, world);
+    const auto for_each_cell = [](const BlockGrid& grid, const auto& visit) {
+      const int cells = grid.forest.cells_per_leaf();
+      for (Index row = 0; row < grid.part.leaf_count() * cells; ++row) {
+        const Index leaf = grid.part.leaves[row / cells];
+        visit(row, grid.forest.cell_centre(leaf * cells + row % cells),
+              std::ldexp(1, -grid.forest.dimension() * grid.forest.leaves()[leaf].level));
+      }
+    };
+    Snapshot snapshot;
+    for_each_cell(from, [&](Index /*row*/, const Vec3& x, Real /*volume*/) {
+      snapshot.cells["liquid"].push_back(square(std::sin(40 * x[0] + 9 * x[1])));
+      snapshot.cells["velocity_x"].push_back(std::cos(31 * x[1] + 17 * x[0] + x[2]));
+      snapshot.cells["pressure"].push_back(dot(x, Vec3{1, 2, 3}));
+    });
+    for (const char* name : {"liquid", "velocity_x", "pressure"}) snapshot.cells[name];  // A rank may have no leaves.
+    const TwoPhaseSettings phases{.liquid = {1000}, .gas = {1}};
+    const auto totals = [&](const BlockGrid& grid) {
+      std::array<Real, 2> sums{};
+      for_each_cell(grid, [&](Index row, const Vec3& /*x*/, Real volume) {
+        const Real mass = volume * blocks::Mixture(phases).density(snapshot.cells["liquid"][row]);
+        sums = {sums[0] + mass, sums[1] + mass * snapshot.cells["velocity_x"][row]};
+      });
+      world.sum(sums);
+      return sums;
+    };
+    const std::array<Real, 2> before = totals(from);
+    blocks::carry_over(from, to, phases, world, snapshot);
+    for (const int i : {0, 1}) EXPECT_NEAR(totals(to)[i], before[i], 1e-12 * before[0]);
+    for_each_cell(to, [&](Index row, const Vec3& x, Real /*volume*/) {
+      ASSERT_NEAR(snapshot.cells["pressure"][row], dot(x, Vec3{1, 2, 3}), 1e-12);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace eddyline
