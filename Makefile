@@ -32,7 +32,7 @@ test-openfoam: configure
 lint: lint-format lint-tidy
 
 lint-format: lint-tools
-	find $(FOLDERS) -regex '.*\.\(cpp\|hpp\|cu\|cuh\|h\|C\|H\)' -exec clang-format --dry-run --Werror {} +
+	find $(FOLDERS) examples -regex '.*\.\(cpp\|hpp\|cu\|cuh\|c\|h\|C\|H\)' -exec clang-format --dry-run --Werror {} +
 
 # Every C++ unit that the build has. Headers are checked through the sources that include them.
 lint-tidy: lint-tools configure

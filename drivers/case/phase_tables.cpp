@@ -1,6 +1,9 @@
 #include "drivers/case/phase_tables.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 
 namespace eddyline {
 namespace {
@@ -15,11 +18,11 @@ MovingRegion region_of(const Formula& formula) { return {formula, formula.varies
 }  // namespace
 
 void read_phases(const Tables& tables, Case& definition) {
-  if (!tables.has("liquid") && !tables.has("gas") && !tables.has("interface")) {
-    return tables.one("initial").refuse("liquid", needs_phases, phases_hint);
-  }
+  constexpr std::array names{"liquid", "gas", "interface"};
+  const auto given = std::ranges::find_if(names, [&](const char* name) { return tables.has(name); });
+  if (given == names.end()) return tables.one("initial").refuse("liquid", needs_phases, phases_hint);
   if (tables.has("fluid")) {
-    throw InputError(tables.one("fluid").place_of("viscosity"), "[fluid] contradicts [liquid], [gas] and [interface]",
+    throw InputError(tables.one(*given).place_of("density"), fmt::format("[fluid] contradicts [{}]", *given),
                      "a case has either one fluid or two phases");
   }
   if (!definition.mesh.is_blocks) {

@@ -22,7 +22,7 @@ using Json = nlohmann::ordered_json;
 constexpr int format_version = 1;
 constexpr std::array families{Family::spmv, Family::axpy, Family::dot, Family::halo};
 constexpr std::array routes{std::pair("host_copy", &Machine::host_copy), std::pair("node", &Machine::node),
-                              std::pair("network", &Machine::network)};
+                            std::pair("network", &Machine::network)};
 
 /// A value of the file, which knows the way to it.
 class Entry {
@@ -141,9 +141,8 @@ Json to_json(const Machine& machine) {
             {"wait_seconds", rounded(machine.wait_seconds)}};
   for (const auto& [name, member] : routes) {
     const Route& route = machine.*member;
-    json[name] = {{"latency", rounded(route.latency)},
-                  {"bandwidth", rounded(route.bandwidth)},
-                  {"assumed", route.is_assumed}};
+    json[name] = {
+        {"latency", rounded(route.latency)}, {"bandwidth", rounded(route.bandwidth)}, {"assumed", route.is_assumed}};
   }
   for (const auto& [family, curve] : machine.throughput)
     json["throughput"][std::string(to_string(family))] = to_json(curve);

@@ -60,7 +60,7 @@ TEST(Prediction, PricesEachSumAndEachMessage) {
   const double exchanges = sum_over_kernels(counts, [](const KernelWork& kernel) { return kernel.exchanges; });
   EXPECT_NEAR(step.sums, counts.all_reduces * 3 * 1e-5, 1e-15);       // log2(8) rounds
   EXPECT_NEAR(step.halo + step.hidden, exchanges * 3 * 1e-5, 1e-15);  // 2 x 2 x 2 parts
-  EXPECT_NEAR(step.hidden, 0, 1e-15);                                          // All leaves touch another rank's.
+  EXPECT_NEAR(step.hidden, 0, 1e-15);                                 // All leaves touch another rank's.
 
   const StepTime large = predict(with_cells(counts, 1e9), machine, 8).step;
   EXPECT_GT(large.hidden, 0);

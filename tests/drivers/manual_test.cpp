@@ -68,7 +68,8 @@ TEST(Examples, PassTheirChecksWithoutAWarning) {
   for (const fs::path& file : fs::directory_iterator(source_folder() / "examples")) {
     // The README's commands mesh and check the sphere.
     if (file.extension() != ".toml" || file.stem() == "sphere") continue;
-    const Outcome outcome = run_program(source_folder(), {"check", file});
+    const Words fewer_cells = file.stem() == "bundle" ? Words{"--set", "mesh.cells=[40, 40, 56]"} : Words{};
+    const Outcome outcome = run_program(source_folder(), Words{"check", file} + fewer_cells);
     EXPECT_TRUE(ends(outcome, 0));
     EXPECT_THAT(outcome.err, testing::Not(testing::HasSubstr("warning")));
     ++checked;

@@ -32,7 +32,7 @@ class Case:
 
     def call(self, *command, may_fail=False):
         done = subprocess.run(command, cwd=self.folder, env=dict(self.environment, PWD=str(self.folder)), text=True,
-                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
         if done.returncode != 0 and not may_fail:
             sys.exit(f"{done.stdout[-4000:]}\nerror: {' '.join(map(str, command))} failed")
         return done.stdout

@@ -91,7 +91,7 @@ struct WeighJunctions {
           k < junction.fine_count ? coefficients.component(junction.fine_side)[junction.fine[k]] : 0;
     }
     if (sum == 0) return;
-    UNROLL for (int k = 0; k < 4; ++k) junction.weight[k] /= sum;
+    UNROLL for (Real& weight : junction.weight) weight /= sum;
     junctions.store(number, junction);
   }
 };

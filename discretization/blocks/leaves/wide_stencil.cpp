@@ -45,6 +45,7 @@ class GhostBlocks {
     const Leaf block{topology_.leaf(leaf).level, topology_.leaf(leaf).position + direction};
     const auto [found, is_new] =
         numbers_.try_emplace({block.level, block.position[0], block.position[1], block.position[2]}, count());
+    const Index number = found->second;
     if (is_new) is_needed_.resize(is_needed_.size() + shape_.cells());
 
     Coordinates first{};
@@ -54,11 +55,11 @@ class GhostBlocks {
       if (direction[axis] < 0) first[axis] = leaf_width - wide_reach;
     }
     for_each_site(counts, [&](const Coordinates& site) {
-      const Offset position = Offset{found->second} * shape_.cells() + shape_.cell_at(first + site);
+      const Offset position = Offset{number} * shape_.cells() + shape_.cell_at(first + site);
       if (std::exchange(is_needed_[position], 1) == 0)
         add_ghost(position, block.level, leaf_width * block.position + first + site);
     });
-    return ~found->second;
+    return ~number;
   }
 
   void add_ghost(Offset position, int level, Coordinates cell) {

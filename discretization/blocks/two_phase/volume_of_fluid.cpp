@@ -104,10 +104,10 @@ Real VolumeOfFluid<D>::carry(const Clock& clock, View<const Real> f, FieldView<R
   for (int i = 0; i < D; ++i)
     launch(device_, stencil.rows(), Axpy<Real>{{1, u.component(i)}, {}, carried_.view().component(i + 1)});
 
+  constexpr std::array sweeps{&VolumeOfFluid::sweep<0>, &VolumeOfFluid::sweep<1>, &VolumeOfFluid::sweep<D - 1>};
   Real left = 0;
   for (int turn = 0; turn < D; ++turn) {
-    const long axis = (clock.step + turn) % D;
-    left += axis == 0 ? sweep<0>(clock.dt, f, u) : axis == 1 ? sweep<1>(clock.dt, f, u) : sweep<D - 1>(clock.dt, f, u);
+    left += (this->*sweeps[(clock.step + turn) % D])(clock.dt, f, u);
   }
 
   auto totals = reduce(device_, stencil.rows(),

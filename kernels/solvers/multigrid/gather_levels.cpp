@@ -13,10 +13,10 @@ std::vector<T> merge(const Communicator& communicator, int merged, const std::ve
 }
 
 CsrMatrix merge(const Communicator& communicator, int merged, const CsrMatrix& matrix) {
-  std::vector<Offset> lengths;
-  for (Index row = 0; row < matrix.rows(); ++row) lengths.push_back(matrix.row_start[row + 1] - matrix.row_start[row]);
-  std::vector<GlobalIndex> ids;
-  for (const Index column : matrix.column) ids.push_back(matrix.column_ids[column]);
+  std::vector<Offset> lengths(matrix.rows());
+  for (Index row = 0; row < matrix.rows(); ++row) lengths[row] = matrix.row_start[row + 1] - matrix.row_start[row];
+  std::vector<GlobalIndex> ids(matrix.entries());
+  for (Offset entry = 0; entry < matrix.entries(); ++entry) ids[entry] = matrix.column_ids[matrix.column[entry]];
 
   CsrMatrix result{.value = merge(communicator, merged, matrix.value), .column_ids = merge(communicator, merged, ids)};
   result.column.resize(result.value.size());
