@@ -48,10 +48,10 @@ class Laplacian final : public LinearOperator {
 };
 
 std::unique_ptr<LinearSolver> solver_with(std::unique_ptr<Preconditioner> preconditioner, LeafStencil& stencil,
-                                          const BlockSystem& system, CoefficientView<Real> on_device,
-                                          const SolverSettings& settings) {
+                                          const BlockSystem& system, const FaceCoefficients& two_point,
+                                          CoefficientView<Real> on_device, const SolverSettings& settings) {
   const LeafTopology& topology = stencil.topology();
-  const SingularRegions regions = find_singular_regions(topology, system, two_point_coefficients(topology, system));
+  const SingularRegions regions = find_singular_regions(topology, system, two_point);
   auto A = with_dimension(topology.shape().dimension, [&](auto D) -> std::shared_ptr<LinearOperator> {
     return std::make_shared<Laplacian<D>>(stencil, system, on_device);
   });
@@ -60,10 +60,9 @@ std::unique_ptr<LinearSolver> solver_with(std::unique_ptr<Preconditioner> precon
                                         system.norm_weights, settings);
 }
 
-std::unique_ptr<Preconditioner> fixed_preconditioner(const LeafStencil& stencil, const BlockSystem& system,
+std::unique_ptr<Preconditioner> fixed_preconditioner(const LeafStencil& stencil, const FaceCoefficients& two_point,
                                                      const SolverSettings& settings) {
   const LeafTopology& topology = stencil.topology();
-  const FaceCoefficients two_point = two_point_coefficients(topology, system);
   if (settings.preconditioner == PreconditionerType::block_multigrid)
     return make_block_multigrid(stencil.device(), topology, two_point, settings);
   const bool needs_matrix = settings.preconditioner == PreconditionerType::muelu;
@@ -76,7 +75,9 @@ std::unique_ptr<Preconditioner> fixed_preconditioner(const LeafStencil& stencil,
 
 std::unique_ptr<LinearSolver> make_block_solver(LeafStencil& stencil, const BlockSystem& system,
                                                 CoefficientView<Real> on_device, const SolverSettings& settings) {
-  return solver_with(fixed_preconditioner(stencil, system, settings), stencil, system, on_device, settings);
+  const FaceCoefficients two_point = two_point_coefficients(stencil.topology(), system);
+  return solver_with(fixed_preconditioner(stencil, two_point, settings), stencil, system, two_point, on_device,
+                     settings);
 }
 
 MovingSolver make_moving_solver(LeafStencil& stencil, const BlockSystem& system, CoefficientView<Real> on_device,
@@ -85,7 +86,8 @@ MovingSolver make_moving_solver(LeafStencil& stencil, const BlockSystem& system,
                                                                                    : make_moving_algebraic;
   std::unique_ptr<MovingPreconditioner> preconditioner = make(stencil.device(), stencil.topology(), system, settings);
   MovingPreconditioner* const kept = preconditioner.get();
-  return {solver_with(std::move(preconditioner), stencil, system, on_device, settings), kept};
+  const FaceCoefficients two_point = two_point_coefficients(stencil.topology(), system);
+  return {solver_with(std::move(preconditioner), stencil, system, two_point, on_device, settings), kept};
 }
 
 }  // namespace eddyline::blocks
