@@ -151,4 +151,16 @@ Real size_of(const Values& a) {
   return std::sqrt(inner(a, a));
 }
 
+/// Of energy and of momentum along x, on a grid that is periodic along x and without viscosity.
+inline void expect_conservation_only_with_a_projected_flux(Rig& rig) {
+  const Rig::Vectors u = rig.random_vectors(1);
+  const Rig::Vectors along_x(u.size(), Vec3{1, 0, 0});
+  rig.project(rig.random_vectors(2));
+  const Rig::Vectors rate = rig.rate(u);
+  EXPECT_LT(std::abs(inner(u, rate)), round_off * size_of(u) * size_of(rate));
+  EXPECT_LT(std::abs(inner(along_x, rate)), round_off * size_of(along_x) * size_of(rate));
+  rig.divergence(rig.random_vectors(2));
+  EXPECT_GT(std::abs(inner(u, rig.rate(u))), 1e-5 * size_of(u) * size_of(rate));
+}
+
 }  // namespace eddyline
