@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "drivers/commands/commands.hpp"
 #include "drivers/commands/devices.hpp"
 #include "drivers/estimate/measure_machine.hpp"
 #include "drivers/together.hpp"
+#include "meshes/exchange.hpp"
 
 namespace eddyline {
 
@@ -18,8 +18,7 @@ void estimate_case(const EstimateOptions& options, const Communicator& communica
     throw InputError({"--cells"}, fmt::format("the cells must number from 1 to {:g}", most_cells));
   }
   std::vector<int> ranks = options.ranks;
-  std::ranges::sort(ranks);
-  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
+  sort_and_drop_repeats(ranks);
   const Case definition = read_case(options.input.file, options.input.overrides);
   Machine machine;
   if (options.machine) machine = read_machine(*options.machine);
