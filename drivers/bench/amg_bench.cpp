@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "core/error.hpp"
@@ -10,6 +9,7 @@
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/host_reference.hpp"
 #include "drivers/bench/timed_solve.hpp"
+#include "drivers/bench/timed_work.hpp"
 
 namespace eddyline {
 namespace {
@@ -103,22 +103,21 @@ class AmgBench {
 
     system_.matrix.value = bubble_values(system_, rows_, 1);
     const Array<Real> values(device_, system_.matrix.value);
-    double seconds_update = std::numeric_limits<double>::infinity();
-    for (int repeat = 0; repeat < 3; ++repeat) {
-      communicator_.barrier();
-      const Stopwatch update;
+    const auto update = [&] {
       solver.update_operator(values.view());
       solver.update_preconditioner(values.view());
-      device_.wait(Stream::main);
-      seconds_update = std::min(seconds_update, communicator_.max(update.seconds()));
-    }
+    };
+    const KernelTable kernels = profile_of(device_, communicator_, rows_.total(), update);
+    double seconds_update = kernels.seconds;
+    for (int repeat = 0; repeat < 3; ++repeat)
+      seconds_update = std::min(seconds_update, seconds_of(device_, communicator_, update));
     TimedSolve moved = time_solve(device_, solver, b_, tolerance_).solve;
     moved.seconds_setup = seconds_update;
     report_.json["moved"] = enter("moved", moved);
     const double bytes = communicator_.max(static_cast<double>(device_.bytes_in_use()));
     report_.json["moved"]["device_bytes"] = bytes;
-    report_.text += fmt::format("\nNew values take {:.2f} ms, and being ready for them {:.3f} GB\n",
-                                1e3 * seconds_update, bytes / 1e9);
+    report_.text += fmt::format("\nNew values take {:.2f} ms, and being ready for them {:.3f} GB\n\n{}",
+                                1e3 * seconds_update, bytes / 1e9, rows_as_text(kernels));
   }
 
   /// Checks a solution on the host, and adds its line to the text.

@@ -8,11 +8,11 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/math/random.hpp"
-#include "core/stopwatch.hpp"
 #include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/cusparse_peer.hpp"
 #include "drivers/bench/host_reference.hpp"
+#include "drivers/bench/timed_work.hpp"
 #include "drivers/bench/trilinos/trilinos_peer.hpp"
 #include "drivers/quantities.hpp"
 #include "drivers/simulation/kernel_table.hpp"
@@ -171,13 +171,10 @@ class KernelsBench {
     constexpr int rounds = 5;
     const int calls = device_.kind() == DeviceKind::gpu ? round_up(40, pairs_) : pairs_;
     double least = std::numeric_limits<double>::infinity();
-    for (int round = 0; round < rounds; ++round) {
-      communicator_.barrier();
-      const Stopwatch watch;
+    const auto all_calls = [&] {
       for (int i = 0; i < calls; ++i) call(i % pairs_);
-      device_.wait(Stream::main);
-      least = std::min(least, communicator_.max(watch.seconds()));
-    }
+    };
+    for (int round = 0; round < rounds; ++round) least = std::min(least, seconds_of(device_, communicator_, all_calls));
     return least / calls;
   }
 

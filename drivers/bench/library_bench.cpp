@@ -87,6 +87,7 @@ BenchReport time_cavity(int n, Solver& solver) {
   double least = std::numeric_limits<double>::infinity();
   for (int step = 1; step <= 4; ++step) {
     system.fill(step);
+    const NamedRange range("timed");
     const Stopwatch watch;
     system.update(solver);
     const double seconds_values = watch.seconds();

@@ -8,10 +8,10 @@
 #include <tuple>
 
 #include "core/math/random.hpp"
-#include "core/stopwatch.hpp"
 #include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/host_reference.hpp"
+#include "drivers/bench/timed_work.hpp"
 #include "drivers/quantities.hpp"
 #include "drivers/simulation/time_loop.hpp"
 #include "kernels/matrices/sell_matrix.hpp"
@@ -76,12 +76,12 @@ Trial try_product(int n, Device& device, const Communicator& communicator) {
   x.upload(values);
 
   Trial trial{.seconds = std::numeric_limits<double>::infinity()};
+  const auto all_calls = [&] {
+    for (int call = 0; call < calls; ++call) A.multiply(x.view(), y.view());
+  };
   for (int round = 0; round < 5; ++round) {
     device.profile().reset();
-    const Stopwatch watch;
-    for (int call = 0; call < calls; ++call) A.multiply(x.view(), y.view());
-    device.wait(Stream::main);
-    trial.seconds = std::min(trial.seconds, watch.seconds() / calls);
+    trial.seconds = std::min(trial.seconds, seconds_of(device, communicator, all_calls) / calls);
   }
   trial.sent_bytes = sent_bytes(device) / calls;
   trial.result = host_dot(values, y.download(), communicator);
@@ -93,6 +93,7 @@ Trial try_steps(const BenchOptions& options, Device& device, const Communicator&
   TimeLoop loop(simulation);
   loop.start();
   loop.reset_timing();
+  const NamedRange range("timed");
   while (!loop.is_done()) loop.advance();
   const double steps = std::max(loop.timing().steps, 1L);
   return {loop.timing().seconds / steps, sent_bytes(device) / steps, loop.report().kinetic_energy};

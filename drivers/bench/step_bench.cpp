@@ -27,6 +27,7 @@ Stepping take_steps(const BenchOptions& options, Device& device, const Communica
   const PressureWork of_start = loop.pressure_work();
   const double seconds_setup = communicator.max(setup.seconds());
 
+  const NamedRange range("timed");
   loop.reset_timing();
   for (Progress progress(loop, communicator); !loop.is_done(); progress.update()) loop.advance();
   return {seconds_setup,

@@ -19,9 +19,12 @@ struct ProfiledSolve {
   KernelTable table;
 };
 
-/// Solves from zero. The first solve allocates, so the time is the best of a few; a last one has each of its kernels
-/// timed. Collective.
+/// Solves from zero. The first solve allocates, and has each of its kernels timed. Unless it takes many seconds, the
+/// time is the best of a few more. Collective.
 ProfiledSolve time_solve(Device& device, LinearSolver& solver, const std::vector<Real>& b, Real tolerance);
+
+/// The table without the lines that speak of time steps.
+std::string rows_as_text(const KernelTable& table);
 
 /// Adds the kernels of a solve, its traffic and its memory. Collective.
 void add_solve_kernels(Device& device, const Communicator& communicator, KernelTable table, BenchReport& report);

@@ -85,6 +85,7 @@ KernelTable tabulate_kernels(Device& device, const LoopTiming& timing, GlobalInd
 }
 
 double measure_bandwidth(Device& device, const Communicator& communicator) {
+  const NamedRange range("timed");
   communicator.barrier();
   return communicator.sum(copy_bandwidth(device));
 }
