@@ -14,21 +14,23 @@ struct SourcedRows {
 
   double bytes() const { return pattern.bytes(sizeof(Index) + sizeof(Real)); }
 
-  /// Calls `visit(slot, value)` for each entry of a row.
+  /// Calls `visit(slot, value)` for the entries of a row: for all, or for every `step`th from the `first`.
   template <class Visit>
-  HOST_DEVICE void for_each_slot(Index row, const Visit& visit) const {
+  HOST_DEVICE void for_each_slot(Index row, const Visit& visit, int first = 0, int step = 1) const {
     const Slots<Index> slots = pattern.slots_of(row);
-    for (const Slot<Index> slot : slots) {
+    for (int k = first; k < slots.count; k += step) {
+      const Slot<Index> slot = slots[k];
       const Index place = source[slot.at];
       const Real value = values[place == no_index ? 0 : place];
       if (place != no_index) visit(slot, value);
     }
   }
 
-  /// Calls `visit(column, value)` for each entry of a row.
+  /// Likewise `visit(column, value)`.
   template <class Visit>
-  HOST_DEVICE void for_each(Index row, const Visit& visit) const {
-    for_each_slot(row, [&](Slot<Index> slot, Real value) { visit(slot.column, value); });
+  HOST_DEVICE void for_each(Index row, const Visit& visit, int first = 0, int step = 1) const {
+    const auto visit_slot = [&](Slot<Index> slot, Real value) { visit(slot.column, value); };
+    for_each_slot(row, visit_slot, first, step);
   }
 
   HOST_DEVICE Real diagonal(Index row) const {

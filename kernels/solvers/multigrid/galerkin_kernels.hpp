@@ -1,100 +1,11 @@
-/// The kernels that smooth a prolongation and multiply sparse matrices, on patterns that are known.
+/// The kernels that renew a level's aggregates and smooth its prolongation, on patterns that are known.
 #pragma once
 
 #include <cmath>
 
-#include "kernels/matrices/value_kernels.hpp"
+#include "kernels/solvers/multigrid/sparse_product.hpp"
 
 namespace eddyline {
-
-/// Compressed sparse rows.
-struct CompressedRows {
-  View<const Index> start;
-  View<const Index> column;
-  View<Real> value;
-
-  template <class Visit>
-  HOST_DEVICE void for_each(Index row, const Visit& visit) const {
-    for (Index k = start[row], end = start[row + 1]; k < end; ++k) visit(column[k], value[k]);
-  }
-};
-
-/// The transpose of compressed rows, which shares their values.
-struct TransposedRows {
-  struct alignas(8) Entry {
-    Index column;
-    Index place;
-  };
-  View<const Index> start;
-  View<const Entry> entries;
-  View<const Real> value;
-
-  template <class Visit>
-  HOST_DEVICE void for_each(Index row, const Visit& visit) const {
-    for (Index k = start[row], end = start[row + 1]; k < end; ++k) {
-      const Entry entry = entries[k];
-      visit(entry.column, value[entry.place]);
-    }
-  }
-};
-
-/// The terms of a product, one by one: a column may come several times.
-template <class Left, class Right>
-struct ProductTerms {
-  Left left;
-  Right right;
-
-  template <class Visit>
-  HOST_DEVICE void for_each(Index row, const Visit& visit) const {
-    left.for_each(row,
-                  [&](Index k, Real a) { right.for_each(k, [&](Index column, Real b) { visit(column, a * b); }); });
-  }
-};
-
-/// Some consecutive entries of one row, or on the CPU all. They end where the next chunk begins.
-struct alignas(8) Chunk {
-  static constexpr int width = 16;
-  Index row;
-  Index first;
-};
-
-/// Sums terms into the entries of a chunk. Its columns and sums stay in registers, and each term is compared with all
-/// of them: that needs no search, no scattered store, and no table of where the terms go.
-template <class Terms>
-struct SumTerms {
-  static constexpr std::string_view name = "sparse_product";
-  static constexpr Family family = Family::spmv;
-  Terms terms;
-  View<const Chunk> chunks;
-  CompressedRows result;
-  View<Index> place;  ///< Of each column in the present row. Only the CPU, which does one row at a time, is given it.
-  Cost cost;          ///< Of a chunk.
-
-  Cost cost_per_row() const { return cost; }
-
-  HOST_DEVICE void operator()(Index number) const {
-    const Chunk chunk = chunks[number];
-    const int count = chunks[number + 1].first - chunk.first;
-    if (!on_gpu && place) return sum_row(chunk, count);
-    Index columns[Chunk::width];
-    Real sums[Chunk::width] = {};
-    UNROLL for (int j = 0; j < Chunk::width; ++j) columns[j] = result.column[chunk.first + (j < count ? j : 0)];
-    terms.for_each(chunk.row, [&](Index column, Real term) {
-      UNROLL for (int j = 0; j < Chunk::width; ++j) sums[j] += columns[j] == column ? term : 0;
-    });
-    UNROLL for (int j = 0; j < Chunk::width; ++j) {
-      if (j < count) result.value.store(chunk.first + j, sums[j]);
-    }
-  }
-
-  HOST_DEVICE void sum_row(Chunk chunk, int count) const {
-    for (Index k = chunk.first; k < chunk.first + count; ++k) {
-      place.store(result.column[k], k);
-      result.value.store(k, 0);
-    }
-    terms.for_each(chunk.row, [&](Index column, Real term) { result.value.data[place[column]] += term; });
-  }
-};
 
 /// The diagonal, and the factor by which it has grown since the set-up. The first run keeps that one. The sums are the
 /// logarithms of the factors, and their number.
@@ -177,8 +88,10 @@ struct SmoothProlongation {
             .flops = A.pattern.entries_per_row * (entries_per_row + 1)};
   }
 
-  HOST_DEVICE void operator()(Index row) const {
-    const Index own = aggregate[row];
+  int threads_per_row() const { return entries_per_row < 6 ? 1 : entries_per_row < 12 ? 4 : 16; }
+
+  /// Stores some entries of other aggregates, and returns their part of the own one's.
+  HOST_DEVICE Real partial_sum(Index row, int first, int step) const {
     Real d = 0;
     Real row_sum = 0;
     A.for_each(row, [&](Index column, Real a) {
@@ -186,21 +99,25 @@ struct SmoothProlongation {
       row_sum += a;
     });
     const Real factor = d > 0 ? -damping / d : 0;
-    Real rest = 1 + factor * row_sum;
-    Index own_entry = no_index;
-    for (Index k = P.start[row], end = P.start[row + 1]; k < end; ++k) {
+    Real rest = first == 0 ? 1 + factor * row_sum : 0;
+    for (Index k = P.start[row] + first, end = P.start[row + 1]; k < end; k += step) {
       const Index other = P.column[k];
-      if (other == own) {
-        own_entry = k;
-        continue;
-      }
+      if (other == aggregate[row]) continue;
       Real coupling = 0;
       A.for_each(row, [&](Index column, Real a) { coupling += aggregate[column] == other ? a : 0; });
       P.value.store(k, factor * coupling);
       rest -= factor * coupling;
     }
-    if (own_entry != no_index) P.value.store(own_entry, rest);
+    return rest;
   }
+
+  HOST_DEVICE void finish(Index row, Real rest) const {
+    for (Index k = P.start[row], end = P.start[row + 1]; k < end; ++k) {
+      if (P.column[k] == aggregate[row]) P.value.store(k, rest);
+    }
+  }
+
+  HOST_DEVICE void operator()(Index row) const { finish(row, partial_sum(row, 0, 1)); }
 };
 
 /// For each coarse row, the sum of p^2 diag(A) over the fine ones: the size of the terms that make its diagonal.
@@ -216,11 +133,16 @@ struct CoarseMagnitude {
     return {.bytes = (2.0 * entries_per_row + 2) * sizeof(Real), .flops = 3 * entries_per_row};
   }
 
-  HOST_DEVICE void operator()(Index row) const {
+  int threads_per_row() const { return entries_per_row > 64 ? 16 : 1; }
+
+  HOST_DEVICE Real partial_sum(Index row, int first, int step) const {
     Real sum = 0;
-    R.for_each(row, [&](Index column, Real p) { sum += p * p * std::fabs(diagonal[column]); });
-    magnitude.store(row, sum);
+    const auto add = [&](Index column, Real p) { sum += p * p * std::fabs(diagonal[column]); };
+    R.for_each(row, add, first, step);
+    return sum;
   }
+  HOST_DEVICE void finish(Index row, Real sum) const { magnitude.store(row, sum); }
+  HOST_DEVICE void operator()(Index row) const { finish(row, partial_sum(row, 0, 1)); }
 };
 
 /// Adds to each target the values that other ranks have sent for it, in a fixed order.
@@ -240,9 +162,5 @@ struct AddContributions {
     values.store(target[i], sum);
   }
 };
-
-using FineProduct = ProductTerms<SourcedRows, CompressedRows>;       ///< A P
-using CoarseProduct = ProductTerms<TransposedRows, CompressedRows>;  ///< P^T (A P)
-using TripleProduct = ProductTerms<TransposedRows, FineProduct>;     ///< The same, where A P is not stored.
 
 }  // namespace eddyline

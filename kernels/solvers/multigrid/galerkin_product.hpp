@@ -33,16 +33,18 @@ class GalerkinProduct {
     Array<Index> column;
     Array<Real> value;
     Array<Chunk> chunks;
+    ChunkShape shape;
 
     CompressedRows view() { return {start.view(), column.view(), value.view()}; }
     Range all_chunks() const { return {0, static_cast<Index>(chunks.size()) - 1}; }
   };
 
   void regroup(const SourcedRows& A, std::optional<float>& usual_growth);
-  Matrix upload_product(const Ragged<Index>& pattern, Offset values);
+  /// `right` is the pattern of the right factor.
+  Matrix upload_product(const Ragged<Index>& pattern, const Ragged<Index>& right, Offset values);
   /// `read` is the traffic of the factors, and `count` the number of terms.
-  template <class Terms>
-  SumTerms<Terms> sum_into(Matrix& result, const Terms& terms, double read, double count);
+  template <class Left>
+  SparseProduct<Left> multiply(const Left& left, Matrix& right, double read, double count, Matrix& result);
 
   Device* device_;
   Communicator communicator_;

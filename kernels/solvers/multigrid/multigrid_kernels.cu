@@ -1,12 +1,12 @@
-#include "core/device/cuda/cuda_launch.cuh"
 #include "kernels/solvers/multigrid/galerkin_kernels.hpp"
+#include "kernels/solvers/multigrid/sparse_product.cuh"
 #include "kernels/solvers/multigrid/update_kernels.hpp"
 
 namespace eddyline {
 
-GPU_KERNEL(SumTerms<FineProduct>);
-GPU_KERNEL(SumTerms<CoarseProduct>);
-GPU_KERNEL(SumTerms<TripleProduct>);
+GPU_KERNEL(SparseProduct<SourcedRows>);
+GPU_KERNEL(SparseProduct<TransposedRows>);
+GPU_KERNEL(SparseProduct<RestrictedRows>);
 GPU_KERNEL(MeasureGrowth);
 GPU_KERNEL(Regroup);
 GPU_KERNEL(SmoothProlongation);

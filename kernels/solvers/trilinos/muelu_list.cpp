@@ -130,11 +130,10 @@ void leave_out_coordinates(ParameterList& list) {
 /// examples/solvers/muelu.xml spells out the same. Dropping weak couplings keeps the aggregates of coarse levels small,
 /// and aligns them with stretched cells. The prolongation is smoothed without those couplings, as is MueLu's default:
 /// with them, the coarse matrices of a graded channel need three times the memory.
-ParameterList tuned_list() {
-  ParameterList list("MueLu");
-  list.set("coarse: max size", 400).set("aggregation: drop tol", 0.01);
-  return list;
-}
+ParameterList tuned_list() { return ParameterList("MueLu").set("aggregation: drop tol", 0.01); }
+
+/// New values have the coarsest level inverted anew, while a GPU waits: for 400 rows, longer than a solve of 8 million.
+int coarsest_rows(const SolverSettings& settings) { return settings.takes_new_values ? 150 : 400; }
 
 }  // namespace
 
@@ -162,8 +161,7 @@ ParameterList muelu_list_for(const SolverSettings& settings, bool has_coordinate
     replace_direct_solvers(list);
     return list;
   }
-  const ParameterList tuned = tuned_list();
-  if (!list.isParameter("coarse: max size")) list.set("coarse: max size", tuned.get<int>("coarse: max size"));
+  if (!list.isParameter("coarse: max size")) list.set("coarse: max size", coarsest_rows(settings));
   if (!list.isParameter("verbosity")) list.set("verbosity", "none");
   // Filtering keeps row sums, and so the null space only if that is the constants on every level. Else a singular
   // matrix leaves a tiny eigenvalue on the coarsest, whose inverse drowns a single-precision cycle in round-off.
