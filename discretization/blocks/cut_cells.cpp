@@ -65,12 +65,12 @@ class Walls {
   Plane plane_of(Index row) const {
     const Index leaf = row / shape_.cells();
     if (!apertures_.is_stored(leaf)) return {};
+    const std::array<Real, 6> open = apertures_.around(row);
+    Vec3 S{open[1] - open[0], open[3] - open[2], open[5] - open[4]};
+    if (dot(S, S) < 1e-24) return {};
     const Vec3 size = topology_.cell_size(topology_.level_of(row));
     const Vec3 areas = face_areas(row);
     Plane plane;
-    Vec3 S{};
-    for (int side = 0; side < shape_.sides(); ++side) S[axis_of(side)] += outward(side) * apertures_.at(row, side);
-    if (norm(S) < 1e-12) return plane;
     for (int axis = 0; axis < shape_.dimension; ++axis) S[axis] *= areas[axis];
     plane.area = norm(S);
     plane.normal = S / plane.area;
@@ -89,20 +89,18 @@ class Walls {
   }
 
   /// By the divergence theorem.
-  Real fluid_share(Index row) const {
+  Real fluid_share(Index row, const Plane& plane) const {
     const Real open = mean_aperture(row);
-    if (open == 0) return 0;
-    const Plane plane = plane_of(row);
+    if (open == 0 || plane.area == 0) return open == 0 ? 0 : std::max(open, 1e-12);
     const Real wall = plane.area * plane.centre / topology_.cell_volume(topology_.level_of(row));
     return std::clamp(open + wall / shape_.dimension, 1e-12, 1.0);
   }
 
   /// Weakens the links of a cell to those of its level, and returns its link to the wall. `plane_at` takes an id.
   template <class PlaneAt>
-  WallLink link(Index row, const PlaneAt& plane_at, FaceCoefficients& viscous) const {
+  WallLink link(Index row, const Plane& own, const PlaneAt& plane_at, FaceCoefficients& viscous) const {
     const Vec3 size = topology_.cell_size(topology_.level_of(row));
     const Vec3 areas = face_areas(row);
-    const Plane own = plane_of(row);
     WallLink wall{
         .row = row, .solid = own.solid, .point = -own.centre * own.normal, .normal = -own.normal, .area = own.area};
     if (own.area > 0) wall.conductance = own.area / own.distance();
@@ -172,13 +170,19 @@ CutCells::CutCells(const LeafTopology& topology, const BlockGrid& grid)
   const Walls geometry(topology, grid, apertures);
   const auto plane_at = topology.with_ghosts([&](Index row) { return geometry.plane_of(row); });
   shares.resize(apertures.values().size() / topology.shape().faces() * cells);
+  std::vector<Plane> planes(cells);
   for (Index leaf = 0; leaf < topology.leaf_count() && !grid.solids.empty(); ++leaf) {
     if (!is_near_wall(topology, apertures, leaf)) continue;
+    for (int cell = 0; cell < cells; ++cell) planes[cell] = geometry.plane_of(leaf * cells + cell);
+    const GlobalIndex first = topology.rows().first() + Offset{leaf} * cells;
+    const auto plane_near = [&](GlobalIndex id) {
+      return first <= id && id < first + cells ? planes[id - first] : plane_at(id);
+    };
     for (Index row = leaf * cells; row < (leaf + 1) * cells; ++row) {
-      const Real share = geometry.fluid_share(row);
+      const Real share = geometry.fluid_share(row, planes[row % cells]);
       if (apertures.is_stored(leaf)) shares[Offset{apertures.blocks()[leaf]} * cells + row % cells] = share;
       if (share == 0) continue;
-      const WallLink wall = geometry.link(row, plane_at, viscous);
+      const WallLink wall = geometry.link(row, planes[row % cells], plane_near, viscous);
       if (wall.area > 0 || wall.conductance > 0) walls.push_back(wall);
     }
   }

@@ -17,14 +17,16 @@ constexpr Real pin_pitch = 13.0 / 104;
 constexpr Real pin_radius = 4.5 / 104;
 constexpr Real bubble_radius = 3.0 / 104;
 
+Real from_multiple(Real x, Real period) { return x - period * std::rint(x / period); }
+
 Real distance_to_pins(const Vec3& x) {
-  return norm({std::remainder(x[0] - pin_pitch / 2, pin_pitch), std::remainder(x[1] - pin_pitch / 2, pin_pitch), 0}) -
+  return norm({from_multiple(x[0] - pin_pitch / 2, pin_pitch), from_multiple(x[1] - pin_pitch / 2, pin_pitch), 0}) -
          pin_radius;
 }
 
 Real density_in_bundle(Vec3 x) {
-  const Vec3 from_bubble{std::remainder(x[0], pin_pitch), std::remainder(x[1], pin_pitch),
-                         std::remainder(x[2] - pin_pitch, 2 * pin_pitch)};
+  const Vec3 from_bubble{from_multiple(x[0], pin_pitch), from_multiple(x[1], pin_pitch),
+                         from_multiple(x[2] - pin_pitch, 2 * pin_pitch)};
   return norm(from_bubble) < bubble_radius ? 0.001 : 1;
 }
 

@@ -4,7 +4,12 @@ namespace eddyline::blocks {
 
 std::array<Real, 6> FaceCoefficients::around(Index row) const {
   std::array<Real, 6> values{};
-  for (int side = 0; side < shape_.sides(); ++side) values[side] = at(row, side);
+  std::fill_n(values.begin(), shape_.sides(), 1);
+  const Index block = blocks_[row / shape_.cells()];
+  if (block == no_index) return values;
+  const Real* const faces = values_.data() + Offset{block} * shape_.faces();
+  const Coordinates place = shape_.place_of(row);
+  for (int side = 0; side < shape_.sides(); ++side) values[side] = faces[shape_.face_at(place, side)];
   return values;
 }
 
