@@ -4,6 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <set>
+
+#include "core/math/random.hpp"
 
 namespace eddyline {
 namespace {
@@ -13,7 +17,25 @@ constexpr const char* phases_hint = "give [liquid] and [gas] in the place of [fl
 
 Phase read_phase(const Section& phase) { return {phase.number("density"), phase.number("viscosity")}; }
 
-MovingRegion region_of(const Formula& formula) { return {formula, formula.varies_in_time()}; }
+/// A comparison is negative nowhere. It shows by being 0 at some of many points, and 1 at the others.
+MovingRegion region_of(const Formula& formula, const MeshSource& mesh) {
+  std::set<Real> values;
+  for (int sample = 0; sample < 1000 && formula.varies_in_space(); ++sample) {
+    Vec3 x{};
+    for (int axis = 0; axis < mesh.box->dimension; ++axis)
+      x[axis] =
+          mesh.scale * std::lerp(mesh.box->lower[axis], mesh.box->upper[axis], std::abs(random_number(axis, sample)));
+    const Real value = formula(x);
+    values.insert(value == 0 || value == 1 ? value : 2);
+  }
+  if (values.contains(0) && !values.contains(2)) {
+    throw InputError(
+        formula.place(),
+        fmt::format("\"{}\" gives only 0 or 1, as a comparison does, so it is negative nowhere", formula.text()),
+        "the liquid is where its formula is negative: for \"y < 0.5\" write \"y - 0.5\"");
+  }
+  return {formula, formula.varies_in_time()};
+}
 
 }  // namespace
 
@@ -29,6 +51,8 @@ void read_phases(const Tables& tables, Case& definition) {
     throw InputError(definition.mesh.place, "two phases need a block grid", "set mesh.kind = \"blocks\"");
   }
   tables.one("time").refuse("scheme", "does not apply to two phases, which have a scheme of their own");
+  if (tables.one("time").optional_number("cfl") > 0.5)
+    tables.one("time").refuse("cfl", "must be at most 0.5 with two phases, or the fraction leaves its bounds");
   tables.one("pressure").refuse("damping_time", "does not apply to two phases, where it is the step");
 
   TwoPhaseSettings& phases = definition.flow.phases.emplace();
@@ -38,7 +62,7 @@ void read_phases(const Tables& tables, Case& definition) {
   phases.surface_tension = interface.number("surface_tension");
   if (interface.has("gravity")) phases.gravity = interface.vector("gravity");
   definition.gravity_place = interface.place_of("gravity");
-  phases.initial_liquid = region_of(tables.one("initial").formula("liquid"));
+  phases.initial_liquid = region_of(tables.one("initial").formula("liquid"), definition.mesh);
 }
 
 void read_wetting(const Tables& tables, Case& definition) {
@@ -61,7 +85,7 @@ void read_wetting(const Tables& tables, Case& definition) {
     if (entry.type != BoundaryType::inflow) {
       boundary.refuse("liquid", "applies to an inflow only");
     } else {
-      entry.liquid = region_of(boundary.formula("liquid", Variables::space_and_time));
+      entry.liquid = region_of(boundary.formula("liquid", Variables::space_and_time), definition.mesh);
     }
   }
 }
