@@ -1,6 +1,7 @@
 /// An incompressible flow as a driver sees it. Every call but `clock` is collective.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -91,7 +92,9 @@ class Flow {
   /// Takes the place of `start`. Throws `InputError` if an entry of `save` is missing or has another length.
   virtual void restore(const Snapshot& snapshot) = 0;
   virtual Snapshot save() = 0;
-  /// As `restore`, for a snapshot whose cells were carried over from another grid. The fluxes are found anew.
+  /// Without what belongs to one grid.
+  virtual Snapshot save_cells() = 0;
+  /// As `restore`, for such a snapshot whose cells were carried over from another grid. The fluxes are found anew.
   virtual void take_over(const Snapshot& snapshot) = 0;
 
   virtual Clock clock() const = 0;
@@ -113,6 +116,8 @@ class Flow {
   /// Two of those fields, at less cost. Not collective.
   virtual std::vector<Real> velocity_along(int axis) const = 0;
   virtual std::vector<Real> liquid() const = 0;
+  /// A bit for each cell, which is set at the interface.
+  virtual std::vector<std::uint8_t> interface_marks() = 0;
 };
 
 /// Builds the operators and the pressure solver. The device and the subdomain must outlive the flow.

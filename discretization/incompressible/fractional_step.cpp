@@ -77,7 +77,13 @@ class FractionalStep final : public Flow {
   }
 
   Snapshot save() override {
-    Snapshot snapshot = state_.save(*operators_);
+    Snapshot snapshot = save_cells();
+    state_.save_rest(*operators_, snapshot);
+    return snapshot;
+  }
+
+  Snapshot save_cells() override {
+    Snapshot snapshot = state_.save_cells(operators_->layout().cells);
     integrator_->save(snapshot);
     return snapshot;
   }
@@ -145,6 +151,7 @@ class FractionalStep final : public Flow {
     return state_.u.download(axis, operators_->layout().cells);
   }
   std::vector<Real> liquid() const override { return operators_->liquid_fractions(); }
+  std::vector<std::uint8_t> interface_marks() override { return operators_->interface_marks(); }
 
  private:
   void set_initial_velocity() {

@@ -17,8 +17,7 @@ State::State(Device& device, const Layout& layout) {
   for (Field<Real>* field : {&grad_p, &grad_p_change, &rates}) *field = {device, layout.cells, layout.dimension};
 }
 
-Snapshot State::save(const Operators& operators) const {
-  const Index cells = operators.layout().cells;
+Snapshot State::save_cells(Index cells) const {
   Snapshot snapshot;
   snapshot.numbers["clock"] = {static_cast<Real>(clock.step), clock.time, clock.dt, earlier_dt, nominal_dt, rate_age};
   snapshot.numbers["plausible_speed"] = {plausible_speed};
@@ -33,18 +32,20 @@ Snapshot State::save(const Operators& operators) const {
   save_field("pressure_gradient_change", grad_p_change);
   if (rate_age > 0) save_field("last_rate", rates);
   snapshot.cells["pressure"] = p.download(0, cells);
+  return snapshot;
+}
 
+void State::save_rest(const Operators& operators, Snapshot& snapshot) const {
   const std::vector<Real> fluxes = f.download();
   std::vector<Real>& saved_fluxes = snapshot.cell_faces["flux"];
   for (const Offset position : operators.flux_positions()) saved_fluxes.push_back(fluxes[position]);
 
-  if (!corrections) return snapshot;
+  if (!corrections) return;
   SolutionHistory::Contents history = corrections->save();
   snapshot.numbers["pressure_corrections"] = history.numbers;
   for (std::size_t i = 0; i < history.solutions.size(); ++i) {
     snapshot.cells[correction_name(i)] = std::move(history.solutions[i]);
   }
-  return snapshot;
 }
 
 void State::restore_cells(Index cells, const Snapshot& snapshot) {

@@ -13,10 +13,11 @@ namespace eddyline {
 struct State {
   State(Device& device, const Layout& layout);
 
-  Snapshot save(const Operators& operators) const;
+  Snapshot save_cells(Index cells) const;
+  /// Adds the fluxes and the earlier corrections, which belong to one grid.
+  void save_rest(const Operators& operators, Snapshot& snapshot) const;
   /// Throws `InputError` if an entry is missing or has another length.
   void restore(const Operators& operators, const Snapshot& snapshot);
-  /// Without the fluxes and the earlier corrections, which belong to one grid.
   void restore_cells(Index cells, const Snapshot& snapshot);
 
   Clock clock;

@@ -1,6 +1,7 @@
 #include "drivers/grids/adaptation.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <utility>
 
@@ -21,14 +22,18 @@ constexpr long looks_between_savings = 16;
 
 }  // namespace
 
-Adaptation::Adaptation(const AdaptSettings& settings, const BlockGrid& least, const Communicator& communicator)
-    : settings_(settings), communicator_(communicator), least_leaves_(least.own_leaves()) {
+Adaptation::Adaptation(const AdaptSettings& settings, const BlockGrid& least, double max_cells,
+                       const Communicator& communicator)
+    : settings_(settings), max_cells_(max_cells), communicator_(communicator), least_leaves_(least.own_leaves()) {
   std::erase_if(least_leaves_, [](const Leaf& leaf) { return leaf.level == 0; });
 }
 
 std::vector<Leaf> Adaptation::leaves_for(const Box& box, std::vector<Leaf> wanted) const {
   wanted.insert(wanted.end(), least_leaves_.begin(), least_leaves_.end());
-  return leaves_around(box, wanted, communicator_);
+  std::vector<Leaf> leaves = leaves_around(box, wanted, communicator_);
+  const double cells = communicator_.sum(static_cast<double>(leaves.size())) * std::pow(leaf_width, box.dimension);
+  require_at_most(max_cells_, cells, communicator_, settings_.place);
+  return leaves;
 }
 
 BlockGrid Adaptation::first_grid(BlockGrid least, const MovingRegion& liquid) const {
@@ -42,12 +47,12 @@ BlockGrid Adaptation::first_grid(BlockGrid least, const MovingRegion& liquid) co
   return grid;
 }
 
-std::unique_ptr<ForestGrid> Adaptation::next_grid(const ForestGrid& grid, const Flow& flow) const {
+std::unique_ptr<ForestGrid> Adaptation::next_grid(const ForestGrid& grid, Flow& flow) const {
   const long step = flow.clock().step;
   if (step % settings_.every != 0) return nullptr;
   const BlockGrid& present = grid.blocks();
   blocks::Wishes wishes;
-  if (settings_.follows_interface) blocks::wish_for_interface(present, flow.liquid(), settings_.level, wishes);
+  if (settings_.follows_interface) blocks::wish_for_interface(present, flow.interface_marks(), settings_.level, wishes);
   if (settings_.vorticity) {
     std::vector<std::vector<Real>> velocity(grid.dimension());
     for (int axis = 0; axis < grid.dimension(); ++axis) velocity[axis] = flow.velocity_along(axis);

@@ -10,13 +10,13 @@ namespace eddyline {
 
 class Adaptation {
  public:
-  /// No grid will be coarser than `least`.
-  Adaptation(const AdaptSettings& settings, const BlockGrid& least, const Communicator& communicator);
+  /// No grid will be coarser than `least`. One of more than `max_cells` is an `InputError`.
+  Adaptation(const AdaptSettings& settings, const BlockGrid& least, double max_cells, const Communicator& communicator);
 
   /// Refined around the initial interface.
   BlockGrid first_grid(BlockGrid least, const MovingRegion& liquid) const;
   /// Null if the grid still suits the flow.
-  std::unique_ptr<ForestGrid> next_grid(const ForestGrid& grid, const Flow& flow) const;
+  std::unique_ptr<ForestGrid> next_grid(const ForestGrid& grid, Flow& flow) const;
 
   /// Adds the leaves to what a checkpoint shares among all ranks.
   void save(const ForestGrid& grid, Snapshot& snapshot) const;
@@ -27,6 +27,7 @@ class Adaptation {
   std::vector<Leaf> leaves_for(const Box& box, std::vector<Leaf> wanted) const;
 
   AdaptSettings settings_;
+  double max_cells_;
   Communicator communicator_;
   std::vector<Leaf> least_leaves_;  ///< Some of them on each rank.
 };

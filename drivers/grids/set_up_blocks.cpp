@@ -185,7 +185,10 @@ GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator
   Conditions conditions = make_conditions(fitted, boundaries, communicator);
   require_finite_force(definition.force, grid, communicator);
   std::unique_ptr<Adaptation> adaptation;
-  if (definition.adapt) adaptation = std::make_unique<Adaptation>(*definition.adapt, grid, communicator);
+  if (definition.adapt) {
+    const double max_cells = find_room(definition, communicator, device).cells();
+    adaptation = std::make_unique<Adaptation>(*definition.adapt, grid, max_cells, communicator);
+  }
   if (adaptation && definition.flow.phases)
     grid = adaptation->first_grid(std::move(grid), definition.flow.phases->initial_liquid);
   return {std::make_unique<ForestGrid>(std::move(grid), communicator), std::move(conditions), std::move(adaptation)};

@@ -45,7 +45,7 @@ void Simulation::adapt() {
   const log::Quiet quiet;
   std::unique_ptr<ForestGrid> next = problem_.adaptation->next_grid(forest(), *flow_);
   if (!next) return;
-  Snapshot snapshot = flow_->save();
+  Snapshot snapshot = flow_->save_cells();
   blocks::carry_over(forest().blocks(), next->blocks(), problem_.settings.phases, communicator_, snapshot);
   replace_grid(std::move(next));
   flow_->take_over(snapshot);

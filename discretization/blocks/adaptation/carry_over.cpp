@@ -2,17 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "discretization/blocks/leaves/leaf_shape.hpp"
 #include "discretization/blocks/two_phase/mixture.hpp"
+#include "discretization/blocks/two_phase/neighbourhood.hpp"
+#include "discretization/blocks/two_phase/plane_cut.hpp"
+#include "meshes/blocks/block_nodes.hpp"
 #include "meshes/blocks/morton_curve.hpp"
 
 namespace eddyline::blocks {
 namespace {
 
-enum class Interpolation { constant, linear };
+/// A velocity merges by mass, and has no slope in a cell with both phases. That keeps momentum.
+enum class Quantity { plain, velocity, fraction };
 
-/// Brings each old leaf to the ranks whose new leaves overlap it.
+/// Brings each old leaf to the ranks whose new leaves overlap it, and splits or merges its cells.
 class Carrier {
  public:
   Carrier(const ForestShare& from, const ForestShare& to, const Communicator& communicator)
@@ -28,9 +33,15 @@ class Carrier {
       const Range ranks = runs.ranks_over(old_leaves[leaf]);
       for (int rank = ranks.begin; rank < ranks.end; ++rank) shipments.push_back({old_leaves[leaf], leaf, rank});
     }
+    std::vector<Shipment> arrived;
+    std::ranges::copy_if(shipments, std::back_inserter(arrived),
+                         [&](const Shipment& shipment) { return shipment.rank == communicator.rank(); });
+    std::erase_if(shipments, [&](const Shipment& shipment) { return shipment.rank == communicator.rank(); });
     sent_ = group_by(shipments, communicator.size(), [](const Shipment& shipment) { return shipment.rank; });
-    std::vector<Shipment> arrived = communicator.all_to_all(sent_).values;
-    for (Index number = 0; number < std::ssize(arrived); ++number) arrived[number].number = number;
+    for (Index number = from.part.leaf_count(); Shipment shipment : communicator.all_to_all(sent_).values) {
+      shipment.number = number++;
+      arrived.push_back(shipment);
+    }
     std::ranges::sort(arrived, {}, [&](const Shipment& shipment) { return first_key(shipment.leaf); });
 
     for (const Leaf& leaf : new_leaves_) {
@@ -42,25 +53,34 @@ class Carrier {
     }
   }
 
-  /// With `weights`, which `ship` has made of the old cells', a merged cell takes the mean by them.
-  std::vector<Real> carry(const std::vector<Real>& values, Interpolation interpolation,
-                          const std::vector<Real>& weights = {}) const {
-    const std::vector<Real> old = ship(values);
+  void take_phases(const Mixture& mixture, const std::vector<Real>& fractions) {
+    mixture_ = mixture;
+    fractions_ = with_arrivals(fractions);
+  }
+
+  std::vector<Real> carry(std::vector<Real> values, Quantity quantity) const {
+    const std::vector<Real> old = with_arrivals(std::move(values));
     std::vector<Real> result(new_leaves_.size() * shape_.cells());
     for (Index leaf = 0; leaf < sources_.size(); ++leaf) {
       Real* const cells = result.data() + Offset{leaf} * shape_.cells();
       const std::span<const Shipment> sources = sources_[leaf];
       if (sources.size() != 1 || sources[0].leaf.level > new_leaves_[leaf].level) {
-        merge(sources, old, weights, new_leaves_[leaf], cells);
+        merge(sources, old, quantity, new_leaves_[leaf], cells);
       } else {
-        split(sources[0].leaf, old.data() + Offset{sources[0].number} * shape_.cells(), interpolation,
-              new_leaves_[leaf], cells);
+        split(sources[0], old, quantity, new_leaves_[leaf], cells);
       }
     }
     return result;
   }
 
-  std::vector<Real> ship(const std::vector<Real>& values) const {
+ private:
+  struct Shipment {
+    Leaf leaf;
+    Index number;  ///< Among the sender's leaves. Those that arrive follow the receiver's own.
+    int rank;
+  };
+
+  std::vector<Real> with_arrivals(std::vector<Real> values) const {
     Ragged<Real> outgoing;
     for (int rank = 0; rank < sent_.size(); ++rank) {
       for (const Shipment& shipment : sent_[rank]) {
@@ -69,18 +89,14 @@ class Carrier {
       }
       outgoing.close_list();
     }
-    return communicator_.all_to_all(outgoing).values;
+    const std::vector<Real> arrived = communicator_.all_to_all(outgoing).values;
+    values.insert(values.end(), arrived.begin(), arrived.end());
+    return values;
   }
 
- private:
-  struct Shipment {
-    Leaf leaf;
-    Index number;  ///< Among the sender's leaves; after its arrival, among those that arrive.
-    int rank;
-  };
-
-  void merge(std::span<const Shipment> sources, const std::vector<Real>& old, const std::vector<Real>& weights,
-             const Leaf& leaf, Real* cells) const {
+  void merge(std::span<const Shipment> sources, const std::vector<Real>& old, Quantity quantity, const Leaf& leaf,
+             Real* cells) const {
+    const bool is_by_mass = quantity == Quantity::velocity && mixture_;
     std::vector<Real> totals(shape_.cells());
     for (const Shipment& source : sources) {
       const int levels = source.leaf.level - leaf.level;
@@ -88,7 +104,8 @@ class Carrier {
         Coordinates place = leaf_width * source.leaf.position + shape_.place_of(cell);
         for (int axis = 0; axis < 3; ++axis) place[axis] = (place[axis] >> levels) % leaf_width;
         const Offset at = Offset{source.number} * shape_.cells() + cell;
-        const Real weight = (weights.empty() ? 1 : weights[at]) / (Offset{1} << shape_.dimension * levels);
+        const Real weight =
+            (is_by_mass ? mixture_->density(fractions_[at]) : 1) / (Offset{1} << shape_.dimension * levels);
         cells[shape_.cell_at(place)] += weight * old[at];
         totals[shape_.cell_at(place)] += weight;
       }
@@ -96,21 +113,52 @@ class Carrier {
     for (int cell = 0; cell < shape_.cells(); ++cell) cells[cell] = totals[cell] > 0 ? cells[cell] / totals[cell] : 0;
   }
 
-  void split(const Leaf& source, const Real* old, Interpolation interpolation, const Leaf& leaf, Real* cells) const {
-    const int parts = 1 << (leaf.level - source.level);
-    if (parts == 1) return (void)std::copy_n(old, shape_.cells(), cells);
+  void split(const Shipment& source, const std::vector<Real>& old, Quantity quantity, const Leaf& leaf,
+             Real* cells) const {
+    const int parts = 1 << (leaf.level - source.leaf.level);
+    const Offset first = Offset{source.number} * shape_.cells();
+    if (parts == 1) return (void)std::copy_n(old.begin() + first, shape_.cells(), cells);
     for (int cell = 0; cell < shape_.cells(); ++cell) {
       const Coordinates fine = leaf_width * leaf.position + shape_.place_of(cell);
       const Coordinates place{fine[0] / parts % leaf_width, fine[1] / parts % leaf_width, fine[2] / parts % leaf_width};
-      const Real* const parent = old + shape_.cell_at(place);
-      cells[cell] = *parent;
-      for (int axis = 0; interpolation == Interpolation::linear && axis < shape_.dimension; ++axis) {
-        const int stride = shape_.stride(axis);
-        const Real* const middle = parent + (std::clamp(place[axis], 1, leaf_width - 2) - place[axis]) * stride;
-        cells[cell] += ((fine[axis] % parts + 0.5) / parts - 0.5) *
-                       limited_slope(middle[0] - middle[-stride], middle[stride] - middle[0]);
+      const Offset parent = first + shape_.cell_at(place);
+      Vec3 offset{};
+      for (int axis = 0; axis < shape_.dimension; ++axis) offset[axis] = (fine[axis] % parts + 0.5) / parts - 0.5;
+      const bool holds_both = mixture_ && is_mixed(fractions_[parent]);
+      cells[cell] = old[parent];
+      if (quantity == Quantity::fraction) {
+        if (holds_both) cells[cell] = fraction_of_part(&old[first], place, offset, parts);
+      } else if (quantity == Quantity::plain || !holds_both) {
+        cells[cell] += dot(offset, slope_at(&old[parent], place));
       }
     }
+  }
+
+  /// At the sides of a leaf it is that of the next cell inward.
+  Vec3 slope_at(const Real* value, const Coordinates& place) const {
+    Vec3 slope{};
+    for (int axis = 0; axis < shape_.dimension; ++axis) {
+      const int stride = shape_.stride(axis);
+      const Real* const middle = value + (std::clamp(place[axis], 1, leaf_width - 2) - place[axis]) * stride;
+      slope[axis] = limited_slope(middle[0] - middle[-stride], middle[stride] - middle[0]);
+    }
+    return slope;
+  }
+
+  /// Under the parent's plane, whose normal is Youngs' from the fluid cells of its leaf.
+  Real fraction_of_part(const Real* fractions, const Coordinates& place, const Vec3& offset, int parts) const {
+    const Real own = fractions[shape_.cell_at(place)];
+    Vec3 normal{};
+    for_each_site(cube_of(3, shape_.dimension), [&](const Coordinates& site) {
+      const Coordinates step = site - Coordinates{1, 1, shape_.dimension - 2};
+      Coordinates other = place + step;
+      for (Index& coordinate : other.component) coordinate = std::clamp(coordinate, 0, leaf_width - 1);
+      const Real fraction = fractions[shape_.cell_at(other)];
+      if (fraction > no_fluid) normal -= std::ldexp(fraction - own, -dot(step, step)) * as<Real>(step);
+    });
+    if (norm(normal) < 1e-9) return own;
+    const PlaneCut<3> cut(normal);
+    return cut.fraction_at(parts * (cut.offset_for(own) - dot(normal, offset)));
   }
 
   Communicator communicator_;
@@ -118,25 +166,22 @@ class Carrier {
   std::vector<Leaf> new_leaves_;
   Ragged<Shipment> sent_;     ///< To each rank.
   Ragged<Shipment> sources_;  ///< Of each new leaf.
+  std::optional<Mixture> mixture_;
+  std::vector<Real> fractions_;  ///< Of the old cells.
 };
 
 }  // namespace
 
 void carry_over(const ForestShare& from, const ForestShare& to, const std::optional<TwoPhaseSettings>& phases,
                 const Communicator& communicator, Snapshot& snapshot) {
-  const Carrier carrier(from, to, communicator);
-  std::vector<Real> densities;
-  if (phases) {
-    const Mixture mixture(*phases);
-    densities = carrier.ship(snapshot.cells.at("liquid"));
-    for (Real& fraction : densities) fraction = mixture.density(fraction);
-  }
-  snapshot.cell_faces.clear();
-  std::erase_if(snapshot.cells, [](const auto& entry) { return entry.first.starts_with("pressure_correction"); });
+  Carrier carrier(from, to, communicator);
+  if (phases) carrier.take_phases(Mixture(*phases), snapshot.cells.at("liquid"));
+  snapshot.cells.erase("liquid_at_rebuild");
   for (auto& [name, values] : snapshot.cells) {
-    values = name.starts_with("velocity")
-                 ? carrier.carry(values, Interpolation::linear, densities)
-                 : carrier.carry(values, name.starts_with("liquid") ? Interpolation::constant : Interpolation::linear);
+    const Quantity quantity = name == "liquid"               ? Quantity::fraction
+                              : name.starts_with("velocity") ? Quantity::velocity
+                                                             : Quantity::plain;
+    values = carrier.carry(std::move(values), quantity);
   }
 }
 

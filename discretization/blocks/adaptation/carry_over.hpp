@@ -7,9 +7,8 @@
 
 namespace eddyline::blocks {
 
-/// A merged cell takes the mean of its parts, and for the velocity the mean by mass. A split one gives its parts its
-/// fraction of liquid, and of all else a limited linear profile. So mass and momentum are kept. The faces are dropped.
-/// Collective.
+/// A merged cell takes the mean of its parts, and for the velocity the mean by mass. A split one shares out its liquid
+/// by a plane, and all else by a limited linear profile. So mass and momentum are kept. Collective.
 void carry_over(const ForestShare& from, const ForestShare& to, const std::optional<TwoPhaseSettings>& phases,
                 const Communicator& communicator, Snapshot& snapshot);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "discretization/blocks/leaves/leaf_shape.hpp"
@@ -79,13 +80,13 @@ Real vorticity_at(const std::vector<std::vector<Real>>& u, const LeafShape& shap
 
 }  // namespace
 
-void wish_for_interface(const ForestShare& share, const std::vector<Real>& fractions, int level, Wishes& wishes) {
-  constexpr Real speck = 1e-3;
+void wish_for_interface(const ForestShare& share, const std::vector<std::uint8_t>& marks, int level, Wishes& wishes) {
   const LeafShape shape{share.forest.dimension()};
-  for (auto fraction = fractions.begin(); const Leaf& leaf : share.own_leaves()) {
+  for (auto line = marks.begin(); const Leaf& leaf : share.own_leaves()) {
     MarkedCells cells;
-    for (int cell = 0; cell < shape.cells(); ++cell, ++fraction) {
-      if (speck < *fraction && *fraction < 1 - speck) cells.include(shape.place_of(cell));
+    for (int first = 0; first < shape.cells(); first += leaf_width, ++line) {
+      for (unsigned bits = *line; bits != 0; bits &= bits - 1)
+        cells.include(shape.place_of(first + std::countr_zero(bits)));
     }
     wish_around(share.forest.box(), leaf, cells, level, wishes);
   }

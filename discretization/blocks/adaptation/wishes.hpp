@@ -1,6 +1,7 @@
 /// Which blocks a flow wants to exist, on the host. Each rank speaks for its own leaves.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "discretization/blocks/two_phase/fractions.hpp"
@@ -15,8 +16,8 @@ struct Wishes {
   std::vector<Leaf> wanted;
 };
 
-/// Blocks of `level` around the cells that hold both phases.
-void wish_for_interface(const ForestShare& share, const std::vector<Real>& fractions, int level, Wishes& wishes);
+/// Blocks of `level` around the cells that are marked, with a bit each.
+void wish_for_interface(const ForestShare& share, const std::vector<std::uint8_t>& marks, int level, Wishes& wishes);
 
 /// The same around the places where a function is zero, but one level at a time, since coarse cells cannot tell well.
 void wish_for_surface(const ForestShare& share, const SignedFunction& function, int level, Wishes& wishes);

@@ -1,4 +1,5 @@
 #include "core/device/cuda/cuda_launch.cuh"
+#include "discretization/blocks/two_phase/interface_marks.hpp"
 #include "discretization/blocks/two_phase/mixture_kernels.hpp"
 #include "discretization/blocks/two_phase/sweep_kernels.hpp"
 
@@ -22,6 +23,7 @@ namespace eddyline {
   GPU_KERNEL(blocks::Weigh<D>);                   \
   GPU_KERNEL(blocks::PhaseSums<D>);               \
   GPU_KERNEL(blocks::WholePressure<D>);           \
+  GPU_KERNEL(blocks::MarkInterface<D>);           \
   GPU_KERNEL(blocks::InterfaceNormals<D>)
 
 GPU_KERNELS_OF_TWO_PHASES(2);

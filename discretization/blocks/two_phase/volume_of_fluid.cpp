@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "discretization/blocks/two_phase/fractions.hpp"
+#include "discretization/blocks/two_phase/interface_marks.hpp"
 #include "meshes/geometry.hpp"
 
 namespace eddyline::blocks {
@@ -19,7 +20,8 @@ VolumeOfFluid<D>::VolumeOfFluid(FlowGeometry& geometry, const Boundaries& bounda
       wide_(device_, geometry.topology(), D + 1),
       fraction_(device_, geometry.layout().cells_and_ghosts),
       carried_(wide_.make_field(D + 1)),
-      crossing_(device_, geometry.layout().fluxes / D, D + 1) {
+      crossing_(device_, geometry.layout().fluxes / D, D + 1),
+      marks_(device_, geometry.layout().cells / leaf_width) {
   const auto position_of = [](Index row, int side) {
     constexpr LeafShape shape{D};
     return among_its_axis(Offset{row / shape.cells()} * shape.faces() + shape.face_at(shape.place_of(row), side), D);
@@ -94,6 +96,13 @@ template <int D>
 void VolumeOfFluid<D>::set(const std::vector<Real>& fractions) {
   fraction_.upload(fractions);
   carried_.upload(0, fractions);
+}
+
+template <int D>
+std::vector<std::uint8_t> VolumeOfFluid<D>::interface_marks() {
+  wide_.run(wide_fraction(), LeafShape{D}.side_cells(),
+            MarkInterface<D>{wide_.view<D>(), wide_fraction().component(0), marks_.view()});
+  return marks_.download();
 }
 
 template <int D>

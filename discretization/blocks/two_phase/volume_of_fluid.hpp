@@ -23,6 +23,8 @@ class VolumeOfFluid {
   WideStencil& wide() { return wide_; }
   /// The same fraction, for the wide stencil.
   FieldView<Real> wide_fraction() { return {carried_.view().data}; }
+  /// See `MarkInterface`.
+  std::vector<std::uint8_t> interface_marks();
 
   /// Carries the fraction and u with the flux f, through the step that `clock` ends. The order of the axes turns with
   /// the steps. Returns the volume that the residual of f would have added, which the mixed cells have given back.
@@ -50,6 +52,7 @@ class VolumeOfFluid {
   Array<Real> fraction_;
   Field<Real> carried_;
   Field<Real> crossing_;
+  Array<std::uint8_t> marks_;
   std::vector<FaceJunctions> junctions_;  ///< For each axis.
   std::array<OpenFaces, D> open_;
   bool has_evaluated_ = false;
