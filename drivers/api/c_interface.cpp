@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <cstring>
+#include <memory>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -56,18 +57,23 @@ std::size_t size_of(const Struct* given, std::string_view name) {
   return size;
 }
 
-/// A struct of an older version lacks members, which become zero. One of a newer version may not use those that we
-/// lack.
+/// A struct of an older version lacks members, which become zero.
+template <class Struct>
+Struct known_part(const Struct* given, std::string_view name) {
+  const std::size_t size = size_of(given, name);
+  Struct copy{};
+  std::memcpy(&copy, given, std::min(size, sizeof copy));
+  return copy;
+}
+
+/// One of a newer version may not use the members that we lack.
 template <class Struct>
 Struct read_struct(const Struct* given, std::string_view name) {
-  const std::size_t size = size_of(given, name);
-  const std::size_t known = std::min(size, sizeof(Struct));
+  const Struct copy = known_part(given, name);
   const auto* bytes = reinterpret_cast<const char*>(given);
-  if (std::any_of(bytes + known, bytes + size, [](char byte) { return byte != 0; })) {
+  if (std::any_of(bytes + std::min(copy.size, sizeof copy), bytes + copy.size, [](char byte) { return byte != 0; })) {
     throw InputError({}, fmt::format("'{}' has members that version {} does not know", name, eddyline_version()));
   }
-  Struct copy{};
-  std::memcpy(&copy, given, known);
   return copy;
 }
 
@@ -79,6 +85,16 @@ void write_struct(Struct value, std::string_view name, Struct* given) {
 
 eddyline_stop stop_or_default(const TeamSolver& solver, const eddyline_stop* stop) {
   return stop != nullptr ? read_struct(stop, "stop") : solver.default_stop();
+}
+
+template <class Matrix>
+eddyline_status set_matrix(eddyline_solver* solver, const Matrix* given) {
+  return guarded([&] {
+    TeamSolver& team = enter(solver);
+    Matrix matrix{};
+    team.agree([&] { matrix = read_struct(given, "matrix"); });
+    team.set(matrix);
+  });
 }
 
 }  // namespace
@@ -94,19 +110,25 @@ int eddyline_shares_mpi() { return Communicator::has_mpi() ? 1 : 0; }
 
 eddyline_status eddyline_create(const eddyline_options* options, eddyline_solver** solver) {
   return guarded([&] {
-    required(solver, "solver") = nullptr;
-    *solver = new eddyline_solver(options != nullptr ? read_struct(options, "options") : eddyline_options{});
+    if (solver != nullptr) *solver = nullptr;
+    auto made =
+        std::make_unique<eddyline_solver>(options != nullptr ? known_part(options, "options") : eddyline_options{});
+    made->agree([&] {
+      required(solver, "solver");
+      if (options != nullptr) read_struct(options, "options");
+    });
+    required(solver, "solver") = made.release();
   });
 }
 
 void eddyline_destroy(eddyline_solver* solver) { delete solver; }
 
 eddyline_status eddyline_set_csr(eddyline_solver* solver, const eddyline_csr* matrix) {
-  return guarded([&] { enter(solver).set(read_struct(matrix, "matrix")); });
+  return set_matrix(solver, matrix);
 }
 
 eddyline_status eddyline_set_ldu(eddyline_solver* solver, const eddyline_ldu* matrix) {
-  return guarded([&] { enter(solver).set(read_struct(matrix, "matrix")); });
+  return set_matrix(solver, matrix);
 }
 
 eddyline_status eddyline_update_csr(eddyline_solver* solver, const double* values) {
@@ -126,7 +148,12 @@ eddyline_status eddyline_solve(eddyline_solver* solver, const double* b, const e
                                eddyline_report* report) {
   return guarded([&] {
     TeamSolver& team = enter(solver);
-    const SolverResult result = team.solve(b, stop_or_default(team, stop), x);
+    eddyline_stop rule{};
+    team.agree([&] {
+      rule = stop_or_default(team, stop);
+      if (report != nullptr) size_of(report, "report");
+    });
+    const SolverResult result = team.solve(b, rule, x);
     if (report != nullptr) write_struct<eddyline_report>(result, "report", report);
     if (!result.converged()) throw SolverError(EDDYLINE_NOT_CONVERGED, result.failure);
   });
@@ -136,7 +163,12 @@ eddyline_status eddyline_dump(eddyline_solver* solver, const double* b, const ed
                               const char* folder) {
   return guarded([&] {
     TeamSolver& team = enter(solver);
-    team.dump(b, stop_or_default(team, stop), x, &required(folder, "folder"));
+    eddyline_stop rule{};
+    team.agree([&] {
+      rule = stop_or_default(team, stop);
+      required(folder, "folder");
+    });
+    team.dump(b, rule, x, folder);
   });
 }
 

@@ -13,13 +13,14 @@ namespace {
 
 constexpr std::size_t longest_message = std::size_t{1} << 30;
 
-DeviceKind device_kind(const char* name, const Communicator& ranks) {
+std::optional<DeviceKind> device_kind(const char* name, const Communicator& ranks) {
   const std::string choice = lower_case(name != nullptr ? name : "auto");
-  if (choice == "auto") return ranks.any(gpu_count() == 0) ? DeviceKind::cpu : DeviceKind::gpu;
+  const bool lacks_gpu = ranks.any(choice == "auto" && gpu_count() == 0);
+  if (choice == "auto") return lacks_gpu ? DeviceKind::cpu : DeviceKind::gpu;
   for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::gpu, DeviceKind::checking}) {
     if (choice == to_string(kind)) return kind;
   }
-  throw InputError({}, fmt::format("there is no device '{}'", choice), "choose from: auto, cpu, gpu");
+  return {};
 }
 
 Communicator ranks_of(const eddyline_options& options) {
@@ -61,8 +62,18 @@ SolverError current_failure() {
   }
 }
 
+RankGroup group_of(int node_rank, int node_size, int gpus, int ranks_per_solver) {
+  if (ranks_per_solver > 0) {
+    const int first = node_rank - node_rank % ranks_per_solver;
+    return {node_rank / ranks_per_solver, {first, first + std::min(ranks_per_solver, node_size - first)}};
+  }
+  const int groups = gpus > 0 ? std::min(gpus, node_size) : node_size;
+  const int number = node_rank * groups / node_size;
+  const auto first_of = [&](int group) { return (group * node_size + groups - 1) / groups; };
+  return {number, {first_of(number), first_of(number + 1)}};
+}
+
 Team::Team(const eddyline_options& options) : options_(options) {
-  if (options.ranks_per_solver < 0) throw InputError({}, "the ranks per solver cannot be negative");
   const Communicator given = ranks_of(options);
   kind_ = device_kind(options.device, given);
   if (options.ranks != EDDYLINE_TRANSPORT) {
@@ -90,18 +101,21 @@ void Team::form_groups() {
   while (node.end < all_.size() && on_node[node.end] != 0) ++node.end;
 
   const int gpus = all_.all_gather(kind_ == DeviceKind::gpu ? gpu_count() : 0)[node.begin];
-  int group_size = all_.all_gather(options_.ranks_per_solver)[node.begin];
-  if (group_size == 0) group_size = gpus > 0 ? (node.size() + gpus - 1) / gpus : 1;
-  group_on_node_ = (rank_ - node.begin) / group_size;
-  leader_ = node.begin + group_on_node_ * group_size;
-  group_end_ = leader_ + std::min(group_size, node.end - leader_);
+  const int ranks_per_solver = all_.all_gather(options_.ranks_per_solver)[node.begin];
+  const RankGroup group = group_of(rank_ - node.begin, node.size(), gpus, ranks_per_solver);
+  group_on_node_ = group.number;
+  leader_ = node.begin + group.ranks.begin;
+  group_end_ = node.begin + group.ranks.end;
   leaders_ = all_.split(leads() ? 0 : 1);
 }
 
 std::unique_ptr<Device> Team::open_own_device() const {
+  if (options_.ranks_per_solver < 0) throw InputError({}, "the ranks per solver cannot be negative");
+  if (!kind_)
+    throw InputError({}, fmt::format("there is no device '{}'", options_.device), "choose from: auto, cpu, gpu");
   if (!leads()) return open_device(DeviceKind::cpu);
   try {
-    return open_device(kind_, group_on_node_);
+    return open_device(*kind_, group_on_node_);
   } catch (const InputError& error) {
     throw InputError({}, error.what(), "choose the device cpu");
   }
@@ -145,6 +159,13 @@ void Team::agree(const std::function<void()>& action) const {
   }
   const std::vector<char> failures = join(std::vector<char>(own.begin(), own.end()));
   if (!failures.empty()) throw SolverError(static_cast<eddyline_status>(failures[0]), &failures[1]);
+}
+
+void Team::require_same(std::string_view what, const std::string& value) const {
+  const std::vector<std::size_t> hashes = join(std::vector{std::hash<std::string>{}(value)});
+  const auto other = std::ranges::find_if(hashes, [&](std::size_t hash) { return hash != hashes.front(); });
+  if (other == hashes.end()) return;
+  throw InputError({}, fmt::format("ranks 0 and {} differ in {}", other - hashes.begin(), what));
 }
 
 }  // namespace eddyline

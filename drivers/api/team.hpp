@@ -2,6 +2,7 @@
 
 #include <eddyline/solver.hpp>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,10 +15,20 @@ namespace eddyline {
 /// The status and message of the exception that is being handled.
 SolverError current_failure();
 
+/// Ranks of a node that share a solver, and the number that chooses its GPU.
+struct RankGroup {
+  int number;
+  Range ranks;
+};
+
+/// The group of one of a node's ranks. Without `ranks_per_solver`, the groups are as even as can be, and one for each
+/// GPU or, if there is none, for each rank.
+RankGroup group_of(int node_rank, int node_size, int gpus, int ranks_per_solver);
+
 /// The caller's ranks, in groups of consecutive ones. The first of each group, its leader, solves for it.
 class Team {
  public:
-  /// Collective.
+  /// Collective. It refuses only those options without which the ranks cannot talk to each other.
   explicit Team(const eddyline_options& options);
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
@@ -30,7 +41,8 @@ class Team {
   Range followers() const { return {rank_ + 1, leads() ? group_end_ : rank_ + 1}; }
   const Communicator& leaders() const { return leaders_; }
 
-  /// A leader's is the one that the options ask for. The others copy on the CPU, and leave the GPU alone.
+  /// A leader's is the one that the options ask for. The others copy on the CPU, and leave the GPU alone. It refuses
+  /// the rest of the wrong options, and so belongs inside `agree`.
   std::unique_ptr<Device> open_own_device() const;
 
   void send(int to_rank, std::span<const std::byte> bytes) const;
@@ -69,11 +81,14 @@ class Team {
   /// If `action` throws anywhere, all ranks throw the `SolverError` of the first that failed. Collective.
   void agree(const std::function<void()>& action) const;
 
+  /// Throws `InputError` on all ranks unless they give the same `value`. Collective.
+  void require_same(std::string_view what, const std::string& value) const;
+
  private:
   void form_groups();
 
   eddyline_options options_;
-  DeviceKind kind_ = DeviceKind::cpu;
+  std::optional<DeviceKind> kind_;
   Communicator all_ = Communicator::serial();
   Communicator leaders_ = Communicator::serial();
   int rank_ = 0;

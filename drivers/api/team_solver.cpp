@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/spelling.hpp"
 #include "drivers/api/dump.hpp"
 #include "drivers/api/matrix_pattern.hpp"
 #include "kernels/matrices/csr_algebra.hpp"
@@ -24,17 +25,11 @@ void check_stop(const eddyline_stop& stop) {
   }
 }
 
-/// A leader that ran out of memory alone would leave the others waiting, so all look first.
-void require_room(const Device& device, const Communicator& leaders, const CsrMatrix& pattern,
-                  const SolverSettings& settings) {
-  if (leaders.size() == 1) return;
-  const bool is_multigrid = settings.preconditioner == PreconditionerType::muelu;
-  const double per_entry = 24 + (is_multigrid ? (settings.takes_new_values ? 110 : 30) : 0);
-  const double vectors = 10 + (settings.method == KrylovMethod::gmres ? 2 * settings.restart_length : 0);
-  const double needed = per_entry * static_cast<double>(pattern.entries()) + vectors * sizeof(Real) * pattern.rows();
-  const double lack = leaders.max(needed - static_cast<double>(device.available_bytes()));
-  if (lack > 0)
-    throw OutOfMemory(fmt::format("out of memory: a device lacks about {:.0f} bytes", lack), "use more devices");
+/// What decides the messages that solvers exchange.
+std::string outline_of(const SolverSettings& settings, const char* device) {
+  return fmt::format("{} {} {} {} {} {} {}", lower_case(device != nullptr ? device : "auto"), describe(settings),
+                     settings.takes_new_values, settings.max_iterations, settings.restart_length,
+                     static_cast<int>(settings.precision), settings.muelu_list);
 }
 
 }  // namespace
@@ -48,6 +43,7 @@ TeamSolver::TeamSolver(const eddyline_options& options)
     device_ = team_.open_own_device();
     if (options.memory_limit > 0) device_->limit_memory(options.memory_limit);
   });
+  team_.require_same("their device, settings or 'single_matrix'", outline_of(settings_, options.device));
   const int ranks = static_cast<int>(team_.join(std::vector{'.'}).size());
   log::info("Eddyline: {} on {}{}", describe(settings_), device_->description(),
             ranks > 1 ? fmt::format("; {} of {} ranks solve", team_.leaders().size(), ranks) : "");
@@ -104,16 +100,18 @@ void TeamSolver::take_pattern(Format format, const Shape& shape, CsrMatrix patte
                      .source = team_.receive_list<Index>(rank)});
   }
 
+  Offset values = shape.value_count();
   on_leaders([&] {
-    Offset values = shape.value_count();
     for (int rank = team_.followers().begin; CsrMatrix & part : parts) {
       append_rows(std::exchange(part, {}), values, pattern);
       values += shapes_[rank++].value_count();
     }
     pattern.value.resize(pattern.entries());
-    require_room(*device_, team_.leaders(), pattern, settings_);
+    checked_index(values);
+  });
+  on_leaders([&] {
     const Index rows = pattern.rows();
-    SequenceSolver solver(*device_, team_.leaders(), std::move(pattern), checked_index(values), settings_);
+    SequenceSolver solver(*device_, team_.leaders(), std::move(pattern), static_cast<Index>(values), settings_);
     Array<Real> x(*device_, solver.vector_size());
     const Offset staged = std::max<Offset>(values - shape.value_count(), rows - shape.rows);
     held_.emplace(Held{std::move(solver), {*device_, rows}, std::move(x), {*device_, staged, Memory::shared}});
@@ -188,6 +186,8 @@ void TeamSolver::take_vectors(const Real* b, const eddyline_stop& stop, const Re
     if (shapes_[team_.rank()].rows > 0 && (b == nullptr || x == nullptr)) throw InputError({}, "b or x is null");
     check_stop(stop);
   });
+  team_.require_same("their stopping rule", fmt::format("{} {} {} {} {}", stop.norm, stop.min_iterations,
+                                                        stop.max_iterations, stop.absolute, stop.relative));
   gather(b, held_ ? held_->b.view() : View<Real>{});
   gather(x, held_ ? held_->x.view() : View<Real>{});
 }
@@ -196,8 +196,9 @@ eddyline_stop TeamSolver::default_stop() const {
   constexpr double tolerance = 1e-8;
   const StoppingRule rule =
       settings_.stopping_rule.value_or(StoppingRule{.relative = settings_.tolerance.value_or(tolerance)});
+  const auto norm = static_cast<int>(std::ranges::find(norms_of_api, rule.norm) - norms_of_api.begin());
   return {.size = sizeof(eddyline_stop),
-          .norm = static_cast<int>(std::ranges::find(norms_of_api, rule.norm) - norms_of_api.begin()),
+          .norm = rule.unit == ResidualUnit::openfoam ? EDDYLINE_NORM_OPENFOAM : norm,
           .max_iterations = settings_.max_iterations,
           .absolute = rule.absolute,
           .relative = rule.relative};
@@ -208,11 +209,12 @@ SolverResult TeamSolver::solve(const Real* b, const eddyline_stop& stop, Real* x
   std::vector<eddyline_report> reports;
   std::vector<char> failure;
   on_leaders([&] {
-    const StoppingRule rule{norms_of_api[stop.norm], stop.absolute, stop.relative, stop.min_iterations,
-                            stop.max_iterations > 0 ? stop.max_iterations : settings_.max_iterations};
+    const int max_iterations = stop.max_iterations > 0 ? stop.max_iterations : settings_.max_iterations;
     const ResidualUnit unit = stop.norm == EDDYLINE_NORM_OPENFOAM ? ResidualUnit::openfoam : ResidualUnit::absolute;
+    const StoppingRule rule{norms_of_api[stop.norm], stop.absolute,  stop.relative,
+                            stop.min_iterations,     max_iterations, unit};
     SequenceSolver& solver = held_->solver;
-    const SolveReport report = solver.solve(held_->b.view(), rule, unit, held_->x.view());
+    const SolveReport report = solver.solve(held_->b.view(), rule, held_->x.view());
     if (team_.rank() != 0) return;
     reports.push_back({sizeof(eddyline_report), report.iterations, solver.singular_regions(), report.initial_residual,
                        report.residual, solver.counts().set_ups, solver.counts().updates,

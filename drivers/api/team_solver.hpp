@@ -16,6 +16,8 @@ class TeamSolver {
   explicit TeamSolver(const eddyline_options& options);
 
   bool is_talkative() const { return is_talkative_; }
+  /// For checks of what a rank was given. See `Team::agree`.
+  void agree(const std::function<void()>& action) const { team_.agree(action); }
 
   void set(const eddyline_csr& matrix);
   void set(const eddyline_ldu& matrix);

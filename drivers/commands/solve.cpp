@@ -49,7 +49,9 @@ void set_own_rows(const Triplets& matrix, Range own, Solver& solver) {
       .rows = own.size(), .row_start = start.data(), .columns64 = columns.data(), .values = values.data()});
 }
 
-Real two_norm(const std::vector<Real>& x) { return std::sqrt(std::inner_product(x.begin(), x.end(), x.begin(), 0.0)); }
+Real two_norm(const std::vector<Real>& x) {
+  return std::accumulate(x.begin(), x.end(), 0.0, [](Real norm, Real entry) { return std::hypot(norm, entry); });
+}
 
 Real relative_residual(const WholeSystem& system) {
   std::vector<Real> r = system.b;

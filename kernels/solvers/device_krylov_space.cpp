@@ -4,13 +4,15 @@
 #include <cmath>
 
 #include "core/device/launch.hpp"
+#include "kernels/solvers/allocate_together.hpp"
 #include "kernels/solvers/solver_kernels.hpp"
 
 namespace eddyline {
 
 Real* DeviceKrylovSpace::borrow_vector() {
   // Vectors are told apart by their addresses, so a rank without rows needs real ones too.
-  if (idle_.empty()) return pool_.emplace_back(device_, std::max(A_.columns(), 1)).data();
+  const auto make = [&] { return Array<Real>(device_, std::max(A_.columns(), 1)); };
+  if (idle_.empty()) return pool_.emplace_back(allocate_together(rows_.communicator(), make)).data();
   Real* vector = idle_.back();
   idle_.pop_back();
   return vector;

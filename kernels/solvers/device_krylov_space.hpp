@@ -19,6 +19,7 @@ class DeviceKrylovSpace final : public KrylovSpace {
       : device_(device), rows_(A.rows()), A_(A), M_(M), weights_(weights) {}
 
   GlobalIndex length() const override { return rows_.total(); }
+  /// Collective.
   Real* borrow_vector() override;
   void return_vector(Real* vector) override { idle_.push_back(vector); }
 

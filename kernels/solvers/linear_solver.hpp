@@ -12,7 +12,7 @@ namespace eddyline {
 struct [[nodiscard]] SolveReport {
   int iterations = 0;
   Real residual = 0;         ///< Recomputed from the solution, in the system's norm.
-  Real incompatibility = 0;  ///< The largest sum of b over a singular region. It was removed before the solve.
+  Real incompatibility = 0;  ///< The largest sum of b over a singular region.
   std::string failure;       ///< Why the target was missed; empty if it was met.
   Real initial_residual = 0;
 
@@ -35,10 +35,11 @@ class LinearSolver {
 
   /// Improves x until the residual's norm is at most `target`. Where A is singular, b loses its sum and x its mean.
   SolveReport solve(View<Real> b, Real target, View<Real> x);
-  /// The same, with any rule.
-  SolveReport solve(View<Real> b, const StoppingRule& rule, View<Real> x);
   /// The same, from the first guess of `history`, to which the solution is then added.
   SolveReport solve(View<Real> b, Real target, SolutionHistory& history, View<Real> x);
+  /// For b of any size, any rule whose unit is absolute, and A whose diagonal is of the order of `diagonal`. The
+  /// residual is that of b as it is given, so a sum that no x can meet may be a failure. It costs a few more passes.
+  SolveReport refine(View<const Real> b, const StoppingRule& rule, Real diagonal, View<Real> x);
 
   /// New values for a stored matrix, as `Preconditioner::update` takes them. Its singular regions must stay the same.
   void update_operator(View<const Real> values) { A_->update(values); }
@@ -46,12 +47,14 @@ class LinearSolver {
   void update_preconditioner(View<const Real> values) { preconditioner_->update(values); }
 
   NormWeights norm_weights() const { return {norm_weights_.view()}; }
-  /// b - A x, after a solve.
+  /// b - A x, after `solve`.
   const Array<Real>& residual() const { return residual_; }
 
  private:
-  SolveReport iterate(View<const Real> b, const StoppingRule& rule, View<Real> x);
-  Real recompute_residual(View<const Real> b, Norm norm, View<Real> x);
+  SolveReport iterate(View<const Real> b, Real target, View<Real> x);
+  KrylovOutcome correct(Real norm, Real aim, int max_iterations, Real diagonal, View<Real> x);
+  KrylovOutcome run_method(const KrylovTask& task);
+  Real residual_norm(Norm norm);
 
   Device& device_;
   SolverSettings settings_;

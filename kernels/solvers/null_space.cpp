@@ -72,7 +72,7 @@ SingularRegions find_singular_regions(const Distribution& rows, const CsrMatrix&
   SingularRegions regions{.count = static_cast<int>(firsts.size())};
   for (const GlobalIndex label : labels) {
     const auto region = std::ranges::lower_bound(firsts, label) - firsts.begin();
-    regions.of_row.push_back(label == anchored ? -1 : static_cast<float>(region));
+    regions.of_row.push_back(label == anchored ? -1 : static_cast<Index>(region));
   }
   return regions;
 }
@@ -85,12 +85,22 @@ NullSpace::NullSpace(Device& device, const Distribution& rows, const SingularReg
   std::vector<float> relative(volumes.size());
   std::ranges::transform(volumes, relative.begin(), [&](Real volume) { return static_cast<float>(volume / largest); });
   for (Index row = 0; row < rows.owned(); ++row) {
-    const int region = regions.of_row.empty() ? 0 : static_cast<int>(regions.of_row[row]);
+    const int region = regions.of_row.empty() ? 0 : regions.of_row[row];
     if (region >= 0) region_volumes_[region] += relative.empty() ? 1 : relative[row];
   }
   rows.communicator().sum(region_volumes_);
-  if (regions.count > 1 || std::ranges::count(regions.of_row, -1.0F) > 0) regions_ = Array(device, regions.of_row);
   if (std::ranges::count(relative, 1.0F) < std::ssize(relative)) volumes_ = Array(device, relative);
+
+  largest_ = static_cast<int>(std::ranges::max_element(region_volumes_) - region_volumes_.begin());
+  std::vector<float> inside;
+  std::vector<Index> listed;
+  for (Index row = 0; row < std::ssize(regions.of_row); ++row) {
+    inside.push_back(regions.of_row[row] == largest_ ? 1 : 0);
+    if (regions.of_row[row] >= 0 && regions.of_row[row] != largest_) listed.push_back(row);
+  }
+  if (std::ranges::count(inside, 0.0F) > 0) in_largest_ = Array(device, inside);
+  if (listed.empty()) return;
+  others_.emplace(device, group_by(listed, regions.count, [&](Index row) { return regions.of_row[row]; }));
 }
 
 Real NullSpace::make_compatible(View<Real> b) { return shift_regions({}, volumes_.view(), b); }
@@ -100,16 +110,17 @@ void NullSpace::remove_mean(View<Real> x) { shift_regions(volumes_.view(), {}, x
 Real NullSpace::shift_regions(View<const float> weights, View<const float> shares, View<Real> x) {
   if (region_count() == 0) return 0;
   const Range all{0, rows_.owned()};
-  for (int region = 0; region < region_count(); ++region) {
-    sums_[region] = reduce(device_, all, RegionSum{{regions_.view(), static_cast<float>(region), weights}, x}).sum(0);
-  }
+  std::ranges::fill(sums_, 0);
+  if (others_) others_->sum(weights, x, sums_);
+  sums_[largest_] = reduce(device_, all, RegionSum{{in_largest_.view(), weights}, x}).sum(0);
   rows_.communicator().sum(sums_);
   Real largest = 0;
   for (int region = 0; region < region_count(); ++region) {
-    const RegionWeights parts{regions_.view(), static_cast<float>(region), shares};
-    launch(device_, all, RegionShift{sums_[region] / region_volumes_[region], parts, x});
     largest = std::max(largest, std::abs(sums_[region]));
+    sums_[region] /= region_volumes_[region];
   }
+  if (others_) others_->subtract(sums_, shares, x);
+  launch(device_, all, RegionShift{sums_[largest_], {in_largest_.view(), shares}, x});
   return largest;
 }
 

@@ -1,17 +1,19 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/memory/array.hpp"
 #include "kernels/halo/column_map.hpp"
 #include "kernels/solvers/linear_system.hpp"
+#include "kernels/solvers/listed_regions.hpp"
 
 namespace eddyline {
 
 /// The connected regions whose rows all sum to zero, as those of a closed or periodic domain do.
 struct SingularRegions {
   int count = 0;
-  std::vector<float> of_row;  ///< -1 outside all regions. It may be empty if there is none, or one with all rows.
+  std::vector<Index> of_row;  ///< -1 outside all regions. It may be empty if there is none, or one with all rows.
 };
 
 /// Collective.
@@ -36,7 +38,9 @@ class NullSpace {
 
   Device& device_;
   Distribution rows_;
-  Array<float> regions_;  ///< -1 outside all regions. Empty if one region has all rows.
+  int largest_ = 0;          ///< The region that is summed in passes over all rows.
+  Array<float> in_largest_;  ///< One or zero. Empty if it has all rows.
+  std::optional<ListedRegions> others_;
   Array<float> volumes_;  ///< Relative to the largest. Empty if they are equal.
   std::vector<Real> region_volumes_;
   std::vector<Real> sums_;

@@ -48,10 +48,10 @@ class Jacobi final : public Preconditioner {
  public:
   Jacobi(Device& device, const Distribution& rows, const CsrMatrix& matrix, const SolverSettings& settings)
       : device_(device), rows_{0, rows.owned()} {
+    if (settings.takes_new_values) diagonal_.emplace(device, diagonal_part(matrix, rows), rows);
     std::vector<float> inverse;
     for (const Real d : diagonal_of(matrix, rows)) inverse.push_back(static_cast<float>(d != 0 ? 1 / d : 0));
     inverse_ = Array(device, inverse);
-    if (settings.takes_new_values) diagonal_.emplace(device, diagonal_part(matrix, rows), rows);
   }
 
   void apply(View<const Real> r, View<Real> z) override {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/device/device.hpp"
 
 namespace eddyline {
@@ -11,19 +13,27 @@ class RebuildRule {
  public:
   /// Since the last rebuild.
   struct State {
-    double solves = 0;
+    double solves = 0;  ///< Or the decades gained, if those are counted.
     double iterations = 0;
-    double latest = 0;  ///< A running mean of the iterations of the last few solves.
+    double latest = 0;  ///< A running mean of the iterations for each of the last of those.
   };
 
   /// `cost` is that of a rebuild, in iterations.
   explicit RebuildRule(double cost) : cost_(cost) {}
 
+  /// For solves that are all alike.
   void count(int iterations) {
     constexpr double memory = 4;
-    state_.solves += 1;
-    state_.iterations += iterations;
-    state_.latest += (iterations - state_.latest) / (state_.solves < memory ? state_.solves : memory);
+    add(iterations, 1, memory);
+  }
+
+  /// Instead, for solves with any targets, by the `decades` that the residual fell. A decade still costs more in some
+  /// kinds of solve than in others, so the running mean lengthens with age, until it spans any cycle of them.
+  void count_by_gain(int iterations, double decades) {
+    constexpr double least_gain = 0.1;
+    constexpr double least_memory = 30;
+    const double gain = std::clamp(decades, least_gain, least_memory);
+    add(iterations, gain, std::max(least_memory, state_.solves / 8));
   }
 
   bool pays() const {
@@ -38,6 +48,12 @@ class RebuildRule {
   void restore(const State& state) { state_ = state; }
 
  private:
+  void add(int iterations, double weight, double memory) {
+    state_.solves += weight;
+    state_.iterations += iterations;
+    state_.latest += (iterations - weight * state_.latest) / std::min(state_.solves, memory);
+  }
+
   double cost_;
   State state_;
 };

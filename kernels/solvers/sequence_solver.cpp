@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/math/random.hpp"
+#include "kernels/solvers/allocate_together.hpp"
 #include "kernels/solvers/solver_kernels.hpp"
 
 namespace eddyline {
@@ -27,11 +28,6 @@ bool is_symmetric(const Distribution& rows, const CsrMatrix& A) {
   }
   rows.communicator().sum(sums);
   return std::abs(sums[0]) <= 1e-8 * std::sqrt(sums[1]);
-}
-
-/// The least norm of `rows` numbers with this sum.
-Real least_norm(Real sum, Real rows, Norm norm) {
-  return sum / (norm == Norm::one ? 1 : norm == Norm::two ? std::sqrt(rows) : rows);
 }
 
 double cost_of_rebuild(DeviceKind device, const Distribution& rows) {
@@ -60,6 +56,7 @@ void SequenceSolver::take_values() {
              SurveyRows{A_->matrix().rows_of(values()), reference_.view(), spare_.view(), row_sums_.view()});
   if (!std::isfinite(survey.sum(0))) throw InputError({}, "the matrix has a value that is not finite");
   sign_ = survey.sum(0) < 0 ? -1 : 1;
+  mean_diagonal_ = std::abs(survey.sum(0)) / static_cast<Real>(rows().total());
   if (sign_ < 0) launch(device_, {0, static_cast<Index>(values_.size())}, Axpy<Real>{{-1, values()}, {}, values()});
   A_->update(values());
 
@@ -98,9 +95,13 @@ void SequenceSolver::set_up() {
     log::warning("the matrix is not symmetric, so flexible GMRES takes the place of CG");
     settings_.method = KrylovMethod::gmres;
   }
-  NullSpace null_space(device_, rows(), find_singular_regions(rows(), system_.matrix), {});
-  solver_ = std::make_unique<LinearSolver>(device_, A_, make_preconditioner(device_, rows(), system_, settings_),
-                                           std::move(null_space), std::vector<float>{}, settings_);
+  const SingularRegions regions = find_singular_regions(rows(), system_.matrix);
+  NullSpace null_space =
+      allocate_together(rows().communicator(), [&] { return NullSpace(device_, rows(), regions, {}); });
+  solver_ = allocate_together(rows().communicator(), [&] {
+    return std::make_unique<LinearSolver>(device_, A_, make_preconditioner(device_, rows(), system_, settings_),
+                                          std::move(null_space), std::vector<float>{}, settings_);
+  });
   rebuild_rule_.reset();
   ++counts_.set_ups;
 }
@@ -113,21 +114,16 @@ Real SequenceSolver::openfoam_unit(View<const Real> b, View<Real> x) {
   return least + reduce(device_, ranks, own_, ResidualScale{b, spare_.view(), {sign_ * mean, row_sums_.view()}}).sum(0);
 }
 
-SolveReport SequenceSolver::solve(View<Real> b, StoppingRule rule, ResidualUnit unit, View<Real> x) {
+SolveReport SequenceSolver::solve(View<Real> b, StoppingRule rule, View<Real> x) {
   if (sign_ < 0) launch(device_, own_, Axpy<Real>{{-1, b}, {}, b});
-  const Real scale = unit == ResidualUnit::openfoam ? openfoam_unit(b, x) : 1;
+  const Real scale = rule.unit == ResidualUnit::openfoam ? openfoam_unit(b, x) : 1;
   rule.absolute *= scale;
-  SolveReport report = solver_->solve(b, rule, x);
-  if (report.iterations > 0) rebuild_rule_.count(report.iterations);
-
-  const Real unmet = least_norm(report.incompatibility, static_cast<Real>(rows().total()), rule.norm);
-  if (report.converged() && unmet > std::max(rule.absolute, rule.relative * report.initial_residual)) {
-    report.failure =
-        fmt::format("the matrix is singular, and the right-hand side sums to {:g} in magnitude, not to zero",
-                    report.incompatibility);
+  SolveReport report = solver_->refine(b, rule, mean_diagonal_, x);
+  if (report.iterations > 0 && std::isfinite(report.residual)) {
+    rebuild_rule_.count_by_gain(report.iterations, std::log10(report.initial_residual / report.residual));
   }
-  report.initial_residual = std::max(report.initial_residual, unmet) / scale;
-  report.residual = std::max(report.residual, unmet) / scale;
+  report.initial_residual /= scale;
+  report.residual /= scale;
   return report;
 }
 

@@ -8,12 +8,6 @@
 
 namespace eddyline {
 
-/// What a residual's norm is divided by.
-enum class ResidualUnit {
-  absolute,
-  openfoam  ///< sum |A x - A m| + |b - A m|, where x is the first guess and m its mean.
-};
-
 /// Solves one system after another on one pattern, and does no more for each than its values call for: it keeps the
 /// preconditioner, updates it, or builds it anew. The matrices may be negative definite. Every call is collective.
 class SequenceSolver {
@@ -34,7 +28,7 @@ class SequenceSolver {
 
   Index vector_size() const { return A_->columns(); }
   /// It overwrites b. A right-hand side that no x can meet to the rule's bound is a failure.
-  SolveReport solve(View<Real> b, StoppingRule rule, ResidualUnit unit, View<Real> x);
+  SolveReport solve(View<Real> b, StoppingRule rule, View<Real> x);
 
   /// With the last values, as they were given.
   CsrMatrix download_matrix() const;
@@ -56,7 +50,8 @@ class SequenceSolver {
   Array<Real> reference_;  ///< The diagonal that the preconditioner was made for.
   Array<Real> spare_;
   Array<Real> row_sums_;
-  Real sign_ = 1;       ///< The given matrix is this times `A_`.
+  Real sign_ = 1;  ///< The given matrix is this times `A_`.
+  Real mean_diagonal_ = 1;
   Real structure_ = 0;  ///< The checksum of what decides the singular regions, at the last set-up.
   RebuildRule rebuild_rule_;
   std::unique_ptr<LinearSolver> solver_;

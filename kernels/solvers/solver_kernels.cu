@@ -5,6 +5,8 @@ namespace eddyline {
 
 GPU_KERNEL(RegionSum);
 GPU_KERNEL(RegionShift);
+GPU_KERNEL(RunSums);
+GPU_KERNEL(ListShift);
 GPU_KERNEL(BasisDots);
 GPU_KERNEL(BasisCombination);
 GPU_KERNEL(AxpyMagnitudes);

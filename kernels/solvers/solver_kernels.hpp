@@ -13,17 +13,16 @@ constexpr Real zero_row_sum = 1e-13;
 
 /// The rows of one region, each with a weight or with the weight one.
 struct RegionWeights {
-  View<const float> regions;  ///< The region of each row. Not given if one region has all rows.
-  float region;
+  View<const float> inside;  ///< One or zero. Not given if the region has all rows.
   View<const float> weights;
 
-  double bytes() const { return (regions ? sizeof(float) : 0) + (weights ? sizeof(float) : 0); }
+  double bytes() const { return (inside ? sizeof(float) : 0) + (weights ? sizeof(float) : 0); }
 
   template <class Row>
   HOST_DEVICE Lanes<Real, Row> operator[](Row row) const {
     using Number = Lanes<Real, Row>;
     const Number weight = weights ? as<Real>(weights[row]) : Number(1);
-    return regions ? weight * fmax(Number(0), 1 - fabs(as<Real>(regions[row] - region))) : weight;
+    return inside ? weight * as<Real>(inside[row]) : weight;
   }
 };
 
@@ -56,6 +55,50 @@ struct RegionShift {
   template <class Row>
   HOST_DEVICE void operator()(Row row) const {
     x.store(row, x[row] - a * w[row]);
+  }
+};
+
+/// w . x over each run of a list of rows, in the list's order.
+struct RunSums {
+  static constexpr std::string_view name = "run_sums";
+  static constexpr Family family = Family::dot;
+  View<const Index> start;
+  View<const Index> rows;  ///< Not given if they are 0, 1, 2 and so on.
+  RegionWeights w;
+  View<const Real> x;
+  View<Real> sums;
+  double rows_per_run;
+
+  Cost cost_per_row() const {
+    const double term = (rows ? sizeof(Index) : 0) + w.bytes() + sizeof(Real);
+    return {.bytes = sizeof(Index) + sizeof(Real) + rows_per_run * term, .flops = 2 * rows_per_run};
+  }
+
+  HOST_DEVICE void operator()(Index run) const {
+    Real sum = 0;
+    for (Index k = start[run]; k < start[run + 1]; ++k) {
+      const Index row = rows ? rows[k] : k;
+      sum += w[row] * x[row];
+    }
+    sums.store(run, sum);
+  }
+};
+
+/// x -= a w on a list of rows, each with the a of its region.
+struct ListShift {
+  static constexpr std::string_view name = "list_shift";
+  static constexpr Family family = Family::axpy;
+  View<const Index> rows;
+  View<const Index> regions;
+  View<const Real> a;
+  RegionWeights w;
+  View<Real> x;
+
+  Cost cost_per_row() const { return {.bytes = 2 * sizeof(Index) + w.bytes() + 2 * sizeof(Real), .flops = 2}; }
+
+  HOST_DEVICE void operator()(Index k) const {
+    const Index row = rows[k];
+    x.store(row, x[row] - a[regions[k]] * w[row]);
   }
 };
 

@@ -14,6 +14,12 @@ enum class Precision { single, twice };
 /// Of a residual. Only the 2-norm takes a system's weights.
 enum class Norm { two, one, maximum };
 
+/// What a residual's norm is divided by.
+enum class ResidualUnit {
+  absolute,
+  openfoam  ///< sum |A x - A m| + |b - A m|, where x is the first guess and m its mean.
+};
+
 /// A solve has converged once its residual meets either bound.
 struct StoppingRule {
   Norm norm = Norm::two;
@@ -21,6 +27,7 @@ struct StoppingRule {
   double relative = 0;  ///< To the residual of the first guess.
   int min_iterations = 0;
   int max_iterations = 0;
+  ResidualUnit unit = ResidualUnit::absolute;
 };
 
 /// The smoothers that our kernels run. Both are polynomials in D^-1 A.

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/memory/array.hpp"
 #include "drivers/api/dump.hpp"
+#include "drivers/api/team.hpp"
 #include "tests/kernels/matrices.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
@@ -109,6 +110,9 @@ class LibraryOnRanks : public OnDevices {
 };
 ON_ALL_DEVICES(LibraryOnRanks);
 
+using Library = LibraryOnRanks;
+ON_ALL_DEVICES(Library);
+
 TEST_P(LibraryOnRanks, SolvesBothFormatsWithRanksMergedOrNot) {
   for (const int merged : {1, 2, 4}) {
     options.ranks_per_solver = merged;
@@ -190,17 +194,117 @@ TEST_P(LibraryOnRanks, MeasuresInTheNormAskedForAndCountsIterations) {
   EXPECT_EQ(solve(b, {.min_iterations = 3, .absolute = 1e9}, solver).first.iterations, 3);
 }
 
-TEST_P(LibraryOnRanks, StaysUsableAfterRunningOutOfMemory) {
-  options.memory_limit = 1'500'000;
-  options.ranks_per_solver = 4;
+/// Two cells are sealed off, and the right-hand side is one in both.
+TEST_P(LibraryOnRanks, CountsWhatNoSolutionMeetsInASmallRegion) {
+  const CsrMatrix chain = Grid{.nx = A.rows(), .ny = 1, .nz = 1, .walls = {2}}.laplacian();
+  Numbers b = times(chain, exact);
+  b[0] = b[1] = 1;
   Solver solver(options);
+  solver.set(Share(chain, own).csr());
+  for (const auto& [norm, least] :
+       {std::pair{EDDYLINE_NORM_2, std::sqrt(2.0)}, {EDDYLINE_NORM_1, 2}, {EDDYLINE_NORM_MAX, 1}}) {
+    EXPECT_EQ(solve(b, {.norm = norm, .absolute = 1.001 * least}, solver).first.failure, "");
+    const auto [result, x] = solve(b, {.norm = norm, .absolute = 0.999 * least}, solver);
+    EXPECT_THAT(result.failure, HasSubstr("sums to 2 "));
+    if (norm != EDDYLINE_NORM_2) continue;
+    EXPECT_NEAR(result.initial_residual, length(b), 1e-12);
+    EXPECT_NEAR(result.residual, distance(times(chain, x), b), 1e-12);
+  }
+}
+
+TEST_P(Library, EndsAtRoundOffIfAskedForMore) {
+  const Scratch scratch;
+  const std::string gmres = scratch.write("gmres", "solver=FGMRES");
+  for (const char* settings : {static_cast<const char*>(nullptr), gmres.c_str()}) {
+    options.settings_file = settings;
+    Solver solver(options);
+    for (const CsrMatrix& matrix : {A, Grid{.nz = 6, .is_open = false}.laplacian()}) {
+      solver.set(Share(matrix, own).csr());
+      const Numbers b = times(matrix, exact);
+      const auto [result, x] = solve(b, {.max_iterations = 1000}, solver);
+      EXPECT_THAT(result.failure, HasSubstr("no longer falls"));
+      EXPECT_LE(distance(times(matrix, x), b), 1e-15 * length(b));
+      const Numbers forced = solve(b, {.min_iterations = 100, .relative = 0.1}, solver).second;
+      EXPECT_LE(distance(times(matrix, forced), b), 1e-15 * length(b));
+    }
+  }
+  Solver solver({.device = kind.c_str(), .quiet = 1});
   solver.set(Share(A, own).csr());
-  const auto bytes = expect_solved(A, solver).device_bytes;
-  const CsrMatrix large = Grid{.nz = 40}.laplacian();
+  EXPECT_LE(solve(Numbers(A.rows(), 0), {.max_iterations = 1000}, solver, 1).first.residual, 1e-300);
+}
+
+/// Powers of two round nothing, so the bits are the same.
+TEST_P(Library, IsBlindToTheSizeOfTheRightHandSide) {
+  const auto scaled = [](Numbers numbers, int exponent) {
+    for (Real& number : numbers) number = std::ldexp(number, exponent);
+    return numbers;
+  };
+  const Numbers b = times(A, exact);
+  for (const Real unit : {1e-30, 1.0, 1e30}) {
+    Solver solver(options);
+    solver.set(Share(rescaled(A, unit), own).csr());
+    const auto [result, x] = solve(b, {.relative = 1e-10}, solver);
+    EXPECT_EQ(result.failure, "");
+    for (const int exponent : {-700, -127, 127, 700}) {
+      EXPECT_TRUE(solve(scaled(b, exponent), {.relative = 1e-10}, solver).second == scaled(x, exponent))
+          << unit << ' ' << exponent;
+    }
+  }
+}
+
+TEST_P(LibraryOnRanks, StaysUsableAfterRunningOutOfMemory) {
+  const CsrMatrix large = Grid{.nz = 80}.laplacian();
   const Share too_much(large, own_share(large.rows(), Split::even));
-  EXPECT_THAT(refusal_of(EDDYLINE_OUT_OF_MEMORY, [&] { solver.set(too_much.csr()); }), HasSubstr("bytes are needed"));
-  solver.set(Share(A, own).csr());
-  EXPECT_EQ(expect_solved(A, solver).device_bytes, bytes);
+  for (const int merged : {4, 2}) {
+    options.ranks_per_solver = merged;
+    const bool is_in_last_group = Communicator::world().rank() + merged >= Communicator::world().size();
+    options.memory_limit = is_in_last_group ? 1'500'000 : 0;
+    Solver solver(options);
+    solver.set(Share(A, own).csr());
+    const auto bytes = expect_solved(A, solver).device_bytes;
+    EXPECT_THAT(refusal_of(EDDYLINE_OUT_OF_MEMORY, [&] { solver.set(too_much.csr()); }), HasSubstr("bytes are needed"));
+    solver.set(Share(A, own).csr());
+    EXPECT_EQ(expect_solved(A, solver).device_bytes, bytes);
+  }
+}
+
+TEST_P(LibraryOnRanks, RefusesOnAllRanksTheArgumentsOfOne) {
+  const bool is_last = own.end == A.rows();
+  const auto on_last = [&](auto wrong, auto right) { return is_last ? wrong : right; };
+  const auto unless_last = [&](auto* pointer) { return is_last ? nullptr : pointer; };
+  const auto expect_refused = [](eddyline_status status, const char* cause) {
+    EXPECT_EQ(status, EDDYLINE_BAD_INPUT);
+    EXPECT_THAT(eddyline_last_error(), HasSubstr(cause));
+  };
+  options.size = sizeof options;
+  eddyline_solver* made = nullptr;
+  const auto create_with = [&](auto eddyline_options::*member, auto value) {
+    eddyline_options changed = options;
+    if (is_last) changed.*member = value;
+    return eddyline_create(&changed, &made);
+  };
+  expect_refused(eddyline_create(&options, unless_last(&made)), "'solver' is null");
+  expect_refused(create_with(&eddyline_options::device, "abacus"), "no device 'abacus'");
+  expect_refused(create_with(&eddyline_options::ranks_per_solver, -1), "negative");
+
+  Solver solver(options);
+  const Share share(A, own);
+  solver.set(share.csr());
+  eddyline_ldu ldu = share.ldu();
+  ldu.size = on_last(0U, sizeof ldu);
+  expect_refused(eddyline_set_ldu(solver.handle(), &ldu), "'size' of 'matrix'");
+  Numbers x(own.size(), 0);
+  const eddyline_stop stop{.size = on_last(0U, sizeof stop)};
+  eddyline_report report{.size = on_last(0U, sizeof report)};
+  expect_refused(eddyline_solve(solver.handle(), exact.data(), &stop, x.data(), nullptr), "'size' of 'stop'");
+  expect_refused(eddyline_solve(solver.handle(), exact.data(), nullptr, x.data(), &report), "'size' of 'report'");
+  expect_refused(eddyline_dump(solver.handle(), exact.data(), nullptr, x.data(), unless_last("dump")), "'folder'");
+  if (Communicator::world().size() > 1) {
+    expect_refused(create_with(&eddyline_options::single_matrix, 1), "differ in their device, settings");
+    const eddyline_stop unlike{.size = sizeof unlike, .relative = on_last(0.1, 1e-8)};
+    expect_refused(eddyline_solve(solver.handle(), exact.data(), &unlike, x.data(), nullptr), "their stopping rule");
+  }
+  expect_solved(A, solver);
 }
 
 TEST_P(LibraryOnRanks, TellsAllRanksWhatOneGotWrong) {
@@ -239,9 +343,6 @@ TEST_P(LibraryOnRanks, DumpsWhatItWasGiven) {
   EXPECT_EQ(system.stop->relative, 0.05);
 }
 
-using Library = LibraryOnRanks;
-ON_ALL_DEVICES(Library);
-
 TEST_P(Library, TakesPinnedArraysAndThoseOfItsDevice) {
   Solver solver(options);
   const Share share(A, own);
@@ -256,6 +357,22 @@ TEST_P(Library, TakesPinnedArraysAndThoseOfItsDevice) {
   Array<Real> x(*memory, A.rows());
   EXPECT_TRUE(solver.solve(pinned, x.data()).converged());
   EXPECT_LE(distance(x.download(), exact), 1e-5 * length(exact));  // 1e-8 times the condition number.
+}
+
+TEST(RankGroups, AreEvenAndLeaveNoGpuIdle) {
+  for (int size = 1; size <= 20; ++size) {
+    for (int gpus = 1; gpus <= 8; ++gpus) {
+      const int groups = std::min(size, gpus);
+      int rank = 0;
+      for (int number = 0; number < groups; ++number) {
+        const Range ranks = group_of(rank, size, gpus, 0).ranks;
+        ASSERT_EQ(ranks.begin, rank);
+        ASSERT_LT(std::abs(ranks.size() * groups - size), groups);
+        for (; rank < ranks.end; ++rank) ASSERT_EQ(group_of(rank, size, gpus, 0).number, number);
+      }
+      ASSERT_EQ(rank, size);
+    }
+  }
 }
 
 TEST(Structs, OfOtherVersionsWorkAsFarAsTheyCan) {
@@ -293,6 +410,7 @@ TEST(AmgxSettings, GiveTheirStoppingRuleOrSayWhatIsWrong) {
     "max_iters": 9, "norm": "L1", "convergence": "COMBINED_REL_INI_ABS", "tolerance": 1e-9, "alt_rel_tolerance": 0.1}})");
   EXPECT_EQ(std::tuple(json.norm, json.absolute, json.relative, json.max_iterations),
             std::tuple(EDDYLINE_NORM_1, 1e-9, 0.1, 9));
+  EXPECT_EQ(stop_of("norm=L1_SCALED, use_opt_kernels=1, use_cusparse_kernels=0").norm, EDDYLINE_NORM_OPENFOAM);
 
   for (const auto& fault : std::vector<std::pair<const char*, const char*>>{
            {"solver=PCG\ntolerence=1", "settings:2: AmgX has no setting 'tolerence'; did you mean 'tolerance'?"},

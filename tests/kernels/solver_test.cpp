@@ -2,7 +2,10 @@
 
 #include <limits>
 
-#include "kernels/solvers/linear_solver.hpp"
+#include "core/error.hpp"
+#include "kernels/matrices/csr_algebra.hpp"
+#include "kernels/solvers/allocate_together.hpp"
+#include "kernels/solvers/sequence_solver.hpp"
 #include "tests/kernels/matrices.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
@@ -217,6 +220,75 @@ TEST_P(SolverOnRanks, SolvesBesideSealedCells) {
   }
 }
 
+/// Of each ten rows, four are in the largest region, three in the next, one in none, and two make a region.
+TEST_P(SolverOnRanks, RemovesTheMeansOfThousandsOfRegionsInAFewPasses) {
+  constexpr Index rows = 20'000;
+  const Range own = own_share(rows, Split::first_rank_empty);
+  SingularRegions regions{.count = 2 + rows / 10};
+  Numbers x = random_numbers(rows, 1);
+  Numbers volumes, moments(regions.count, 0), region_volumes(regions.count, 0);
+  for (Index row = 0; row < rows; ++row) {
+    const Index region = row % 10 < 4 ? 1 : row % 10 < 7 ? 0 : row % 10 < 9 ? 2 + row / 10 : -1;
+    regions.of_row.push_back(region);
+    volumes.push_back(row % 3 == 0 ? 4 : 1);
+    if (region < 0) continue;
+    moments[region] += volumes[row] * x[row];
+    region_volumes[region] += volumes[row];
+  }
+  NullSpace null_space(device(), {Communicator::world(), own.size()}, {regions.count, part_of(regions.of_row, own)},
+                       part_of(volumes, own));
+  Array<Real> shifted(device(), part_of(x, own));
+  null_space.remove_mean(shifted.view());
+  for (Index row = 0; row < rows; ++row) {
+    if (const Index region = regions.of_row[row]; region >= 0) x[row] -= moments[region] / region_volumes[region];
+  }
+  EXPECT_LE(distance(joined(shifted.download()), x), 1e-15 * length(x));
+  EXPECT_LE(device().profile().counter("region_sum", Family::dot).calls, 1);
+  EXPECT_LE(device().profile().counter("run_sums", Family::dot).calls, 3);  // 32^3 is above the next one's 6000 rows.
+}
+
+/// Sets up a `SequenceSolver`, and solves for a right-hand side that A can meet.
+SolveReport solve_once(Device& device, const CsrMatrix& A, const SolverSettings& settings) {
+  const Range own = own_share(A.rows(), Split::even);
+  CsrMatrix part = part_of(A, own);
+  part.source = sources_of(part);
+  const Communicator world = Communicator::world();
+  SequenceSolver solver =
+      allocate_together(world, [&] { return SequenceSolver(device, world, part, part.entries(), settings); });
+  device.copy(part.value.data(), part.entries() * sizeof(Real), solver.values().data, Stream::main);
+  solver.take_values();
+  const Numbers source = part_of(times(A, random_numbers(A.rows(), 1)), own);
+  auto [b, x] = allocate_together(
+      world, [&] { return std::pair(Array(device, source), Array<Real>(device, solver.vector_size())); });
+  return solver.solve(b.view(), {.relative = 0.1, .max_iterations = 100}, x.view());
+}
+
+/// The last rank's limit rises just past each allocation that fails, until the solve has all that it needs.
+TEST_P(SolverOnRanks, RunsOutOfMemoryOnAllRanksWhereverOneDoes) {
+  const CsrMatrix small = Grid{.nx = 60, .ny = 4, .nz = 1, .walls = {3, 6}}.laplacian();
+  const bool is_last = Communicator::world().rank() == Communicator::world().size() - 1;
+  const std::string three_levels = R"(<ParameterList name="MueLu">
+    <Parameter name="coarse: max size" type="int" value="20"/></ParameterList>)";
+  for (const SolverSettings& settings :
+       {SolverSettings{.muelu_list = three_levels, .smoother = {.degree = 3}},
+        {.muelu_list = three_levels, .takes_new_values = true},
+        {.method = KrylovMethod::gmres, .preconditioner = PreconditionerType::jacobi, .takes_new_values = true}}) {
+    int failures = 0;
+    for (std::size_t limit = 1; limit > 0; ++failures) {
+      if (is_last) device().limit_memory(limit);
+      try {
+        EXPECT_EQ(solve_once(device(), small, settings).failure, "");
+        limit = 0;
+      } catch (const OutOfMemory& error) {
+        const std::string text = error.what();
+        limit = std::stoul(text.substr(text.find(": ") + 2)) + std::stoul(text.substr(text.rfind(' ')));
+      }
+      ASSERT_EQ(device().bytes_in_use(), 0);
+    }
+    EXPECT_GT(failures, 20);
+  }
+}
+
 TEST_P(SolverOnRanks, GuessesACombinationOfEarlierSolutionsExactly) {
   WholeSolver solver(device(), A, {});
   SolutionHistory history(device(), solver.solver().rows());
@@ -269,7 +341,9 @@ TEST_P(SolverOnRanks, SaysWhyASolveFailed) {
   }
 
   WholeSolver solver(device(), A, {});
-  EXPECT_THAT(solver.solve(b, nullptr, 1e-20).report.failure, HasSubstr("no longer falls"));
+  for (const Real unreachable : {1e-20, 0.0}) {
+    EXPECT_THAT(solver.solve(b, nullptr, unreachable).report.failure, HasSubstr("no longer falls"));
+  }
   Numbers spoilt = b;
   spoilt.back() = std::numeric_limits<Real>::quiet_NaN();
   EXPECT_THAT(solver.solve(spoilt).report.failure, HasSubstr("not finite"));
@@ -279,6 +353,24 @@ TEST_P(SolverOnRanks, SaysWhyASolveFailed) {
   for (Real& value : negative.value) value = -value;
   EXPECT_THAT(WholeSolver(device(), negative, {.preconditioner = PreconditionerType::none}).solve(b).report.failure,
               HasSubstr("not positive definite"));
+}
+
+TEST(RebuildRule, TakesNoCycleOfTargetsForDrift) {
+  RebuildRule rule(100);
+  const auto step = [&](int factor) {
+    for (int corrector = 0; corrector < 5; ++corrector) {
+      rule.count_by_gain(factor, 1.4);
+      if (rule.pays()) return true;
+    }
+    rule.count_by_gain(12 * factor, 8.2);
+    return rule.pays();
+  };
+  int steps = 0;
+  while (steps < 2000 && !step(1)) ++steps;
+  EXPECT_EQ(steps, 2000);
+  // Twice the iterations must not go on until they have cost a twentieth of all before.
+  while (steps < 2100 && !step(2)) ++steps;
+  EXPECT_LT(steps, 2100);
 }
 
 using Cycle = OnDevices;

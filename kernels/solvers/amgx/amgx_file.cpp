@@ -35,8 +35,8 @@ constexpr const char* amgx_names = R"(
   reorder_cols_by_color reuse_scale rhs_from_a scaling scaling_smoother_steps selector separation_exterior
   separation_interior serial_matching serialize_threads smoother solver solver_verbose spmm_gmem_size spmm_max_attempts
   spmm_no_sort spmm_verbose store_res_history strength strength_threshold structure_reuse_levels subspace_dim_s
-  symmetric_GS tolerance use_bsrxmv use_cuda_ipc_consolidation use_scalar_norm use_sum_stopping_criteria
-  verbosity_level weakness_bound weight_formula)";
+  symmetric_GS tolerance use_bsrxmv use_cuda_ipc_consolidation use_cusparse_kernels use_opt_kernels use_scalar_norm
+  use_sum_stopping_criteria verbosity_level weakness_bound weight_formula)";
 
 long line_at(const std::string& text, std::size_t position) {
   return 1 + std::count(text.begin(), text.begin() + std::min(position, text.size()), '\n');

@@ -98,8 +98,9 @@ const Names amgx_solvers{"AMG",
 
 StoppingRule read_stopping_rule(const std::string& scope, AmgxReader& reader) {
   StoppingRule rule{.max_iterations = reader.number(scope, "max_iters", "100", 1)};
-  const std::string norm = reader.choice(scope, "norm", {"L2", "L1", "LMAX"}).value;
-  rule.norm = norm == "L2" ? Norm::two : norm == "L1" ? Norm::one : Norm::maximum;
+  const std::string norm = reader.choice(scope, "norm", {"L2", "L1", "L1_SCALED", "LMAX"}).value;
+  rule.norm = norm == "L2" ? Norm::two : norm == "LMAX" ? Norm::maximum : Norm::one;
+  if (norm == "L1_SCALED") rule.unit = ResidualUnit::openfoam;
   const AmgxEntry convergence = reader.choice(
       scope, "convergence",
       {"ABSOLUTE", "RELATIVE_INI", "RELATIVE_INI_CORE", "RELATIVE_MAX", "RELATIVE_MAX_CORE", "COMBINED_REL_INI_ABS"});

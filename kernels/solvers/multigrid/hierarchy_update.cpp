@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/matrices/csr_algebra.hpp"
+#include "kernels/solvers/allocate_together.hpp"
 #include "kernels/solvers/dense_inverse.hpp"
 #include "kernels/solvers/multigrid/max_eigenvalue.hpp"
 
@@ -17,7 +18,9 @@ HierarchyUpdate<T>::HierarchyUpdate(Device& device, std::vector<ScaledLevel>& ou
   for (std::size_t number = 0; number + 1 < outline.size(); ++number) {
     const CsrMatrix& A = outline[number].A;
     const double entries_per_row = static_cast<double>(A.entries()) / std::max(A.rows(), 1);
-    products_.emplace_back(device, plan_galerkin(outline[number], outline[number + 1]), entries_per_row);
+    allocate_together(outline[number].rows.communicator(), [&] {
+      products_.emplace_back(device, plan_galerkin(outline[number], outline[number + 1]), entries_per_row);
+    });
   }
   if (!invert) return;
   ScaledLevel& last = outline.back();
@@ -34,8 +37,10 @@ HierarchyUpdate<T>::HierarchyUpdate(Device& device, std::vector<ScaledLevel>& ou
 template <class T>
 void HierarchyUpdate<T>::start(std::span<DeviceLevel<T>> levels) {
   levels_ = levels;
-  for (DeviceLevel<T>& level : levels) level.scale = Array<T>(device_, level.x.size());
-  const Array<Real> values(device_, std::exchange(first_values_, {}));
+  const Array<Real> values = allocate_together(levels.front().rows.communicator(), [&] {
+    for (DeviceLevel<T>& level : levels) level.scale = Array<T>(device_, level.x.size());
+    return Array(device_, std::exchange(first_values_, {}));
+  });
   run(values.view());  // This finds the eigenvalues,
   run(values.view());  // and this leaves what any later update with the same values will.
 }

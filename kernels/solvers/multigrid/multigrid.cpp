@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "core/log.hpp"
+#include "kernels/solvers/allocate_together.hpp"
 #include "kernels/solvers/dense_inverse.hpp"
 #include "kernels/solvers/multigrid/gather_levels.hpp"
 #include "kernels/solvers/multigrid/hierarchy_update.hpp"
@@ -20,13 +21,14 @@ class Multigrid final : public Preconditioner {
  public:
   Multigrid(Device& device, std::vector<ScaledLevel> hierarchy, const SolverSettings& settings) : device_(device) {
     ScaledLevel& coarsest = hierarchy.back();
+    const Communicator ranks = coarsest.rows.communicator();
     const bool invert = coarsest.rows.total() <= max_dense_rows;
     if (!invert) {
       log::warning("the coarsest multigrid level has {} rows, so it is smoothed and not solved (the limit is {})",
                    coarsest.rows.total(), max_dense_rows);
     }
     if (settings.takes_new_values) {
-      update_.emplace(device, hierarchy, invert);
+      allocate_together(ranks, [&] { update_.emplace(device, hierarchy, invert); });
     } else if (invert) {
       coarsest.A = invert_level(coarsest.rows, coarsest.A, pseudo_inverse);
     }
@@ -34,7 +36,8 @@ class Multigrid final : public Preconditioner {
     if (update_) {
       update_->start(levels_);
     } else {
-      levels_.front().scale = {device, std::vector<T>(hierarchy.front().scale.begin(), hierarchy.front().scale.end())};
+      const std::vector<T> scale(hierarchy.front().scale.begin(), hierarchy.front().scale.end());
+      levels_.front().scale = allocate_together(ranks, [&] { return Array(device, scale); });
     }
 
     for (std::size_t number = 0; number + 1 < levels_.size(); ++number) choose_smoother(settings.smoother, number);
@@ -64,25 +67,28 @@ class Multigrid final : public Preconditioner {
   using Level = DeviceLevel<T>;
 
   void upload(std::vector<ScaledLevel>& hierarchy) {
+    const Communicator& ranks = hierarchy.front().rows.communicator();
+    const auto stored = [&](const CsrMatrix& matrix, const Distribution& columns) {
+      return allocate_together(ranks, [&] { return SellMatrix<T>(device_, matrix, columns); });
+    };
     for (std::size_t number = 0; number < hierarchy.size(); ++number) {
       ScaledLevel& host = hierarchy[number];
       Index length = 0;
       if (number > 0) length = levels_.back().P->columns();
-      Level level{.name = fmt::format("amg{}", number),
-                  .rows = host.rows,
-                  .A = {device_, std::exchange(host.A, {}), host.rows}};
+      Level level{
+          .name = fmt::format("amg{}", number), .rows = host.rows, .A = stored(std::exchange(host.A, {}), host.rows)};
       length = std::max(length, level.A.columns());
       if (number + 1 < hierarchy.size()) {
         ScaledLevel& coarser = hierarchy[number + 1];
-        level.P.emplace(device_, std::exchange(coarser.P, {}), coarser.rows);
-        level.R.emplace(device_, std::exchange(coarser.R, {}), host.rows);
+        level.P = stored(std::exchange(coarser.P, {}), coarser.rows);
+        level.R = stored(std::exchange(coarser.R, {}), host.rows);
         length = std::max(length, level.R->columns());
-        if (coarser.gather) {
-          level.gather.emplace(device_, coarser.gather->matrix, coarser.gather->columns);
-          level.restricted = Array<T>(device_, level.gather->columns());
-        }
+        if (coarser.gather) level.gather = stored(coarser.gather->matrix, coarser.gather->columns);
       }
-      for (Array<T>* vector : {&level.b, &level.x, &level.r}) *vector = Array<T>(device_, length);
+      allocate_together(ranks, [&] {
+        if (level.gather) level.restricted = Array<T>(device_, level.gather->columns());
+        for (Array<T>* vector : {&level.b, &level.x, &level.r}) *vector = Array<T>(device_, length);
+      });
       levels_.push_back(std::move(level));
     }
   }
@@ -109,7 +115,7 @@ class Multigrid final : public Preconditioner {
     const std::vector<Real> polynomial = smoother_polynomial(smoother, max_eigenvalue);
     level.polynomial.assign(polynomial.begin(), polynomial.end());
     for (int i = 0; i < std::min(smoother.degree - 2, 2); ++i) {
-      level.spare[i] = Array<T>(device_, level.x.size());
+      level.spare[i] = allocate_together(level.rows.communicator(), [&] { return Array<T>(device_, level.x.size()); });
     }
   }
 

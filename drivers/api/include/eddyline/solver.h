@@ -5,7 +5,9 @@
  * - Arrays may be on the host or on the solver's GPU, where work on them must have ended. Ranks that share a solver
  *   give host arrays. The library keeps no pointer to them.
  * - On several ranks, every call that returns a status is collective and returns the same one everywhere, but for
- *   `eddyline_allocate` and `eddyline_default_stop`. Rows are numbered from zero, rank after rank.
+ *   `eddyline_allocate` and `eddyline_default_stop`. A rank cannot tell the others of a null solver, or of options
+ *   that do not say how to reach them. All give the same device, settings, `single_matrix` and stopping rule. Rows are
+ *   numbered from zero, rank after rank.
  * - One thread at a time may be in the library.
  */
 #ifndef EDDYLINE_SOLVER_H
