@@ -47,7 +47,7 @@ class Run {
       record_failure(error);
       throw;
     }
-    on_root(communicator_, [&] { write_summary(folder_.summary(), summary_); });
+    on_root(communicator_, [&] { write_results(); });
     if (communicator_.is_root()) print_outcome();
   }
 
@@ -101,13 +101,23 @@ class Run {
     summary_.kernels = tabulate_kernels(*device_, loop.timing(), cells, ranks);
   }
 
+  /// For the root. A history that someone has damaged does not make the run a failure.
+  void write_results() {
+    try {
+      summary_.statistics = report::analyse_history(folder_).statistics;
+    } catch (const InputError& error) {
+      log::warning("no statistics: {}: {}", to_string(error.place()), error.what());
+    }
+    write_summary(folder_.summary(), summary_);
+  }
+
   /// Not collective. It throws nothing, so that the failure itself is what the user sees.
   void record_failure(const std::exception& failure) {
     if (!communicator_.is_root()) return;
     summary_.status = RunStatus::failed;
     summary_.error = failure.what();
     try {
-      write_summary(folder_.summary(), summary_);
+      write_results();
     } catch (const std::exception& error) {
       log::warning("{}", error.what());
     }
@@ -118,6 +128,7 @@ class Run {
 
   void print_outcome() const {
     if (has_stepped()) fmt::print("\n{}\n", to_text(summary_.kernels));
+    if (!summary_.statistics.empty()) fmt::print("{}\n", to_text(summary_.statistics));
     fmt::print("{} at step {}, t = {:.9g}. The results are in {}\n",
                summary_.status == RunStatus::finished ? "Finished" : "Stopped by " + summary_.stopped_by,
                summary_.clock.step, summary_.clock.time, folder_.path.string());

@@ -5,6 +5,22 @@
 #include "drivers/results/files.hpp"
 
 namespace eddyline {
+namespace {
+
+nlohmann::ordered_json statistics_entry(const report::SeriesStatistics& series) {
+  const auto or_null = [](const std::optional<Real>& number) {
+    return number ? nlohmann::ordered_json(*number) : nlohmann::ordered_json();
+  };
+  return {{"state", to_string(series.state)},
+          {"transient_end", series.transient_end},
+          {"mean", series.mean},
+          {"half_width", series.half_width},
+          {"rms", series.deviation},
+          {"independent_samples", or_null(series.independent_samples)},
+          {"frequency", or_null(series.frequency)}};
+}
+
+}  // namespace
 
 std::string_view to_string(RunStatus status) {
   switch (status) {
@@ -36,6 +52,10 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
   for (std::size_t i = 0; const Real value : summary.last.values) {
     const Readings::Column& column = summary.last.columns[i++];
     json["final"][column.name] = column.is_count ? Json(static_cast<long>(value)) : Json(value);
+  }
+  json["statistics"] = Json::object();
+  for (const report::ColumnStatistics& column : summary.statistics) {
+    json["statistics"][column.name] = statistics_entry(column);
   }
   json.update(to_json(summary.kernels));
   replace_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');

@@ -3,7 +3,9 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
+#include "drivers/report/analysis.hpp"
 #include "drivers/simulation/kernel_table.hpp"
 #include "drivers/simulation/monitors.hpp"
 #include "drivers/simulation/time_loop.hpp"
@@ -25,6 +27,7 @@ struct Summary {
   Clock clock;
   PressureWork pressure_work;
   Readings last;
+  std::vector<report::ColumnStatistics> statistics;
   KernelTable kernels;
 };
 
