@@ -12,13 +12,14 @@ build: configure
 	cmake --build $(BUILD) --target eddyline
 
 test: configure
+	cmake/install-packages chromium
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 
 demo: build
 	rm -rf $(BUILD)/demo.out
 	$(BUILD)/bin/eddyline run examples/jet.toml --output $(BUILD)/demo.out
-	@echo "Open $(BUILD)/demo.out/fields.pvd in ParaView, colour it by velocity, and press Play."
+	@echo "Open $(BUILD)/demo.out/report.html in a browser. For a film, open fields.pvd beside it in ParaView, and press Play."
 
 validate: configure
 	cmake --build $(BUILD) --target validate

@@ -4,7 +4,7 @@ file(GLOB api_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} api
 eddyline_layer(drivers EXCLUDE main.cpp ${api_sources}
   PUBLIC eddyline::discretization eddyline::api nlohmann_json::nlohmann_json
   PRIVATE tomlplusplus::tomlplusplus muparser::muparser HDF5::HDF5 MPI::MPI_CXX eddyline::vtk Eigen3::Eigen
-          ${CMAKE_DL_LIBS})
+          PNG::PNG ${CMAKE_DL_LIBS})
 
 add_executable(eddyline main.cpp)
 eddyline_compile_options(eddyline)

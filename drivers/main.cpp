@@ -66,6 +66,16 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   return command;
 }
 
+CLI::App* add_report(CLI::App& app, ReportOptions& options) {
+  CLI::App* command = app.add_subcommand("report", "Write a run's report.html anew, with curves to compare");
+  command->add_option("DIR", options.folder, "The run's output folder")->type_name("")->required();
+  command
+      ->add_option("--reference", options.references, "A CSV file with columns named as the history's or a profile's")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  return command;
+}
+
 CLI::App* add_estimate(CLI::App& app, EstimateOptions& options) {
   constexpr int most_ranks = 1'000'000;
   CLI::App* command = app.add_subcommand("estimate", "Predict a case's time and memory on many ranks");
@@ -174,6 +184,7 @@ bool parse(CLI::App& app, int argc, char** argv, const Communicator& communicato
 void carry_out(int argc, char** argv) {
   HaloMode halo_mode;
   RunOptions run;
+  ReportOptions report;
   EstimateOptions estimate;
   CaseOptions check;
   PartitionOptions partition;
@@ -186,6 +197,7 @@ void carry_out(int argc, char** argv) {
   app.set_version_flag("--version", "eddyline " EDDYLINE_VERSION);
   app.require_subcommand(1);
   CLI::App* run_command = add_run(app, run);
+  const CLI::App* report_command = add_report(app, report);
   const CLI::App* check_command = add_check(app, check);
   const CLI::App* partition_command = add_partition(app, partition);
   const CLI::App* mesh_command = add_mesh(app, mesh);
@@ -197,6 +209,7 @@ void carry_out(int argc, char** argv) {
 
   const Communicator world = Communicator::world().with(halo_mode);
   if (run_command->parsed()) run_case(run, world);
+  if (report_command->parsed()) report_results(report, world);
   if (check_command->parsed()) check_case(check, world);
   if (partition_command->parsed()) partition_mesh(partition, world);
   if (mesh_command->parsed()) show_mesh(mesh, world);

@@ -22,6 +22,11 @@ struct RunOptions {
   std::optional<std::string> wall_limit;
 };
 
+struct ReportOptions {
+  std::string folder;
+  std::vector<std::string> references;
+};
+
 struct EstimateOptions {
   CaseOptions input;
   std::string device = "auto";
@@ -54,6 +59,7 @@ struct SolveOptions {
 };
 
 void run_case(const RunOptions& options, const Communicator& communicator);
+void report_results(const ReportOptions& options, const Communicator& communicator);
 void estimate_case(const EstimateOptions& options, const Communicator& communicator);
 void check_case(const CaseOptions& options, const Communicator& communicator);
 void partition_mesh(const PartitionOptions& options, const Communicator& communicator);

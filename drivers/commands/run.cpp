@@ -12,6 +12,8 @@
 #include "drivers/commands/commands.hpp"
 #include "drivers/commands/devices.hpp"
 #include "drivers/quantities.hpp"
+#include "drivers/report/page.hpp"
+#include "drivers/report/slices.hpp"
 #include "drivers/results/recorder.hpp"
 #include "drivers/results/summary.hpp"
 #include "drivers/simulation/interruption.hpp"
@@ -63,6 +65,8 @@ class Run {
     for (std::string line; std::getline(structure, line);) log::info("{}", line);
     if (!options_.restart) on_root(communicator_, [&] { clear_for_new_run(folder_); });
 
+    summary_.case_file = problem.definition.file;
+    summary_.settings = problem.definition.transcript.settings;
     summary_.device = device_->kind();
     summary_.device_name = device_->description();
     summary_.ranks = communicator_.size();
@@ -92,6 +96,7 @@ class Run {
     summarize(loop, simulation.grid().cell_count(), communicator_);
     summary_.status = loop.schedule().has_reached_end(loop.clock()) ? RunStatus::finished : RunStatus::stopped;
     summary_.stopped_by = is_interrupted() ? interruption_.cause() : "max_steps";
+    summary_.slices = report::write_slices(folder_, simulation.grid(), simulation.flow().fields(), communicator_);
   }
 
   void summarize(const TimeLoop& loop, GlobalIndex cells, const Communicator& ranks) {
@@ -101,14 +106,18 @@ class Run {
     summary_.kernels = tabulate_kernels(*device_, loop.timing(), cells, ranks);
   }
 
-  /// For the root. A history that someone has damaged does not make the run a failure.
+  /// For the root. A history or a profile that someone has damaged does not make the run a failure.
   void write_results() {
     try {
-      summary_.statistics = report::analyse_history(folder_).statistics;
+      const report::Analysis analysis = report::analyse_history(folder_);
+      summary_.statistics = analysis.statistics;
+      write_summary(folder_.summary(), summary_);
+      report::write_page(folder_, analysis);
+      log::info("The report is {}", report::page_file(folder_).string());
     } catch (const InputError& error) {
-      log::warning("no statistics: {}: {}", to_string(error.place()), error.what());
+      log::warning("no report is written: {}: {}", to_string(error.place()), error.what());
+      write_summary(folder_.summary(), summary_);
     }
-    write_summary(folder_.summary(), summary_);
   }
 
   /// Not collective. It throws nothing, so that the failure itself is what the user sees.

@@ -37,6 +37,7 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
   json["status"] = to_string(summary.status);
   if (summary.status == RunStatus::failed) json["error"] = summary.error;
   if (summary.status == RunStatus::stopped) json["stopped_by"] = summary.stopped_by;
+  json["case"] = summary.case_file.string();
   json["cells"] = summary.kernels.cells;
   json["steps"] = summary.clock.step;
   json["steps_taken"] = summary.kernels.steps;
@@ -58,6 +59,8 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
     json["statistics"][column.name] = statistics_entry(column);
   }
   json.update(to_json(summary.kernels));
+  for (const auto& [table, text] : summary.settings) json["settings"][table].push_back(text);
+  json["slices"] = summary.slices;
   replace_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 

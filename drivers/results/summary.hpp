@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct Summary {
   RunStatus status = RunStatus::failed;
   std::string error;
   std::string stopped_by;
+  std::filesystem::path case_file;
+  std::vector<Transcript::Setting> settings;
   DeviceKind device = DeviceKind::cpu;
   std::string device_name;
   int ranks = 1;
@@ -28,6 +31,7 @@ struct Summary {
   PressureWork pressure_work;
   Readings last;
   std::vector<report::ColumnStatistics> statistics;
+  nlohmann::ordered_json slices = nlohmann::ordered_json::array();  ///< From `write_slices`.
   KernelTable kernels;
 };
 

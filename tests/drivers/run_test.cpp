@@ -135,7 +135,8 @@ TEST_F(Channel, MovesEarlierResultsAsideButNotForACaseThatIsRefused) {
   EXPECT_EQ(read_last_grid(path("channel.out/previous-1"))->GetNumberOfCells(), 96);
   Words entries;
   for (const fs::path& entry : fs::directory_iterator(path("channel.out"))) entries.push_back(entry.filename());
-  EXPECT_THAT(entries, testing::UnorderedElementsAre("notes.txt", "previous-1", "history.csv", "summary.json"));
+  EXPECT_THAT(entries, testing::UnorderedElementsAre("notes.txt", "previous-1", "history.csv", "summary.json",
+                                                     "report.html", "slices"));
   EXPECT_THAT(read_text(path("channel.out/history.csv")), HasSubstr(",\"'=a,\"\"b\"\".u\","));
   EXPECT_TRUE(read_summary(path("channel.out")).at("final").contains("=a,\"b\".u"));
 }

@@ -1,0 +1,74 @@
+#include "drivers/report/plots.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+namespace eddyline::report {
+namespace {
+
+bool is_among(const std::string& name, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, name) > 0;
+}
+
+std::string title_for(const std::string& column) {
+  if (is_among(column, {"u", "v", "w"})) return "mean velocity";
+  if (is_among(column, {"uu", "vv", "ww"})) return "normal stresses";
+  if (is_among(column, {"uv", "uw", "vw"})) return "shear stresses";
+  if (is_among(column, {"viscous_dissipation", "subgrid_dissipation", "numerical_dissipation"})) return "energy budget";
+  return column;
+}
+
+void add_curve(const Column& abscissa, const Column& column, std::vector<Chart>& charts) {
+  const std::string title = title_for(column.name);
+  const auto found = std::ranges::find(charts, title, &Chart::title);
+  Chart& chart = found != charts.end() ? *found : charts.emplace_back(Chart{title, abscissa.name});
+  chart.curves.push_back({column.name, abscissa.numbers(), column.numbers()});
+}
+
+void add_total(Chart& budget) {
+  Curve total{"dissipation", budget.curves.front().x, std::vector<Real>(budget.curves.front().x.size())};
+  for (const Curve& part : budget.curves) std::ranges::transform(total.y, part.y, total.y.begin(), std::plus<>());
+  budget.curves.push_back(std::move(total));
+}
+
+/// Forces and probes come first, and the solver's own numbers last.
+Plots plot_history(const Analysis& analysis) {
+  std::vector<Chart> charts;
+  for (const Column& column : analysis.history.columns) {
+    if (!is_among(column.name, {"step", "time"})) add_curve(*analysis.history.find("time"), column, charts);
+  }
+  for (Chart& chart : charts) {
+    chart.has_abrupt_start = true;
+    if (chart.title == title_for("viscous_dissipation")) add_total(chart);
+    const auto found = std::ranges::find(analysis.statistics, chart.title, &ColumnStatistics::name);
+    if (found != analysis.statistics.end()) chart.statistics = *found;
+  }
+  std::ranges::stable_sort(charts, {}, [](const Chart& chart) {
+    if (chart.title.find('.') != std::string::npos) return 0;
+    return is_among(chart.title, {"dt", "divergence", "pressure_iterations", "backflow", "cells"}) ? 2 : 1;
+  });
+  return {"", std::move(charts)};
+}
+
+Plots plot_profile(const std::filesystem::path& file) {
+  const Table table = read_table(file);
+  Plots plots{file.stem().string()};
+  for (std::size_t i = 1; i < table.columns.size(); ++i) add_curve(table.columns[0], table.columns[i], plots.charts);
+  return plots;
+}
+
+}  // namespace
+
+std::vector<Plots> plot_results(const OutputFolder& folder, const Analysis& analysis) {
+  std::vector<Plots> plots{plot_history(analysis)};
+  const std::filesystem::path profiles = folder.path / "profiles";
+  if (!std::filesystem::is_directory(profiles)) return plots;
+  for (const std::filesystem::path& file :
+       std::set<std::filesystem::path>(std::filesystem::directory_iterator(profiles), {})) {
+    if (file.extension() == ".csv") plots.push_back(plot_profile(file));
+  }
+  return plots;
+}
+
+}  // namespace eddyline::report

@@ -1,0 +1,21 @@
+/// Which columns of a run's results share a chart.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "drivers/report/analysis.hpp"
+#include "drivers/report/chart.hpp"
+
+namespace eddyline::report {
+
+/// The charts of one file. Each curve is labelled with its column's name.
+struct Plots {
+  std::string profile;  ///< Its name; empty for the history.
+  std::vector<Chart> charts;
+};
+
+/// The history's, and then those of each file profiles/NAME.csv, by name. Throws `InputError`.
+std::vector<Plots> plot_results(const OutputFolder& folder, const Analysis& analysis);
+
+}  // namespace eddyline::report

@@ -1,0 +1,214 @@
+#include "drivers/report/raster.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "drivers/grids/forest_grid.hpp"
+#include "drivers/grids/mesh_grid.hpp"
+#include "drivers/report/round_step.hpp"
+
+namespace eddyline::report {
+namespace {
+
+/// Planes and pixels are moved by this share of a pixel, so that none lies in a face and round-off decides nothing.
+constexpr Real nudge = 1.234e-5;
+
+Real depth_of(const Plane& plane) {
+  return plane.position + nudge * (plane.right.to - plane.right.from) / plane.right.pixels;
+}
+
+/// Where one rank's cells are.
+struct Spread {
+  Bounds domain;
+  std::vector<Vec3> points;  ///< Each stands for as many cells as any other.
+  Real finest = Bounds::far;
+};
+
+Bounds bounds_of_leaf(const Forest& forest, const Leaf& leaf) {
+  Bounds bounds{{}, {}};
+  for (int axis = 0; axis < forest.dimension(); ++axis) {
+    const Real width = leaf_width * forest.cell_size(leaf.level)[axis];
+    bounds.lower[axis] = forest.box().lower[axis] + leaf.position[axis] * width;
+    bounds.upper[axis] = bounds.lower[axis] + width;
+  }
+  return bounds;
+}
+
+Spread spread_of(const BlockGrid& grid) {
+  const Forest& forest = grid.forest;
+  const Vec3 size = forest.cell_size(forest.finest_level());
+  Spread spread{
+      {forest.box().lower, forest.box().upper}, {}, *std::min_element(&size[0], &size[0] + forest.dimension())};
+  for (const Leaf& leaf : grid.own_leaves()) {
+    const auto [lower, upper] = bounds_of_leaf(forest, leaf);
+    spread.points.insert(spread.points.end(), {0.75 * lower + 0.25 * upper, 0.25 * lower + 0.75 * upper});
+  }
+  return spread;
+}
+
+Spread spread_of(const Subdomain& subdomain, const Communicator& communicator) {
+  const Mesh& mesh = subdomain.mesh;
+  Spread spread{bounds_of(subdomain, communicator)};
+  Real least_volume = Bounds::far;
+  spread.points.reserve(subdomain.cells.size());
+  for (const Index cell : subdomain.cells) {
+    spread.points.push_back(mesh.cell_centre[cell]);
+    least_volume = std::min(least_volume, mesh.cell_volume[cell]);
+  }
+  spread.finest = std::pow(least_volume, 1.0 / mesh.dimension);
+  return spread;
+}
+
+template <class Value>
+Vec3 mean_over(const Spread& spread, const Communicator& communicator, const Value& value) {
+  Vec3 sum{};
+  for (const Vec3& point : spread.points) sum += value(point);
+  communicator.sum(sum.component);
+  return sum / communicator.sum(static_cast<Real>(spread.points.size()));
+}
+
+/// A cell's section is a polygon, given by its edges in any order. Pixels inside have an odd number to their left.
+class Polygon {
+ public:
+  explicit Polygon(const Plane& plane) : plane_(plane) {}
+
+  /// Each two corners in turn are the ends of an edge.
+  void add_corner(const Vec3& x) { corners_.push_back({x[plane_.right.axis], x[plane_.up.axis]}); }
+
+  void fill_and_clear(Index row, std::vector<Span>& spans) {
+    const auto [lowest, highest] = std::ranges::minmax(corners_, {}, &Corner::up);
+    for (int line = plane_.up.first_from(lowest.up); line < plane_.up.first_from(highest.up); ++line) {
+      const Real up = plane_.up.centre_of(line);
+      crossings_.clear();
+      for (std::size_t i = 0; i < corners_.size(); i += 2) {
+        const auto [a, b] = std::ranges::minmax(corners_[i], corners_[i + 1], {}, &Corner::up);
+        if (a.up > up || b.up <= up) continue;
+        crossings_.push_back(plane_.right.first_from(std::lerp(a.right, b.right, (up - a.up) / (b.up - a.up))));
+      }
+      std::ranges::sort(crossings_);
+      for (std::size_t i = 0; i + 1 < crossings_.size(); i += 2) {
+        if (crossings_[i] < crossings_[i + 1]) spans.push_back({row, line, crossings_[i], crossings_[i + 1]});
+      }
+    }
+    corners_.clear();
+  }
+
+ private:
+  struct Corner {
+    Real right;
+    Real up;
+  };
+
+  const Plane& plane_;
+  std::vector<Corner> corners_;
+  std::vector<int> crossings_;
+};
+
+std::vector<Span> spans_in(const Subdomain& subdomain, const Plane& plane) {
+  const Mesh& mesh = subdomain.mesh;
+  const Real depth = depth_of(plane);
+  const auto height = [&](Index point) { return mesh.points[point][plane.normal] - depth; };
+  const auto is_below = [&](Index point) { return height(point) < 0; };
+  std::vector<Span> spans;
+  Polygon polygon(plane);
+  for (Index row = 0; row < subdomain.cell_count(); ++row) {
+    const Index cell = subdomain.cells[row];
+    const auto below = std::ranges::count_if(mesh.cell_points[cell], is_below);
+    if (mesh.dimension == 3 && (below == 0 || below == mesh.cell_points.length(cell))) continue;
+    for (const Index face : mesh.cell_faces[cell]) {
+      for (Index last = mesh.face_points[face].back(); const Index point : mesh.face_points[face]) {
+        if (mesh.dimension == 2) {
+          polygon.add_corner(mesh.points[point]);
+        } else if (is_below(last) != is_below(point)) {
+          const auto [a, b] = std::ranges::minmax(last, point, {}, height);
+          polygon.add_corner(mesh.points[a] + height(a) / (height(a) - height(b)) * (mesh.points[b] - mesh.points[a]));
+        }
+        last = point;
+      }
+    }
+    polygon.fill_and_clear(row, spans);
+  }
+  return spans;
+}
+
+std::vector<Span> spans_in(const BlockGrid& grid, const Plane& plane) {
+  constexpr std::array stride{1, leaf_width, leaf_width * leaf_width};
+  const Forest& forest = grid.forest;
+  std::vector<Span> spans;
+  for (Index place = 0; place < grid.part.leaf_count(); ++place) {
+    const Leaf& leaf = forest.leaves()[grid.part.leaves[place]];
+    const Vec3 size = forest.cell_size(leaf.level);
+    const Vec3 corner = bounds_of_leaf(forest, leaf).lower;
+    const Real layer =
+        forest.dimension() == 2 ? 0 : std::floor((depth_of(plane) - corner[plane.normal]) / size[plane.normal]);
+    if (layer < 0 || layer >= leaf_width) continue;
+    const Index first = place * forest.cells_per_leaf() + static_cast<int>(layer) * stride[plane.normal];
+    const auto pixel = [&](const Plane::Side& side, int i) {
+      return side.first_from(corner[side.axis] + i * size[side.axis]);
+    };
+    for (int j = 0; j < leaf_width; ++j) {
+      for (int i = 0; i < leaf_width; ++i) {
+        const Index row = first + i * stride[plane.right.axis] + j * stride[plane.up.axis];
+        Span span{row, pixel(plane.up, j), pixel(plane.right, i), pixel(plane.right, i + 1)};
+        for (; span.begin < span.end && span.line < pixel(plane.up, j + 1); ++span.line) spans.push_back(span);
+      }
+    }
+  }
+  return spans;
+}
+
+}  // namespace
+
+int Plane::Side::first_from(Real x) const {
+  return static_cast<int>(std::clamp<Real>(std::ceil((x - from) / (to - from) * pixels - 0.5 - nudge), 0, pixels));
+}
+
+Real Plane::Side::centre_of(int pixel) const { return from + (pixel + 0.5 + nudge) * (to - from) / pixels; }
+
+std::vector<Plane> choose_planes(const Grid& grid, const Communicator& communicator) {
+  const auto* forest = dynamic_cast<const ForestGrid*>(&grid);
+  const Spread spread = forest != nullptr ? spread_of(forest->blocks())
+                                          : spread_of(dynamic_cast<const MeshGrid&>(grid).subdomain(), communicator);
+  Vec3 centre = mean_over(spread, communicator, [](const Vec3& x) { return x; });
+  const Vec3 scatter = mean_over(spread, communicator, [&](const Vec3& x) {
+    return Vec3{std::abs(x[0] - centre[0]), std::abs(x[1] - centre[1]), std::abs(x[2] - centre[2])};
+  });
+  const Real finest = -communicator.max(-spread.finest);
+
+  std::array<Plane::Side, 3> sides;
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    const Real lower = spread.domain.lower[axis];
+    const Real upper = spread.domain.upper[axis];
+    // Evenly spread cells have a scatter of a quarter of their extent. Round numbers are the same on any ranks.
+    const Real reach = 3 * scatter[axis] > (upper - lower) / 4000 ? 3 * scatter[axis] : upper - lower;
+    const Real step = round_step(std::min(reach, upper - lower) / 23);
+    const auto rounded = [&](Real x) { return std::floor(x / step + 0.5 + nudge) * step; };
+    sides[axis] = {axis, std::max(lower, rounded(centre[axis] - reach)),
+                   std::min(upper, rounded(centre[axis] + reach))};
+    if (sides[axis].to - sides[axis].from > 0.71 * (upper - lower)) sides[axis] = {axis, lower, upper};
+    if (lower < rounded(centre[axis]) && rounded(centre[axis]) < upper) centre[axis] = rounded(centre[axis]);
+  }
+
+  std::vector<Plane> planes{{2, centre[2], sides[0], sides[1]}};
+  if (grid.dimension() == 3) {
+    planes.insert(planes.end(), {{1, centre[1], sides[0], sides[2]}, {0, centre[0], sides[1], sides[2]}});
+  }
+  for (Plane& plane : planes) {
+    const Real width = plane.right.to - plane.right.from;
+    const Real height = plane.up.to - plane.up.from;
+    const Real longest = std::max(width, height);
+    const Real pixel = std::max(std::clamp(finest / 4, longest / 1200, longest / 256), std::sqrt(width * height / 5e5));
+    plane.right.pixels = std::max(1, static_cast<int>(std::lround(width / pixel)));
+    plane.up.pixels = std::max(1, static_cast<int>(std::lround(height / pixel)));
+  }
+  return planes;
+}
+
+std::vector<Span> spans_of(const Grid& grid, const Plane& plane) {
+  const auto* forest = dynamic_cast<const ForestGrid*>(&grid);
+  return forest != nullptr ? spans_in(forest->blocks(), plane)
+                           : spans_in(dynamic_cast<const MeshGrid&>(grid).subdomain(), plane);
+}
+
+}  // namespace eddyline::report

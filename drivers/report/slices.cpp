@@ -1,0 +1,116 @@
+#include "drivers/report/slices.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "drivers/report/picture.hpp"
+#include "drivers/report/raster.hpp"
+#include "drivers/results/files.hpp"
+#include "drivers/together.hpp"
+
+namespace eddyline::report {
+namespace {
+
+struct Quantity {
+  const char* name;
+  Colours colours;
+  Real outliers;  ///< The share of the values at each end of the scale that may lie beyond it.
+};
+
+constexpr std::array<Quantity, 5> quantities{{{"liquid", Colours::rising, 0},
+                                              {"speed", Colours::rising, 0.001},
+                                              {"pressure", Colours::rising, 0.004},
+                                              {"Q", Colours::diverging, 0.02},
+                                              {"eddy_viscosity", Colours::rising, 0.004}}};
+
+struct Sample {
+  Span span;
+  std::array<Real, quantities.size()> values;
+};
+
+/// On the root, those of all ranks.
+std::vector<Sample> gather_samples(const std::vector<Span>& spans, const FlowFields& fields,
+                                   const Communicator& communicator) {
+  Ragged<Sample> outgoing;
+  for (const Span& span : spans) {
+    const auto at = [&](const std::vector<Real>& field, Real absent = 0) {
+      return field.empty() ? absent : field[span.row];
+    };
+    if (at(fields.fluid_share, 1) < 0.5) continue;
+    outgoing.values.push_back({span,
+                               {at(fields.liquid), norm(fields.velocity[span.row]), at(fields.pressure),
+                                at(fields.q_criterion), at(fields.eddy_viscosity)}});
+  }
+  for (int rank = 0; rank < communicator.size(); ++rank) outgoing.close_list();
+  return communicator.all_to_all(outgoing).values;
+}
+
+std::pair<Real, Real> scale_of(const std::vector<Sample>& samples, std::size_t quantity) {
+  std::vector<Real> values(samples.size());
+  std::ranges::transform(samples, values.begin(), [&](const Sample& sample) { return sample.values[quantity]; });
+  const auto nth = [&](std::size_t n) {
+    std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(n));
+    return values[n];
+  };
+  const auto skipped = static_cast<std::size_t>(quantities[quantity].outliers * static_cast<Real>(values.size()));
+  const Real low = nth(skipped);
+  const Real high = nth(values.size() - 1 - skipped);
+  if (quantities[quantity].colours == Colours::rising) return {low, high};
+  return {-std::max(-low, high), std::max(-low, high)};
+}
+
+/// A field that is zero all over the plane gets no picture, except for the speed.
+nlohmann::ordered_json write_pictures(const OutputFolder& folder, const Plane& plane,
+                                      const std::vector<Sample>& samples) {
+  auto pictures = nlohmann::ordered_json::array();
+  for (std::size_t i = 0; i < quantities.size(); ++i) {
+    const Quantity& quantity = quantities[i];
+    const auto [low, high] = scale_of(samples, i);
+    if (low == 0 && high == 0 && quantity.name != std::string_view("speed")) continue;
+    Picture picture{plane.right.pixels, plane.up.pixels, quantity.colours};
+    picture.shades.resize(Offset{picture.width} * picture.height, Picture::no_fluid);
+    for (const auto& [span, values] : samples) {
+      const auto line = picture.shades.begin() + Offset{picture.height - 1 - span.line} * picture.width;
+      std::fill(line + span.begin, line + span.end, shade_of(values[i], low, high));
+    }
+    const std::string file = fmt::format("{}-{}.png", "xyz"[plane.normal], quantity.name);
+    replace_file(slice_folder(folder) / file, to_png(picture));
+    pictures.push_back({{"field", quantity.name},
+                        {"file", file},
+                        {"low", low},
+                        {"high", high},
+                        {"diverging", quantity.colours == Colours::diverging}});
+  }
+  return pictures;
+}
+
+}  // namespace
+
+nlohmann::ordered_json write_slices(const OutputFolder& folder, const Grid& grid, const FlowFields& fields,
+                                    const Communicator& communicator) {
+  const auto describe = [](const Plane::Side& side) {
+    return nlohmann::ordered_json{{"axis", std::string(1, "xyz"[side.axis])}, {"from", side.from}, {"to", side.to}};
+  };
+  auto slices = nlohmann::ordered_json::array();
+  for (const Plane& plane : choose_planes(grid, communicator)) {
+    const std::vector<Sample> samples = gather_samples(spans_of(grid, plane), fields, communicator);
+    on_root(communicator, [&] {
+      if (samples.empty()) return;
+      std::filesystem::create_directories(slice_folder(folder));
+      nlohmann::ordered_json& slice = slices.emplace_back();
+      if (grid.dimension() == 3) {
+        slice["normal"] = std::string(1, "xyz"[plane.normal]);
+        slice["position"] = plane.position;
+      }
+      slice["right"] = describe(plane.right);
+      slice["up"] = describe(plane.up);
+      slice["pictures"] = write_pictures(folder, plane, samples);
+    });
+  }
+  return slices;
+}
+
+}  // namespace eddyline::report
