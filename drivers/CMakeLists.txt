@@ -6,6 +6,9 @@ eddyline_layer(drivers EXCLUDE main.cpp ${api_sources}
   PRIVATE tomlplusplus::tomlplusplus muparser::muparser HDF5::HDF5 MPI::MPI_CXX eddyline::vtk Eigen3::Eigen
           PNG::PNG ${CMAKE_DL_LIBS})
 
+include(${PROJECT_SOURCE_DIR}/cmake/Examples.cmake)
+eddyline_embed_examples(eddyline_drivers)
+
 add_executable(eddyline main.cpp)
 eddyline_compile_options(eddyline)
 target_link_libraries(eddyline PRIVATE eddyline::drivers CLI11::CLI11)

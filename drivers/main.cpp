@@ -54,6 +54,14 @@ CLI::Option* add_optional(CLI::App& command, const char* name, const char* type,
       ->type_name(type);
 }
 
+CLI::App* add_init(CLI::App& app, InitOptions& options) {
+  CLI::App* command = app.add_subcommand("init", "Copy a commented example to start from");
+  command->add_option("EXAMPLE", options.example, "Without one, they are listed")->type_name("");
+  command->add_option("--output", options.output, "The folder for its files; by default the working folder")
+      ->type_name("DIR");
+  return command;
+}
+
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::App* command = app.add_subcommand("run", "Run a case");
   add_case(*command, options.input);
@@ -183,6 +191,7 @@ bool parse(CLI::App& app, int argc, char** argv, const Communicator& communicato
 
 void carry_out(int argc, char** argv) {
   HaloMode halo_mode;
+  InitOptions init;
   RunOptions run;
   ReportOptions report;
   EstimateOptions estimate;
@@ -196,6 +205,7 @@ void carry_out(int argc, char** argv) {
   CLI::App app("Large-eddy simulation on CPUs and GPUs. For several ranks: mpirun -n N eddyline ...", "eddyline");
   app.set_version_flag("--version", "eddyline " EDDYLINE_VERSION);
   app.require_subcommand(1);
+  const CLI::App* init_command = add_init(app, init);
   CLI::App* run_command = add_run(app, run);
   const CLI::App* report_command = add_report(app, report);
   const CLI::App* check_command = add_check(app, check);
@@ -208,6 +218,7 @@ void carry_out(int argc, char** argv) {
   if (!parse(app, argc, argv, Communicator::world())) return;
 
   const Communicator world = Communicator::world().with(halo_mode);
+  if (init_command->parsed()) init_example(init, world);
   if (run_command->parsed()) run_case(run, world);
   if (report_command->parsed()) report_results(report, world);
   if (check_command->parsed()) check_case(check, world);

@@ -14,6 +14,11 @@ struct CaseOptions {
   std::vector<std::string> overrides;  ///< Each is "KEY=VALUE".
 };
 
+struct InitOptions {
+  std::string example;  ///< Empty to list them.
+  std::string output;   ///< Empty for the working folder.
+};
+
 struct RunOptions {
   CaseOptions input;
   std::string device = "auto";
@@ -58,6 +63,7 @@ struct SolveOptions {
   bool json = false;
 };
 
+void init_example(const InitOptions& options, const Communicator& communicator);
 void run_case(const RunOptions& options, const Communicator& communicator);
 void report_results(const ReportOptions& options, const Communicator& communicator);
 void estimate_case(const EstimateOptions& options, const Communicator& communicator);
