@@ -1,6 +1,7 @@
 #include "discretization/blocks/block_flow.hpp"
 
 #include "discretization/blocks/block_operators.hpp"
+#include "discretization/blocks/les/leaf_terms.hpp"
 #include "discretization/blocks/poisson/block_solver.hpp"
 #include "discretization/blocks/transport.hpp"
 #include "discretization/blocks/two_phase/two_phase_flow.hpp"
@@ -17,12 +18,15 @@ class OnePhaseOperators final : public BlockOperators<D> {
       : BlockOperators<D>(std::move(made), settings.viscosity, settings.force, probes),
         transport_(this->geometry(), this->boundaries(), this->force(), settings),
         solver_(make_block_solver(this->stencil(), this->geometry().pressure_system(), coefficients(),
-                                  settings.pressure_solver)) {}
+                                  settings.pressure_solver)) {
+    if (needs_face_terms(settings))
+      this->set_face_terms(make_face_terms<D>(this->geometry(), transport_, *this, settings));
+  }
 
   LinearSolver& pressure_solver() override { return *solver_; }
 
-  void update_viscosity(FieldView<Real> u) override { transport_.update_viscosity(u); }
-  void evaluate(const Stage& stage) override { transport_.evaluate(stage); }
+  void update_viscosity(FieldView<Real> u) override { this->template renew_viscosity<D>(transport_, u); }
+  void evaluate(const Stage& stage) override { this->template evaluate_with<D>(transport_, stage); }
 
   void map_to_faces(Real a, FieldView<Real> u, BoundaryValues values, Real b, View<Real> f) override {
     this->boundaries().template mirror_velocity<D>(values, Backflow::extrapolated, u);

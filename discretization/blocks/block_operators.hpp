@@ -41,6 +41,12 @@ class BlockOperators : public SharedOperators {
     for (Index row = 0; row < stencil().rows().end; ++row) fields.fluid_share.push_back(fluid_share(row));
   }
 
+  ProbeGrid probe_grid() const override { return geometry_->probe_grid(); }
+  void renew_ghosts(FieldView<Real> field) override { stencil().run(field, Crossing::slope, {}, {}, Axpy<Real>{}); }
+
+  Real volume_of(Index row) const override {
+    return geometry_->topology().cell_volume(geometry_->topology().level_of(row));
+  }
   CellLabel label_of(Index row) const override {
     const LeafTopology& topology = geometry_->topology();
     const Index cell = topology.cell_of_row(row);

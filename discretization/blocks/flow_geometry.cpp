@@ -74,6 +74,27 @@ BlockSystem FlowGeometry::pressure_system() const {
   return system;
 }
 
+void FlowGeometry::find_samples(BoundaryFace& face) const {
+  const LeafShape shape = topology_.shape();
+  const Vec3 size = topology_.cell_size(topology_.level_of(face.cell));
+  Real reach = 0;
+  for (int axis = 0; axis < shape.dimension; ++axis) reach += std::abs(face.normal[axis]) * size[axis] / 2;
+  // A cut cell's velocity is that halfway through its fluid.
+  const auto distance_of = [&](Real centre) { return std::max(centre, (centre + reach) / 2); };
+  const Real centre = dot(face.centre - grid_.forest.cell_centre(topology_.cell_of_row(face.cell)), face.normal);
+  face.distance = distance_of(centre);
+  face.outer = {face.cell, face.distance};
+  for (int side = 0; side < shape.sides(); ++side) {
+    const int axis = axis_of(side);
+    const bool leaves_leaf = shape.place_of(face.cell)[axis] == shape.end_at(side);
+    if (leaves_leaf && topology_.kind_beyond(face.cell / shape.cells(), side) == Kind::outside) continue;
+    const Real distance = distance_of(centre - outward(side) * face.normal[axis] * size[axis]);
+    if (cuts_.apertures.at(face.cell, side) == 0 || distance <= (1 + 1e-6) * face.outer.distance) continue;
+    const Index beside = face.cell + (is_upper(side) ? 1 : -1) * shape.stride(axis);
+    face.outer = {leaves_leaf ? stencil_.behind(face.cell, side) : beside, distance};
+  }
+}
+
 Boundaries FlowGeometry::make_boundaries(Real viscosity) const {
   const LeafShape shape = topology_.shape();
   std::vector<BoundaryFace> faces;
@@ -90,7 +111,7 @@ Boundaries FlowGeometry::make_boundaries(Real viscosity) const {
                      .centre = face_centre(row, side),
                      .normal = as<Real>(direction_of(side)),
                      .area = area,
-                     .conductance = viscosity * area / depth,
+                     .a = area / depth,
                      .inverse_depth = aperture / depth});
   });
   for (std::size_t link = 0; const WallLink& wall : cuts_.walls) {
@@ -100,10 +121,13 @@ Boundaries FlowGeometry::make_boundaries(Real viscosity) const {
                      .centre = grid_.forest.cell_centre(topology_.cell_of_row(wall.row)) + wall.point,
                      .normal = wall.normal,
                      .area = wall.area,
-                     .conductance = viscosity * wall.conductance / 2,
-                     .inverse_depth = wall.area / topology_.cell_volume(topology_.level_of(wall.row))});
+                     .a = wall.conductance / 2,
+                     .inverse_depth = wall.area / topology_.cell_volume(topology_.level_of(wall.row)),
+                     .cuts_cell = true});
   }
-  return {stencil_.device(), stencil_.communicator(), shape.dimension, grid_.boundary_names, conditions_, faces};
+  for (BoundaryFace& face : faces) find_samples(face);
+  return {stencil_.device(), stencil_.communicator(), shape.dimension, grid_.boundary_names, conditions_, faces,
+          viscosity};
 }
 
 BodyForce FlowGeometry::make_force(const VectorFunction& function) const {
@@ -115,12 +139,16 @@ BodyForce FlowGeometry::make_force(const VectorFunction& function) const {
 }
 
 Probes FlowGeometry::make_probes(const std::vector<Vec3>& points) const {
+  return {stencil_.device(), stencil_.communicator(), probe_grid(), points};
+}
+
+ProbeGrid FlowGeometry::probe_grid() const {
   const Forest& forest = grid_.forest;
   ProbeGrid grid{.dimension = forest.dimension()};
-  const auto is_fluid = [&](const Vec3& centre) {
+  const auto is_fluid = [this](const Vec3& centre) {
     return std::ranges::none_of(grid_.solids, [&](const NamedSolid& solid) { return contains(*solid.shape, centre); });
   };
-  grid.locate = [&](const Vec3& point) {
+  grid.locate = [this, is_fluid](const Vec3& point) {
     const std::optional<FoundBlockCell> found = find_cell(grid_, point, stencil_.communicator());
     return found ? ProbeGrid::Step{found->number, found->centre - point, is_fluid(found->centre)} : ProbeGrid::Step{};
   };
@@ -129,7 +157,7 @@ Probes FlowGeometry::make_probes(const std::vector<Vec3>& points) const {
     if (position == no_index) return no_index;
     return position * forest.cells_per_leaf() + static_cast<Index>(cell % forest.cells_per_leaf());
   };
-  grid.neighbours = [&](Index row) {
+  grid.neighbours = [this, &forest, is_fluid](Index row) {
     const Index cell = topology_.cell_of_row(row);
     std::vector<ProbeGrid::Step> steps;
     for (int side = 0; side < 2 * forest.dimension(); ++side) {
@@ -141,7 +169,7 @@ Probes FlowGeometry::make_probes(const std::vector<Vec3>& points) const {
     }
     return steps;
   };
-  return {stencil_.device(), stencil_.communicator(), grid, points};
+  return grid;
 }
 
 }  // namespace eddyline::blocks

@@ -36,8 +36,12 @@ class FlowGeometry {
   Boundaries make_boundaries(Real viscosity) const;
   BodyForce make_force(const VectorFunction& function) const;
   Probes make_probes(const std::vector<Vec3>& points) const;
+  /// Not collective. It must not outlive the geometry.
+  ProbeGrid probe_grid() const;
 
  private:
+  /// Sets a face's `distance` and `outer`.
+  void find_samples(BoundaryFace& face) const;
   Vec3 face_centre(Index row, int side) const;
   bool is_outflow(Index row, int side) const;
 

@@ -124,7 +124,7 @@ struct Momentum {
   LeavesView<D> leaves;
   CoefficientView<Real> apertures;
   ViscosityView<D> viscosity;
-  VectorView<const float, D> source;  ///< Left out without a model.
+  VectorView<const float, D> source;  ///< May be left out.
   StageUpdate<D> update;
 
   Cost cost_per_row() const {

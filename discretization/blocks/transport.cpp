@@ -17,9 +17,8 @@ Transport<D>::Transport(FlowGeometry& geometry, const Boundaries& boundaries, co
       model_(model_of(settings)),
       weights_(stencil_.device(), geometry.viscous_weights()),
       walls_(geometry, settings.viscosity) {
-  if (!has_model()) return;
-  tensors_ = new_tensors();
-  source_ = {stencil_.device(), geometry.layout().cells, D};
+  if (has_model()) tensors_ = new_tensors();
+  if (has_model() || settings.upwind > 0) source_ = {stencil_.device(), geometry.layout().cells, D};
 }
 
 template <int D>
@@ -49,10 +48,7 @@ template void find_velocity_gradient<3>(FlowGeometry&, const WallLinks&, const A
                                         Field<float>&);
 
 template <int D>
-void Transport<D>::update_viscosity(FieldView<Real> u) {
-  boundaries_.mirror_velocity<D>(BoundaryValues::given, Backflow::extrapolated, u);
-  if (!has_model()) return;
-  find_velocity_gradient<D>(geometry_, walls_, model_, u, tensors_);
+void Transport<D>::update_stress() {
   const View<float> eddy_viscosity = tensors_.view().component(D * D);
   boundaries_.mirror_to_zero(eddy_viscosity);
   stencil_.run(
@@ -62,7 +58,6 @@ void Transport<D>::update_viscosity(FieldView<Real> u) {
 
 template <int D>
 void Transport<D>::evaluate(const Stage& stage) {
-  boundaries_.mirror_velocity<D>(BoundaryValues::given, Backflow::at_rest, stage.u);
   with_flux_kind(stage, [&](auto flux) {
     stencil_.run(
         stage.u, Crossing::neighbour,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "discretization/blocks/wall_links.hpp"
+#include "discretization/les/face_terms.hpp"
 
 namespace eddyline::blocks {
 
@@ -10,13 +11,19 @@ template <int D>
 void find_velocity_gradient(FlowGeometry& geometry, const WallLinks& walls, const AnyEddyViscosity& model,
                             FieldView<Real> u, Field<float>& tensors);
 
-/// Its operations are those of `Operators`.
+/// Its operations are those of `Operators`. The ghosts of u at the boundaries must be set.
 template <int D>
 class Transport {
  public:
   Transport(FlowGeometry& geometry, const Boundaries& boundaries, const BodyForce& force, const FlowSettings& settings);
 
-  void update_viscosity(FieldView<Real> u);
+  /// Whether there is a need for the next two calls.
+  bool has_stress() const { return has_model(); }
+  void update_gradient(FieldView<Real> u) { find_velocity_gradient<D>(geometry_, walls_, model_, u, tensors_); }
+  void update_stress();
+  StressFields<float> stress() { return {tensors_.view(), source_.view(), has_stress()}; }
+  CoefficientView<float> weights() const { return weights_.view(); }
+
   void evaluate(const Stage& stage);
   FastestRates fastest_rates(View<const Real> f, RateWeights weights, FieldView<Real> rates);
   void derive_fields(FieldView<Real> u, FlowFields& fields);
@@ -35,7 +42,7 @@ class Transport {
   DeviceCoefficients<float> weights_;
   WallLinks walls_;
   Field<float> tensors_;  ///< With a model: the velocity gradient, and then the eddy viscosity.
-  Field<float> source_;   ///< With a model.
+  Field<float> source_;   ///< With a model or upwinding.
 };
 
 extern template class Transport<2>;

@@ -18,9 +18,12 @@ class BodyForce {
 
   void set_time(Real time);
 
-  Vec3 uniform() const { return function_.varies_in_space ? Vec3{} : forces_.front(); }
+  /// Adds a uniform force to the given one, in the place of the last.
+  void set_drive(const Vec3& drive) { drive_ = drive; }
+
+  Vec3 uniform() const { return function_.varies_in_space ? drive_ : drive_ + forces_.front(); }
   FieldView<const Real> field() const { return field_.view(); }
-  Real largest() const { return largest_; }
+  Real largest() const { return largest_ + norm(drive_); }
   /// sqrt(|force| / width), for the largest force at a later time, less the baseline, and the narrowest cell.
   Real driving_rate(Real later, Baseline baseline) const;
 
@@ -37,6 +40,7 @@ class BodyForce {
   std::vector<Vec3> forces_;
   Field<Real> field_;
   Real largest_ = 0;
+  Vec3 drive_{};
 };
 
 }  // namespace eddyline

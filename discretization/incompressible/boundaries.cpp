@@ -20,9 +20,11 @@ bool has_velocity(const BoundaryCondition& condition) {
 }  // namespace
 
 Boundaries::Boundaries(Device& device, const Communicator& communicator, int dimension, std::vector<std::string> names,
-                       std::vector<BoundaryCondition> conditions, const std::vector<BoundaryFace>& faces)
+                       std::vector<BoundaryCondition> conditions, const std::vector<BoundaryFace>& faces,
+                       Real viscosity)
     : device_(device),
       communicator_(communicator),
+      viscosity_(viscosity),
       names_(std::move(names)),
       conditions_(std::move(conditions)),
       faces_(group_by(faces, static_cast<Index>(conditions_.size()), std::mem_fn(&BoundaryFace::boundary))),
@@ -40,11 +42,18 @@ Boundaries::Boundaries(Device& device, const Communicator& communicator, int dim
   flux_ = {device, column(&BoundaryFace::flux)};
   type_ = {device, column(type_of)};
   area_ = {device, column(&BoundaryFace::area)};
-  conductance_ = {device, column(&BoundaryFace::conductance)};
+  conductance_ = {device, column([&](const BoundaryFace& face) { return viscosity * face.a; })};
   upload_vectors(column(&BoundaryFace::normal), normal_);
 
   for (const BoundaryFace& face : faces) outflow_area_ += type_of(face) == BoundaryType::outflow ? face.area : 0;
   outflow_area_ = communicator.sum(outflow_area_);
+
+  for (Index boundary = 0; boundary < std::ssize(conditions_); ++boundary) {
+    if (!conditions_[boundary].options.fluctuation) continue;
+    inflows_.emplace_back(device, communicator, dimension, names_[boundary], conditions_[boundary], faces_[boundary],
+                          faces_of(boundary).begin);
+  }
+  if (!inflows_.empty()) smooth_ = {device, std::ssize(faces), dimension};
 }
 
 Range Boundaries::faces_of(Index boundary) const {
@@ -56,10 +65,16 @@ bool Boundaries::varies_in_time() const {
 }
 
 void Boundaries::set_time(Real time) {
-  if (time_ && (time_ == time || !varies_in_time())) return;
-  velocities_ = velocities_at(time);
+  if (time_ == time) return;
+  if (!time_ || varies_in_time()) evaluate_all(time);
   time_ = time;
+  for (const SyntheticInflow& inflow : inflows_) inflow.add(time, smooth_.view(), given_.view());
+}
+
+void Boundaries::evaluate_all(Real time) {
+  velocities_ = velocities_at(time);
   upload_vectors(velocities_, given_);
+  upload_vectors(velocities_, smooth_);
 
   std::array<Real, 3> totals{};
   auto& [flow, speed, unsound_boundary] = totals;
@@ -122,6 +137,12 @@ Real Boundaries::backflow(View<const Real> f) const {
   if (outflow_area_ == 0) return 0;
   const BackflowArea kernel{view(), area_.view(), flux_.view(), f};
   return reduce(device_, all(), kernel).sum(0) / outflow_area_;
+}
+
+Real Boundaries::inflow_work(View<const Real> p, Real earlier_share, View<Real> earlier) const {
+  if (given_flow_ == 0) return 0;
+  const InflowWork kernel{view(), normal_.view(), area_.view(), given_.view(), p, earlier_share, earlier};
+  return reduce(device_, all(), kernel).sum(0);
 }
 
 Vec3 Boundaries::force_on(Index boundary, FieldView<const Real> u, View<const Real> p,

@@ -6,33 +6,27 @@
 #include <vector>
 
 #include "core/device/launch.hpp"
-#include "discretization/incompressible/boundary_kernels.hpp"
+#include "discretization/incompressible/boundary_face.hpp"
 #include "discretization/incompressible/operators.hpp"
+#include "discretization/les/synthetic_inflow.hpp"
 
 namespace eddyline {
-
-struct BoundaryFace {
-  Index boundary = 0;
-  Index cell = 0;   ///< In the rank's vectors.
-  Index ghost = 0;  ///< Likewise.
-  FluxSlot flux;    ///< Only an outflow needs it.
-  Vec3 centre{};
-  Vec3 normal{};  ///< Out of the fluid.
-  Real area = 0;
-  Real conductance = 0;    ///< The viscous force on the cell is this times u_ghost - u.
-  Real inverse_depth = 0;  ///< The area over the cell's volume.
-};
 
 class Boundaries {
  public:
   /// `faces` are this rank's. Collective, like `set_time` and the sums.
   Boundaries(Device& device, const Communicator& communicator, int dimension, std::vector<std::string> names,
-             std::vector<BoundaryCondition> conditions, const std::vector<BoundaryFace>& faces);
+             std::vector<BoundaryCondition> conditions, const std::vector<BoundaryFace>& faces, Real viscosity);
 
+  Device& device() const { return device_; }
+  Real viscosity() const { return viscosity_; }
+  const std::vector<std::string>& names() const { return names_; }
   const std::vector<BoundaryCondition>& conditions() const { return conditions_; }
 
   const std::vector<BoundaryFace>& faces() const { return faces_.values; }
-  /// For each of them.
+  Range faces_of(Index boundary) const;
+  Range all() const { return {0, static_cast<Index>(cell_.size())}; }
+  /// For each face.
   FieldView<const Real> given_velocities() const { return given_.view(); }
 
   /// Evaluates the given velocities. A wall's loses its normal part.
@@ -52,6 +46,8 @@ class Boundaries {
   void mirror_to_zero(View<T> x) const {
     launch(device_, all(), MirrorScalar<T>{view(), -1, -1, x});
   }
+  /// Each face but an outflow's has this value, and an outflow has its cell's.
+  void mirror_to_value(Real value, View<Real> x) const { launch(device_, all(), MirrorToValue{view(), value, x}); }
   template <class T>
   void mirror_evenly(View<T> x) const {
     launch(device_, all(), MirrorScalar<T>{view(), 1, 1, x});
@@ -59,13 +55,14 @@ class Boundaries {
 
   /// This rank's parts. If a cell's `fluidity` is given, it divides the conductance.
   Real backflow(View<const Real> f) const;
+  /// The sum of p S . u over the inflows, with u as the mean of the given one and `earlier`, which then becomes that.
+  Real inflow_work(View<const Real> p, Real earlier_share, View<Real> earlier) const;
   Vec3 force_on(Index boundary, FieldView<const Real> u, View<const Real> p, View<const float> fluidity = {}) const;
 
  private:
   BoundaryView view() const { return {cell_.view(), ghost_.view(), type_.view()}; }
-  Range faces_of(Index boundary) const;
-  Range all() const { return {0, static_cast<Index>(cell_.size())}; }
   bool varies_in_time() const;
+  void evaluate_all(Real time);
   Real rate_of(const std::vector<Vec3>& velocities) const;
   /// `velocities_`, with those evaluated anew that have changed by `time`.
   std::vector<Vec3> velocities_at(Real time) const;
@@ -73,6 +70,7 @@ class Boundaries {
 
   Device& device_;
   Communicator communicator_;
+  Real viscosity_;
   std::vector<std::string> names_;
   std::vector<BoundaryCondition> conditions_;
   Ragged<BoundaryFace> faces_;  ///< By boundary.
@@ -84,7 +82,9 @@ class Boundaries {
   Array<Real> conductance_;
   Field<Real> normal_;
   Field<Real> given_;
-  std::vector<Vec3> velocities_;  ///< `given_`, on the host.
+  std::vector<Vec3> velocities_;  ///< `given_` without its fluctuations, on the host.
+  std::vector<SyntheticInflow> inflows_;
+  Field<Real> smooth_;  ///< `velocities_`, if there are such inflows.
   std::optional<Real> time_;
   Real outflow_area_ = 0;
   Real given_flow_ = 0;

@@ -7,6 +7,19 @@
 
 namespace eddyline {
 
+/// For kernels that are too short to be worth compiling for each dimension. In 2D the third component is zero.
+HOST_DEVICE Vec3 load_vector(FieldView<const Real> field, Index at) {
+  Vec3 vector{};
+  UNROLL for (int i = 0; i < 3; ++i) vector[i] = i < field.components ? field.component(i)[at] : 0;
+  return vector;
+}
+
+HOST_DEVICE void store_vector(const Vec3& vector, Index at, FieldView<Real> field) {
+  UNROLL for (int i = 0; i < 3; ++i) {
+    if (i < field.components) field.component(i).store(at, vector[i]);
+  }
+}
+
 struct BoundaryView {
   View<const Index> cell;
   View<const Index> ghost;
@@ -64,6 +77,44 @@ struct MirrorScalar {
   HOST_DEVICE void operator()(Index face) const {
     const T sign = faces.type[face] == BoundaryType::outflow ? outflow_sign : other_sign;
     x.store(faces.ghost[face], sign * x[faces.cell[face]]);
+  }
+};
+
+struct MirrorToValue {
+  static constexpr std::string_view name = "mirror_scalar";
+  static constexpr Family family = Family::axpy;
+  BoundaryView faces;
+  Real value;
+  View<Real> x;
+
+  static Cost cost_per_row() { return {.bytes = 12 + 2 * sizeof(Real), .flops = 2}; }
+
+  HOST_DEVICE void operator()(Index face) const {
+    const Real inner = x[faces.cell[face]];
+    x.store(faces.ghost[face], faces.type[face] == BoundaryType::outflow ? inner : 2 * value - inner);
+  }
+};
+
+/// See `Boundaries::inflow_work`.
+struct InflowWork {
+  static constexpr std::string_view name = "inflow_work";
+  static constexpr Family family = Family::dot;
+  using Result = Totals<1>;
+  BoundaryView faces;
+  FieldView<const Real> normal;
+  View<const Real> area;
+  FieldView<const Real> given;
+  View<const Real> p;
+  Real earlier_share;
+  View<Real> earlier;
+
+  static Cost cost_per_row() { return {.bytes = sizeof(BoundaryType), .flops = 1}; }
+
+  HOST_DEVICE void operator()(Index face, Result& totals) const {
+    if (faces.type[face] != BoundaryType::inflow) return;
+    const Real flux = area[face] * dot(load_vector(normal, face), load_vector(given, face));
+    totals.add(0, p[faces.cell[face]] * (flux + earlier_share * (earlier[face] - flux)));
+    earlier.store(face, flux);
   }
 };
 

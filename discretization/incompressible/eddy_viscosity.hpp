@@ -80,6 +80,7 @@ inline AnyEddyViscosity model_of(const FlowSettings& settings) {
     case EddyModel::wale: return Wale{c};
     case EddyModel::smagorinsky: return Smagorinsky{c};
     case EddyModel::vreman: return Vreman{c};
+    case EddyModel::dynamic: return Smagorinsky{1};  // `FaceTerms` then finds the constant of each cell.
     case EddyModel::none: break;
   }
   return Laminar{};

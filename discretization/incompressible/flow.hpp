@@ -5,12 +5,14 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/device/device.hpp"
 #include "core/parallel/communicator.hpp"
 #include "discretization/incompressible/cell_label.hpp"
 #include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/incompressible/observation.hpp"
 #include "discretization/incompressible/snapshot.hpp"
 #include "meshes/shares/subdomain.hpp"
 
@@ -46,29 +48,11 @@ struct LimitingCell {
   Real convection_share = 0;  ///< Of 1 / dt; diffusion makes the rest.
 };
 
-struct ProbeValue {
-  Vec3 velocity{};
-  Real pressure = 0;
-};
-
-/// Integrals over what one phase fills.
-struct PhaseIntegrals {
-  Real volume = 0;
-  Vec3 position{};
-  Vec3 velocity{};
-};
-
-struct PhaseObservation {
-  PhaseIntegrals liquid;
-  PhaseIntegrals gas;
-  Real interface_area = 0;
-};
-
-/// With two phases, pressures are in Pa, and forces are over the liquid's density.
-struct Observation {
-  std::vector<Vec3> forces;        ///< Of the fluid on some boundaries, per unit density.
-  std::vector<ProbeValue> probes;  ///< At the points that the flow was made with.
-  std::optional<PhaseObservation> phases;
+/// An array of results, with the components of each cell or face in turn.
+struct NamedField {
+  std::string name;
+  int components = 1;
+  std::vector<Real> values;
 };
 
 /// Values for this rank's cells, in the order of `Subdomain::cells`.
@@ -76,10 +60,31 @@ struct FlowFields {
   std::vector<Vec3> velocity;
   std::vector<Real> pressure;
   std::vector<Real> eddy_viscosity;
-  std::vector<Real> q_criterion;  ///< (|rotation|^2 - |strain|^2) / 2, in 1/s^2.
-  std::vector<Real> fluid_share;  ///< Of each cell's volume. Empty if there are no solids.
-  std::vector<Real> liquid;       ///< Its fraction. Empty with one phase.
-  Ragged<Vec3> interface;         ///< A polygon, or in 2D a line, for each cell with both phases.
+  std::vector<Real> q_criterion;   ///< (|rotation|^2 - |strain|^2) / 2, in 1/s^2.
+  std::vector<Real> fluid_share;   ///< Of each cell's volume. Empty if there are no solids.
+  std::vector<Real> liquid;        ///< Its fraction. Empty with one phase.
+  Ragged<Vec3> interface;          ///< A polygon, or in 2D a line, for each cell with both phases.
+  std::vector<NamedField> others;  ///< The scalar and the statistics. All ranks have the same names.
+};
+
+/// Values on this rank's faces of walls.
+struct WallFields {
+  struct Face {
+    Index boundary = 0;
+    Index row = 0;  ///< Of its cell.
+    Vec3 centre{};
+    Vec3 normal{};
+    bool cuts_cell = false;  ///< If not, it is one of the cell's faces.
+  };
+
+  std::vector<Face> faces;
+  std::vector<NamedField> fields;
+};
+
+/// Means and covariances along a coordinate, which is the first column.
+struct FlowProfile {
+  std::string name;
+  std::vector<NamedField> columns;
 };
 
 class Flow {
@@ -112,8 +117,11 @@ class Flow {
   virtual Observation observe(std::span<const Index> boundaries) = 0;
   Vec3 force_on(Index boundary) { return observe({&boundary, 1}).forces[0]; }
   std::vector<ProbeValue> sample_probes() { return observe({}).probes; }
+  virtual WallFields wall_fields() = 0;
+  /// Of the settings' lines, and the one named "mean" if all axes but one are homogeneous. All ranks get them whole.
+  virtual std::vector<FlowProfile> profiles() = 0;
   virtual FlowFields fields() = 0;
-  /// Two of those fields, at less cost. Not collective.
+  /// Two of these fields, at less cost. Not collective.
   virtual std::vector<Real> velocity_along(int axis) const = 0;
   virtual std::vector<Real> liquid() const = 0;
   /// A bit for each cell, which is set at the interface.

@@ -2,8 +2,11 @@
 /// liquid, in m^2/s^2.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/math/tensor.hpp"
@@ -24,6 +27,35 @@ struct MovingRegion {
   bool varies_in_time = false;
 };
 
+/// A number given by position. It may be left empty.
+using ScalarFunction = std::function<Real(const Vec3& x)>;
+
+/// A field of random eddies.
+struct Eddies {
+  Real length = 1;  ///< The wavelength of the largest.
+  std::uint64_t seed = 0;
+};
+
+struct Perturbation {
+  ScalarFunction size;  ///< The root mean square of each component.
+  Eddies eddies;
+};
+
+struct Fluctuation {
+  VectorFunction size;  ///< The root mean square of each component.
+  Eddies eddies;
+};
+
+/// What a boundary may have with one phase.
+struct BoundaryOptions {
+  bool has_wall_model = false;
+  std::optional<Fluctuation> fluctuation;  ///< Of an inflow.
+  ScalarFunction scalar;                   ///< Its value.
+  ScalarFunction scalar_flux;              ///< Into the fluid, per unit of area. With neither, it is zero.
+
+  bool drives_scalar() const { return scalar || scalar_flux; }
+};
+
 enum class BoundaryType { wall, slip, inflow, outflow };
 
 struct BoundaryCondition {
@@ -31,6 +63,7 @@ struct BoundaryCondition {
   VectorFunction velocity;  ///< Of a wall or an inflow.
   MovingRegion liquid;      ///< Where an inflow brings liquid, and not gas.
   Real contact_angle = 90;  ///< In degrees, through the liquid.
+  BoundaryOptions options;
 };
 
 struct Phase {
@@ -46,7 +79,31 @@ struct TwoPhaseSettings {
   MovingRegion initial_liquid;
 };
 
-enum class EddyModel { none, wale, smagorinsky, vreman };
+/// A temperature, or anything else that the flow carries.
+struct ScalarSettings {
+  Real diffusivity = 1;
+  Real turbulent_prandtl = 0.85;
+  Vec3 buoyancy{};  ///< The acceleration for each unit above `reference`.
+  Real reference = 0;
+  ScalarFunction initial;
+  ScalarFunction source;
+};
+
+struct StatisticsSettings {
+  Real start = 0;
+  long every = 1;  ///< The steps between two samples.
+  std::array<bool, 3> homogeneous{};
+};
+
+/// Evenly spaced points, with both ends.
+struct Line {
+  std::string name;
+  Vec3 from{};
+  Vec3 to{};
+  int points = 2;
+};
+
+enum class EddyModel { none, wale, smagorinsky, vreman, dynamic };
 
 /// The constant that a model has unless one is given.
 constexpr Real default_constant(EddyModel model) {
@@ -54,6 +111,7 @@ constexpr Real default_constant(EddyModel model) {
     case EddyModel::wale: return 0.325;
     case EddyModel::smagorinsky: return 0.17;
     case EddyModel::vreman: return 0.07;
+    case EddyModel::dynamic:
     case EddyModel::none: break;
   }
   return 0;
@@ -89,6 +147,18 @@ struct FlowSettings {
   /// A solve ends when the cells' net outflow is this share of the flow through them, both per unit of area and as
   /// the root mean square over the cells.
   Real pressure_tolerance = default_pressure_tolerance;
+
+  std::optional<Perturbation> perturbation;  ///< Of the initial velocity.
+
+  // The rest is for one phase only.
+  std::optional<Vec3> bulk_velocity;  ///< A uniform force along it holds the mean velocity's part along it.
+  Real upwind = 0;                    ///< The largest share of upwind differences in convection.
+  bool has_budget = false;
+  std::optional<ScalarSettings> scalar;
+  std::optional<StatisticsSettings> statistics;
+  std::vector<Line> lines;
+
+  bool has_buoyancy() const { return scalar && norm(scalar->buoyancy) > 0; }
 };
 
 }  // namespace eddyline

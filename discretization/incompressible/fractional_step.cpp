@@ -4,7 +4,12 @@
 #include <array>
 #include <cmath>
 
+#include "discretization/incompressible/cell_values.hpp"
 #include "discretization/incompressible/time_schemes.hpp"
+#include "discretization/incompressible/upload_vectors.hpp"
+#include "discretization/les/energy_budget.hpp"
+#include "discretization/les/flow_rate.hpp"
+#include "discretization/les/results.hpp"
 
 namespace eddyline {
 namespace {
@@ -18,27 +23,9 @@ constexpr Real absurd_speed_ratio = 1000;
 /// The share of the Courant limit that the drives' change within a step may take.
 constexpr Real drives_share = 0.25;
 
-void sum_over_ranks(const Communicator& communicator, Observation& seen) {
-  std::vector<Real> numbers;
-  const auto for_each_number = [&](const auto& visit) {
-    for (Vec3& force : seen.forces) std::ranges::for_each(force.component, visit);
-    for (ProbeValue& probe : seen.probes) {
-      std::ranges::for_each(probe.velocity.component, visit);
-      visit(probe.pressure);
-    }
-    if (!seen.phases) return;
-    for (PhaseIntegrals* phase : {&seen.phases->liquid, &seen.phases->gas}) {
-      visit(phase->volume);
-      std::ranges::for_each(phase->position.component, visit);
-      std::ranges::for_each(phase->velocity.component, visit);
-    }
-    visit(seen.phases->interface_area);
-  };
-  for_each_number([&](Real number) { numbers.push_back(number); });
-  if (numbers.empty()) return;
-  communicator.sum(numbers);
-  auto sum = numbers.begin();
-  for_each_number([&](Real& number) { number = *sum++; });
+/// Upwinding takes steps of Euler's method, which at a large share must be shorter.
+Real convection_weight(const FlowSettings& settings, const StabilityLimits& limits) {
+  return 1 / settings.cfl.value_or(limits.convection / std::max(1.0, 1.5 * settings.upwind));
 }
 
 class FractionalStep final : public Flow {
@@ -52,28 +39,42 @@ class FractionalStep final : public Flow {
         diagnosis_(communicator, *operators_),
         integrator_(std::move(integrator)),
         state_(device, operators_->layout()),
-        weights_{1 / settings.cfl.value_or(integrator_->limits().convection), 1 / integrator_->limits().diffusion} {
+        weights_{convection_weight(settings, integrator_->limits()), 1 / integrator_->limits().diffusion} {
     if (integrator_->keeps_its_matrix()) state_.corrections.emplace(device, operators_->pressure_solver().rows());
+    if (settings.bulk_velocity) flow_rate_.emplace(device, communicator, *operators_, *settings.bulk_velocity);
+    if (settings.scalar) scalar_.emplace(device, communicator, *operators_, settings, state_);
+    if (settings.has_budget) budget_.emplace(device, communicator, *operators_);
+    results_ = std::make_unique<FlowResults>(device, communicator, *operators_, settings, state_,
+                                             scalar_ ? &*scalar_ : nullptr);
   }
 
   StepReport start() override {
-    set_initial_velocity();
+    const std::vector<Vec3> initial = initial_velocities(*operators_, communicator_, settings_);
     operators_->set_time(0);
-    return finish(integrator_->start(state_));
+    if (scalar_) scalar_->start();
+    StepTally tally;
+    const auto start_with = [&](const Vec3& shift) {
+      std::vector<Vec3> u = initial;
+      for (Index row = 0; row < std::ssize(u); ++row) u[row] += operators_->fluid_share(row) > 0 ? shift : Vec3{};
+      upload_vectors(u, state_.u);
+      tally = integrator_->start(state_);
+    };
+    flow_rate_ ? flow_rate_->start(start_with, state_) : start_with({});
+    return finish(tally);
   }
 
   void restore(const Snapshot& snapshot) override {
     state_.restore(*operators_, snapshot);
     operators_->set_time(state_.clock.time);
     integrator_->restore(snapshot, state_);
-    look_ahead({});
+    resume(snapshot);
   }
 
   void take_over(const Snapshot& snapshot) override {
     state_.restore_cells(operators_->layout().cells, snapshot);
     operators_->set_time(state_.clock.time);
     integrator_->take_over(snapshot, state_);
-    look_ahead({});
+    resume(snapshot);
   }
 
   Snapshot save() override {
@@ -85,6 +86,10 @@ class FractionalStep final : public Flow {
   Snapshot save_cells() override {
     Snapshot snapshot = state_.save_cells(operators_->layout().cells);
     integrator_->save(snapshot);
+    if (flow_rate_) flow_rate_->save(snapshot);
+    if (scalar_) scalar_->save(snapshot);
+    if (budget_) budget_->save(snapshot);
+    results_->save(snapshot);
     return snapshot;
   }
 
@@ -101,7 +106,8 @@ class FractionalStep final : public Flow {
   LimitingCell limiting_cell() override {
     const Index cells = operators_->layout().cells;
     Field<Real> rates(device_, cells, 2);
-    operators_->fastest_rates(state_.u.view(), state_.f.view(), weights_, rates.view());
+    const Real own = operators_->fastest_rates(state_.u.view(), state_.f.view(), weights_, rates.view()).weighted;
+    if (scalar_ && communicator_.max(own) < rates_.weighted) scalar_->limits(rates.view());
     const std::vector<Real> convection = rates.download(0, cells);
     std::vector<Real> total = rates.download(1, cells);
     std::ranges::transform(total, convection, total.begin(), std::plus<>());
@@ -116,7 +122,12 @@ class FractionalStep final : public Flow {
     const Clock begin = std::exchange(state_.clock, {.step = state_.clock.step + 1, .time = step.end, .dt = step.dt});
     state_.nominal_dt = step.nominal_dt;
     const Real tau = settings_.damping_time.value_or(step.nominal_dt / 4);
-    return finish(integrator_->advance(begin, tau, rates_, state_));
+    if (scalar_) scalar_->begin_step();
+    const StepTally tally = integrator_->advance(begin, tau, rates_, state_);
+    if (scalar_) scalar_->end_step();
+    const StepReport report = finish(tally);
+    results_->sample();
+    return report;
   }
 
   Observation observe(std::span<const Index> boundaries) override {
@@ -128,6 +139,10 @@ class FractionalStep final : public Flow {
       for (ProbeValue& probe : seen.probes) probe.pressure *= operators_->reference_density();
       for (const Index boundary : boundaries) seen.forces.push_back(operators_->force_on(boundary, state_.u.view(), p));
     }
+    if (flow_rate_) flow_rate_->observe(seen);
+    if (scalar_) scalar_->observe(seen);
+    if (budget_) seen.budget = budget_->rates();
+    seen.mean_scalar = mean_scalar_;
     sum_over_ranks(communicator_, seen);
     return seen;
   }
@@ -144,8 +159,11 @@ class FractionalStep final : public Flow {
       for (Index row = 0; row < layout.cells; ++row) fields.velocity[row][axis] = component[row];
     }
     operators_->derive_fields(state_.u.view(), fields);
+    fields.others = results_->cell_fields();
     return fields;
   }
+  WallFields wall_fields() override { return results_->wall_fields(); }
+  std::vector<FlowProfile> profiles() override { return results_->profiles(); }
 
   std::vector<Real> velocity_along(int axis) const override {
     return state_.u.download(axis, operators_->layout().cells);
@@ -154,34 +172,40 @@ class FractionalStep final : public Flow {
   std::vector<std::uint8_t> interface_marks() override { return operators_->interface_marks(); }
 
  private:
-  void set_initial_velocity() {
-    const Layout layout = operators_->layout();
-    std::vector<std::vector<Real>> components(layout.dimension, std::vector<Real>(layout.cells));
-    std::vector<Real> faults(layout.cells, 0);
-    for (Index row = 0; row < layout.cells; ++row) {
-      if (operators_->fluid_share(row) == 0) continue;
-      const Vec3 u = settings_.initial_velocity.at(operators_->label_of(row).centre, 0);
-      for (int axis = 0; axis < layout.dimension; ++axis) {
-        components[axis][row] = u[axis];
-        if (!std::isfinite(u[axis])) faults[row] = 1;
-      }
-    }
-    if (communicator_.any(std::ranges::count(faults, 1) > 0)) {
-      throw InputError({},
-                       "the initial velocity is not finite in " + to_string(diagnosis_.largest(faults, faults).cell));
-    }
-    for (int axis = 0; axis < layout.dimension; ++axis) state_.u.upload(axis, components[axis]);
+  /// A part that the snapshot lacks starts afresh.
+  void resume(const Snapshot& snapshot) {
+    if (flow_rate_) flow_rate_->restore(snapshot);
+    if (scalar_) scalar_->restore(snapshot);
+    look_ahead({});
+    if (budget_) budget_->restore(snapshot);
+    results_->restore(snapshot);
   }
 
   /// Derives from the state what the next step and its length depend on. One all-reduce serves that and the report.
   StepReport look_ahead(const StepTally& tally) {
     operators_->update_viscosity(state_.u.view());
+    if (budget_) budget_->measure(state_, scalar_ ? scalar_->buoyancy() : FieldView<const Real>{});
+    if (settings_.upwind > 0) {
+      const Real loss = operators_->face_terms()->add_upwinding(state_.u.view(), state_.f.view());
+      if (budget_) budget_->add_numerical(loss);
+    }
     const FastestRates own = operators_->fastest_rates(state_.u.view(), state_.f.view(), weights_, {});
-    std::array totals{tally.energy, tally.squared_divergence, operators_->backflow(state_.f.view()),
-                      own.weighted, own.convection,           own.diffusion};
-    communicator_.combine(totals, 3);
-    const auto [energy, squared_divergence, backflow, weighted, convection, diffusion] = totals;
+    const ScalarLimits limits = scalar_ ? scalar_->limits({}) : ScalarLimits{};
+    std::array totals{tally.energy,
+                      tally.squared_divergence,
+                      operators_->backflow(state_.f.view()),
+                      flow_rate_ ? flow_rate_->own_bulk(state_) : 0,
+                      scalar_ ? scalar_->own_mean() : 0,
+                      std::max(own.weighted, limits.rate),
+                      own.convection,
+                      own.diffusion,
+                      limits.buoyancy};
+    communicator_.combine(totals, 5);
+    const auto [energy, squared_divergence, backflow, bulk, scalar, weighted, convection, diffusion, buoyancy] = totals;
     rates_ = {weighted, convection, diffusion};
+    mean_scalar_ = scalar;
+    largest_buoyancy_ = buoyancy;
+    if (flow_rate_) flow_rate_->note(bulk);
     const Real volume = operators_->total_volume();
     return {energy / volume, std::sqrt(squared_divergence / volume), backflow, tally.pressure_solves,
             tally.pressure_iterations};
@@ -189,7 +213,8 @@ class FractionalStep final : public Flow {
 
   StepReport finish(const StepTally& tally) {
     StepReport report = look_ahead(tally);
-    const Drives drives = operators_->drives();
+    Drives drives = operators_->drives();
+    drives.force += largest_buoyancy_;
     const Real speed = std::sqrt(2 * report.kinetic_energy);
     Real& plausible = state_.plausible_speed;
     plausible = std::max(state_.clock.step == 0 ? speed : plausible + state_.clock.dt * drives.force, drives.speed);
@@ -197,6 +222,10 @@ class FractionalStep final : public Flow {
         state_.clock.dt * rates_.convection > absurd_courant_number) {
       throw diagnosis_.blow_up(state_.clock, state_.u);
     }
+    if (!std::isfinite(mean_scalar_)) {
+      throw ComputationError("the scalar blew up in " + step_text(state_.clock), "try a shorter step");
+    }
+    if (flow_rate_ && state_.clock.step > 0) flow_rate_->steer(state_);
     report.kinetic_energy *= operators_->reference_density();
     return report;
   }
@@ -232,6 +261,12 @@ class FractionalStep final : public Flow {
   State state_;
   RateWeights weights_;
   FastestRates rates_;
+  std::optional<FlowRate> flow_rate_;
+  std::optional<ScalarTransport> scalar_;
+  std::optional<EnergyBudget> budget_;
+  std::unique_ptr<FlowResults> results_;
+  Real mean_scalar_ = 0;
+  Real largest_buoyancy_ = 0;
 };
 
 }  // namespace

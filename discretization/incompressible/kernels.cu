@@ -10,6 +10,8 @@ GPU_KERNEL(MirrorScalar<float>);
 GPU_KERNEL(MirrorScalar<double>);
 GPU_KERNEL(BoundaryForce<2>);
 GPU_KERNEL(BoundaryForce<3>);
+GPU_KERNEL(MirrorToValue);
+GPU_KERNEL(InflowWork);
 GPU_KERNEL(BackflowArea);
 GPU_KERNEL(SampleProbes);
 

@@ -19,6 +19,12 @@
 
 namespace eddyline {
 
+class BodyForce;
+class Boundaries;
+class FaceTerms;
+class WallModel;
+struct ProbeGrid;
+
 /// The lengths of a rank's vectors.
 struct Layout {
   int dimension = 3;
@@ -143,7 +149,18 @@ class Operators {
   /// Fills in the eddy viscosity and Q.
   virtual void derive_fields(FieldView<Real> u, FlowFields& fields) = 0;
 
+  virtual const Boundaries& boundaries() const = 0;
+  virtual BodyForce& force() = 0;
+  virtual const WallModel& wall_model() const = 0;
+  /// Null unless the settings need them.
+  virtual FaceTerms* face_terms() = 0;
+  virtual ProbeGrid probe_grid() const = 0;
+  /// Those between ranks and levels.
+  virtual void renew_ghosts(FieldView<Real> field) = 0;
+
   virtual CellLabel label_of(Index row) const = 0;
+  /// With what solids take of it.
+  virtual Real volume_of(Index row) const = 0;
   /// The share of a cell that no solid takes.
   virtual Real fluid_share(Index /*row*/) const { return 1; }
   /// Where the fluxes of `Snapshot::cell_faces` stand in a vector of fluxes.

@@ -45,13 +45,8 @@ std::vector<Sample> next_ring(const ProbeGrid& grid, std::span<const Sample> rin
 
 /// The cells around a point, found through faces so that none lies behind a wall. The point's cell and its neighbours
 /// come first, since in flat cells the nearest ones all lie on a line; the others follow by distance.
-std::vector<Sample> cells_around(const ProbeGrid& grid, const Vec3& point, const Communicator& communicator) {
+std::vector<Sample> cells_around(const ProbeGrid& grid, const ProbeGrid::Step& home, const Communicator& communicator) {
   constexpr std::size_t enough = 80;
-  const auto refusal = [&](const char* where) {
-    return InputError({}, fmt::format("the probe at {} is {}", position_text(point, grid.dimension), where));
-  };
-  const ProbeGrid::Step home = grid.locate(point);
-  if (home.cell == no_index) throw refusal("outside the mesh");
   std::vector<Sample> samples{{home.cell, home.offset, 0}};
   for (std::size_t first = 0; first < samples.size() && samples.size() < enough;) {
     const std::size_t end = samples.size();
@@ -61,7 +56,6 @@ std::vector<Sample> cells_around(const ProbeGrid& grid, const Vec3& point, const
     first = end;
   }
   if (!home.is_fluid) samples.erase(samples.begin());
-  if (samples.empty()) throw refusal("inside a solid");
   std::ranges::stable_sort(samples, {}, [](const Sample& s) { return std::pair(s.ring > 1, norm(s.offset)); });
   return samples;
 }
@@ -126,19 +120,33 @@ std::vector<Real> fit(std::span<const Sample> samples, int degree) {
 
 }  // namespace
 
+std::optional<std::vector<ProbeWeight>> weights_around(const ProbeGrid& grid, const ProbeGrid::Step& home,
+                                                       const Communicator& communicator) {
+  const std::vector<Sample> samples = cells_around(grid, home, communicator);
+  if (samples.empty()) return {};
+  const auto nearest = [&](std::size_t count) { return std::span(samples).first(std::min(count, samples.size())); };
+  const std::vector<Real> velocity = fit(nearest(velocity_cells(grid.dimension)), 2);
+  const std::vector<Real> pressure = fit(nearest(pressure_cells), 1);
+  std::vector<ProbeWeight> weights;
+  for (std::size_t i = 0; i < velocity.size(); ++i) {
+    const Index row = grid.row_of(samples[i].cell);
+    if (row != no_index) weights.push_back({row, velocity[i], i < pressure.size() ? pressure[i] : 0});
+  }
+  return weights;
+}
+
 Probes::Probes(Device& device, const Communicator& communicator, const ProbeGrid& grid, const std::vector<Vec3>& points)
     : device_(device), count_(static_cast<Index>(points.size())) {
   Ragged<ProbeWeight> weights;
   for (const Vec3& point : points) {
-    const std::vector<Sample> samples = cells_around(grid, point, communicator);
-    const auto nearest = [&](std::size_t count) { return std::span(samples).first(std::min(count, samples.size())); };
-    const std::vector<Real> velocity = fit(nearest(velocity_cells(grid.dimension)), 2);
-    const std::vector<Real> pressure = fit(nearest(pressure_cells), 1);
-    for (std::size_t i = 0; i < velocity.size(); ++i) {
-      const Index row = grid.row_of(samples[i].cell);
-      if (row != no_index) weights.values.push_back({row, velocity[i], i < pressure.size() ? pressure[i] : 0});
-    }
-    weights.close_list();
+    const auto refusal = [&](const char* where) {
+      return InputError({}, fmt::format("the probe at {} is {}", position_text(point, grid.dimension), where));
+    };
+    const ProbeGrid::Step home = grid.locate(point);
+    if (home.cell == no_index) throw refusal("outside the mesh");
+    const std::optional<std::vector<ProbeWeight>> found = weights_around(grid, home, communicator);
+    if (!found) throw refusal("inside a solid");
+    weights.append(*found);
   }
   start_ = {device, weights.start};
   weights_ = {device, weights.values};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "core/memory/array.hpp"
@@ -27,6 +28,10 @@ struct ProbeGrid {
   /// From the centre of one of this rank's cells to the cells that share a face with it, periodic ones too.
   std::function<std::vector<Step>(Index row)> neighbours;
 };
+
+/// Collective. This rank's part in the values at a point that `locate` has found; nothing if no fluid is near.
+std::optional<std::vector<ProbeWeight>> weights_around(const ProbeGrid& grid, const ProbeGrid::Step& home,
+                                                       const Communicator& communicator);
 
 class Probes {
  public:

@@ -57,6 +57,7 @@ void Projection::renew_flux(State& s) {
 
 void Projection::find_pressure(Field<Real>& rate, State& s, StepTally& tally) {
   operators_.map_to_faces(1, rate.view(), BoundaryValues::zero, 0, predicted_);
+  add_face_force(1, s, predicted_);
   balance_scratch_flux(rate, s, tally);
 }
 
@@ -74,7 +75,12 @@ void Projection::prepare(const Damping& damping, State& s) {
 void Projection::project(Field<Real>& v, Real dt, const Damping& damping, State& s, StepTally& tally) {
   // f* = Gamma u* - theta (G p - Gamma Gc p) + beta (f - Gamma u)
   operators_.map_to_faces(1, v.view(), BoundaryValues::given, damping.beta, s.f.view());
+  add_face_force(damping.theta, s, s.f.view());
   project_flux(v, dt, damping.theta, s, tally);
+}
+
+void Projection::add_face_force(Real weight, const State& s, View<Real> f) {
+  launch(device_, {0, static_cast<Index>(s.face_force.size())}, Axpy<Real>{{1, f}, {weight, s.face_force.view()}, f});
 }
 
 void Projection::project_flux(Field<Real>& v, Real dt, Real theta, State& s, StepTally& tally) {

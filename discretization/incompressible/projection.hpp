@@ -53,6 +53,7 @@ class Projection {
   /// Solves -M G q = deficit, if `v`, whose fluxes have this balance, has not blown up.
   SolveReport solve(const FluxBalance& balance, const Field<Real>& v, const Clock& clock, SolutionHistory* history,
                     StepTally& tally);
+  void add_face_force(Real weight, const State& s, View<Real> f);
   void correct(const Field<Real>& v, Real theta, Real inverse_dt, State& s, StepTally& tally);
   /// What is wrong if more flows into a sealed region than out of it; else empty.
   std::string imbalance_text(const SolveReport& solved) const;

@@ -34,6 +34,8 @@ struct State {
   Field<Real> rates;          ///< The sum of a step's R so far, or the last R.
   Real rate_age = 0;          ///< How long ago Adams-Bashforth's last R was taken; zero if there is none.
   std::optional<SolutionHistory> corrections;  ///< Where the pressure matrix stays the same.
+  /// A force that acts as G p does, with the opposite sign. It is found anew for each step; most flows have none.
+  Array<Real> face_force;
 };
 
 }  // namespace eddyline

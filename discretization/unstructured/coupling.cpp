@@ -74,9 +74,21 @@ FluxBalance Coupling<D>::subtract_face_gradient(Real a, View<Real> p, View<const
 
 template <int D>
 void Coupling<D>::cell_gradient(View<Real> p, FieldView<Real> gradient) {
-  const View<const Real> inverse_volume = metrics_.inverse_volume.view();
   boundaries_.mirror_pressure(p);
-  stencil_.run({p.data}, CellGradient<D>{map(), inverse_volume, p, gradient, tensors_});
+  gradient_of(p, PressureJump{p}, gradient);
+}
+
+template <int D>
+void Coupling<D>::find_buoyancy(View<Real> scalar, Real reference, View<const Real> rise, View<Real> faces,
+                                FieldView<Real> cells) {
+  gradient_of(scalar, BuoyantJump{scalar, reference, rise, coefficient_.view().component(0), faces}, cells);
+}
+
+template <int D>
+template <class Jump>
+void Coupling<D>::gradient_of(View<Real> p, const Jump& jump, FieldView<Real> gradient) {
+  const View<const Real> inverse_volume = metrics_.inverse_volume.view();
+  stencil_.run({p.data}, CellGradient<D, Jump>{map(), inverse_volume, jump, gradient, tensors_});
   if (!metrics_.is_irregular) return;
   stencil_.run(tensors_, SkewGradient<D>{stencil_.pattern(), reverse_l_.view(), l_sum_.view(), inverse_volume, tensors_,
                                          gradient});

@@ -22,8 +22,12 @@ class Coupling {
   void map_to_faces(Real a, FieldView<Real> u, BoundaryValues values, Real b, View<Real> f);
   FluxBalance subtract_face_gradient(Real a, View<Real> p, View<const Real> f, View<Real> result, View<Real> deficit);
   void cell_gradient(View<Real> p, FieldView<Real> gradient);
+  /// G and Gc of a `BuoyantJump`. The scalar's ghosts at the boundaries must be set.
+  void find_buoyancy(View<Real> scalar, Real reference, View<const Real> rise, View<Real> faces, FieldView<Real> cells);
 
  private:
+  template <class Jump>
+  void gradient_of(View<Real> p, const Jump& jump, FieldView<Real> gradient);
   void store_gradient(const std::vector<Vec<float, 3>>& weights);
   MapView<D> map() const {
     return {stencil_.pattern(), metrics_.S.view(), metrics_.bias.view().component(0), metrics_.skew.view()};

@@ -60,33 +60,62 @@ struct MapToFaces {
   }
 };
 
-/// The first factor of Gc, and all of it on a regular mesh. With dp = p_N - p_P:
+/// dp = p_N - p_P
+struct PressureJump {
+  View<const Real> p;
+
+  static int numbers_per_slot() { return 0; }
+  template <class Number, class Row>
+  HOST_DEVICE Number across(const Number& own, const Slot<Row>& slot) const {
+    return p[slot.column] - own;
+  }
+};
+
+/// The dp that would balance the buoyancy of a scalar p between two centres. It stores G of that.
+struct BuoyantJump {
+  View<const Real> p;
+  Real reference;
+  View<const Real> rise;  ///< The buoyancy of one unit, times d.
+  View<const Real> coefficient;
+  View<Real> face_force;
+
+  static int numbers_per_slot() { return 3; }
+  template <class Number, class Row>
+  HOST_DEVICE Number across(const Number& own, const Slot<Row>& slot) const {
+    const Number jump = rise[slot.at] * (0.5 * (own + p[slot.column]) - reference);
+    face_force.store(slot.at, coefficient[slot.at] * jump);
+    return jump;
+  }
+};
+
+/// The first factor of Gc, and all of it on a regular mesh:
 ///
 ///     gradient = sum (1/2 + bias) dp S / V,   moment = sum dp S skew^T / 2
-template <int D>
+template <int D, class Jump = PressureJump>
 struct CellGradient {
-  static constexpr std::string_view name = "cell_gradient";
+  static constexpr std::string_view name = std::is_same_v<Jump, PressureJump> ? "cell_gradient" : "buoyancy";
   static constexpr Family family = Family::spmv;
   MapView<D> map;
   View<const Real> inverse_volume;
-  View<const Real> p;
+  Jump jump;
   VectorView<Real, D> gradient;
   TensorView<Real, D> moment;
 
   Cost cost_per_row() const {
-    return {.bytes = map.bytes() + map.tensor_bytes() + (D + 2) * sizeof(Real),
-            .flops = map.pattern.entries_per_row * (2 * D + 2 + (map.is_irregular() ? 2 * D * (D + 1) : 0))};
+    const double slots = map.pattern.entries_per_row;
+    return {.bytes = map.bytes() + map.tensor_bytes() + (D + 2 + slots * Jump::numbers_per_slot()) * sizeof(Real),
+            .flops = slots * (2 * D + 2 + (map.is_irregular() ? 2 * D * (D + 1) : 0))};
   }
 
   template <class Row>
   HOST_DEVICE void operator()(Row row) const {
     using Number = Lanes<Real, Row>;
-    const Number own = p[row];
+    const Number own = jump.p[row];
     const Number scale = inverse_volume[row];
     Vec<Number, D> sum{};
     Tensor<Number, D> moments{};
     for (const auto slot : map.pattern.slots_of(row)) {
-      const auto half_push = (0.5 * (p[slot.column] - own)) * map.S[slot.at];
+      const auto half_push = (0.5 * jump.across(own, slot)) * map.S[slot.at];
       sum += half_push;
       if (!map.is_irregular()) continue;
       sum += (2.0 * as<Real>(map.bias[slot.at])) * half_push;

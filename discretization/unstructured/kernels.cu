@@ -12,6 +12,7 @@ namespace eddyline {
   GPU_KERNEL(VelocityGradient<D, Vreman>);      \
   GPU_KERNEL(MapToFaces<D>);                    \
   GPU_KERNEL(CellGradient<D>);                  \
+  GPU_KERNEL(CellGradient<D, BuoyantJump>);     \
   GPU_KERNEL(CorrectCells<D>);                  \
   GPU_KERNEL(SkewGradient<D>);                  \
   GPU_KERNEL(StabilityRates<D>);                \

@@ -47,7 +47,7 @@ SellPattern Stencil::lay_out() {
   for (const Index cell : subdomain_.cells) {
     for (const Index face : mesh_.cell_faces[cell]) {
       const bool is_boundary = mesh_.across(cell, face) == no_index;
-      columns.values.push_back(is_boundary ? no_index : map_.local(column_across(subdomain_, rows_, cell, face)));
+      columns.values.push_back(is_boundary ? no_index : position_across(cell, face));
     }
     columns.close_list();
   }

@@ -11,6 +11,7 @@
 #include "discretization/incompressible/operators.hpp"
 #include "discretization/unstructured/link.hpp"
 #include "kernels/halo/halo.hpp"
+#include "kernels/vectors/vector_kernels.hpp"
 #include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {
@@ -46,6 +47,12 @@ class Stencil {
   const Ragged<BoundarySlot>& boundary_faces() const { return boundary_faces_; }
   Index first_boundary_ghost() const { return map_.size(); }
 
+  /// Where a vector holds the cell across a face, which must not be a boundary face.
+  Index position_across(Index cell, Index face) const {
+    return map_.local(column_across(subdomain_, rows_, cell, face));
+  }
+
+  void renew_ghosts(FieldView<Real> field) { halo_.before(field, {}, Axpy<Real>{}); }
   /// Runs a kernel that gathers from `field`, whose ghosts from other ranks are renewed meanwhile.
   template <Kernel K>
   auto run(FieldView<Real> field, const K& kernel) {

@@ -31,7 +31,7 @@ Transport<D>::Transport(Stencil& stencil, const Metrics& metrics, const Boundari
          Axpy<Real>{{viscosity_, metrics.viscous_a.view().component(0)}, {}, conductance_.view()});
   if (has_model())
     width_ = stencil.on_cells<float>([&](Index cell) { return std::pow(mesh.cell_volume[cell], 1.0 / D); });
-  if (has_model() || (metrics.is_irregular && viscosity_ > 0)) source_ = {stencil.device(), layout.cells, D};
+  if (has_stress() || settings.upwind > 0) source_ = {stencil.device(), layout.cells, D};
 }
 
 template <int D>
@@ -44,11 +44,13 @@ void Transport<D>::update_gradient(FieldView<Real> u) {
 }
 
 template <int D>
-void Transport<D>::update_viscosity(FieldView<Real> u) {
-  boundaries_.mirror_velocity<D>(BoundaryValues::given, Backflow::extrapolated, u);
-  if (source_.components() == 0) return;
-  update_gradient(u);
+void Transport<D>::update_stress() {
   if (has_model()) boundaries_.mirror_to_zero(eddy_viscosity());
+  find_viscous_terms(has_model() ? eddy_viscosity() : View<Real>{}, source_.view());
+}
+
+template <int D>
+void Transport<D>::find_viscous_terms(View<const Real> eddy, FieldView<Real> source) {
   stencil_.run(tensors_.view(), ViscousTerms<D>{.pattern = stencil_.pattern(),
                                                 .S = metrics_.S.view(),
                                                 .a = metrics_.viscous_a.view().component(0),
@@ -56,14 +58,13 @@ void Transport<D>::update_viscosity(FieldView<Real> u) {
                                                 .inverse_volume = metrics_.inverse_volume.view(),
                                                 .viscosity = viscosity_,
                                                 .gradient = tensors_.view(),
-                                                .eddy_viscosity = has_model() ? eddy_viscosity() : View<Real>{},
+                                                .eddy_viscosity = eddy,
                                                 .conductance = conductance_.view(),
-                                                .source = source_.view()});
+                                                .source = source});
 }
 
 template <int D>
 void Transport<D>::evaluate(const Stage& stage) {
-  boundaries_.mirror_velocity<D>(BoundaryValues::given, Backflow::at_rest, stage.u);
   with_flux_kind(stage, [&](auto flux) {
     stencil_.run(stage.u, Momentum<D, flux>{.pattern = stencil_.pattern(),
                                             .S = metrics_.S.view(),
@@ -91,7 +92,7 @@ FastestRates Transport<D>::fastest_rates(FieldView<Real> u, View<const Real> f, 
 
 template <int D>
 void Transport<D>::derive_fields(FieldView<Real> u, FlowFields& fields) {
-  update_gradient(u);
+  if (!has_stress()) update_gradient(u);
   download_gradient_fields(tensors_, D, stencil_.layout().cells, fields);
 }
 

@@ -6,11 +6,24 @@
 #include "discretization/incompressible/shared_operators.hpp"
 #include "discretization/unstructured/coupling.hpp"
 #include "discretization/unstructured/face_gradient.hpp"
+#include "discretization/unstructured/les/mesh_terms.hpp"
 #include "discretization/unstructured/transport.hpp"
 #include "meshes/geometry.hpp"
 
 namespace eddyline {
 namespace {
+
+WallSample outer_sample(const Stencil& stencil, Index cell, const Vec3& normal, const WallSample& own) {
+  WallSample outer = own;
+  for (const Index face : stencil.mesh().cell_faces[cell]) {
+    const Link link = link_of(stencil.mesh(), cell, face);
+    const Real distance = own.distance - dot(link.d, normal);
+    if (!link.is_boundary() && distance > (1 + 1e-6) * outer.distance) {
+      outer = {stencil.position_across(cell, face), distance};
+    }
+  }
+  return outer;
+}
 
 Boundaries boundaries_of(const Stencil& stencil, const FlowSettings& settings) {
   const Mesh& mesh = stencil.mesh();
@@ -19,17 +32,22 @@ Boundaries boundaries_of(const Stencil& stencil, const FlowSettings& settings) {
     const Index cell = mesh.owner[slot.face];
     const Link link = link_of(mesh, cell, slot.face);
     const Real area = norm(link.S);
+    const Vec3 normal = area > 0 ? link.S / area : Vec3{};
+    const Real distance = area > 0 ? area / (2 * link.a) : norm(link.d) / 2;
     faces.push_back({.boundary = mesh.face_boundary[slot.face],
                      .cell = slot.row,
                      .ghost = ghost++,
                      .flux = {stencil.positions()[slot.entry]},
                      .centre = mesh.face_centre[slot.face],
-                     .normal = area > 0 ? link.S / area : Vec3{},
+                     .normal = normal,
                      .area = area,
-                     .conductance = settings.viscosity * link.a,
-                     .inverse_depth = area / mesh.cell_volume[cell]});
+                     .a = link.a,
+                     .inverse_depth = area / mesh.cell_volume[cell],
+                     .distance = distance,
+                     .outer = outer_sample(stencil, cell, normal, {slot.row, distance})});
   }
-  return {stencil.device(), stencil.communicator(), mesh.dimension, mesh.boundary_names, settings.boundaries, faces};
+  return {stencil.device(),  stencil.communicator(), mesh.dimension, mesh.boundary_names, settings.boundaries, faces,
+          settings.viscosity};
 }
 
 BodyForce force_of(const Stencil& stencil, const FlowSettings& settings) {
@@ -43,7 +61,7 @@ BodyForce force_of(const Stencil& stencil, const FlowSettings& settings) {
   return {stencil.device(), stencil.communicator(), stencil.layout(), centre_of, inverse_width, settings.force};
 }
 
-Probes probes_of(const Stencil& stencil, const std::vector<Vec3>& points) {
+ProbeGrid probe_grid_of(const Stencil& stencil) {
   const Subdomain& subdomain = stencil.subdomain();
   const Mesh& mesh = stencil.mesh();
   ProbeGrid grid{.dimension = mesh.dimension};
@@ -63,26 +81,31 @@ Probes probes_of(const Stencil& stencil, const std::vector<Vec3>& points) {
     }
     return steps;
   };
-  return {stencil.device(), stencil.communicator(), grid, points};
+  return grid;
 }
 
 template <int D>
 class UnstructuredOperators final : public SharedOperators {
  public:
   UnstructuredOperators(Stencil stencil, const FlowSettings& settings, const std::vector<Vec3>& probes)
-      : SharedOperators{boundaries_of(stencil, settings), force_of(stencil, settings), probes_of(stencil, probes)},
+      : SharedOperators{boundaries_of(stencil, settings),
+                        force_of(stencil, settings),
+                        {stencil.device(), stencil.communicator(), probe_grid_of(stencil), probes}},
         stencil_(std::move(stencil)),
         metrics_(stencil_, {stencil_.mesh(), settings.boundaries}),
         tensors_(stencil_.device(), stencil_.layout().cells_and_ghosts, D * D + 1),
         transport_(stencil_, metrics_, boundaries(), force(), settings, tensors_),
-        coupling_(stencil_, metrics_, boundaries(), settings.pressure_solver, tensors_.view()) {}
+        coupling_(stencil_, metrics_, boundaries(), settings.pressure_solver, tensors_.view()) {
+    if (needs_face_terms(settings))
+      set_face_terms(make_face_terms<D>({stencil_, metrics_, transport_, coupling_}, *this, settings));
+  }
 
   Layout layout() const override { return stencil_.layout(); }
   Real total_volume() const override { return metrics_.total_volume; }
   LinearSolver& pressure_solver() override { return coupling_.solver(); }
 
-  void update_viscosity(FieldView<Real> u) override { transport_.update_viscosity(u); }
-  void evaluate(const Stage& stage) override { transport_.evaluate(stage); }
+  void update_viscosity(FieldView<Real> u) override { renew_viscosity<D>(transport_, u); }
+  void evaluate(const Stage& stage) override { evaluate_with<D>(transport_, stage); }
 
   void map_to_faces(Real a, FieldView<Real> u, BoundaryValues values, Real b, View<Real> f) override {
     coupling_.map_to_faces(a, u, values, b, f);
@@ -104,6 +127,10 @@ class UnstructuredOperators final : public SharedOperators {
   }
   void derive_fields(FieldView<Real> u, FlowFields& fields) override { transport_.derive_fields(u, fields); }
 
+  ProbeGrid probe_grid() const override { return probe_grid_of(stencil_); }
+  void renew_ghosts(FieldView<Real> field) override { stencil_.renew_ghosts(field); }
+
+  Real volume_of(Index row) const override { return stencil_.mesh().cell_volume[stencil_.subdomain().cells[row]]; }
   CellLabel label_of(Index row) const override {
     const Subdomain& subdomain = stencil_.subdomain();
     const Index cell = subdomain.cells[row];

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <cstring>
@@ -10,6 +11,7 @@
 
 #include "core/log.hpp"
 #include "drivers/case/grid_tables.hpp"
+#include "drivers/case/les_tables.hpp"
 #include "drivers/case/phase_tables.hpp"
 #include "drivers/case/solver_choice.hpp"
 #include "drivers/case/tables.hpp"
@@ -19,6 +21,8 @@ namespace {
 
 void read_turbulence(const Section& turbulence, FlowSettings& flow) {
   flow.eddy_model = turbulence.choice<EddyModel>("model");
+  if (flow.eddy_model == EddyModel::dynamic)
+    return turbulence.refuse("constant", "does not apply to the dynamic model");
   flow.eddy_constant = turbulence.optional_number("constant");
   if (flow.eddy_model == EddyModel::none && flow.eddy_constant) {
     log::warning("{}: turbulence.constant has no effect without a model", to_string(turbulence.place_of("constant")));
@@ -94,14 +98,9 @@ void read_pressure(const Section& pressure, const MeshSource& mesh, FlowSettings
 }
 
 Force read_force(const Section& section) {
-  const auto direction = [&](const char* key) {
-    const Vec3 d = section.vector(key);
-    if (!std::isnormal(norm(d))) section.refuse(key, "must have a length");
-    return d / norm(d);
-  };
   Force force{section.own_name(), section.names("boundary"), section.number("velocity"), section.number("area")};
-  if (section.has("drag_direction")) force.drag_direction = direction("drag_direction");
-  if (section.has("lift_direction")) force.lift_direction = direction("lift_direction");
+  if (section.has("drag_direction")) force.drag_direction = section.direction("drag_direction");
+  if (section.has("lift_direction")) force.lift_direction = section.direction("lift_direction");
   return force;
 }
 
@@ -145,6 +144,10 @@ void read_fluid(const Tables& tables, Case& definition) {
 
 }  // namespace
 
+BoundaryEntry& Case::boundary_named(std::string_view name) {
+  return *std::ranges::find_if(boundaries, [&](const BoundaryEntry& entry) { return entry.name.text == name; });
+}
+
 Case parse_case(std::string_view toml, const std::filesystem::path& file, const std::vector<std::string>& overrides) {
   Value document = parse_document(toml, file);
   for (const std::string& assignment : overrides) apply_override(assignment, document);
@@ -167,6 +170,7 @@ Case parse_case(std::string_view toml, const std::filesystem::path& file, const 
   const Section probes = tables.one("probes");
   for (const Name& name : probes.given_keys()) definition.probes.push_back({name, probes.vector(name.text)});
   definition.output = read_output(tables.one("output"));
+  read_les(tables, definition);
   require_reachable_end(definition, tables);
 
   if (const std::optional<Box>& box = definition.mesh.box) {
@@ -189,6 +193,9 @@ Case read_case(const std::filesystem::path& file, const std::vector<std::string>
 }
 
 void require_dimension(const Case& definition, int dimension) {
+  if (dimension == 2 && definition.flow.statistics && definition.flow.statistics->homogeneous[2]) {
+    throw InputError({definition.file.string()}, "statistics.homogeneous has \"z\", but the mesh is 2D");
+  }
   for (const Transcript::Vector& vector : definition.transcript.vectors) {
     if (vector.length == dimension) continue;
     throw InputError(vector.key.place, fmt::format("{} has {} components, but the mesh is {}D", vector.key.text,
@@ -198,10 +205,12 @@ void require_dimension(const Case& definition, int dimension) {
 
 std::string describe_settings(const Case& definition) {
   std::string text = "Case " + definition.file.string();
-  std::string_view table;
-  for (const Transcript::Setting& setting : definition.transcript.settings) {
-    text += (setting.table == table ? ", " : fmt::format("\n  [{}] ", setting.table)) + setting.text;
-    table = setting.table;
+  const std::vector<Transcript::Setting>& settings = definition.transcript.settings;
+  for (auto first = settings.begin(); first != settings.end(); ++first) {
+    if (std::ranges::find(settings, first->table, &Transcript::Setting::table) != first) continue;
+    text += fmt::format("\n  [{}] {}", first->table, first->text);
+    for (auto next = first + 1; next != settings.end(); ++next)
+      text += next->table == first->table ? ", " + next->text : "";
   }
   return text;
 }

@@ -75,6 +75,7 @@ struct BoundaryEntry {
   VectorFormula velocity;
   MovingRegion liquid;
   Real contact_angle = 90;
+  BoundaryOptions options;
 
   bool is_default() const { return name.text == default_name; }
 };
@@ -91,6 +92,18 @@ struct Force {
 struct Probe {
   Name name;
   Vec3 point{};
+};
+
+struct SectionPlane {
+  Name name;
+  Vec3 point{};
+  Vec3 normal{};  ///< A unit vector.
+};
+
+/// A checkpoint of another grid, which gives the initial fields.
+struct EarlierRun {
+  std::filesystem::path file;
+  Place place;
 };
 
 /// What was read, in that order.
@@ -117,13 +130,18 @@ struct Case {
   FlowSettings flow;    ///< All but `boundaries`, which follow the mesh's.
   VectorFormula force;  ///< The source of `flow.force`.
   VectorFormula initial_velocity;
+  std::optional<EarlierRun> earlier_run;
   Place gravity_place;
   std::vector<BoundaryEntry> boundaries;  ///< Every solid has one.
   TimeSettings time;
   std::vector<Force> forces;
   std::vector<Probe> probes;
+  std::vector<SectionPlane> planes;
   OutputSettings output;
   Transcript transcript;
+
+  /// There must be one.
+  BoundaryEntry& boundary_named(std::string_view name);
 };
 
 /// Each override is the "KEY=VALUE" of a `--set`. Throws `InputError`.

@@ -15,6 +15,7 @@ using enum KeyType;
 
 constexpr Limits positive{.lowest = 0, .is_open = true};
 constexpr Limits not_negative{.lowest = 0};
+constexpr Limits seeds{.lowest = 0, .highest = 1e6};
 constexpr Limits angle{.lowest = 0, .highest = 180};
 constexpr Limits share_of_a_face{.lowest = 0, .highest = 0.5, .is_open = true};
 
@@ -101,25 +102,49 @@ TableKeys interface_keys() {
 TableKeys fluid_keys() {
   return {.name = "fluid", .keys = {
     {.name = "viscosity", .unit = "m²/s", .limits = not_negative, .meaning = "The kinematic viscosity."},
-    {.name = "force", .type = field, .unit = "m/s²", .otherwise = "zero", .meaning = "A body force per unit mass."}}};
+    {.name = "force", .type = field, .unit = "m/s²", .otherwise = "zero", .meaning = "A body force per unit mass."},
+    {.name = "bulk_velocity", .type = vector, .unit = "m/s", .otherwise = "none",
+     .meaning = "A uniform force along it holds the fluid's mean velocity in that direction."}}};
+}
+
+TableKeys scalar_keys() {
+  return {.name = "scalar", .keys = {
+    {.name = "diffusivity", .unit = "m²/s", .limits = positive, .meaning = "The molecular diffusivity."},
+    {.name = "turbulent_prandtl", .preset = fmt::format("{}", ScalarSettings().turbulent_prandtl), .limits = positive,
+     .meaning = "The eddy viscosity over the eddy diffusivity."},
+    {.name = "source", .type = value, .unit = "per s", .otherwise = "zero", .meaning = "What the fluid itself gains."},
+    {.name = "buoyancy", .type = vector, .unit = "m/s² per unit", .otherwise = "zero",
+     .meaning = "The acceleration for each unit above `reference`: gravity times minus the expansion coefficient."},
+    {.name = "reference", .preset = "0", .meaning = "The value that has no buoyancy."}}};
 }
 
 TableKeys turbulence_keys() {
   return {.name = "turbulence", .keys = {
     {.name = "model", .type = choice, .preset = "\"none\"",
      .choices = {{"none", EddyModel::none}, {"wale", EddyModel::wale}, {"smagorinsky", EddyModel::smagorinsky},
-                 {"vreman", EddyModel::vreman}},
+                 {"vreman", EddyModel::vreman}, {"dynamic", EddyModel::dynamic}},
      .meaning = "The eddy viscosity."},
     {.name = "constant",
      .otherwise = fmt::format("{} (WALE), {} (Smagorinsky), {} (Vreman)", default_constant(EddyModel::wale),
                               default_constant(EddyModel::smagorinsky), default_constant(EddyModel::vreman)),
-     .limits = not_negative, .meaning = "The model's constant."}}};
+     .limits = not_negative, .meaning = "The model's constant. The dynamic model finds its own."},
+    {.name = "upwind", .preset = "0", .limits = {0, 1},
+     .meaning = "The share of upwind differences in convection where a field zigzags; less where it is smooth."}}};
 }
 
 TableKeys initial_keys() {
   return {.name = "initial", .keys = {
     {.name = "velocity", .type = field, .unit = "m/s", .otherwise = "zero",
      .meaning = "The velocity at t = 0. The run makes it free of divergence."},
+    {.name = "scalar", .type = value, .otherwise = "the checkpoint's, or `scalar.reference`",
+     .meaning = "The scalar at t = 0."},
+    {.name = "checkpoint", .type = path, .otherwise = "none",
+     .meaning = "A checkpoint of any mesh of the same region, whose fields take the place of those two."},
+    {.name = "perturbation", .type = value, .unit = "m/s", .otherwise = "none",
+     .meaning = "Adds random eddies to the velocity, with this root mean square in each component."},
+    {.name = "perturbation_length", .unit = "m", .otherwise = "required with `perturbation`", .limits = positive,
+     .meaning = "The wavelength of the largest of them. The smallest have a quarter of it."},
+    {.name = "seed", .type = integer, .preset = "0", .limits = seeds, .meaning = "Each seed gives other eddies."},
     {.name = "liquid", .type = formula, .otherwise = "required with two phases",
      .meaning = "Negative in the liquid at t = 0, and positive in the gas."}},
     .unsupported = {"density", "pressure"}};
@@ -133,6 +158,17 @@ TableKeys boundary_keys() {
      .meaning = "The boundary condition."},
     {.name = "velocity", .type = field, .unit = "m/s", .otherwise = "zero for a wall; required for an inflow",
      .meaning = "The velocity of a wall or an inflow."},
+    {.name = "wall_model", .type = flag, .preset = "false",
+     .meaning = "Whether a wall's shear follows from the law of the wall."},
+    {.name = "fluctuation", .type = field, .unit = "m/s", .otherwise = "none",
+     .meaning = "Makes an inflow turbulent, with this root mean square in each component. It cannot depend on `t`."},
+    {.name = "fluctuation_length", .unit = "m", .otherwise = "required with `fluctuation`", .limits = positive,
+     .meaning = "The wavelength of the largest eddies. The smallest have a quarter of it."},
+    {.name = "seed", .type = integer, .preset = "0", .limits = seeds, .meaning = "Each seed gives other eddies."},
+    {.name = "scalar", .type = value, .otherwise = "required for an inflow with `[scalar]`",
+     .meaning = "The scalar's value, on any boundary but an outflow."},
+    {.name = "scalar_flux", .type = value, .unit = "units times m/s", .otherwise = "zero",
+     .meaning = "Or its flux into the fluid, on a wall or a slip boundary. For heat, W/m² over ρ c_p."},
     {.name = "liquid", .type = formula, .otherwise = "required for an inflow with two phases",
      .meaning = "Negative where the inflow brings liquid, and positive where it brings gas. It may depend on `t`."},
     {.name = "contact_angle", .unit = "degrees", .otherwise = "`interface.contact_angle`", .limits = angle,
@@ -184,11 +220,36 @@ TableKeys probes_keys() {
      .meaning = "A point at which velocity and pressure are recorded at every step."}}};
 }
 
+TableKeys statistics_keys() {
+  return {.name = "statistics", .keys = {
+    {.name = "start", .unit = "s", .preset = "0", .limits = not_negative, .meaning = "The means are from this time on."},
+    {.name = "every", .type = integer, .preset = "4", .limits = {1, 1e9}, .meaning = "The steps between two samples."},
+    {.name = "homogeneous", .type = choices, .preset = "[]", .choices = {{"x", 0}, {"y", 1}, {"z", 2}},
+     .meaning = "The axes along which the means are taken too."}}};
+}
+
+TableKeys line_keys() {
+  return {.name = "line", .is_named = true, .keys = {
+    {.name = "from", .type = vector, .unit = "m", .meaning = "Its first point."},
+    {.name = "to", .type = vector, .unit = "m", .meaning = "Its last."},
+    {.name = "points", .type = integer, .preset = "51", .limits = {2, 1e4},
+     .meaning = "They are evenly spaced. Those outside the fluid are left out."}}};
+}
+
+TableKeys plane_keys() {
+  return {.name = "plane", .is_named = true, .keys = {
+    {.name = "point", .type = vector, .unit = "m", .meaning = "Any point of the plane."},
+    {.name = "normal", .type = vector, .meaning = "Of any length but zero."}}};
+}
+
 TableKeys output_keys() {
   return {.name = "output", .keys = {
     {.name = "every", .unit = "s", .otherwise = "the last state only", .limits = positive,
      .meaning = "Writes the fields at t = 0 and at the multiples of this time."},
     {.name = "fields", .type = flag, .preset = "true", .meaning = "Whether fields are written at all."},
+    {.name = "walls", .type = flag, .otherwise = "true with `[statistics]`",
+     .meaning = "Whether the pressure, the shear and y+ on each wall are written."},
+    {.name = "budget", .type = flag, .preset = "false", .meaning = "Whether the history has the energy budget."},
     {.name = "checkpoint_every", .unit = "s", .otherwise = "the last state only", .limits = positive,
      .meaning = "Writes a checkpoint at the multiples of this time."},
     {.name = "checkpoint", .type = flag, .preset = "true", .meaning = "Whether checkpoints are written at all."}}};
@@ -218,9 +279,10 @@ const Key* TableKeys::find(std::string_view key) const {
 
 const std::vector<TableKeys>& case_tables() {
   static const std::vector<TableKeys> tables{
-      mesh_keys(),       solid_keys(),     refine_keys(),     adapt_keys(),   fluid_keys(),    phase_keys("liquid"),
-      phase_keys("gas"), interface_keys(), turbulence_keys(), initial_keys(), boundary_keys(), time_keys(),
-      pressure_keys(),   forces_keys(),    probes_keys(),     output_keys()};
+      mesh_keys(),    solid_keys(),         refine_keys(),     adapt_keys(),     fluid_keys(),
+      scalar_keys(),  phase_keys("liquid"), phase_keys("gas"), interface_keys(), turbulence_keys(),
+      initial_keys(), boundary_keys(),      time_keys(),       pressure_keys(),  forces_keys(),
+      probes_keys(),  statistics_keys(),    line_keys(),       plane_keys(),     output_keys()};
   return tables;
 }
 

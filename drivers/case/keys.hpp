@@ -23,6 +23,7 @@ enum class KeyType {
   counts,
   angles,
   formula,
+  value,
   field,
   condition
 };

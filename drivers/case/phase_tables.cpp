@@ -78,8 +78,7 @@ void read_wetting(const Tables& tables, Case& definition) {
       for (const char* key : {"liquid", "contact_angle"}) boundary.refuse(key, needs_phases, phases_hint);
       continue;
     }
-    const auto is_its = [&](const BoundaryEntry& entry) { return entry.name.text == boundary.own_name().text; };
-    BoundaryEntry& entry = *std::ranges::find_if(definition.boundaries, is_its);
+    BoundaryEntry& entry = definition.boundary_named(boundary.own_name().text);
     if (!is_wall(entry)) boundary.refuse("contact_angle", "applies to a wall or a slip boundary only");
     entry.contact_angle = boundary.optional_number("contact_angle").value_or(entry.contact_angle);
     if (entry.type != BoundaryType::inflow) {

@@ -22,6 +22,7 @@ std::string describe_type(const Key& key) {
     case KeyType::counts: return "vector of integers";
     case KeyType::angles: return "vector; a number in 2D";
     case KeyType::formula: return "formula";
+    case KeyType::value: return "number or formula";
     case KeyType::field: return "vector of formulas";
     case KeyType::condition: return "condition";
   }

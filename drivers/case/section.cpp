@@ -129,11 +129,23 @@ Vec3 Section::vector(std::string_view key) const {
   return x;
 }
 
-VectorFormula Section::field(std::string_view key) const {
+Vec3 Section::direction(std::string_view key) const {
+  const Vec3 d = vector(key);
+  if (!std::isnormal(norm(d))) refuse(key, "must have a length");
+  return d / norm(d);
+}
+
+Formula Section::value(std::string_view key) const {
+  const Value given = value_of(key);
+  note(key, describe(given));
+  return to_formula(key, given, Variables::space);
+}
+
+VectorFormula Section::field(std::string_view key, Variables allowed) const {
   VectorFormula formula;
   std::vector<std::string> spelt;
   for (int axis = 0; const Value& component : components(key)) {
-    formula[axis++] = to_formula(key, component, Variables::space_and_time);
+    formula[axis++] = to_formula(key, component, allowed);
     spelt.push_back(describe(component));
   }
   note(key, spell(spelt));

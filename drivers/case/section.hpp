@@ -43,7 +43,11 @@ class Section {
   /// Of a file that exists.
   std::filesystem::path path(std::string_view key) const;
   Vec3 vector(std::string_view key) const;
-  VectorFormula field(std::string_view key) const;
+  /// Scaled to a length of one.
+  Vec3 direction(std::string_view key) const;
+  /// A number, or a formula of position.
+  Formula value(std::string_view key) const;
+  VectorFormula field(std::string_view key, Variables allowed = Variables::space_and_time) const;
   /// A formula of position, or a condition: whichever the key is declared as.
   Formula formula(std::string_view key, Variables allowed = Variables::space) const;
 

@@ -18,6 +18,7 @@ struct OutputSettings {
   std::optional<Real> checkpoint_every;
   bool fields = true;
   bool checkpoint = true;
+  bool walls = false;
 };
 
 }  // namespace eddyline

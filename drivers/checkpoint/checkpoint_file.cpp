@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string_view>
@@ -16,6 +17,7 @@ namespace eddyline {
 namespace {
 
 constexpr std::string_view numbers_group = "numbers/";
+constexpr std::string_view grid_group = "grid/";
 constexpr const char* geometry_array = "mesh_geometry";
 
 /// A table of a snapshot that is spread over the ranks.
@@ -65,6 +67,12 @@ void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapsho
       for (const auto& [name, values] : snapshot.*part.table) {
         write_array<Real>(writer, std::string(part.group) + name, order.slab(), order.to_slab(values), communicator);
       }
+      for (int axis = 0; part.entity == Entity::cell && axis < grid.dimension(); ++axis) {
+        std::vector<Real> centres(grid.row_count());
+        for (Index row = 0; row < grid.row_count(); ++row) centres[row] = grid.centre_of(row)[axis];
+        write_array<Real>(writer, std::string(grid_group) + centre_arrays[axis], order.slab(), order.to_slab(centres),
+                          communicator);
+      }
     }
   });
 }
@@ -80,6 +88,18 @@ Snapshot::Table read_checkpoint_numbers(const std::filesystem::path& file, const
     }
   });
   return numbers;
+}
+
+Snapshot::Table read_whole_cell_arrays(const std::filesystem::path& file, const std::vector<std::string>& names) {
+  const Hdf5Reader reader(file);
+  check_version(reader, {file.string()});
+  Snapshot::Table arrays;
+  for (const std::string& path : reader.arrays()) {
+    const std::string name = path.substr(path.find('/') + 1);
+    const bool is_of_cells = path.starts_with(grid_group) || path.starts_with(mesh_tables[0].group);
+    if (is_of_cells && std::ranges::count(names, name) > 0) arrays[name] = read_shared_array<Real>(reader, path);
+  }
+  return arrays;
 }
 
 Snapshot read_checkpoint(const std::filesystem::path& file, const Grid& grid, const Communicator& communicator) {

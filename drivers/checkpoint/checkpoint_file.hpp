@@ -1,6 +1,7 @@
 /// A snapshot in a file that any number of ranks can read. docs/running.md describes the format.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 
@@ -18,6 +19,12 @@ void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapsho
 
 /// Collective. What all ranks share, for which no grid is needed. It throws as the next function does.
 Snapshot::Table read_checkpoint_numbers(const std::filesystem::path& file, const Communicator& communicator);
+
+/// The arrays of the cells' centres, which every checkpoint has beside those of its snapshot.
+constexpr std::array<const char*, 3> centre_arrays{"centre_x", "centre_y", "centre_z"};
+
+/// Not collective. Those of the named arrays of cells that the file has, whole. It throws as the next function does.
+Snapshot::Table read_whole_cell_arrays(const std::filesystem::path& file, const std::vector<std::string>& names);
 
 /// Collective. All ranks throw `InputError` if the file is of another mesh or a newer version, and `ComputationError`
 /// if it is damaged.

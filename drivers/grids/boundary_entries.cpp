@@ -186,12 +186,14 @@ FittedBoundaries fit_boundaries(const Case& definition, const Communicator& comm
 
 Conditions make_conditions(const FittedBoundaries& fitted, const GridBoundaries& boundaries,
                            const Communicator& communicator) {
-  Conditions conditions{.boundaries = std::vector<BoundaryCondition>(boundaries.names().size())};
+  Conditions conditions{.boundaries = std::vector<BoundaryCondition>(boundaries.names().size()),
+                        .names = boundaries.names()};
   std::vector<const BoundaryEntry*> entry_of(boundaries.names().size(), nullptr);
   for (const BoundaryEntry& entry : fitted.entries) {
     const Index boundary = find_boundary(boundaries, entry.name);
     entry_of[boundary] = &entry;
-    conditions.boundaries[boundary] = {entry.type, to_function(entry.velocity), entry.liquid, entry.contact_angle};
+    conditions.boundaries[boundary] = {entry.type, to_function(entry.velocity), entry.liquid, entry.contact_angle,
+                                       entry.options};
   }
   check_velocities(entry_of, boundaries, communicator);
   for (const std::vector<Name>& names : fitted.forces) {

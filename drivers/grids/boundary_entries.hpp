@@ -25,6 +25,7 @@ FittedBoundaries fit_boundaries(const Case& definition, const Communicator& comm
 
 struct Conditions {
   std::vector<BoundaryCondition> boundaries;         ///< For each of the grid's.
+  std::vector<std::string> names;                    ///< Likewise.
   std::vector<std::vector<Index>> force_boundaries;  ///< For each of the case's forces.
 };
 

@@ -30,6 +30,34 @@ std::string ForestGrid::describe_structure() const {
   return fmt::format("Leaves: {} on {} level{}\n{}", blocks_.part.total_leaves, levels, levels > 1 ? "s" : "", lines);
 }
 
+Vec3 ForestGrid::centre_of(Index row) const {
+  const int cells = blocks_.forest.cells_per_leaf();
+  return blocks_.forest.cell_centre(blocks_.part.leaves[row / cells] * cells + row % cells);
+}
+
+Bounds ForestGrid::bounds_of(Index row) const {
+  const Forest& forest = blocks_.forest;
+  Vec3 half = forest.cell_size(forest.leaves()[blocks_.part.leaves[row / forest.cells_per_leaf()]].level) / 2;
+  if (dimension() == 2) half[2] = 0;
+  const Vec3 centre = centre_of(row);
+  return {centre - half, centre + half};
+}
+
+Ragged<Vec3> ForestGrid::faces_of(Index row) const {
+  const Bounds cell = bounds_of(row);
+  Ragged<Vec3> faces;
+  for (int side = 0; side < 2 * dimension(); ++side) {
+    Vec3 corner = is_upper(side) ? cell.upper : cell.lower;
+    for (int i = 0; i < 2 * (dimension() - 1); ++i) {  // Along the two other axes in turn.
+      faces.values.push_back(corner);
+      const int axis = (axis_of(side) + 1 + i % 2) % dimension();
+      corner[axis] = corner[axis] == cell.lower[axis] ? cell.upper[axis] : cell.lower[axis];
+    }
+    faces.close_list();
+  }
+  return faces;
+}
+
 std::unique_ptr<Flow> ForestGrid::make_flow(Device& device, const FlowSettings& settings,
                                             const std::vector<Vec3>& probes) const {
   return eddyline::make_flow(device, communicator_, blocks_, settings, probes);

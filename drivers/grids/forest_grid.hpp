@@ -18,6 +18,10 @@ class ForestGrid final : public Grid {
   int dimension() const override { return blocks_.forest.dimension(); }
   GlobalIndex cell_count() const override { return blocks_.part.total_leaves * blocks_.forest.cells_per_leaf(); }
   std::string describe_structure() const override;
+  Index row_count() const override { return blocks_.part.leaf_count() * blocks_.forest.cells_per_leaf(); }
+  Vec3 centre_of(Index row) const override;
+  Bounds bounds_of(Index row) const override;
+  Ragged<Vec3> faces_of(Index row) const override;
   std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings,
                                   const std::vector<Vec3>& probes) const override;
   Fingerprint fingerprint() const override { return fingerprint_of(blocks_, communicator_); }

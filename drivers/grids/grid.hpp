@@ -22,6 +22,13 @@ class Grid {
   /// Whole lines on what there is to tell beyond the number of cells, if anything.
   virtual std::string describe_structure() const = 0;
 
+  /// Of this rank's cells, in the order of a flow's fields.
+  virtual Index row_count() const = 0;
+  virtual Vec3 centre_of(Index row) const = 0;
+  virtual Bounds bounds_of(Index row) const = 0;
+  /// Polygons, or in 2D lines.
+  virtual Ragged<Vec3> faces_of(Index row) const = 0;
+
   /// Collective. The device and the grid must outlive the flow.
   virtual std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings,
                                           const std::vector<Vec3>& probes) const = 0;

@@ -21,6 +21,21 @@ class MeshGrid final : public Grid {
   GlobalIndex cell_count() const override { return subdomain_.total_cells; }
   std::string describe_structure() const override { return {}; }
 
+  Index row_count() const override { return subdomain_.cell_count(); }
+  Vec3 centre_of(Index row) const override { return subdomain_.mesh.cell_centre[subdomain_.cells[row]]; }
+  Bounds bounds_of(Index row) const override {
+    return eddyline::bounds_of(subdomain_.mesh.points, subdomain_.mesh.cell_points[subdomain_.cells[row]]);
+  }
+  Ragged<Vec3> faces_of(Index row) const override {
+    const Mesh& mesh = subdomain_.mesh;
+    Ragged<Vec3> faces;
+    for (const Index face : mesh.cell_faces[subdomain_.cells[row]]) {
+      for (const Index point : mesh.face_points[face]) faces.values.push_back(mesh.points[point]);
+      faces.close_list();
+    }
+    return faces;
+  }
+
   std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings,
                                   const std::vector<Vec3>& probes) const override {
     return eddyline::make_flow(device, communicator_, subdomain_, settings, probes);

@@ -33,10 +33,11 @@ void FieldSeries::write() {
 
   const State state{clock.step, clock.time, communicator.size()};
   FlowFields fields = simulation_.flow().fields();
-  std::vector<std::string> extra_arrays;
+  std::vector<NamedField> extra_arrays;
   for (const auto& [name, array] : optional_arrays) {
-    if (communicator.any(!(fields.*array).empty())) extra_arrays.emplace_back(name);
+    if (communicator.any(!(fields.*array).empty())) extra_arrays.push_back({name});
   }
+  for (const NamedField& field : fields.others) extra_arrays.push_back({field.name, field.components});
   on_root(communicator, [&] { fs::create_directories(folder_.fields()); });
   Index written = 0;
   together(communicator, [&] {

@@ -18,6 +18,9 @@ struct OutputFolder {
   std::filesystem::path field_index() const { return path / "fields.pvd"; }
   std::filesystem::path interface_index() const { return path / "interface.pvd"; }
   std::filesystem::path fields() const { return path / "fields"; }
+  std::filesystem::path profiles() const { return path / "profiles"; }
+  std::filesystem::path planes() const { return path / "planes"; }
+  std::filesystem::path walls() const { return path / "walls"; }
   std::filesystem::path checkpoint() const { return path / "checkpoint.h5"; }
   std::filesystem::path previous_checkpoint() const { return path / "checkpoint-previous.h5"; }
   std::filesystem::path damaged_checkpoint() const { return path / "checkpoint-damaged.h5"; }

@@ -5,6 +5,7 @@
 #include "core/log.hpp"
 #include "drivers/case/placing.hpp"
 #include "drivers/checkpoint/checkpoints.hpp"
+#include "drivers/results/extracts.hpp"
 #include "drivers/together.hpp"
 
 namespace eddyline {
@@ -40,7 +41,10 @@ void Recorder::record_step() {
   const Real now = loop_.clock().time;
   const Real before = std::exchange(recorded_time_, now);
   // A checkpoint lists the fields so far, so they come first. That of the last step is left to `finish`.
-  if (settings_.fields && loop_.schedule().fields_fall_due(before, now)) fields_.write();
+  if (loop_.schedule().fields_fall_due(before, now)) {
+    if (settings_.fields) fields_.write();
+    if (!loop_.is_done()) write_extracts(folder_, simulation_);
+  }
   if (settings_.checkpoint && loop_.schedule().checkpoint_falls_due(before, now) && !loop_.is_done()) {
     write_checkpoint();
   }
@@ -50,6 +54,7 @@ void Recorder::finish() {
   if (settings_.fields) fields_.write();
   if (settings_.checkpoint && checkpoint_step_ != loop_.clock().step) write_checkpoint();
   on_root(simulation_.communicator(), [&] { history_->sync(); });
+  write_extracts(folder_, simulation_);
 }
 
 void Recorder::finish_in_haste() {

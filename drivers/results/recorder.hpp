@@ -1,4 +1,4 @@
-/// Writes a time loop's history, fields and checkpoints when they fall due. All calls are collective.
+/// Writes a time loop's history, fields, extracts and checkpoints when they fall due. All calls are collective.
 #pragma once
 
 #include <optional>

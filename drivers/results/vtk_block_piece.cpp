@@ -102,10 +102,10 @@ void set_cells(const Forest& forest, const std::vector<Index>& cells, vtkUnstruc
 
 /// `values` may be `fluid_share` itself.
 template <class T>
-void keep_fluid(const std::vector<Real>& fluid_share, std::vector<T>& values) {
+void keep_fluid(const std::vector<Real>& fluid_share, std::vector<T>& values, int components = 1) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (fluid_share[i] > 0) values[kept++] = values[i];
+    if (fluid_share[i / components] > 0) values[kept++] = values[i];
   }
   values.resize(kept);
 }
@@ -122,6 +122,7 @@ Index write_vtk_block_piece(const std::filesystem::path& file, const ForestShare
   if (!fields.fluid_share.empty()) {
     keep_fluid(fields.fluid_share, cells);
     keep_fluid(fields.fluid_share, fields.velocity);
+    for (NamedField& field : fields.others) keep_fluid(fields.fluid_share, field.values, field.components);
     for (std::vector<Real>* field :
          {&fields.pressure, &fields.eddy_viscosity, &fields.q_criterion, &fields.liquid, &fields.fluid_share}) {
       keep_fluid(fields.fluid_share, *field);

@@ -17,13 +17,14 @@ void write_vtk_file(const std::filesystem::path& file, const std::vector<GlobalI
                     vtkUnstructuredGrid& grid);
 
 /// Polygons, or in 2D lines. Throws `ComputationError`.
-void write_vtk_polygons(const std::filesystem::path& file, const Ragged<Vec3>& polygons);
+void write_vtk_polygons(const std::filesystem::path& file, const Ragged<Vec3>& polygons,
+                        const std::vector<NamedField>& fields = {});
 
 /// The arrays that only some flows have.
 constexpr std::array optional_arrays{std::pair("fluid_share", &FlowFields::fluid_share),
                                      std::pair("liquid", &FlowFields::liquid)};
 
 /// The text of the PVTU file that joins such pieces. Their names are relative to it, and need no escaping.
-std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::vector<std::string>& extra_arrays);
+std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::vector<NamedField>& extra_arrays);
 
 }  // namespace eddyline

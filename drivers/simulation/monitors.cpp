@@ -14,6 +14,17 @@ Monitors::Monitors(const Problem& problem) : problem_(problem), has_outflow_(pro
       for (int axis = 0; axis < problem.grid->dimension(); ++axis) columns.push_back({phase + "uvw"[axis]});
     }
   }
+  const FlowSettings& settings = problem.settings;
+  if (settings.bulk_velocity) columns.insert(columns.end(), {{"bulk_velocity"}, {"driving_force"}});
+  if (settings.has_budget) {
+    columns.insert(columns.end(),
+                   {{"viscous_dissipation"}, {"subgrid_dissipation"}, {"numerical_dissipation"}, {"power_input"}});
+  }
+  if (settings.scalar) columns.push_back({"scalar"});
+  for (std::size_t i = 0; i < settings.boundaries.size(); ++i) {
+    if (!settings.boundaries[i].options.drives_scalar()) continue;
+    for (const char* ending : {".scalar", ".scalar_flux"}) columns.push_back({problem.boundary_names[i] + ending});
+  }
   for (const Force& force : problem.definition.forces) {
     columns.push_back({force.name.text + ".cd"});
     columns.push_back({force.name.text + ".cl"});
@@ -24,6 +35,7 @@ Monitors::Monitors(const Problem& problem) : problem_(problem), has_outflow_(pro
     for (int axis = 0; axis < problem.grid->dimension(); ++axis)
       columns.push_back({probe.name.text + "." + "uvw"[axis]});
     columns.push_back({probe.name.text + ".p"});
+    if (settings.scalar) columns.push_back({probe.name.text + ".T"});
   }
 }
 
@@ -45,6 +57,13 @@ void Monitors::read(Flow& flow, const StepReport& report) {
       }
     }
   }
+  const FlowSettings& settings = problem_.settings;
+  if (settings.bulk_velocity) values.insert(values.end(), {seen.bulk_velocity, seen.driving_force});
+  if (const std::optional<EnergyRates>& rates = seen.budget) {
+    values.insert(values.end(), {rates->viscous, rates->subgrid, rates->numerical, rates->input});
+  }
+  if (settings.scalar) values.push_back(seen.mean_scalar);
+  for (const auto& [area, value, flux] : seen.exchanges) values.insert(values.end(), {value / area, flux / area});
   auto part = seen.forces.begin();
   for (int i = 0; const Force& force : problem_.definition.forces) {
     Vec3 F{};
@@ -57,6 +76,7 @@ void Monitors::read(Flow& flow, const StepReport& report) {
   for (const ProbeValue& probe : seen.probes) {
     for (int axis = 0; axis < problem_.grid->dimension(); ++axis) values.push_back(probe.velocity[axis]);
     values.push_back(probe.pressure);
+    if (settings.scalar) values.push_back(probe.scalar);
   }
 }
 

@@ -4,9 +4,22 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "drivers/checkpoint/earlier_run.hpp"
+#include "drivers/grids/cell_sections.hpp"
 #include "drivers/grids/set_up.hpp"
 
 namespace eddyline {
+namespace {
+
+void require_cut(const Grid& grid, const SectionPlane& plane, const Communicator& communicator) {
+  Index row = 0;
+  while (row < grid.row_count() && section_of(grid, row, plane.point, plane.normal).empty()) ++row;
+  if (communicator.any(row < grid.row_count())) return;
+  throw InputError(plane.name.place, fmt::format("the plane '{}' cuts no cell", plane.name.text),
+                   "a plane that lies in a boundary needs a normal that points out of the fluid");
+}
+
+}  // namespace
 
 bool Problem::has_outflow() const {
   return std::ranges::count(settings.boundaries, BoundaryType::outflow, &BoundaryCondition::type) > 0;
@@ -17,10 +30,14 @@ Problem set_up_problem(Case definition, const Communicator& communicator, const 
                                              : set_up_mesh(definition, communicator);
   log::info("Mesh: {} cells in {}D", made.grid->cell_count(), made.grid->dimension());
 
+  for (const SectionPlane& plane : definition.planes) require_cut(*made.grid, plane, communicator);
+
   FlowSettings settings = definition.flow;
+  if (definition.earlier_run) start_from(*definition.earlier_run, made.grid->dimension(), communicator, settings);
   settings.boundaries = std::move(made.conditions.boundaries);
-  return {std::move(definition), std::move(made.grid), std::move(settings), std::move(made.conditions.force_boundaries),
-          std::move(made.adaptation)};
+  return {std::move(definition),      std::move(made.grid),
+          std::move(settings),        std::move(made.conditions.force_boundaries),
+          std::move(made.adaptation), std::move(made.conditions.names)};
 }
 
 }  // namespace eddyline

@@ -17,6 +17,7 @@ struct Problem {
   FlowSettings settings;                             ///< Those of the case, with a condition for every boundary.
   std::vector<std::vector<Index>> force_boundaries;  ///< For each of the case's forces.
   std::unique_ptr<Adaptation> adaptation;            ///< If the grid follows the flow.
+  std::vector<std::string> boundary_names;
 
   bool has_outflow() const;
 };

@@ -1,0 +1,107 @@
+#include "discretization/les/results.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "discretization/incompressible/boundaries.hpp"
+
+namespace eddyline {
+namespace {
+
+NamedField interleaved(const char* name, const Moments& moments, const std::vector<std::string_view>& components) {
+  NamedField field{name, static_cast<int>(components.size()), std::vector<Real>(components.size() * moments[0].size())};
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    const auto kind = std::ranges::find(moment_kinds, components[i], &MomentKind::name) - moment_kinds.begin();
+    for (std::size_t row = 0; const Real value : moments[kind]) field.values[row++ * components.size() + i] = value;
+  }
+  return field;
+}
+
+}  // namespace
+
+FlowResults::FlowResults(Device& device, const Communicator& communicator, Operators& operators,
+                         const FlowSettings& settings, State& state, ScalarTransport* scalar)
+    : operators_(operators),
+      state_(state),
+      scalar_(scalar),
+      settings_(settings.statistics),
+      statistics_(device, communicator, operators, state, scalar) {
+  for (const Line& line : settings.lines) lines_.emplace_back(communicator, operators.probe_grid(), line);
+  if (!settings_) return;
+  statistics_.begin_at(settings_->start);
+  if (std::ranges::count(settings_->homogeneous, true) > 0)
+    layers_.emplace(communicator, operators, settings_->homogeneous);
+}
+
+void FlowResults::sample() {
+  if (settings_ && state_.clock.step % settings_->every == 0) statistics_.sample();
+}
+
+void FlowResults::save(Snapshot& snapshot) {
+  if (settings_) statistics_.save(snapshot);
+}
+
+void FlowResults::restore(const Snapshot& snapshot) {
+  if (settings_) statistics_.restore(snapshot);
+}
+
+Moments FlowResults::averaged_moments() const {
+  Moments moments = statistics_.moments();
+  if (layers_) layers_->average(moments);
+  return moments;
+}
+
+std::vector<NamedField> FlowResults::cell_fields() const {
+  std::vector<NamedField> fields;
+  if (scalar_ != nullptr) fields.push_back({"scalar", 1, scalar_->download()});
+  if (!settings_) return fields;
+  const Moments moments = averaged_moments();
+  fields.push_back(interleaved("mean_velocity", moments, {"u", "v", "w"}));
+  fields.push_back(interleaved("mean_pressure", moments, {"p"}));
+  fields.push_back(interleaved("reynolds_stress", moments, {"uu", "vv", "ww", "uv", "vw", "uw"}));  // VTK's order.
+  if (scalar_ == nullptr) return fields;
+  fields.push_back(interleaved("mean_scalar", moments, {"T"}));
+  fields.push_back(interleaved("scalar_variance", moments, {"TT"}));
+  fields.push_back(interleaved("turbulent_scalar_flux", moments, {"uT", "vT", "wT"}));
+  return fields;
+}
+
+WallFields FlowResults::wall_fields() {
+  const Boundaries& boundaries = operators_.boundaries();
+  WallFields walls;
+  std::vector<Index> numbers;
+  for (Index number = 0; number < boundaries.all().end; ++number) {
+    const BoundaryFace& face = boundaries.faces()[number];
+    if (boundaries.conditions()[face.boundary].type != BoundaryType::wall || face.area == 0) continue;
+    walls.faces.push_back({face.boundary, face.cell, face.centre, face.normal, face.cuts_cell});
+    numbers.push_back(number);
+  }
+  const auto add = [&](const std::string& prefix, const std::vector<Real>& p, const std::vector<WallLoad>& loads) {
+    std::vector<NamedField> fields{
+        {prefix + "pressure"}, {prefix + "shear", 3}, {prefix + "y_plus"}, {prefix + "scalar_flux"}};
+    for (const Index number : numbers) {
+      const BoundaryFace& face = boundaries.faces()[number];
+      const auto& [shear, flux] = loads[number];
+      fields[0].values.push_back(p[face.cell]);
+      fields[1].values.insert(fields[1].values.end(), {shear[0], shear[1], shear[2]});
+      fields[2].values.push_back(norm(shear) > 0 ? std::sqrt(norm(shear)) * face.distance / boundaries.viscosity() : 0);
+      fields[3].values.push_back(flux);
+    }
+    walls.fields.insert(walls.fields.end(), fields.begin(), fields.end() - (scalar_ != nullptr ? 0 : 1));
+  };
+  add("", state_.p.download(), statistics_.wall_loads());
+  if (settings_) add("mean_", statistics_.moments()[pressure_moment], statistics_.mean_wall_loads());
+  return walls;
+}
+
+std::vector<FlowProfile> FlowResults::profiles() const {
+  if (!layers_ && lines_.empty()) return {};
+  const Moments moments = averaged_moments();
+  std::vector<FlowProfile> all;
+  if (layers_) all.push_back({"mean", layers_->profile(moments)});
+  std::erase_if(all, [](const FlowProfile& profile) { return profile.columns.empty(); });
+  for (const LineSampler& line : lines_) all.push_back(line.profile(moments));
+  return all;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,12 @@
+/// The small results that a run keeps at their latest: profiles, planes and walls.
+#pragma once
+
+#include "drivers/results/output_folder.hpp"
+#include "drivers/simulation/simulation.hpp"
+
+namespace eddyline {
+
+/// Collective. Replaces the files of those that the case asks for. Throws `ComputationError`.
+void write_extracts(const OutputFolder& folder, Simulation& simulation);
+
+}  // namespace eddyline

@@ -1,0 +1,132 @@
+/// Statistics, extracts, the scalar and starts from other meshes, through the built program.
+
+#include <vtkCellData.h>
+#include <vtkDataArray.h>
+
+#include "tests/drivers/channel.hpp"
+#include "tests/drivers/read_fields.hpp"
+#include "tests/drivers/refusal.hpp"
+
+namespace eddyline {
+namespace {
+
+using testing::DoubleNear;
+using testing::HasSubstr;
+
+Words set(const Words& assignments) {
+  Words words;
+  for (const std::string& assignment : assignments) words.insert(words.end(), {"--set", assignment});
+  return words;
+}
+
+/// The area of a flat surface, or its length in 2D.
+Real size_of(vtkUnstructuredGrid& surface) {
+  Real size = 0;
+  for (vtkIdType i = 0; i < surface.GetNumberOfCells(); ++i) {
+    vtkPoints* points = surface.GetCell(i)->GetPoints();
+    std::vector<Vec3> x(points->GetNumberOfPoints());
+    for (int k = 0; k < std::ssize(x); ++k) points->GetPoint(k, x[k].component);
+    if (x.size() == 2) size += norm(x[1] - x[0]);
+    for (std::size_t k = 2; k < x.size(); ++k) size += norm(cross(x[k - 1] - x[0], x[k] - x[0])) / 2;
+  }
+  return size;
+}
+
+using LesRun = Channel;
+
+TEST_F(LesRun, RestartsBitForBitWithEveryFeature) {
+  const Words features =
+      set({"turbulence={model='dynamic', upwind=0.2}", "statistics={start=0.02, every=2, homogeneous=['x']}",
+           "scalar={diffusivity=0.02, buoyancy=[0, 1]}", "boundary.xmin.scalar=1",
+           "boundary.xmin.fluctuation=[0.1, 0.1]", "boundary.xmin.fluctuation_length=1",
+           "boundary.default={type='wall', wall_model=true, scalar_flux=0.1}", "output.budget=true",
+           "line.'a/b'={from=[0, 0], to=[2, 1], points=5}", "plane.cut={point=[1, 0.5], normal=[1, 2]}"});
+  const Words blocks = set({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[16, 8]}"});
+  for (const std::string& device : user_devices()) {
+    for (const auto& [options, ranks] : {std::pair(features, 1), std::pair(features + blocks, 2)}) {
+      expect_exact_restart(options, ranks, device);
+      for (const char* file : {"profiles/mean.csv", "profiles/a%2Fb.csv", "planes/cut.vtu", "walls/ymin.vtu"})
+        expect_same_bytes("parts", "whole", file);
+      EXPECT_THAT(read_text(path("whole/profiles/mean.csv")),
+                  testing::StartsWith("y,u,v,w,p,uu,vv,ww,uv,uw,vw,T,TT,uT,vT,wT\n"));
+      EXPECT_EQ(read_last_grid(path("whole"))->GetCellData()->GetArray("reynolds_stress")->GetNumberOfComponents(), 6);
+      EXPECT_NEAR(read_history(path("whole")).column("ymax.scalar_flux").back(), 0.1, 1e-14);
+    }
+  }
+}
+
+/// Couette flow with a shear of 0.1 and a conducted flux of 0.2, over a solid floor on blocks.
+TEST_F(LesRun, SurfacesHaveTheirAreaAndValues) {
+  scratch().write("channel.toml", R"toml(
+    mesh = {kind = "box", lower = [0, 0.3, 0], upper = [2, 1, 1], cells = [8, 8, 8], periodic = ["x", "z"]}
+    fluid = {viscosity = 0.1, bulk_velocity = [0.35, 0, 0]}
+    scalar.diffusivity = 0.2
+    initial = {velocity = ["y - 0.3", 0, 0], scalar = "1 - y"}
+    boundary.ymax = {type = "wall", velocity = [0.7, 0, 0], scalar = 0}
+    time.end = 0.02
+    statistics.every = 1
+    plane.slant = {point = [1, 0.65, 0.5], normal = [1, 0.1, 0.3]}
+    plane.faces = {point = [1, 0, 0], normal = [1, 0, 0]})toml");
+  const auto check_floor = [&](const std::string& name) {
+    const auto floor = read_grid(path("out/walls/" + name + ".vtu"));
+    EXPECT_NEAR(size_of(*floor), 2, 1e-6);
+    for (const auto& [array, value] : {std::pair("mean_shear", 0.1), {"shear", 0.1}, {"mean_scalar_flux", 0.2}}) {
+      const double* range = floor->GetCellData()->GetArray(array)->GetRange(0);
+      EXPECT_THAT(std::vector(range, range + 2), testing::Each(DoubleNear(value, 0.02 * value))) << array;
+    }
+  };
+  ASSERT_TRUE(ends(run("out", set({"boundary.ymin={type='wall', scalar=0.7}"}), 2), 0));
+  check_floor("ymin");
+  EXPECT_NEAR(size_of(*read_grid(path("out/planes/slant.vtu"))), 0.7 * std::sqrt(1.1), 1e-9);
+  EXPECT_NEAR(size_of(*read_grid(path("out/planes/faces.vtu"))), 0.7, 1e-9);
+  ASSERT_TRUE(ends(run("out", set({"mesh.kind=blocks", "mesh.lower=[0, 0, 0]", "solid.floor.inside=y - 0.3",
+                                   "boundary.floor={type='wall', scalar=0.7}"})),
+                   0));
+  check_floor("floor");
+}
+
+TEST_F(LesRun, StartsFromACheckpointOfACoarserMesh) {
+  const Words heat =
+      set({"scalar.diffusivity=0.05", "boundary.xmin={type='inflow', velocity=['6*y*(1 - y)', 0], scalar='y'}"});
+  ASSERT_TRUE(ends(run("coarse", heat + set({"mesh.cells=[24, 16]"})), 0));
+  const Words finer = heat + set({"initial={checkpoint='coarse/checkpoint.h5'}", "time.max_steps=1"});
+  ASSERT_TRUE(
+      ends(run("blocks", finer + set({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[48, 32]}"}), 2), 0));
+  ASSERT_TRUE(ends(run("same", finer + set({"mesh.cells=[24, 16]"})), 0));
+  for (const char* name : {"kinetic_energy", "scalar", "mid.u", "mid.T"}) {
+    EXPECT_NEAR(read_history(path("blocks")).column(name).front(), read_history(path("coarse")).column(name).back(),
+                0.02)
+        << name;
+  }
+  EXPECT_EQ(read_history(path("same")).column("scalar").front(), read_history(path("coarse")).column("scalar").back());
+  EXPECT_TRUE(ends(run("bad", set({"initial={checkpoint='channel.toml'}"})), 2, "is no checkpoint"));
+}
+
+TEST(LesCase, RefusesWhatCannotWork) {
+  const std::string toml = R"toml(
+    mesh = {kind = "blocks", lower = [0, 0], upper = [1, 1], cells = [8, 8]}
+    fluid.viscosity = 1
+    boundary.default.type = "wall"
+    time.end = 1)toml";
+  const std::vector<std::pair<Overrides, const char*>> faults{
+      {{"fluid.bulk_velocity=[0, 0]"}, "no direction"},
+      {{"initial.perturbation=0.1"}, "needs the key 'perturbation_length'"},
+      {{"initial.seed=1"}, "no effect without perturbation"},
+      {{"initial.scalar=1"}, "needs a table [scalar]"},
+      {{"turbulence={model='dynamic', constant=1}"}, "dynamic model"},
+      {{"boundary.xmin={type='slip', wall_model=true}"}, "a wall only"},
+      {{"boundary.default.wall_model=true", "fluid.viscosity=0"}, "with viscosity"},
+      {{"boundary.default.fluctuation=[1, 1]"}, "an inflow only"},
+      {{"scalar.diffusivity=1", "boundary.xmin={type='inflow', velocity=[1, 0]}"}, "needs the key 'scalar'"},
+      {{"scalar.diffusivity=1", "boundary.xmin={type='wall', scalar=1, scalar_flux=1}"}, "where the scalar's value is"},
+      {{"scalar.diffusivity=1", "boundary.xmin={type='wall', scalar='t'}"}, "uses t"},
+      {{"statistics.homogeneous=['z']"}, "the mesh is 2D"},
+      {{"statistics={}", "adapt={level=1, vorticity=1}"}, "contradicts [adapt]"},
+      {{"line.mean={from=[0, 0], to=[1, 1]}"}, "cannot be named"},
+      {{"line.a={from=[1, 1], to=[1, 1]}"}, "the same point"},
+      {{"plane.a={point=[2, 0], normal=[1, 0]}"}, "cuts no cell"}};
+  for (const auto& [overrides, cause] : faults) EXPECT_THAT(refusal_of(toml, overrides), HasSubstr(cause));
+}
+
+}  // namespace
+}  // namespace eddyline
