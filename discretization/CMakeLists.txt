@@ -1,1 +1,1 @@
-eddyline_layer(discretization PUBLIC eddyline::kernels eddyline::meshes)
+eddyline_layer(discretization PUBLIC eddyline::kernels eddyline::meshes PRIVATE Eigen3::Eigen)

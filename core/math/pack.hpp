@@ -51,6 +51,15 @@ struct Pack {
   friend HOST_INLINE Pack operator/(const Pack& a, const Pack& b) { return of(a.lanes / b.lanes); }
   friend HOST_INLINE Pack operator-(const Pack& a) { return of(-a.lanes); }
   friend HOST_INLINE Pack fmax(const Pack& a, const Pack& b) { return of(a.lanes > b.lanes ? a.lanes : b.lanes); }
+  friend HOST_INLINE Pack fmin(const Pack& a, const Pack& b) { return of(a.lanes < b.lanes ? a.lanes : b.lanes); }
+  friend HOST_INLINE Pack if_positive(const Pack& test, const Pack& then, const Pack& otherwise) {
+    return of(test.lanes > 0 ? then.lanes : otherwise.lanes);
+  }
+  friend HOST_INLINE bool any_positive(const Pack& a) {
+    bool found = false;
+    for (int lane = 0; lane < W; ++lane) found |= a.lanes[lane] > 0;
+    return found;
+  }
   friend HOST_INLINE Pack fabs(const Pack& a) { return fmax(a, -a); }
   friend HOST_INLINE Pack sqrt(const Pack& a) { return a.roots(std::make_index_sequence<W>()); }
 
@@ -70,6 +79,16 @@ struct Pack {
     return of(Register{std::sqrt(lanes[Lane])...});
   }
 };
+
+/// A choice without a branch. What is not a number is not positive.
+HOST_DEVICE Real if_positive(Real test, Real then, Real otherwise) { return test > 0 ? then : otherwise; }
+HOST_DEVICE bool any_positive(Real a) { return a > 0; }
+
+template <class T, int D>
+HOST_DEVICE Vec<T, D> if_positive(const T& test, Vec<T, D> then, const Vec<T, D>& otherwise) {
+  UNROLL for (int i = 0; i < D; ++i) then[i] = if_positive(test, then[i], otherwise[i]);
+  return then;
+}
 
 /// W consecutive rows, or positions in an array.
 template <int W>

@@ -5,6 +5,7 @@
 #include "discretization/blocks/poisson/block_solver.hpp"
 #include "discretization/blocks/transport.hpp"
 #include "discretization/blocks/two_phase/two_phase_flow.hpp"
+#include "discretization/compressible/gas_flow.hpp"
 #include "discretization/incompressible/fractional_step.hpp"
 
 namespace eddyline {
@@ -62,6 +63,7 @@ std::unique_ptr<Operators> make_block_operators(Device& device, const Communicat
 
 std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const BlockGrid& grid,
                                 const FlowSettings& settings, const std::vector<Vec3>& probes) {
+  if (settings.compressible) return compressible::make_gas_flow(device, communicator, grid, settings, probes);
   if (settings.phases) return blocks::make_two_phase_flow(device, communicator, grid, settings, probes);
   return make_fractional_step(device, communicator, make_block_operators(device, communicator, grid, settings, probes),
                               settings);

@@ -47,13 +47,7 @@ class BlockOperators : public SharedOperators {
   Real volume_of(Index row) const override {
     return geometry_->topology().cell_volume(geometry_->topology().level_of(row));
   }
-  CellLabel label_of(Index row) const override {
-    const LeafTopology& topology = geometry_->topology();
-    const Index cell = topology.cell_of_row(row);
-    const BlockGrid& grid = geometry_->grid();
-    return {grid.part.number_of_cell(grid.forest, cell), D == 3 ? CellShape::hexahedron : CellShape::quadrilateral,
-            grid.forest.cell_centre(cell), topology.level_of(row)};
-  }
+  CellLabel label_of(Index row) const override { return geometry_->topology().label_of(row); }
   Real fluid_share(Index row) const override { return geometry_->cuts().fluid_share(row); }
   std::vector<Offset> flux_positions() const override {
     std::vector<Offset> positions;

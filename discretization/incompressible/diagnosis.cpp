@@ -17,13 +17,13 @@ Extreme Diagnosis::largest(const std::vector<Real>& values, const std::vector<Re
   for (Index row = 0; row < std::ssize(values); ++row) {
     const Real size = std::isnan(values[row]) ? std::numeric_limits<Real>::infinity() : std::abs(values[row]);
     if (size < own.value) continue;
-    own = std::ranges::max(own, Extreme{operators_.label_of(row), size, companions[row]}, {}, priority);
+    own = std::ranges::max(own, Extreme{label_of_(row), size, companions[row]}, {}, priority);
   }
   return std::ranges::max(communicator_.all_gather(own), {}, priority);
 }
 
-ComputationError Diagnosis::blow_up(const Clock& clock, const Field<Real>& u) const {
-  std::vector<Real> speed(operators_.layout().cells, 0);
+ComputationError Diagnosis::blow_up(const Clock& clock, const Field<Real>& u, Index cells) const {
+  std::vector<Real> speed(cells, 0);
   for (int axis = 0; axis < u.components(); ++axis) {
     const std::vector<Real> component = u.download(axis, std::ssize(speed));
     std::ranges::transform(speed, component, speed.begin(), [](Real a, Real b) { return std::hypot(a, b); });

@@ -1,6 +1,7 @@
 /// Finds the place where a step has gone wrong, and words the error. Every call is collective.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "core/error.hpp"
@@ -17,20 +18,22 @@ struct Extreme {
 
 class Diagnosis {
  public:
-  Diagnosis(const Communicator& communicator, const Operators& operators)
-      : communicator_(communicator), operators_(operators) {}
+  /// `grid` has `label_of(row)`, and must outlive it.
+  template <class Grid>
+  Diagnosis(const Communicator& communicator, const Grid& grid)
+      : communicator_(communicator), label_of_([&grid](Index row) { return grid.label_of(row); }) {}
 
   /// The cell of any rank with the largest magnitude, where NaN counts as infinite, and its entry of `companions`.
   /// Among equals it is the one with the lowest number.
   Extreme largest(const std::vector<Real>& values, const std::vector<Real>& companions) const;
 
-  ComputationError blow_up(const Clock& clock, const Field<Real>& u) const;
+  ComputationError blow_up(const Clock& clock, const Field<Real>& u, Index cells) const;
   ComputationError failed_solve(const Clock& clock, const SolveReport& report, Real target,
                                 const Array<Real>& residual) const;
 
  private:
   Communicator communicator_;
-  const Operators& operators_;
+  std::function<CellLabel(Index row)> label_of_;
 };
 
 /// "step 12 (t = 0.3)"

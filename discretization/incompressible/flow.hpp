@@ -1,4 +1,4 @@
-/// An incompressible flow as a driver sees it. Every call but `clock` is collective.
+/// A flow as a driver sees it. Every call but `clock` is collective.
 #pragma once
 
 #include <cstdint>
@@ -26,8 +26,8 @@ struct Clock {
 
 /// What a step, or the start, leaves to be recorded.
 struct StepReport {
-  Real kinetic_energy = 0;  ///< The volume mean of |u|^2 / 2, or with two phases of rho |u|^2 / 2.
-  Real divergence = 0;      ///< Its root mean square over the volume, in 1/s.
+  Real kinetic_energy = 0;  ///< The volume mean of |u|^2 / 2, or where density varies of rho |u|^2 / 2.
+  Real divergence = 0;      ///< Its root mean square over the volume. In a compressible flow, of the magnetic field.
   Real backflow = 0;        ///< The share of the outflows' area through which fluid enters.
   int pressure_solves = 0;
   int pressure_iterations = 0;
@@ -46,6 +46,7 @@ struct LimitingCell {
   CellLabel cell;
   Real dt = 0;
   Real convection_share = 0;  ///< Of 1 / dt; diffusion makes the rest.
+  Real capillary_rate = 0;    ///< The inverse of the step that surface tension alone would allow.
 };
 
 /// An array of results, with the components of each cell or face in turn.
@@ -59,12 +60,12 @@ struct NamedField {
 struct FlowFields {
   std::vector<Vec3> velocity;
   std::vector<Real> pressure;
-  std::vector<Real> eddy_viscosity;
-  std::vector<Real> q_criterion;   ///< (|rotation|^2 - |strain|^2) / 2, in 1/s^2.
-  std::vector<Real> fluid_share;   ///< Of each cell's volume. Empty if there are no solids.
-  std::vector<Real> liquid;        ///< Its fraction. Empty with one phase.
-  Ragged<Vec3> interface;          ///< A polygon, or in 2D a line, for each cell with both phases.
-  std::vector<NamedField> others;  ///< The scalar and the statistics. All ranks have the same names.
+  std::vector<Real> eddy_viscosity;  ///< This and the next are empty for a compressible flow.
+  std::vector<Real> q_criterion;     ///< (|rotation|^2 - |strain|^2) / 2, in 1/s^2.
+  std::vector<Real> fluid_share;     ///< Of each cell's volume. Empty if there are no solids.
+  std::vector<Real> liquid;          ///< Its fraction. Empty with one phase.
+  Ragged<Vec3> interface;            ///< A polygon, or in 2D a line, for each cell with both phases.
+  std::vector<NamedField> others;    ///< Such as the scalar and the statistics. All ranks have the same names.
 };
 
 /// Values on this rank's faces of walls.
@@ -98,9 +99,9 @@ class Flow {
   virtual void restore(const Snapshot& snapshot) = 0;
   virtual Snapshot save() = 0;
   /// Without what belongs to one grid.
-  virtual Snapshot save_cells() = 0;
+  virtual Snapshot save_cells() { return save(); }
   /// As `restore`, for such a snapshot whose cells were carried over from another grid. The fluxes are found anew.
-  virtual void take_over(const Snapshot& snapshot) = 0;
+  virtual void take_over(const Snapshot& snapshot) { restore(snapshot); }
 
   virtual Clock clock() const = 0;
 
@@ -117,15 +118,15 @@ class Flow {
   virtual Observation observe(std::span<const Index> boundaries) = 0;
   Vec3 force_on(Index boundary) { return observe({&boundary, 1}).forces[0]; }
   std::vector<ProbeValue> sample_probes() { return observe({}).probes; }
-  virtual WallFields wall_fields() = 0;
+  virtual WallFields wall_fields() { return {}; }
   /// Of the settings' lines, and the one named "mean" if all axes but one are homogeneous. All ranks get them whole.
-  virtual std::vector<FlowProfile> profiles() = 0;
+  virtual std::vector<FlowProfile> profiles() { return {}; }
   virtual FlowFields fields() = 0;
-  /// Two of these fields, at less cost. Not collective.
-  virtual std::vector<Real> velocity_along(int axis) const = 0;
-  virtual std::vector<Real> liquid() const = 0;
+  /// For a grid that follows the flow: two of these fields, at less cost. Not collective.
+  virtual std::vector<Real> velocity_along(int /*axis*/) const { return {}; }
+  virtual std::vector<Real> liquid() const { return {}; }
   /// A bit for each cell, which is set at the interface.
-  virtual std::vector<std::uint8_t> interface_marks() = 0;
+  virtual std::vector<std::uint8_t> interface_marks() { return {}; }
 };
 
 /// Builds the operators and the pressure solver. The device and the subdomain must outlive the flow.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/math/tensor.hpp"
+#include "discretization/compressible/gas_settings.hpp"
 #include "kernels/solvers/solver_settings.hpp"
 
 namespace eddyline {
@@ -52,6 +53,8 @@ struct BoundaryOptions {
   std::optional<Fluctuation> fluctuation;  ///< Of an inflow.
   ScalarFunction scalar;                   ///< Its value.
   ScalarFunction scalar_flux;              ///< Into the fluid, per unit of area. With neither, it is zero.
+
+  GasFunction gas;  ///< What a compressible inflow brings.
 
   bool drives_scalar() const { return scalar || scalar_flux; }
 };
@@ -149,6 +152,7 @@ struct FlowSettings {
   Real pressure_tolerance = default_pressure_tolerance;
 
   std::optional<Perturbation> perturbation;  ///< Of the initial velocity.
+  std::optional<GasSettings> compressible;   ///< If so, only `boundaries` and `cfl` apply besides.
 
   // The rest is for one phase only.
   std::optional<Vec3> bulk_velocity;  ///< A uniform force along it holds the mean velocity's part along it.

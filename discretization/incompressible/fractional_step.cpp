@@ -114,7 +114,8 @@ class FractionalStep final : public Flow {
     const Extreme fastest = diagnosis_.largest(total, convection);
     return {.cell = fastest.cell,
             .dt = 1 / fastest.value,
-            .convection_share = fastest.value > 0 ? fastest.companion / fastest.value : 0};
+            .convection_share = fastest.value > 0 ? fastest.companion / fastest.value : 0,
+            .capillary_rate = operators_->capillary_rate()};
   }
 
   StepReport advance(const TimeStep& step) override {
@@ -220,7 +221,7 @@ class FractionalStep final : public Flow {
     plausible = std::max(state_.clock.step == 0 ? speed : plausible + state_.clock.dt * drives.force, drives.speed);
     if (!std::isfinite(speed) || (plausible > 0 && speed > absurd_speed_ratio * plausible) ||
         state_.clock.dt * rates_.convection > absurd_courant_number) {
-      throw diagnosis_.blow_up(state_.clock, state_.u);
+      throw diagnosis_.blow_up(state_.clock, state_.u, operators_->layout().cells);
     }
     if (!std::isfinite(mean_scalar_)) {
       throw ComputationError("the scalar blew up in " + step_text(state_.clock), "try a shorter step");

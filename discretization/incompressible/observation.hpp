@@ -12,7 +12,7 @@ namespace eddyline {
 struct ProbeValue {
   Vec3 velocity{};
   Real pressure = 0;
-  Real scalar = 0;
+  Real scalar = 0;  ///< In a compressible flow, the density.
 };
 
 /// Integrals over what one phase fills.
@@ -43,6 +43,15 @@ struct ScalarExchange {
   Real flux = 0;  ///< By diffusion, into the fluid.
 };
 
+/// Integrals over a compressible flow.
+struct GasObservation {
+  Real mass = 0;
+  Vec3 momentum{};
+  Real total_energy = 0;
+  Real magnetic_energy = 0;
+  Real troubled_share = 0;  ///< Of the cells, as a mean over the stages of the last step.
+};
+
 /// With two phases, pressures are in Pa, and forces are over the liquid's density.
 struct Observation {
   std::vector<Vec3> forces;        ///< Of the fluid on some boundaries, per unit density.
@@ -55,6 +64,7 @@ struct Observation {
   Real bulk_velocity = 0;
   Real driving_force = 0;  ///< That held it in the last step.
   Real mean_scalar = 0;
+  std::optional<GasObservation> gas;
 };
 
 /// Collective. Completes the ranks' parts in one all-reduce.

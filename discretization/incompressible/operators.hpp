@@ -144,6 +144,7 @@ class Operators {
   /// The pressure p of the projection, with any part that was left out of it. It lasts until the next call.
   virtual View<const Real> whole_pressure(View<const Real> p) { return p; }
   virtual std::vector<Real> liquid_fractions() const { return {}; }
+  virtual Real capillary_rate() const { return 0; }
   virtual std::vector<std::uint8_t> interface_marks() { return {}; }
   virtual std::optional<PhaseObservation> observe_phases() const { return {}; }
   /// Fills in the eddy viscosity and Q.

@@ -99,7 +99,7 @@ SolveReport Projection::solve(const FluxBalance& balance, const Field<Real>& v, 
                               SolutionHistory* history, StepTally& tally) {
   LinearSolver& solver = operators_.pressure_solver();
   const Real throughflow = std::sqrt(solver.rows().communicator().sum(balance.squared_throughflow));
-  if (!(throughflow < absurd_throughflow)) throw diagnosis_.blow_up(clock, v);
+  if (!(throughflow < absurd_throughflow)) throw diagnosis_.blow_up(clock, v, operators_.layout().cells);
   const Real target = std::max(tolerance_ * throughflow, negligible_residual);
   if (history == nullptr) launch(device_, {0, operators_.layout().cells}, Axpy<Real>{{}, {}, q_.view()});
   SolveReport solved = history != nullptr ? solver.solve(deficit_.view(), target, *history, q_.view())

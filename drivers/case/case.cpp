@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "drivers/case/gas_tables.hpp"
 #include "drivers/case/grid_tables.hpp"
 #include "drivers/case/les_tables.hpp"
 #include "drivers/case/phase_tables.hpp"
@@ -80,7 +81,7 @@ TimeSettings read_time(const Section& time, FlowSettings& flow) {
   if (!settings.step) time.note("step", "automatic");
   flow.cfl = time.optional_number("cfl");
   if (time.has("max_steps")) settings.max_steps = static_cast<long>(time.number("max_steps"));
-  if (!flow.phases) flow.scheme = time.choice<TimeScheme>("scheme");
+  if (!flow.phases && !flow.compressible) flow.scheme = time.choice<TimeScheme>("scheme");
   return settings;
 }
 
@@ -128,7 +129,9 @@ void require_reachable_end(const Case& definition, const Tables& tables) {
 }
 
 void read_fluid(const Tables& tables, Case& definition) {
+  read_gas(tables, definition);
   read_phases(tables, definition);
+  if (definition.flow.compressible) return;
   if (!definition.flow.phases) {
     const Section fluid = tables.one("fluid");
     definition.flow.viscosity = fluid.number("viscosity");
@@ -164,8 +167,9 @@ Case parse_case(std::string_view toml, const std::filesystem::path& file, const 
   if (tables.has("adapt")) definition.adapt = read_adapt(tables.one("adapt"), definition);
   read_boundaries(tables, definition);
   read_wetting(tables, definition);
+  read_gas_boundaries(tables, definition);
   definition.time = read_time(tables.one("time"), definition.flow);
-  read_pressure(tables.one("pressure"), definition.mesh, definition.flow);
+  if (!definition.flow.compressible) read_pressure(tables.one("pressure"), definition.mesh, definition.flow);
   for (const Section& force : tables.all("forces")) definition.forces.push_back(read_force(force));
   const Section probes = tables.one("probes");
   for (const Name& name : probes.given_keys()) definition.probes.push_back({name, probes.vector(name.text)});

@@ -118,6 +118,22 @@ TableKeys scalar_keys() {
     {.name = "reference", .preset = "0", .meaning = "The value that has no buoyancy."}}};
 }
 
+TableKeys compressible_keys() {
+  return {.name = "compressible", .keys = {
+    {.name = "gamma", .preset = "1.4", .limits = {.lowest = 1, .is_open = true}, .meaning = "The ratio of the specific heats."},
+    {.name = "scheme", .type = choice, .preset = "\"muscl\"",
+     .choices = {{"muscl", GasScheme::muscl}, {"mood", GasScheme::mood}},
+     .meaning = "MUSCL-Hancock, of second order; or MOOD, of its degree plus one."},
+    {.name = "degree", .type = integer, .preset = "2", .limits = {1, 4}, .meaning = "Of MOOD's polynomials."},
+    {.name = "limiter", .type = choice, .preset = "\"mc\"", .choices = {{"mc", Limiter::mc}, {"minmod", Limiter::minmod}},
+     .meaning = "Monotonised central, or the more dissipative minmod. MOOD has it in troubled cells."},
+    {.name = "flux", .type = choice, .otherwise = "`hllc`, or with MHD `hlld`",
+     .choices = {{"hllc", RiemannSolver::hllc}, {"hlld", RiemannSolver::hlld}, {"hll", RiemannSolver::hll},
+                 {"rusanov", RiemannSolver::rusanov}},
+     .meaning = "The Riemann solver. The last two smear contacts."},
+    {.name = "gravity", .type = vector, .unit = "m/s²", .otherwise = "zero", .meaning = "A uniform acceleration."}}};
+}
+
 TableKeys turbulence_keys() {
   return {.name = "turbulence", .keys = {
     {.name = "model", .type = choice, .preset = "\"none\"",
@@ -146,8 +162,15 @@ TableKeys initial_keys() {
      .meaning = "The wavelength of the largest of them. The smallest have a quarter of it."},
     {.name = "seed", .type = integer, .preset = "0", .limits = seeds, .meaning = "Each seed gives other eddies."},
     {.name = "liquid", .type = formula, .otherwise = "required with two phases",
-     .meaning = "Negative in the liquid at t = 0, and positive in the gas."}},
-    .unsupported = {"density", "pressure"}};
+     .meaning = "Negative in the liquid at t = 0, and positive in the gas."},
+    {.name = "density", .type = value, .unit = "kg/m³", .otherwise = "required if compressible",
+     .meaning = "The gas's density at t = 0."},
+    {.name = "pressure", .type = value, .unit = "Pa", .otherwise = "required if compressible",
+     .meaning = "Its absolute pressure."},
+    {.name = "magnetic_field", .type = field, .unit = "√Pa", .otherwise = "none",
+     .meaning = "Makes a compressible flow MHD. This and the velocity may then have three components in 2D."},
+    {.name = "vector_potential", .type = field, .unit = "√Pa m", .otherwise = "none",
+     .meaning = "Likewise, and adds its curl to that field."}}};
 }
 
 TableKeys boundary_keys() {
@@ -169,6 +192,12 @@ TableKeys boundary_keys() {
      .meaning = "The scalar's value, on any boundary but an outflow."},
     {.name = "scalar_flux", .type = value, .unit = "units times m/s", .otherwise = "zero",
      .meaning = "Or its flux into the fluid, on a wall or a slip boundary. For heat, W/m² over ρ c_p."},
+    {.name = "density", .type = value, .unit = "kg/m³", .otherwise = "required for a compressible inflow",
+     .meaning = "Of the gas that it brings. This and the next two may depend on `t`."},
+    {.name = "pressure", .type = value, .unit = "Pa", .otherwise = "required for a compressible inflow",
+     .meaning = "Likewise."},
+    {.name = "magnetic_field", .type = field, .unit = "√Pa", .otherwise = "required for an inflow with MHD",
+     .meaning = "Likewise."},
     {.name = "liquid", .type = formula, .otherwise = "required for an inflow with two phases",
      .meaning = "Negative where the inflow brings liquid, and positive where it brings gas. It may depend on `t`."},
     {.name = "contact_angle", .unit = "degrees", .otherwise = "`interface.contact_angle`", .limits = angle,
@@ -279,10 +308,11 @@ const Key* TableKeys::find(std::string_view key) const {
 
 const std::vector<TableKeys>& case_tables() {
   static const std::vector<TableKeys> tables{
-      mesh_keys(),    solid_keys(),         refine_keys(),     adapt_keys(),     fluid_keys(),
-      scalar_keys(),  phase_keys("liquid"), phase_keys("gas"), interface_keys(), turbulence_keys(),
-      initial_keys(), boundary_keys(),      time_keys(),       pressure_keys(),  forces_keys(),
-      probes_keys(),  statistics_keys(),    line_keys(),       plane_keys(),     output_keys()};
+      mesh_keys(),       solid_keys(),         refine_keys(),     adapt_keys(),     fluid_keys(),
+      scalar_keys(),     phase_keys("liquid"), phase_keys("gas"), interface_keys(), compressible_keys(),
+      turbulence_keys(), initial_keys(),       boundary_keys(),   time_keys(),      pressure_keys(),
+      forces_keys(),     probes_keys(),        statistics_keys(), line_keys(),      plane_keys(),
+      output_keys()};
   return tables;
 }
 
@@ -298,10 +328,6 @@ std::string homes_of(std::string_view key) {
     homes += fmt::format("{}[{}{}]", homes.empty() ? "" : " or ", table.name, table.is_named ? ".NAME" : "");
   }
   return homes;
-}
-
-std::string_view unsupported_feature(std::string_view table) {
-  return table == "compressible" ? "compressible flow" : "";
 }
 
 }  // namespace eddyline

@@ -68,7 +68,6 @@ struct TableKeys {
   std::string_view name;
   bool is_named = false;  ///< Whether it is written [name.NAME], any number of times.
   std::vector<Key> keys;
-  std::vector<std::string_view> unsupported;  ///< Keys of the case format that this version refuses.
 
   /// Null if there is no such key.
   const Key* find(std::string_view key) const;
@@ -85,8 +84,5 @@ const TableKeys* find_table(std::string_view table);
 
 /// The tables that have a key, such as "[time]" for "end"; empty if there are none.
 std::string homes_of(std::string_view key);
-
-/// What a table of the case format is for, if this version refuses it; otherwise empty.
-std::string_view unsupported_feature(std::string_view table);
 
 }  // namespace eddyline

@@ -10,7 +10,6 @@ namespace eddyline {
 namespace {
 
 constexpr std::string_view needs_scalar = "needs a table [scalar]";
-constexpr std::string_view needs_one_phase = "applies to one phase only";
 
 /// The eddies that belong to the key `size`, if that is given.
 std::optional<Eddies> read_eddies(const Section& section, const std::string& size) {
@@ -20,19 +19,17 @@ std::optional<Eddies> read_eddies(const Section& section, const std::string& siz
   return {};
 }
 
-void refuse_with_two_phases(const Tables& tables) {
-  for (const char* table : {"scalar", "statistics", "line"}) {
-    if (!tables.has(table)) continue;
-    throw InputError(tables.one("liquid").place_of("density"), fmt::format("[{}] {}", table, needs_one_phase));
-  }
+void refuse_what_needs_one_density(const Tables& tables) {
+  constexpr std::string_view reason = "applies to one incompressible phase only";
+  for (const char* table : {"scalar", "statistics", "line"}) tables.refuse(table, reason);
   const Section turbulence = tables.one("turbulence");
   if (turbulence.says("model", "dynamic")) turbulence.refuse("model", "cannot be dynamic with two phases");
-  turbulence.refuse("upwind", needs_one_phase);
-  for (const char* key : {"scalar", "checkpoint"}) tables.one("initial").refuse(key, needs_one_phase);
-  for (const char* key : {"walls", "budget"}) tables.one("output").refuse(key, needs_one_phase);
+  turbulence.refuse("upwind", reason);
+  for (const char* key : {"scalar", "checkpoint"}) tables.one("initial").refuse(key, reason);
+  for (const char* key : {"walls", "budget"}) tables.one("output").refuse(key, reason);
   for (const Section& boundary : tables.all("boundary")) {
     for (const char* key : {"wall_model", "fluctuation", "fluctuation_length", "seed", "scalar", "scalar_flux"})
-      boundary.refuse(key, needs_one_phase);
+      boundary.refuse(key, reason);
   }
 }
 
@@ -118,7 +115,7 @@ void read_les(const Tables& tables, Case& definition) {
   for (const Section& plane : tables.all("plane")) {
     definition.planes.push_back({plane.own_name(), plane.vector("point"), plane.direction("normal")});
   }
-  if (flow.phases) return refuse_with_two_phases(tables);
+  if (flow.phases || flow.compressible) return refuse_what_needs_one_density(tables);
 
   if (const Section fluid = tables.one("fluid"); fluid.has("bulk_velocity")) {
     flow.bulk_velocity = fluid.vector("bulk_velocity");

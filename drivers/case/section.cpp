@@ -45,7 +45,6 @@ std::string hint_for_key(std::string_view key, const TableKeys& declared) {
 
 Section::Section(Value table, std::string title, const TableKeys& declared, Transcript& transcript)
     : table_(std::move(table)), title_(std::move(title)), declared_(declared), transcript_(transcript) {
-  for (const std::string_view key : declared.unsupported) refuse(key, "is not supported by this version");
   for (const Value& entry : table_.items) {
     if (declared.find(entry.key) != nullptr) continue;
     throw InputError(entry.key_place, fmt::format("[{}] has no key '{}'", title_, entry.key),
@@ -135,10 +134,10 @@ Vec3 Section::direction(std::string_view key) const {
   return d / norm(d);
 }
 
-Formula Section::value(std::string_view key) const {
+Formula Section::value(std::string_view key, Variables allowed) const {
   const Value given = value_of(key);
   note(key, describe(given));
-  return to_formula(key, given, Variables::space);
+  return to_formula(key, given, allowed);
 }
 
 VectorFormula Section::field(std::string_view key, Variables allowed) const {

@@ -45,8 +45,8 @@ class Section {
   Vec3 vector(std::string_view key) const;
   /// Scaled to a length of one.
   Vec3 direction(std::string_view key) const;
-  /// A number, or a formula of position.
-  Formula value(std::string_view key) const;
+  /// A number or a formula.
+  Formula value(std::string_view key, Variables allowed = Variables::space) const;
   VectorFormula field(std::string_view key, Variables allowed = Variables::space_and_time) const;
   /// A formula of position, or a condition: whichever the key is declared as.
   Formula formula(std::string_view key, Variables allowed = Variables::space) const;

@@ -10,9 +10,6 @@ namespace eddyline {
 namespace {
 
 void require_declared_table(const Value& entry) {
-  if (const std::string_view feature = unsupported_feature(entry.key); !feature.empty()) {
-    throw InputError(entry.key_place, fmt::format("[{}] is not supported: this version has no {}", entry.key, feature));
-  }
   const bool is_declared = find_table(entry.key) != nullptr;
   if (is_declared && entry.kind == Value::Kind::table) return;
   if (is_declared) {
@@ -44,6 +41,10 @@ Tables::Tables(Value document, Transcript& transcript) : document_(std::move(doc
       one(entry.key);
     }
   }
+}
+
+void Tables::refuse(std::string_view table, std::string_view reason, const std::string& hint) const {
+  if (has(table)) throw InputError(document_.find(table)->key_place, fmt::format("[{}] {}", table, reason), hint);
 }
 
 Section Tables::one(std::string_view table) const {

@@ -9,10 +9,13 @@ namespace {
 
 void add_mesh_assumptions(const StepCounts& counted, std::vector<std::string>& lines) {
   lines.push_back(fmt::format("The mesh is that of {:.0f} cells, refined evenly.", counted.cells));
-  lines.emplace_back(counted.has_multigrid
-                         ? "Pressure iterations do not grow with the cells, since the preconditioner is a multigrid."
-                         : "Pressure iterations grow as the cells along an axis, since there is no multigrid.");
-  if (counted.time.step) lines.emplace_back("The fixed time step stays as it is, and may then be unstable.");
+  if (counted.pressure_iterations > 0)
+    lines.emplace_back(counted.has_multigrid
+                           ? "Pressure iterations do not grow with the cells, since the preconditioner is a multigrid."
+                           : "Pressure iterations grow as the cells along an axis, since there is no multigrid.");
+  lines.emplace_back(counted.time.step ? "The fixed time step stays as it is, and may then be unstable."
+                                       : "The time step shrinks with the cells' size: as its square where molecular "
+                                         "viscosity sets it, and as its power 1.5 where surface tension does.");
 }
 
 void add_machine_assumptions(const StepCounts& counted, const Machine& machine, int ranks,

@@ -138,7 +138,8 @@ Json to_json(const Machine& machine) {
             {"memory", machine.memory},
             {"launch_seconds", rounded(machine.launch_seconds)},
             {"replay_seconds", rounded(machine.replay_seconds)},
-            {"wait_seconds", rounded(machine.wait_seconds)}};
+            {"wait_seconds", rounded(machine.wait_seconds)},
+            {"flop_rate", rounded(machine.flop_rate)}};
   for (const auto& [name, member] : routes) {
     const Route& route = machine.*member;
     json[name] = {
@@ -160,7 +161,7 @@ Machine read_machine(const std::filesystem::path& file) {
   const Entry top(json, file.string());
   if (top["format_version"].count() > format_version) top.refuse("is of a newer format than this program reads");
   top.allow_only({"format_version", "name", "device", "ranks_per_node", "memory", "launch_seconds", "replay_seconds",
-                  "wait_seconds", "host_copy", "node", "network", "throughput", "steps"});
+                  "wait_seconds", "flop_rate", "host_copy", "node", "network", "throughput", "steps"});
   const std::string device = lower_case(top["device"].text());
   if (device != "cpu" && device != "gpu") top["device"].refuse(R"(must be "cpu" or "gpu")");
 
@@ -170,7 +171,8 @@ Machine read_machine(const std::filesystem::path& file) {
                   .memory = top["memory"].positive(),
                   .launch_seconds = top["launch_seconds"].seconds(),
                   .replay_seconds = top["replay_seconds"].seconds(),
-                  .wait_seconds = top["wait_seconds"].seconds()};
+                  .wait_seconds = top["wait_seconds"].seconds(),
+                  .flop_rate = top["flop_rate"].positive()};
   for (const auto& [name, member] : routes) {
     const Entry entry = top[name];
     entry.allow_only({"latency", "bandwidth", "assumed"});

@@ -48,6 +48,7 @@ struct Machine {
   double launch_seconds = 0;  ///< Of a kernel with next to no work, in a row of them.
   double replay_seconds = 0;  ///< The same within a recording.
   double wait_seconds = 0;    ///< What it adds when the host waits for its totals.
+  double flop_rate = 1e30;    ///< Of a kernel that its arithmetic bounds.
   /// Bytes per second against the bytes of a launch, on data that no cache holds and without the launch's cost.
   std::map<Family, Curve> throughput;
   std::map<std::string, StepSpeeds, std::less<>> steps;  ///< By `mesh_kind`.

@@ -32,12 +32,22 @@ Case calibration_case(std::string_view kind, DeviceKind device) {
   return parse_case(fmt::format(toml, is_blocks ? "blocks" : "box", n), "calibration");
 }
 
+/// A sound wave, whose kernel takes all the arithmetic that it can get.
+Case compressible_case(DeviceKind device) {
+  constexpr std::string_view toml = R"toml(
+    mesh = {{kind = "blocks", lower = [0, 0, 0], upper = [1, 1, 1], cells = [{0}, {0}, {0}], periodic = ["x", "y", "z"]}}
+    compressible = {{}}
+    initial = {{density = 1, pressure = "2 + x*(1 - x)"}}
+    time.end = 1e6)toml";
+  return parse_case(fmt::format(toml, device == DeviceKind::gpu ? 128 : 48), "calibration");
+}
+
 /// Every rank steps through a problem of its own, so that no exchange is part of the times.
 class StepTimer {
  public:
-  StepTimer(std::string_view kind, Device& device)
+  StepTimer(Case definition, Device& device)
       : device_(device),
-        simulation_(set_up_problem(calibration_case(kind, device.kind()), Communicator::serial(), &device), device,
+        simulation_(set_up_problem(std::move(definition), Communicator::serial(), &device), device,
                     Communicator::serial()),
         loop_(simulation_) {
     loop_.start();
@@ -78,6 +88,16 @@ class StepTimer {
     return medians;
   }
 
+  double flop_rate() {
+    std::vector<double> rates(5);
+    for (double& rate : rates) {
+      const KernelCount& busiest =
+          *std::ranges::max_element(timed_step(), {}, [](const KernelCount& count) { return count.cost.flops; });
+      rate = busiest.cost.flops / busiest.seconds();
+    }
+    return median(rates);
+  }
+
  private:
   const std::deque<KernelCount>& timed_step() {
     loop_.reset_timing();
@@ -93,7 +113,7 @@ class StepTimer {
 StepSpeeds measure_steps(std::string_view kind, const Machine& machine, int node_ranks, Device& device,
                          const Communicator& communicator) {
   log::info("Timing steps ({})", kind);
-  StepTimer timer(kind, device);
+  StepTimer timer(calibration_case(kind, device.kind()), device);
   StepSpeeds speeds;
   if (communicator.is_root()) speeds.efficiency = timer.efficiencies(machine);
   if (node_ranks == 1) return speeds;
@@ -142,7 +162,10 @@ Machine measure_machine(const std::vector<std::string_view>& kinds, Device& devi
                   .ranks_per_node = node_ranks > 1 ? node_ranks : std::max(devices, 1),
                   .memory = is_gpu ? static_cast<double>(device.free_bytes() + device.bytes_in_use()) : node.bytes};
   log::info("Timing kernels");
-  if (communicator.is_root()) measure_kernels(device, machine);
+  if (communicator.is_root()) {
+    measure_kernels(device, machine);
+    machine.flop_rate = StepTimer(compressible_case(device.kind()), device).flop_rate();
+  }
   for (const std::string_view kind : kinds) {
     machine.steps[std::string(kind)] = measure_steps(kind, machine, node_ranks, device, communicator);
   }

@@ -27,13 +27,15 @@ std::vector<LevelWork> grown(const std::vector<LevelWork>& levels, double growth
   std::vector<LevelWork> result;
   result.reserve(levels.size());
   for (const LevelWork& level : levels) result.push_back(grown(level, growth));
-  if (growth <= 1 || std::ranges::count(levels, Kind::algebraic, &LevelWork::kind) < 2) return result;
+  const auto is_of_multigrid = [](const LevelWork& level) { return level.kind >= Kind::geometric; };
+  if (growth <= 1 || std::ranges::count_if(levels, is_of_multigrid) < 2) return result;
   result.pop_back();
   const LevelWork& above = levels[levels.size() - 2];
   const double ratio = std::max(above.rows / levels.back().rows, 2.0);
   for (int added = 1; growth > std::pow(ratio, added - 0.5); ++added) {
     result.push_back(grown(above, growth / std::pow(ratio, added)));
     result.back().name += fmt::format("+{}", added);
+    result.back().kind = Kind::algebraic;
   }
   result.push_back(levels.back());
   return result;
@@ -126,8 +128,9 @@ class Model {
 
   double work_seconds(const KernelWork& kernel, double bytes) const {
     const auto efficiency = speeds_.efficiency.find(kernel.name);
-    return bytes / machine_.throughput.at(kernel.family).at(bytes) /
-           (efficiency == speeds_.efficiency.end() ? 1 : efficiency->second);
+    const double moving = bytes / machine_.throughput.at(kernel.family).at(bytes);
+    if (efficiency != speeds_.efficiency.end()) return moving / efficiency->second;
+    return std::max(moving, kernel.flops_per_byte * bytes / machine_.flop_rate);
   }
 
   /// A GPU works on while its halo is packed, sent and unpacked. A core does all but the network's part itself.
@@ -158,10 +161,11 @@ StepCounts with_cells(StepCounts counts, double cells) {
   counts.device_bytes *= growth;
   counts.host_bytes *= growth;
 
-  const double convection = counts.convection_share * refinement;
-  const double diffusion = (1 - counts.convection_share) * square(refinement);
-  counts.stable_step /= convection + diffusion;
-  counts.convection_share = convection / (convection + diffusion);
+  const double viscous = counts.viscous_share * square(refinement);
+  const double shortening = (1 - counts.viscous_share) * refinement + viscous;
+  counts.viscous_share = viscous / shortening;
+  counts.capillary_rate *= std::pow(refinement, 1.5);
+  counts.stable_step = 1 / std::max(shortening / counts.stable_step, counts.capillary_rate);
 
   if (counts.has_multigrid) return counts;
   counts.pressure_iterations *= refinement;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <tuple>
 
 #include "drivers/simulation/time_loop.hpp"
@@ -23,6 +24,7 @@ double peak_host_bytes() {
 
 LevelWork::Kind kind_of(std::string_view scope) {
   using enum LevelWork::Kind;
+  if (scope == "amg_update") return flow;
   return scope.starts_with("amg")     ? algebraic
          : scope.starts_with("block") ? geometric
          : scope == "solver"          ? krylov
@@ -44,6 +46,7 @@ std::vector<LevelWork> levels_of(const Profile& profile, double steps) {
                              .replayed = count.replayed / steps,
                              .awaited = count.awaited / steps,
                              .bytes = count.cost.bytes / count.calls,
+                             .flops_per_byte = count.cost.flops / std::max(count.cost.bytes, 1.0),
                              .exchanges = count.exchanges.calls / steps,
                              .halo_entries = count.exchanges.entries / exchanges,
                              .halo_entry_bytes = count.exchanges.entry_bytes / exchanges});
@@ -53,13 +56,22 @@ std::vector<LevelWork> levels_of(const Profile& profile, double steps) {
   return levels;
 }
 
+/// Of the mean viscosity.
+Real molecular_share(Simulation& simulation) {
+  const FlowSettings& settings = simulation.problem().settings;
+  if (settings.eddy_model == EddyModel::none || settings.phases) return 1;
+  const std::vector<Real> eddy = simulation.flow().fields().eddy_viscosity;
+  const Real mean = std::reduce(eddy.begin(), eddy.end()) / static_cast<Real>(eddy.size());
+  return mean > 0 ? settings.viscosity / (settings.viscosity + mean) : 1;
+}
+
 }  // namespace
 
 StepCounts count_step(Case definition, Device& device) {
   const double bytes_before = peak_host_bytes();
   const Communicator alone = Communicator::serial();
   const PreconditionerType preconditioner = definition.flow.pressure_solver.preconditioner;
-  StepCounts counts{.has_multigrid = preconditioner == PreconditionerType::muelu ||
+  StepCounts counts{.has_multigrid = definition.flow.compressible || preconditioner == PreconditionerType::muelu ||
                                      preconditioner == PreconditionerType::block_multigrid,
                     .is_blocks = definition.mesh.is_blocks,
                     .time = definition.time};
@@ -102,7 +114,8 @@ StepCounts count_step(Case definition, Device& device) {
 
   const LimitingCell limit = simulation.flow().limiting_cell();
   counts.stable_step = limit.dt;
-  counts.convection_share = limit.convection_share;
+  counts.viscous_share = (1 - limit.convection_share) * molecular_share(simulation);
+  counts.capillary_rate = limit.capillary_rate;
   return counts;
 }
 

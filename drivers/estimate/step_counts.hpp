@@ -19,6 +19,7 @@ struct KernelWork {
   double replayed = 0;
   double awaited = 0;
   double bytes = 0;
+  double flops_per_byte = 0;
   double exchanges = 0;
   double halo_entries = 0;  ///< The length of the vector whose halo is renewed.
   double halo_entry_bytes = 0;
@@ -43,8 +44,8 @@ struct StepCounts {
   std::vector<LevelWork> levels;  ///< Algebraic ones come last, from fine to coarse.
   double all_reduces = 0;
   double pressure_iterations = 0;
-  bool has_multigrid = true;
-  long first_step = 0;  ///< Of those counted.
+  bool has_multigrid = true;  ///< Or needs none.
+  long first_step = 0;        ///< Of those counted.
   long last_step = 0;
 
   double cells = 0;
@@ -57,7 +58,8 @@ struct StepCounts {
 
   TimeSettings time;
   Real stable_step = 0;
-  Real convection_share = 0;  ///< Of its inverse.
+  Real viscous_share = 0;  ///< Of its inverse, by the molecular viscosity.
+  Real capillary_rate = 0;
 };
 
 /// Runs the case on one rank alone, and counts the steps that follow its start-up. It writes no files.

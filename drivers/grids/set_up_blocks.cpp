@@ -19,7 +19,9 @@ namespace eddyline {
 namespace {
 
 /// What a run takes on the device.
-double bytes_per_cell(const Case& definition) { return definition.flow.phases ? 600 : 400; }
+double bytes_per_cell(const Case& definition) {
+  return definition.flow.compressible ? 200 : definition.flow.phases ? 600 : 400;
+}
 
 /// What the ranks together can hold.
 struct Room {

@@ -92,8 +92,7 @@ std::string picture_of(const OutputFolder& folder, const Json& picture) {
                      R"(<figcaption><b>{0}</b>{2:.3g}<i style="background: {3}"></i>{4:.3g}</figcaption></figure>)"
                      "\n",
                      escaped(text_in(picture, "field")), code, figure_in(picture, "low"),
-                     to_gradient(picture.value("diverging", false) ? Colours::diverging : Colours::rising),
-                     figure_in(picture, "high"));
+                     to_gradient(static_cast<Colours>(picture.value("colours", 0))), figure_in(picture, "high"));
 }
 
 std::string slices_of(const OutputFolder& folder, const Json& summary) {

@@ -9,9 +9,11 @@
 
 namespace eddyline::report {
 
+/// A summary stores their numbers.
 enum class Colours {
-  rising,    ///< From dark to light.
-  diverging  ///< From blue through white to red.
+  rising,     ///< From dark to light.
+  diverging,  ///< From blue through white to red.
+  darkening   ///< From white to black.
 };
 
 struct Picture {

@@ -20,7 +20,10 @@ struct Quantity {
   Real outliers;  ///< The share of the values at each end of the scale that may lie beyond it.
 };
 
-constexpr std::array<Quantity, 5> quantities{{{"liquid", Colours::rising, 0},
+constexpr std::array<Quantity, 8> quantities{{{"liquid", Colours::rising, 0},
+                                              {"density", Colours::rising, 0.001},
+                                              {"schlieren", Colours::darkening, 0.03},
+                                              {"scalar", Colours::rising, 0.001},
                                               {"speed", Colours::rising, 0.001},
                                               {"pressure", Colours::rising, 0.004},
                                               {"Q", Colours::diverging, 0.02},
@@ -34,15 +37,21 @@ struct Sample {
 /// On the root, those of all ranks.
 std::vector<Sample> gather_samples(const std::vector<Span>& spans, const FlowFields& fields,
                                    const Communicator& communicator) {
+  const std::vector<Real> none;
+  const auto other = [&](std::string_view name) -> const std::vector<Real>& {
+    const auto found = std::ranges::find(fields.others, name, &NamedField::name);
+    return found != fields.others.end() ? found->values : none;
+  };
   Ragged<Sample> outgoing;
   for (const Span& span : spans) {
     const auto at = [&](const std::vector<Real>& field, Real absent = 0) {
       return field.empty() ? absent : field[span.row];
     };
     if (at(fields.fluid_share, 1) < 0.5) continue;
-    outgoing.values.push_back({span,
-                               {at(fields.liquid), norm(fields.velocity[span.row]), at(fields.pressure),
-                                at(fields.q_criterion), at(fields.eddy_viscosity)}});
+    outgoing.values.push_back(
+        {span,
+         {at(fields.liquid), at(other("density")), at(other("schlieren")), at(other("scalar")),
+          norm(fields.velocity[span.row]), at(fields.pressure), at(fields.q_criterion), at(fields.eddy_viscosity)}});
   }
   for (int rank = 0; rank < communicator.size(); ++rank) outgoing.close_list();
   return communicator.all_to_all(outgoing).values;
@@ -58,7 +67,7 @@ std::pair<Real, Real> scale_of(const std::vector<Sample>& samples, std::size_t q
   const auto skipped = static_cast<std::size_t>(quantities[quantity].outliers * static_cast<Real>(values.size()));
   const Real low = nth(skipped);
   const Real high = nth(values.size() - 1 - skipped);
-  if (quantities[quantity].colours == Colours::rising) return {low, high};
+  if (quantities[quantity].colours != Colours::diverging) return {low, high};
   return {-std::max(-low, high), std::max(-low, high)};
 }
 
@@ -82,7 +91,7 @@ nlohmann::ordered_json write_pictures(const OutputFolder& folder, const Plane& p
                         {"file", file},
                         {"low", low},
                         {"high", high},
-                        {"diverging", quantity.colours == Colours::diverging}});
+                        {"colours", static_cast<int>(quantity.colours)}});
   }
   return pictures;
 }

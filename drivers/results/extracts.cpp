@@ -78,8 +78,6 @@ void write_planes(const std::filesystem::path& folder, Simulation& simulation) {
   std::vector<NamedField> fields{{"velocity", 3}};
   for (const Vec3& u : cells.velocity) fields[0].values.insert(fields[0].values.end(), {u[0], u[1], u[2]});
   fields.push_back({"pressure", 1, std::move(cells.pressure)});
-  fields.push_back({"eddy_viscosity", 1, std::move(cells.eddy_viscosity)});
-  fields.push_back({"Q", 1, std::move(cells.q_criterion)});
   if (simulation.problem().settings.phases) fields.push_back({"liquid", 1, std::move(cells.liquid)});
   std::ranges::move(cells.others, std::back_inserter(fields));
 

@@ -52,8 +52,6 @@ void write_vtk_file(const std::filesystem::path& file, const std::vector<GlobalI
                     vtkUnstructuredGrid& grid) {
   add_field<vtkDoubleArray>("velocity", fields.velocity, grid);
   add_field<vtkDoubleArray>("pressure", fields.pressure, grid);
-  add_field<vtkDoubleArray>("eddy_viscosity", fields.eddy_viscosity, grid);
-  add_field<vtkDoubleArray>("Q", fields.q_criterion, grid);
   for (const auto& [name, array] : optional_arrays) {
     if (!(fields.*array).empty()) add_field<vtkDoubleArray>(name, fields.*array, grid);
   }
@@ -88,8 +86,6 @@ std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::v
     <PCellData>
       <PDataArray type="Float64" Name="velocity" NumberOfComponents="3"/>
       <PDataArray type="Float64" Name="pressure"/>
-      <PDataArray type="Float64" Name="eddy_viscosity"/>
-      <PDataArray type="Float64" Name="Q"/>
 )";
   for (const NamedField& array : extra_arrays) {
     text += fmt::format("      <PDataArray type=\"Float64\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n", array.name,

@@ -21,8 +21,9 @@ void write_vtk_polygons(const std::filesystem::path& file, const Ragged<Vec3>& p
                         const std::vector<NamedField>& fields = {});
 
 /// The arrays that only some flows have.
-constexpr std::array optional_arrays{std::pair("fluid_share", &FlowFields::fluid_share),
-                                     std::pair("liquid", &FlowFields::liquid)};
+constexpr std::array optional_arrays{
+    std::pair("eddy_viscosity", &FlowFields::eddy_viscosity), std::pair("Q", &FlowFields::q_criterion),
+    std::pair("fluid_share", &FlowFields::fluid_share), std::pair("liquid", &FlowFields::liquid)};
 
 /// The text of the PVTU file that joins such pieces. Their names are relative to it, and need no escaping.
 std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::vector<NamedField>& extra_arrays);

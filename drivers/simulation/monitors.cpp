@@ -2,7 +2,8 @@
 
 namespace eddyline {
 
-Monitors::Monitors(const Problem& problem) : problem_(problem), has_outflow_(problem.has_outflow()) {
+Monitors::Monitors(const Problem& problem)
+    : problem_(problem), has_outflow_(problem.has_outflow() && !problem.settings.compressible) {
   std::vector<Readings::Column>& columns = readings_.columns;
   columns = {{"step", true}, {"time"}, {"dt"}, {"kinetic_energy"}, {"divergence"}, {"pressure_iterations", true}};
   if (has_outflow_) columns.push_back({"backflow"});
@@ -15,6 +16,13 @@ Monitors::Monitors(const Problem& problem) : problem_(problem), has_outflow_(pro
     }
   }
   const FlowSettings& settings = problem.settings;
+  if (settings.compressible) {
+    columns.push_back({"mass"});
+    for (int axis = 0; axis < problem.grid->dimension(); ++axis)
+      columns.push_back({std::string("momentum_") + "xyz"[axis]});
+    columns.insert(columns.end(), {{"total_energy"}, {"troubled"}});
+    if (settings.compressible->is_magnetic()) columns.push_back({"magnetic_energy"});
+  }
   if (settings.bulk_velocity) columns.insert(columns.end(), {{"bulk_velocity"}, {"driving_force"}});
   if (settings.has_budget) {
     columns.insert(columns.end(),
@@ -36,6 +44,7 @@ Monitors::Monitors(const Problem& problem) : problem_(problem), has_outflow_(pro
       columns.push_back({probe.name.text + "." + "uvw"[axis]});
     columns.push_back({probe.name.text + ".p"});
     if (settings.scalar) columns.push_back({probe.name.text + ".T"});
+    if (settings.compressible) columns.push_back({probe.name.text + ".density"});
   }
 }
 
@@ -58,6 +67,12 @@ void Monitors::read(Flow& flow, const StepReport& report) {
     }
   }
   const FlowSettings& settings = problem_.settings;
+  if (const std::optional<GasObservation>& gas = seen.gas) {
+    values.push_back(gas->mass);
+    values.insert(values.end(), gas->momentum.component, gas->momentum.component + problem_.grid->dimension());
+    values.insert(values.end(), {gas->total_energy, gas->troubled_share});
+    if (settings.compressible->is_magnetic()) values.push_back(gas->magnetic_energy);
+  }
   if (settings.bulk_velocity) values.insert(values.end(), {seen.bulk_velocity, seen.driving_force});
   if (const std::optional<EnergyRates>& rates = seen.budget) {
     values.insert(values.end(), {rates->viscous, rates->subgrid, rates->numerical, rates->input});
@@ -76,7 +91,7 @@ void Monitors::read(Flow& flow, const StepReport& report) {
   for (const ProbeValue& probe : seen.probes) {
     for (int axis = 0; axis < problem_.grid->dimension(); ++axis) values.push_back(probe.velocity[axis]);
     values.push_back(probe.pressure);
-    if (settings.scalar) values.push_back(probe.scalar);
+    if (settings.scalar || settings.compressible) values.push_back(probe.scalar);
   }
 }
 

@@ -13,8 +13,9 @@ Range range_of(const Ragged<T>& lists, int rank) {
 }  // namespace
 
 template <class T>
-Halo<T>::Halo(Device& device, const ColumnMap& map, int max_components)
+Halo<T>::Halo(Device& device, const ColumnMap& map, int max_components, int layers)
     : device_(&device),
+      layers_(layers),
       overlaps_(map.communicator().halo_mode().overlaps),
       messages_(map.communicator()),
       ghosts_(map.ghosts()),
@@ -34,7 +35,7 @@ void Halo<T>::count(int components, ExchangeCount& exchanges) const {
   const double entry_bytes = components * sizeof(T);
   ++exchanges.calls;
   exchanges.entries += ghosts_.begin;
-  exchanges.entry_bytes += entry_bytes;
+  exchanges.entry_bytes += layers_ * entry_bytes;
   exchanges.messages += static_cast<double>(neighbours_.size());
   exchanges.sent_bytes += entry_bytes * sent_entries_.size();
 }

@@ -13,8 +13,8 @@ namespace eddyline {
 template <class T>
 class Halo {
  public:
-  /// For fields of up to `max_components`.
-  Halo(Device& device, const ColumnMap& map, int max_components);
+  /// For fields of up to `max_components`. The `layers` of ghosts are for the counters.
+  Halo(Device& device, const ColumnMap& map, int max_components, int layers = 1);
 
   bool has_neighbours() const { return !neighbours_.empty(); }
 
@@ -70,6 +70,7 @@ class Halo {
   void post_messages(int components);
 
   Device* device_;
+  int layers_;
   bool overlaps_;
   Messages messages_;
   std::vector<Neighbour> neighbours_;

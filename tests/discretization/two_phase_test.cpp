@@ -78,6 +78,29 @@ TEST_F(TwoPhases, ADropThroughGasAtRestKeepsMomentumAndGainsNoEnergy) {
   EXPECT_GT(energy, 0.99 * first_report.kinetic_energy);
 }
 
+/// The step evens out the whole liquid's volume, which would hide a leak. It cannot hide one from a single drop.
+TEST_F(TwoPhases, EachOfTwoDropsKeepsItsOwnVolume) {
+  const BlockGrid grid = plain_grid({.dimension = 2, .upper = {2, 1}, .cells = {64, 32}});
+  FlowSettings settings = water_and_air(grid, 0, {}, [](const Vec3& x) {
+    return std::min(norm(x - Vec3{0.5, 0.7}) - 0.15, norm(x - Vec3{1.5, 0.52}) - 0.1);
+  });
+  settings.phases->liquid = {2, 1e-3};
+  settings.initial_velocity = in_space([](const Vec3& x) {
+    return Vec3{std::sin(pi * x[0]) * std::cos(pi * x[1]), -std::cos(pi * x[0]) * std::sin(pi * x[1])};
+  });
+  settings.pressure_tolerance = 1e-12;
+  Trial trial = started(grid, settings);
+  const auto left_volume = [&] {
+    Real sum = 0;
+    for (Index cell = 0; const Real fraction : trial->liquid())
+      sum += grid.forest.cell_centre(cell++)[0] < 1 ? fraction : 0;
+    return sum;
+  };
+  const Real before = left_volume();
+  trial.run_to(1);
+  EXPECT_NEAR(left_volume() / before, 1, 1e-8);
+}
+
 TEST_F(TwoPhases, AStaticDropHasLaplacesPressureAndComesToRest) {
   constexpr Real radius = 0.6;
   for (const int dimension : {2, 3}) {

@@ -89,7 +89,7 @@ TEST(Case, RefusesEveryKindOfBadValue) {
       {{"mesh={kind='box', file='a.msh'}"}, "contradicts"},
       {{"mesh={file='absent.msh'}"}, "cannot find 'absent.msh'"},
       {{"gas.density=1"}, "[fluid] contradicts"},
-      {{"initial.density=1"}, "not supported"},
+      {{"initial.density=1"}, "a compressible flow only"},
       {{"mesh.upper=[2, 0]"}, "along y"},
       {{"mesh.periodic=z"}, "2D"},
       {{"mesh.cells=[1e9, 1e9]"}, "32-bit"},

@@ -87,6 +87,21 @@ TEST(Prediction, FromACoarseMeshMeetsTheCountsOfAFineOne) {
   }
 }
 
+TEST(Prediction, GainsLevelsBelowASingleAlgebraicOne) {
+  const StepCounts& counts = small_blocks();
+  ASSERT_EQ(std::ranges::count(counts.levels, LevelWork::Kind::algebraic, &LevelWork::kind), 1);
+  const StepCounts grown = with_cells(counts, 4096 * counts.cells);
+  EXPECT_GT(grown.levels.size(), counts.levels.size() + 1);
+  EXPECT_EQ(grown.levels.back().rows, counts.levels.back().rows);
+}
+
+TEST(Prediction, ShortensACapillaryStepByThePowerOneAndAHalf) {
+  const StepCounts counts =
+      count_step(read_case(source_folder() / "examples/bubble.toml", {"interface.surface_tension=500"}),
+                 *open_device(DeviceKind::cpu));
+  EXPECT_NEAR(counts.stable_step / with_cells(counts, 16 * counts.cells).stable_step, 8, 0.5);
+}
+
 TEST(Prediction, LetsIterationsGrowWithoutAMultigrid) {
   const StepCounts counts = counts_of(
       {"mesh.cells=[12, 12, 12]", "pressure.solver=" + (source_folder() / "examples/solvers/jacobi.xml").string()});

@@ -56,6 +56,25 @@ TEST_F(Bubble, RestartsBitForBitOnTheGridThatItHadReached) {
   EXPECT_TRUE(ends(run("moved", restart + Words{"--set", "mesh.cells=[8, 8]"}), 2, "another mesh"));
 }
 
+TEST_F(Bubble, AnInterfaceThatLiesOnFacesKeepsItsFineLeaves) {
+  ASSERT_TRUE(ends(run("still", {"--set", "initial.liquid=y - 0.5 - 1/64", "--set", "time.max_steps=70"}), 0));
+  const HistoryTable history = read_history(path("still"));
+  ASSERT_EQ(history.rows.size(), 71);
+  EXPECT_THAT(history.column("cells"), testing::Each(testing::Gt(16 * 32 + 64 * 8)));
+  EXPECT_THAT(history.column("interface_area"), testing::Each(testing::DoubleNear(1, 1e-3)));
+}
+
+/// Liquid enters coarse leaves, which are then split. Parts that took their cell's fraction would double the area.
+TEST_F(Bubble, SplittingKeepsTheInterfaceSharp) {
+  ASSERT_TRUE(
+      ends(run("jet", {"--set", "initial.liquid='1'", "--set", "interface={surface_tension=0}", "--set",
+                       "gas.density=1000", "--set", "initial.velocity=[0, 1]", "--set", "boundary.default.type=slip",
+                       "--set", "boundary.ymin={type='inflow', velocity=[0, 1], liquid='abs(x - 0.5) - 0.2'}", "--set",
+                       "boundary.ymax.type=outflow"}),
+           0));
+  EXPECT_NEAR(read_history(path("jet")).column("interface_area").back(), 0.4 + 2 * 0.2, 0.08);
+}
+
 /// Two vortices that drive each other along.
 TEST_F(Channel, FollowsTheVorticityOfOnePhase) {
   scratch().write("channel.toml", R"toml(
@@ -79,6 +98,8 @@ TEST(TwoPhaseCase, IsRefusedWithItsCause) {
       {{"mesh.periodic=['y']"}, "gravity has a part along y, which is periodic"},
       {{"time.scheme=rk3"}, "does not apply to two phases"},
       {{"initial={}"}, "liquid"},
+      {{"initial.liquid=y < 0.5"}, "as a comparison does"},
+      {{"time.cfl=0.6"}, "at most 0.5"},
       {{"gas={density = 1}"}, "viscosity"},
       {{"boundary.ymin={type = 'inflow', velocity = [0, 1]}"}, "liquid"},
       {{"boundary.ymax={type = 'outflow', contact_angle = 30}"}, "applies to a wall"},

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/device/kernel.hpp"
+#include "core/device/tile.hpp"
 
 namespace eddyline::cpu {
 
@@ -12,6 +12,20 @@ template <class K>
 constexpr int lanes_of() {
   if constexpr (requires { K::lanes; }) return K::lanes;
   return 4;
+}
+
+template <class Number, Tiled K>
+__attribute__((noinline)) void run_tiles(Range rows, const K kernel, Real* result) {
+  alignas(64) typename K::Scratch scratch;
+  typename K::Result::template Of<Number> of_lanes;
+  for (Index row = rows.begin; row < rows.end; ++row) kernel(row, HostTeam<Number>(), scratch, of_lanes);
+  typename K::Result totals;
+  for (int i = 0; i < totals.count; ++i) {
+    Real lanes[Site<Number>::lanes];
+    Site<Number>::store(of_lanes.values[i], lanes);
+    for (const Real lane : lanes) totals.merge(i, lane);
+  }
+  std::copy_n(totals.values, totals.count, result);
 }
 
 /// One row at a time, as a GPU's threads see them. A reduction leaves its totals in `result`.
@@ -51,6 +65,16 @@ void run_packs(Range rows, const K& given, Real* result) {
     rows.begin = packed_end;
   }
   run_rows(rows, given, result);
+}
+
+template <Tiled K>
+void run_rows(Range rows, const K kernel, Real* result) {
+  run_tiles<Real>(rows, kernel, result);
+}
+
+template <Tiled K>
+void run_packs(Range rows, const K& given, Real* result) {
+  run_tiles<Pack<Real, 4>>(rows, given, result);
 }
 
 }  // namespace eddyline::cpu

@@ -1,11 +1,12 @@
-/// The three shapes in which a kernel runs on a GPU: a thread a row, several threads a row, and a reduction.
+/// The shapes in which a kernel runs on a GPU: a thread a row, several threads a row, a reduction, and a block a tile.
 /// A kernel with a shape of its own has a function `launch_tuned(rows, kernel, stream)` beside it.
 #pragma once
 
 #include <algorithm>
+#include <string>
 
 #include "core/device/cuda/cuda_device.cuh"
-#include "core/device/kernel.hpp"
+#include "core/device/tile.hpp"
 
 /// Compiles a kernel for the GPU. Use it once for each kernel, in a .cu file, inside namespace eddyline.
 #define GPU_KERNEL(...) template void cuda::run(Device&, Range, const __VA_ARGS__&, Stream)
@@ -38,9 +39,9 @@ __global__ void __launch_bounds__(largest_block) threads_per_row(const Range row
 }
 
 /// Leaves the totals of a block's threads with its first, merged in a fixed order.
-template <class Result>
+template <int Threads, class Result>
 __device__ void merge_over_block(Result& totals) {
-  __shared__ Real of_warp[block_size / warp_size][Result::count];
+  __shared__ Real of_warp[Threads / warp_size][Result::count];
   UNROLL for (int i = 0; i < Result::count; ++i) {
     UNROLL for (int distance = warp_size / 2; distance > 0; distance /= 2) {
       totals.merge(i, __shfl_down_sync(~0U, totals.values[i], distance));
@@ -49,25 +50,15 @@ __device__ void merge_over_block(Result& totals) {
   }
   __syncthreads();
   if (threadIdx.x != 0) return;
-  for (int warp = 1; warp < block_size / warp_size; ++warp) {
+  for (int warp = 1; warp < Threads / warp_size; ++warp) {
     UNROLL for (int i = 0; i < Result::count; ++i) totals.merge(i, of_warp[warp][i]);
   }
 }
 
-/// As many blocks as fit at once stride over the rows. Whichever ends last merges their totals, in block order, so a
-/// rerun gives the same bits.
-template <class K>
-__global__ void __launch_bounds__(block_size)
-    reduction(const Range rows, const __grid_constant__ K kernel, const ReductionScratch scratch) {
-  using Result = typename K::Result;
-  constexpr int unroll = K::family == Family::dot ? 4 : 1;  // A plain sum needs several loads in flight.
-  Result totals;
-  const unsigned stride = gridDim.x * block_size;
-#pragma unroll unroll
-  for (unsigned row = rows.begin + blockIdx.x * block_size + threadIdx.x; row < rows.end; row += stride) {
-    kernel(static_cast<Index>(row), totals);
-  }
-  merge_over_block(totals);
+/// Whichever block ends last merges the totals of all, in block order, so a rerun gives the same bits.
+template <int Threads, class Result>
+__device__ __forceinline__ void merge_over_grid(Result& totals, const ReductionScratch& scratch) {
+  merge_over_block<Threads>(totals);
 
   __shared__ bool is_last;
   if (threadIdx.x == 0) {
@@ -82,21 +73,80 @@ __global__ void __launch_bounds__(block_size)
 
   totals = {};
 #pragma unroll 5
-  for (unsigned block = threadIdx.x; block < gridDim.x; block += block_size) {
+  for (unsigned block = threadIdx.x; block < gridDim.x; block += Threads) {
     UNROLL for (int i = 0; i < Result::count; ++i)
         totals.merge(i, __ldcg(&scratch.partial_totals[i * gridDim.x + block]));
   }
-  merge_over_block(totals);
+  merge_over_block<Threads>(totals);
   if (threadIdx.x != 0) return;
   UNROLL for (int i = 0; i < Result::count; ++i) scratch.result[i] = totals.values[i];
 }
 
-inline int blocks_for(Range rows, int rows_per_block) { return (rows.size() - 1) / rows_per_block + 1; }
+/// As many blocks as fit at once stride over the rows.
+template <class K>
+__global__ void __launch_bounds__(block_size)
+    reduction(const Range rows, const __grid_constant__ K kernel, const ReductionScratch scratch) {
+  constexpr int unroll = K::family == Family::dot ? 4 : 1;  // A plain sum needs several loads in flight.
+  typename K::Result totals;
+  const unsigned stride = gridDim.x * block_size;
+#pragma unroll unroll
+  for (unsigned row = rows.begin + blockIdx.x * block_size + threadIdx.x; row < rows.end; row += stride) {
+    kernel(static_cast<Index>(row), totals);
+  }
+  merge_over_grid<block_size>(totals, scratch);
+}
+
+template <int Threads>
+struct BlockTeam {
+  using Number = Real;
+
+  template <class Where, class Visit>
+  HOST_DEVICE void for_each(Where /*where*/, const Visit& visit) const {
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+    for (unsigned number = threadIdx.x; number < Where::size; number += Threads)
+      visit(Site<Real>{Where::place_of(number)});
+#endif
+  }
+  HOST_DEVICE void sync() const {
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#endif
+  }
+  HOST_DEVICE bool any(bool flag) const {
+#ifdef __CUDA_ARCH__
+    flag = __syncthreads_or(flag) != 0;
+#endif
+    return flag;
+  }
+};
+
+/// As many teams as an H100's shared memory holds, if each thread then has 96 registers.
+template <class K>
+constexpr int wanted_teams = std::max<int>(1, std::min<int>(220'000 / sizeof(typename K::Scratch), 682 / K::team_size));
 
 template <class K>
-int resident_blocks() {
+__global__ void __launch_bounds__(K::team_size, wanted_teams<K>)
+    block_per_tile(const Range rows, const __grid_constant__ K kernel, const ReductionScratch scratch) {
+  extern __shared__ Real tile_memory[];
+  typename K::Result totals;
+  for (Index row = rows.begin + blockIdx.x; row < rows.end; row += gridDim.x) {
+    kernel(row, BlockTeam<K::team_size>(), *reinterpret_cast<typename K::Scratch*>(tile_memory), totals);
+    __syncthreads();
+  }
+  merge_over_grid<K::team_size>(totals, scratch);
+}
+
+inline int blocks_for(Range rows, int rows_per_block) { return (rows.size() - 1) / rows_per_block + 1; }
+
+template <class Function>
+int resident_blocks(Function* function, std::string_view name, int threads, int shared_bytes) {
+  if (shared_bytes > 0) {
+    check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+          std::string(name) + ", which needs " + std::to_string(shared_bytes / 1024 + 1) + " kB of shared memory");
+  }
   int blocks = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, reduction<K>, block_size, 0), K::name);
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, threads, shared_bytes), name);
   return std::min(blocks, CudaDevice::max_resident_blocks);
 }
 
@@ -106,8 +156,13 @@ void run(Device& device, Range rows, const K& kernel, Stream stream) {
   const cudaStream_t queue = gpu.handle(stream);
   if constexpr (requires { launch_tuned(rows, kernel, queue); }) {
     launch_tuned(rows, kernel, queue);
+  } else if constexpr (Tiled<K>) {
+    constexpr int bytes = sizeof(typename K::Scratch);
+    static const int resident = resident_blocks(block_per_tile<K>, K::name, K::team_size, bytes);
+    const int blocks = std::min(rows.size(), resident * gpu.multiprocessors());
+    block_per_tile<<<blocks, K::team_size, bytes, queue>>>(rows, kernel, gpu.scratch(stream));
   } else if constexpr (Reduction<K>) {
-    static const int resident = resident_blocks<K>();
+    static const int resident = resident_blocks(reduction<K>, K::name, block_size, 0);
     const int blocks = std::min(blocks_for(rows, block_size), resident * gpu.multiprocessors());
     reduction<<<blocks, block_size, 0, queue>>>(rows, kernel, gpu.scratch(stream));
   } else {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "discretization/blocks/leaves/leaf_shape.hpp"
+#include "discretization/incompressible/cell_label.hpp"
 #include "kernels/halo/column_map.hpp"
 #include "meshes/blocks/forest_part.hpp"
 
@@ -39,6 +40,12 @@ class LeafTopology {
   /// Its number in the rank's forest, if the leaves have their full width.
   Index cell_of_row(Index row) const {
     return part_.leaves[row / shape_.cells()] * shape_.cells() + row % shape_.cells();
+  }
+  /// Likewise.
+  CellLabel label_of(Index row) const {
+    return {part_.number_of_cell(forest_, cell_of_row(row)),
+            shape_.dimension == 3 ? CellShape::hexahedron : CellShape::quadrilateral,
+            forest_.cell_centre(cell_of_row(row)), level_of(row)};
   }
   /// In 2D the third component is one.
   Vec3 cell_size(int level) const;

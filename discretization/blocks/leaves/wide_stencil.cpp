@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <optional>
 
 #include "core/error.hpp"
 #include "meshes/blocks/block_nodes.hpp"
@@ -17,10 +18,11 @@ class GhostBlocks {
   struct Ghost {
     Offset position;
     int count;  ///< Of its ids, which follow those of the ghost before it. An id is `no_index` in a solid.
+    std::optional<Coordinates> outer_cell;
   };
 
-  explicit GhostBlocks(const LeafTopology& topology)
-      : topology_(topology), forest_(topology.forest()), shape_(topology.shape()) {
+  GhostBlocks(const LeafTopology& topology, const WideStencil::Repeats& repeats)
+      : topology_(topology), forest_(topology.forest()), shape_(topology.shape()), repeats_(repeats) {
     for (Index leaf = 0; leaf < topology.leaf_count(); ++leaf) {
       for_each_site(cube_of(3, shape_.dimension), [&](const Coordinates& site) {
         around.push_back(block_towards(leaf, site - Coordinates{1, 1, shape_.dimension - 2}));
@@ -64,11 +66,19 @@ class GhostBlocks {
 
   void add_ghost(Offset position, int level, Coordinates cell) {
     const Box& box = forest_.box();
+    const Coordinates given = cell;
+    std::optional<Coordinates> outer_cell;
     for (int axis = 0; axis < shape_.dimension; ++axis) {
       const Index count = box.cells[axis] << level;
       if (0 <= cell[axis] && cell[axis] < count) continue;
-      cell[axis] =
-          box.periodic[axis] ? (cell[axis] + count) % count : (cell[axis] < 0 ? 0 : 2 * count) - 1 - cell[axis];
+      if (box.periodic[axis]) {
+        cell[axis] = (cell[axis] + count) % count;
+      } else if (repeats_ && repeats_(2 * axis + (cell[axis] < 0 ? 0 : 1), given)) {
+        cell[axis] = std::clamp(cell[axis], 0, count - 1);
+      } else {
+        cell[axis] = (cell[axis] < 0 ? 0 : 2 * count) - 1 - cell[axis];
+      }
+      if (repeats_ && !box.periodic[axis]) outer_cell = given;
     }
     const auto source_of = [&](int child) {
       Vec3 centre{};
@@ -80,7 +90,7 @@ class GhostBlocks {
     };
     const Index source = source_of(0);
     const bool is_finer = source != no_index && forest_.leaves()[source / shape_.cells()].level > level;
-    ghosts.push_back({position, is_finer ? 8 : 1});
+    ghosts.push_back({position, is_finer ? 8 : 1, outer_cell});
     for (int child = 0; child < ghosts.back().count; ++child) {
       const Index found = child == 0 ? source : source_of(child);
       ids.push_back(found == no_index ? no_index
@@ -92,6 +102,7 @@ class GhostBlocks {
   const LeafTopology& topology_;
   const Forest& forest_;
   LeafShape shape_;
+  const WideStencil::Repeats& repeats_;
   std::map<std::array<Index, 4>, Index> numbers_;
   std::vector<char> is_needed_;
 };
@@ -102,19 +113,19 @@ static ColumnMap map_of_sources(const Distribution& rows, std::vector<GlobalInde
 }
 
 struct WideStencil::Plan {
-  explicit Plan(const LeafTopology& given)
-      : topology(given), blocks(given), map(map_of_sources(given.rows(), blocks.ids)) {}
+  Plan(const LeafTopology& given, const Repeats& repeats)
+      : topology(given), blocks(given, repeats), map(map_of_sources(given.rows(), blocks.ids)) {}
 
   const LeafTopology& topology;
   GhostBlocks blocks;
   ColumnMap map;
 };
 
-WideStencil::WideStencil(Device& device, const LeafTopology& topology, int max_components)
-    : WideStencil(device, Plan(topology), max_components) {}
+WideStencil::WideStencil(Device& device, const LeafTopology& topology, int max_components, const Repeats& repeats)
+    : WideStencil(device, Plan(topology, repeats), max_components) {}
 
 WideStencil::WideStencil(Device& device, const Plan& plan, int max_components)
-    : device_(device), halo_(device, plan.map, max_components), void_cell_(plan.map.size()) {
+    : device_(device), halo_(device, plan.map, max_components, wide_reach), void_cell_(plan.map.size()) {
   const int cells = plan.topology.shape().cells();
   const Offset first_ghost = round_up<Offset>(void_cell_ + 1, cells);
   const Offset size = first_ghost + Offset{plan.blocks.count()} * cells;
@@ -125,8 +136,9 @@ WideStencil::WideStencil(Device& device, const Plan& plan, int max_components)
 
   std::array<std::vector<GhostCopy>, 2> copies;
   std::array<std::vector<GhostMean>, 2> means;
+  std::array<std::vector<OuterGhost>, 2> outer;
   std::vector<char> is_foreign(plan.blocks.count());
-  for (auto id = plan.blocks.ids.begin(); const auto& [position, count] : plan.blocks.ghosts) {
+  for (auto id = plan.blocks.ids.begin(); const auto& [position, count, outer_cell] : plan.blocks.ghosts) {
     GhostMean mean{.ghost = static_cast<Index>(first_ghost + position)};
     int list = 0;
     for (int k = 0; k < count; ++k, ++id) {
@@ -134,9 +146,10 @@ WideStencil::WideStencil(Device& device, const Plan& plan, int max_components)
       if (plan.map.ghosts().contains(mean.sources[k])) is_foreign[position / cells] = list = 1;
     }
     count == 1 ? copies[list].push_back({mean.sources[0], mean.ghost}) : means[list].push_back(mean);
+    if (outer_cell) outer[list].push_back({mean.ghost, *outer_cell});
   }
-  own_ = {{device, copies[0]}, {device, means[0]}};
-  foreign_ = {{device, copies[1]}, {device, means[1]}};
+  own_ = {{device, copies[0]}, {device, means[0]}, std::move(outer[0])};
+  foreign_ = {{device, copies[1]}, {device, means[1]}, std::move(outer[1])};
 
   const int around = blocks_around(plan.topology.shape().dimension);
   const auto blocks_of = [&](Index leaf) {

@@ -5,16 +5,32 @@
 /// sides. A vector holds the rank's cells, then those that other ranks send, one cell without fluid, and those blocks.
 #pragma once
 
+#include <functional>
+
 #include "discretization/blocks/leaves/ghost_kernels.hpp"
 #include "discretization/blocks/leaves/leaf_topology.hpp"
 #include "kernels/halo/halo.hpp"
 
 namespace eddyline::blocks {
 
+/// A ghost beyond a side of the box that is not periodic.
+struct OuterGhost {
+  Index position;
+  Coordinates cell;  ///< Among all cells of its level.
+};
+
 class WideStencil {
  public:
+  /// Whether the ghosts beyond a side, in line with that cell, repeat the last cell instead of mirroring the box.
+  using Repeats = std::function<bool(int side, const Coordinates& cell)>;
+
   /// Fields have up to `max_components`. Collective.
-  WideStencil(Device& device, const LeafTopology& topology, int max_components);
+  WideStencil(Device& device, const LeafTopology& topology, int max_components, const Repeats& repeats = {});
+
+  /// Those that are filled on a stream. They are listed only if `repeats` was given.
+  const std::vector<OuterGhost>& outer_ghosts(Stream stream) const {
+    return (stream == Stream::main ? own_ : foreign_).outer;
+  }
 
   /// With room for the ghosts, and with the cell that stands for the leaves which solids have taken.
   Field<Real> make_field(int components) const;
@@ -25,13 +41,21 @@ class WideStencil {
   }
 
   /// Runs a kernel with `rows_per_leaf` rows for each leaf of `view`. It gathers from `field`, whose ghosts are renewed
-  /// meanwhile.
-  template <Kernel K>
-  auto run(FieldView<Real> field, int rows_per_leaf, const K& kernel) {
-    fill(own_, field, Stream::main);
+  /// meanwhile. `on_filled` is called with each stream that has filled some.
+  template <Kernel K, class Action>
+  auto run(FieldView<Real> field, int rows_per_leaf, const K& kernel, const Action& on_filled) {
+    const auto fill_on = [&](Stream stream) {
+      fill(stream == Stream::main ? own_ : foreign_, field, stream);
+      on_filled(stream);
+    };
+    fill_on(Stream::main);
     const Index first = inner_leaves_ * rows_per_leaf;
     return halo_.overlap(field, {0, first}, {first, static_cast<Index>(leaves_.size()) * rows_per_leaf}, kernel,
-                         [&] { fill(foreign_, field, Stream::halo); });
+                         [&] { fill_on(Stream::halo); });
+  }
+  template <Kernel K>
+  auto run(FieldView<Real> field, int rows_per_leaf, const K& kernel) {
+    return run(field, rows_per_leaf, kernel, [](Stream /*stream*/) {});
   }
 
  private:
@@ -39,6 +63,7 @@ class WideStencil {
   struct Ghosts {
     Array<GhostCopy> copies;
     Array<GhostMean> means;
+    std::vector<OuterGhost> outer;
   };
 
   WideStencil(Device& device, const Plan& plan, int max_components);

@@ -203,11 +203,15 @@ Real TwoPhaseOperators<D>::correct_cells(const CellCorrection& correction) {
 
 /// The shortest capillary and gravity waves limit the step as a flow would whose Courant number is one half.
 template <int D>
+Real TwoPhaseOperators<D>::capillary_rate() const {
+  const Real h = finest_size();
+  return std::sqrt(2 * std::numbers::pi * mixture_.surface_tension / ((1 + mixture_.gas_density) * h * h * h));
+}
+
+template <int D>
 FastestRates TwoPhaseOperators<D>::fastest_rates(FieldView<Real> /*u*/, View<const Real> f, RateWeights weights,
                                                  FieldView<Real> rates) {
-  const Real h = finest_size();
-  const Real capillary = 2 * std::numbers::pi * mixture_.surface_tension / ((1 + mixture_.gas_density) * h * h * h);
-  const Real waves = 0.5 * std::sqrt(capillary + 4 * norm(phases_.gravity) / h);
+  const Real waves = 0.5 * std::sqrt(square(capillary_rate()) + 4 * norm(phases_.gravity) / finest_size());
   const auto totals = reduce(device_, stencil().rows(), MixtureRates<D>{viscosity(), f, waves, weights, rates});
   return {.weighted = totals.maximum(0), .convection = totals.maximum(1), .diffusion = totals.maximum(2)};
 }

@@ -40,6 +40,7 @@ class TwoPhaseOperators final : public BlockOperators<D> {
   Vec3 force_on(Index boundary, FieldView<const Real> u, View<const Real> p) override;
   View<const Real> whole_pressure(View<const Real> p) override;
   std::vector<Real> liquid_fractions() const override { return liquid_.fraction().download(0, this->layout().cells); }
+  Real capillary_rate() const override;
   std::vector<std::uint8_t> interface_marks() override { return liquid_.interface_marks(); }
   std::optional<PhaseObservation> observe_phases() const override { return observed_; }
   void derive_fields(FieldView<Real> u, FlowFields& fields) override;

@@ -1,0 +1,51 @@
+/// The states of cells on the host, for a gas of any kind.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "discretization/blocks/leaves/leaf_topology.hpp"
+#include "discretization/compressible/gas_settings.hpp"
+#include "discretization/compressible/ideal_gas.hpp"
+
+namespace eddyline::compressible {
+
+/// All that a cell can store, of which a flow has some.
+using WholeGas = IdealGas<3, true>;
+using WholeState = Vec<Real, WholeGas::stored>;
+
+class GasCells {
+ public:
+  GasCells(const GasSettings& settings, const blocks::LeafTopology& topology);
+
+  /// For each stored component, its place in a `WholeState`.
+  const std::vector<int>& places() const { return places_; }
+  int components() const { return static_cast<int>(places_.size()); }
+  /// That of a component in a snapshot.
+  std::string name_of(int component) const;
+  const Vec3& inverse_size() const { return inverse_size_; }
+
+  WholeState state_of(const GasValues& values) const;
+  GasValues values_of(const WholeState& state) const;
+  /// Infinite if the values are not physical.
+  Real signal_rate(const GasValues& values) const;
+
+  /// Collective. The means over each of the rank's cells, to the order of the scheme. Throws `InputError` if one is not
+  /// physical, or if the magnetic field has a divergence.
+  std::vector<WholeState> initial_states() const;
+
+ private:
+  /// Sets B and its half rises.
+  void set_field(const Vec3& centre, WholeState& state) const;
+  void require_sound(const std::vector<WholeState>& states) const;
+
+  const GasSettings& settings_;
+  const blocks::LeafTopology& topology_;
+  int dimension_;
+  WholeGas gas_;
+  Vec3 size_;
+  Vec3 inverse_size_{};  ///< Zero along an axis that the grid lacks.
+  std::vector<int> places_;
+};
+
+}  // namespace eddyline::compressible
