@@ -78,7 +78,9 @@ void write_planes(const std::filesystem::path& folder, Simulation& simulation) {
   std::vector<NamedField> fields{{"velocity", 3}};
   for (const Vec3& u : cells.velocity) fields[0].values.insert(fields[0].values.end(), {u[0], u[1], u[2]});
   fields.push_back({"pressure", 1, std::move(cells.pressure)});
-  if (simulation.problem().settings.phases) fields.push_back({"liquid", 1, std::move(cells.liquid)});
+  for (const auto& [name, array] : optional_arrays) {
+    if (simulation.communicator().any(!(cells.*array).empty())) fields.push_back({name, 1, cells.*array});
+  }
   std::ranges::move(cells.others, std::back_inserter(fields));
 
   const Grid& grid = simulation.grid();
