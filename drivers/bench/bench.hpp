@@ -14,6 +14,7 @@ struct BenchOptions {
   std::string name;
   std::optional<int> size;
   bool json = false;
+  int skipped_steps = 0;
   std::string case_file;
   std::vector<std::string> overrides;
   std::string solver_file;

@@ -14,7 +14,7 @@ namespace {
 
 struct Stepping {
   double seconds_setup = 0;
-  PressureWork work;  ///< Of the steps, without the projection of the initial field.
+  PressureWork work;  ///< Of the timed steps, without the projection of the initial field.
   Readings last;
   KernelTable table;
 };
@@ -24,10 +24,11 @@ Stepping take_steps(const BenchOptions& options, Device& device, const Communica
   Simulation simulation(bench_problem(options, communicator, &device), device, communicator);
   TimeLoop loop(simulation);
   loop.start();
-  const PressureWork of_start = loop.pressure_work();
   const double seconds_setup = communicator.max(setup.seconds());
 
   const NamedRange range("timed");
+  for (int step = 0; step < options.skipped_steps && !loop.is_done(); ++step) loop.advance();
+  const PressureWork of_start = loop.pressure_work();
   loop.reset_timing();
   for (Progress progress(loop, communicator); !loop.is_done(); progress.update()) loop.advance();
   return {seconds_setup,
