@@ -152,7 +152,9 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
   add_json(*command, options.json);
   command->add_option("--case", options.case_file, "The case whose steps are timed")->type_name("FILE");
   add_overrides(*command, options.overrides);
-  command->add_option("--skip", options.skipped_steps, "Leaves the first steps of the benchmark 'step' untimed")->type_name("N")->check(CLI::NonNegativeNumber);
+  command->add_option("--skip", options.skipped_steps, "Leaves the first steps of the benchmark 'step' untimed")
+      ->type_name("N")
+      ->check(CLI::NonNegativeNumber);
   command->add_option("--solver", options.solver_file, "The settings of the pressure solver")->type_name("FILE");
   command->add_option("--problem", options.problem, "P or J; for the benchmark 'blocks' also long, sphere or bundle")
       ->type_name("NAME");
