@@ -21,9 +21,11 @@ demo: build
 	$(BUILD)/bin/eddyline run examples/jet.toml --output $(BUILD)/demo.out
 	@echo "Open $(BUILD)/demo.out/report.html in a browser. For a film, open fields.pvd beside it in ParaView, and press Play."
 
+# Renews docs/validation.md. SIZE is cpu or gpu, and CASES a gtest filter such as 'Channel*'.
+SIZE := cpu
 validate: configure
 	cmake --build $(BUILD) --target validate
-	$(BUILD)/bin/validate
+	EDDYLINE_SIZE='$(SIZE)' $(BUILD)/bin/validate --gtest_filter='$(or $(CASES),*)'
 
 # Needs OpenFOAM: a loaded environment, or CONDA_FOAM=DIR for conda-forge's. CASES picks some of the comparisons.
 test-openfoam: configure

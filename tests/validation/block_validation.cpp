@@ -1,17 +1,16 @@
 /// Solids on blocks, against published drag.
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "tests/support/files.hpp"
 #include "tests/support/flows.hpp"
 #include "tests/support/solids.hpp"
+#include "tests/validation/page.hpp"
 
 namespace eddyline {
 namespace {
 
 /// From an inflow on xmin to an outflow on xmax, starting with the inflow's velocity everywhere.
-void check_drag(const BlockGrid& grid, FlowSettings settings, const VectorFunction& inflow, Real end,
-                Real reference_force, Real published, Real tolerance) {
+Real drag_force(const BlockGrid& grid, FlowSettings settings, const VectorFunction& inflow, Real end) {
   settings.boundaries[0] = {BoundaryType::inflow, inflow};
   settings.boundaries[1].type = BoundaryType::outflow;
   settings.initial_velocity = inflow;
@@ -19,10 +18,7 @@ void check_drag(const BlockGrid& grid, FlowSettings settings, const VectorFuncti
   Trial trial(*device, Communicator::world(), grid, settings);
   trial->start();
   trial.run_to(end);
-  const Real drag = trial->force_on(grid.boundary_of_solid(0))[0] / reference_force;
-  fmt::print("{} cells: drag coefficient {:.5f}, {:+.2f}%\n", grid.forest.cell_count(), drag,
-             100 * (drag / published - 1));
-  EXPECT_NEAR(drag, published, tolerance * published);
+  return trial->force_on(grid.boundary_of_solid(0))[0];
 }
 
 /// Schaefer and Turek's 2D-1, with 40 cells a diameter: everywhere, or only near the cylinder.
@@ -34,7 +30,10 @@ TEST(ImmersedCylinder, SteadyDragAtRe20) {
     if (level > 0) refinements.push_back({level, Refinement::NearSolid{0, 0.05}});
     const BlockGrid grid = make_block_grid(box, {ball({0.2, 0.2, 0}, 0.05)}, refinements, Communicator::world());
     const auto parabola = [=](const Vec3& x) { return Vec3{1.2 * x[1] * (height - x[1]) / square(height)}; };
-    check_drag(grid, walled(grid, 1e-3), in_space(parabola), 8, 0.5 * square(0.2) * 0.1, 5.57953523, 0.01);
+    const Real drag = drag_force(grid, walled(grid, 1e-3), in_space(parabola), 8) / (0.5 * square(0.2) * 0.1);
+    Entry(level == 0 ? "Cylinder on blocks, Re 20" : "Cylinder on blocks, Re 20, refined near it", Size::cpu,
+          grid.forest.cell_count())
+        .compare("Drag coefficient", drag, 5.57953523, 0.01);
   }
 }
 
@@ -48,7 +47,8 @@ TEST(ImmersedSphere, SteadyDragAtRe100) {
       {{4, Refinement::NearSolid{0, 0.1}}, {3, Bounds{{0, -0.7, -0.7}, {2, 0.7, 0.7}}}}, Communicator::world());
   FlowSettings settings = walled(grid, 0.01);
   for (int side = 2; side < 6; ++side) settings.boundaries[side].type = BoundaryType::slip;
-  check_drag(grid, settings, uniform({1, 0, 0}), 15, pi / 8, 1.09, 0.05);
+  const Real drag = drag_force(grid, settings, uniform({1, 0, 0}), 15) / (pi / 8);
+  Entry("Sphere on blocks, Re 100", Size::cpu, grid.forest.cell_count()).compare("Drag coefficient", drag, 1.09, 0.05);
 }
 
 }  // namespace

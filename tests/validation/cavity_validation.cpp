@@ -1,8 +1,10 @@
-/// The lid-driven square cavity at Re 1000, against Botella and Peyret, Comput. Fluids 27 (1998).
-#include <fmt/core.h>
+/// Lid-driven cavities at Re 1000: the square against Botella and Peyret (Comput. Fluids 27, 1998), and the cube
+/// against Albensoeder and Kuhlmann (J. Comput. Phys. 206, 2005).
 #include <gtest/gtest.h>
 
 #include "tests/support/flows.hpp"
+#include "tests/validation/case_run.hpp"
+#include "tests/validation/curves.hpp"
 
 namespace eddyline {
 namespace {
@@ -43,8 +45,27 @@ TEST(Cavity, MatchesThePublishedVelocitiesOn128By128Cells) {
     worst = std::max(worst, std::abs((value++)->velocity[0] - station.velocity));
   for (const Station& station : published_v)
     worst = std::max(worst, std::abs((value++)->velocity[1] - station.velocity));
-  fmt::print("largest difference in velocity: {:.4f}\n", worst);
-  EXPECT_LT(worst, 0.01);
+  Entry("Cavity, square", Size::cpu, mesh.cell_count()).at_most("Velocity, largest difference", worst, 0.01);
+}
+
+using CubicCavity = PublishedCase;
+
+TEST_F(CubicCavity, VelocitiesOnTheCentreLines) {
+  CaseRun run("Cavity, cubic", chosen_size(), "tests/validation/cubic-cavity.toml",
+              chosen_size() == Size::gpu ? Words{"mesh.cells=[80, 80, 80]"} : Words{});
+  report::Chart chart{
+      "Cubic cavity: u against y, and v against x", "y or x", {run.profile("upward", "u"), run.profile("across", "v")}};
+  const char* authors = "Albensoeder and Kuhlmann 2005";
+  chart.references = {{published("cavity3d/albensoeder2005_re1000_u.csv", "y", "u", authors), 0},
+                      {published("cavity3d/albensoeder2005_re1000_v.csv", "x", "v", authors), 1}};
+  Real worst = 0;
+  for (const report::Reference& theirs : chart.references) {
+    // The first and the last point are the walls.
+    for (std::size_t i = 1; i + 1 < theirs.x.size(); ++i)
+      raise_to(std::abs(value_at(chart.curves[theirs.of], theirs.x[i]) - theirs.y[i]), worst);
+  }
+  run.entry().at_most("Velocity, largest difference", worst, 0.01);
+  run.entry().plot("cavity-cubic", chart);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/flows.hpp"
 #include "tests/support/meshes.hpp"
+#include "tests/validation/page.hpp"
 
 namespace eddyline {
 namespace {
@@ -41,13 +42,11 @@ class Cylinder : public testing::Test {
     return trial->force_on(boundary_named(mesh, "cylinder")) / (0.5 * square(mean_speed) * diameter);
   }
 
-  void check_steady_drag() {
-    constexpr Real published = 5.57953523;
+  void check_steady_drag(const char* name) {
     Trial trial = started(0.2);
     trial.run_to(8);
     const Real drag = coefficients(trial, 0.2)[0];
-    fmt::print("{} cells: drag coefficient {:.5f}, {:+.2f}%\n", mesh.cell_count(), drag, 100 * (drag / published - 1));
-    EXPECT_NEAR(drag, published, 0.005 * published);
+    Entry(name, Size::cpu, mesh.cell_count()).compare("Drag coefficient", drag, 5.57953523, 0.005);
   }
 
   Mesh mesh;
@@ -56,15 +55,14 @@ class Cylinder : public testing::Test {
   std::unique_ptr<Device> device_ = open_device(DeviceKind::cpu);
 };
 
-TEST_F(Cylinder, SteadyDragAtRe20) { check_steady_drag(); }
+TEST_F(Cylinder, SteadyDragAtRe20) { check_steady_drag("Cylinder on triangles, Re 20"); }
 
 TEST_F(Cylinder, SteadyDragAtRe20WithJitteredNodes) {
   jitter(mesh, 0.3, 1);
-  check_steady_drag();
+  check_steady_drag("Cylinder on triangles, Re 20, nodes moved");
 }
 
 TEST_F(Cylinder, StrouhalNumberAtRe100) {
-  constexpr Real published = 0.301841;
   Trial trial = started(1);
   trial.run_to(6);
   std::vector<Real> rises;  // The times at which the lift turns positive.
@@ -75,8 +73,8 @@ TEST_F(Cylinder, StrouhalNumberAtRe100) {
   }
   ASSERT_GE(rises.size(), 4);
   const Real strouhal = diameter * static_cast<Real>(rises.size() - 1) / (rises.back() - rises.front());
-  fmt::print("Strouhal number {:.5f}, {:+.2f}%\n", strouhal, 100 * (strouhal / published - 1));
-  EXPECT_NEAR(strouhal, published, 0.02 * published);
+  Entry("Cylinder on triangles, Re 100", Size::cpu, mesh.cell_count())
+      .compare("Strouhal number", strouhal, 0.301841, 0.02);
 }
 
 }  // namespace

@@ -1,11 +1,13 @@
-/// The Taylor-Green vortex at Re 1600 without a model, against the spectral solution on 512^3 points of the
-/// International Workshop on High-Order CFD Methods.
+/// The Taylor-Green vortex at Re 1600, without a model and with one, against the spectral solution on 512^3 points of
+/// the International Workshop on High-Order CFD Methods.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <cstdio>
 
 #include "tests/support/flows.hpp"
+#include "tests/validation/case_run.hpp"
+#include "tests/validation/curves.hpp"
 
 namespace eddyline {
 namespace {
@@ -14,7 +16,7 @@ TEST(TaylorGreen, PeakOfTheDissipationOnBlocks) {
   constexpr Real published = 0.012858;
   constexpr Real published_time = 8.97;
   const Communicator world = Communicator::world();
-  if (world.any(gpu_count() == 0)) GTEST_SKIP() << "it needs a GPU";
+  if (chosen_size() != Size::gpu || world.any(gpu_count() == 0)) GTEST_SKIP() << "it needs a GPU, and that size";
   const std::unique_ptr<Device> device = open_device(DeviceKind::gpu, world.node_rank());
   if (world.sum(static_cast<Real>(device->free_bytes())) < 48e9) GTEST_SKIP() << "it needs 48 GB on GPUs";
 
@@ -37,10 +39,40 @@ TEST(TaylorGreen, PeakOfTheDissipationOnBlocks) {
     fmt::print("t = {:.3f}: dissipation {:.6f}\n", middle, dissipation);
     std::fflush(stdout);
   }
-  fmt::print("{} steps: peak {:.6f}, {:+.2f}%, at t = {:.2f}\n", flow->clock().step, peak, 100 * (peak / published - 1),
-             peak_time);
-  EXPECT_NEAR(peak, published, 0.03 * published);
-  EXPECT_NEAR(peak_time, published_time, 0.2);
+  Entry entry("Taylor-Green, no model", Size::gpu, grid.forest.cell_count());
+  entry.compare("Peak dissipation", peak, published, 0.03);
+  entry.compare("Its time", peak_time, published_time, 0.2 / published_time);
+}
+
+using TaylorGreenLes = PublishedCase;
+
+TEST_F(TaylorGreenLes, EnergyAndItsBudget) {
+  CaseRun run("Taylor-Green, LES", chosen_size(), "examples/taylor-green.toml",
+              {"mesh.kind=blocks", "mesh.cells=[128, 128, 128]", "output.budget=true"});
+  const report::Curve energy = run.history("kinetic_energy");
+  const report::Curve viscous = run.history("viscous_dissipation");
+  const report::Curve subgrid = run.history("subgrid_dissipation");
+  const report::Curve numerical = run.history("numerical_dissipation");
+
+  // Over each step. The first two rates are those of an instant, and the third is that of the step.
+  report::Curve total{"their sum"};
+  Real gap = 0;
+  for (std::size_t i = 1; i < energy.x.size(); ++i) {
+    total.x.push_back((energy.x[i - 1] + energy.x[i]) / 2);
+    total.y.push_back((viscous.y[i - 1] + viscous.y[i] + subgrid.y[i - 1] + subgrid.y[i]) / 2 + numerical.y[i]);
+    raise_to(std::abs((energy.y[i - 1] - energy.y[i]) / (energy.x[i] - energy.x[i - 1]) - total.y.back()), gap);
+  }
+
+  const auto spectral = [](const char* column) {
+    return published("taylor_green/spectral512_re1600.csv", "t", column, "spectral, High-Order CFD Workshop");
+  };
+  run.entry().at_most("Energy, largest deviation", 100 * largest_deviation(energy, spectral("kinetic_energy")), 5, "%");
+  run.entry().at_most("Budget, largest gap", 100 * gap / std::ranges::max(total.y), 1, "%");
+  run.entry().plot("taylor-green-energy",
+                   {"Taylor-Green, LES: kinetic energy", "t", {energy}, {{spectral("kinetic_energy")}}});
+  run.entry().plot(
+      "taylor-green-budget",
+      {"Taylor-Green, LES: dissipation", "t", {viscous, subgrid, numerical, total}, {{spectral("dissipation"), 3}}});
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "drivers/simulation/time_loop.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/phases.hpp"
+#include "tests/validation/page.hpp"
 
 namespace eddyline {
 namespace {
@@ -39,21 +40,23 @@ Rise rise_of(const std::vector<std::string>& overrides, bool adapts) {
   return rise;
 }
 
-void expect_rise(const Rise& rise, const Rise& expected, Real tolerance) {
-  EXPECT_NEAR(rise.peak_velocity / expected.peak_velocity, 1, tolerance);
-  EXPECT_NEAR(rise.final_height / expected.final_height, 1, tolerance);
+void expect_rise(const char* name, const Rise& rise, const Rise& expected, Real tolerance) {
+  Entry entry(name, Size::cpu, rise.most_cells);
+  entry.compare("Peak velocity", rise.peak_velocity, expected.peak_velocity, tolerance);
+  entry.compare("Final height", rise.final_height, expected.final_height, tolerance);
 }
 
 TEST(RisingBubble, FirstCaseOnAUniformGridAndOnOneThatFollowsIt) {
   const Rise uniform = rise_of({}, false);
-  expect_rise(uniform, {0.2417, 1.0817}, 0.01);
+  expect_rise("Rising bubble 1", uniform, {0.2417, 1.0817}, 0.01);
   const Rise adapted = rise_of({}, true);
-  expect_rise(adapted, uniform, 0.01);
+  expect_rise("Rising bubble 1, with `[adapt]`", adapted, uniform, 0.01);
   EXPECT_LT(adapted.most_cells, uniform.most_cells / 3);
 }
 
 TEST(RisingBubble, SecondCase) {
-  expect_rise(rise_of({"gas={density = 1, viscosity = 0.1}", "interface.surface_tension=1.96"}, false),
+  expect_rise("Rising bubble 2",
+              rise_of({"gas={density = 1, viscosity = 0.1}", "interface.surface_tension=1.96"}, false),
               {0.2502, 1.1376}, 0.03);
 }
 
@@ -78,9 +81,9 @@ TEST(DamBreak, SpeedOfTheFront) {
     return front;
   };
   const Real early = front_at(1.43);
-  const Real ratio = (front_at(3.33) - early) / (4.11 - 1.67);
-  fmt::print("The front's speed is {:+.1f}% of the measured one\n", 100 * (ratio - 1));
-  EXPECT_NEAR(ratio, 1, 0.1);
+  const Real advance = front_at(3.33) - early;
+  Entry("Dam break", Size::cpu, grid.forest.cell_count())
+      .compare("The front's advance, in widths", advance, 4.11 - 1.67, 0.1);
 }
 
 }  // namespace

@@ -1,0 +1,97 @@
+/// The Ahmed body with a slant of 25 degrees, against the wind tunnel's drag and the wake of Lienhart and Becker (SAE
+/// 2003-01-0656). The sizes for a CPU are too coarse for their drag to have a limit.
+#include <fmt/core.h>
+
+#include "tests/validation/case_run.hpp"
+#include "tests/validation/curves.hpp"
+
+namespace eddyline {
+namespace {
+
+class Car : public PublishedCase {
+ protected:
+  static constexpr Real lengths_a_second = 40 / 1.044;
+  static constexpr Real measured_drag = 0.299;
+  static constexpr Real measured_lift = 0.345;
+
+  static Real lengths_run(const CaseRun& run) { return lengths_a_second * run.summary().at("time").get<Real>(); }
+
+  static report::SeriesStatistics statistics_of(const report::Curve& series) {
+    const std::optional<report::SeriesStatistics> statistics = report::analyse_series(series.x, series.y);
+    if (!statistics) throw std::runtime_error("the run is too short for a mean");
+    return *statistics;
+  }
+
+  static void note_mean(const char* quantity, const report::Curve& series, Real measured, Entry& entry) {
+    const report::SeriesStatistics found = statistics_of(series);
+    entry.note(quantity, fmt::format("{:.3f} ± {:.3f}, {}", found.mean, found.half_width, to_string(found.state)),
+               fmt::format("{}", measured));
+  }
+
+  static void plot_drag(const std::string& stem, const std::string& title, CaseRun& run) {
+    report::Curve drag = run.history("car.cd");
+    for (Real& time : drag.x) time *= lengths_a_second;
+    const report::Reference measured{{"wind tunnel", {}, {measured_drag}}};
+    run.entry().plot(stem, {title, "body lengths", {drag}, {measured}, true, statistics_of(drag)});
+  }
+
+  static void plot_wake(CaseRun& run) {
+    const char* file = "ahmed_body/lienhart2003_slant25.csv";
+    const report::Curve stations = published(file, "x_mm", "z_mm", "");
+    const report::Curve speeds = published(file, "z_mm", "U", "");
+    report::Chart chart{"Car on blocks: mean u in the wake, m/s", "z, m"};
+    for (const int x : {88, 438}) {
+      report::Reference measured{{"Lienhart and Becker 2003"}, chart.curves.size()};
+      for (std::size_t i = 0; i < stations.x.size(); ++i) {
+        if (stations.x[i] != x) continue;
+        measured.x.push_back(speeds.x[i] / 1000);
+        measured.y.push_back(speeds.y[i]);
+      }
+      chart.references.push_back(measured);
+      chart.curves.push_back(run.profile(fmt::format("x{}", x), "u"));
+      chart.curves.back().label = fmt::format("x = {} mm", x);
+    }
+    run.entry().plot("car-blocks-wake", chart);
+  }
+};
+
+TEST_F(Car, OnBlocks) {
+  const bool is_full = chosen_size() == Size::gpu;
+  CaseRun run("Car on blocks", chosen_size(), "examples/ahmed-blocks.toml",
+              is_full ? Words{} : Words{"refine.body.level=2", "refine.wake.level=1", "refine.far_wake.level=1"});
+  const report::SeriesStatistics drag = statistics_of(run.history("car.cd"));
+  const Real averaged = lengths_run(run) - lengths_a_second * drag.transient_end;
+  if (is_full) {
+    run.entry().compare(fmt::format("Drag coefficient, {}", to_string(drag.state)), drag.mean, measured_drag, 0.2,
+                        drag.half_width);
+    run.entry().at_least("Body lengths after the transient", averaged, 10);
+  } else {
+    note_mean("Drag coefficient", run.history("car.cd"), measured_drag, run.entry());
+    run.entry().note("Body lengths after the transient", fmt::format("{:.3g}", averaged));
+  }
+  note_mean("Lift coefficient", run.history("car.cl"), measured_lift, run.entry());
+  plot_drag("car-blocks-drag", "Car on blocks: drag coefficient", run);
+  plot_wake(run);
+}
+
+/// EDDYLINE_CAR_MESH may name a mesh that `gmsh -3 examples/ahmed.geo` has made.
+TEST_F(Car, OnPrismsAndTetrahedra) {
+  const Scratch scratch;
+  const std::filesystem::path made = scratch.path() / "ahmed.msh";
+  const std::filesystem::path mesh = std::filesystem::absolute(folder_from("EDDYLINE_CAR_MESH", made.c_str()));
+  if (mesh == made) {
+    const Outcome outcome =
+        run_command(scratch.path(), {"gmsh", "-3", source_folder() / "examples/ahmed.geo", "-o", made}, 1200);
+    ASSERT_EQ(outcome.status, 0) << outcome;
+  }
+  Words changes{fmt::format("mesh.file='{}'", mesh.string())};
+  if (chosen_size() == Size::cpu) changes.emplace_back("mesh.refine=0");
+  CaseRun run("Car on prisms and tetrahedra", chosen_size(), "examples/ahmed.toml", changes);
+  run.entry().at_least("Body lengths run", lengths_run(run), 3);
+  note_mean("Drag coefficient", run.history("car.cd"), measured_drag, run.entry());
+  note_mean("Lift coefficient", run.history("car.cl"), measured_lift, run.entry());
+  plot_drag("car-mesh-drag", "Car on prisms and tetrahedra: drag coefficient", run);
+}
+
+}  // namespace
+}  // namespace eddyline
