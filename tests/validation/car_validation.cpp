@@ -39,8 +39,8 @@ class Car : public PublishedCase {
     const char* file = "ahmed_body/lienhart2003_slant25.csv";
     const report::Curve stations = published(file, "x_mm", "z_mm", "");
     const report::Curve speeds = published(file, "z_mm", "U", "");
-    report::Chart chart{"Car on blocks: mean u in the wake, m/s", "z, m"};
-    for (const int x : {88, 438}) {
+    report::Chart chart{"Car on blocks: mean u on y = 0, in m/s", "z, m"};
+    for (const auto& [line, x] : {std::pair("slant", -103), {"behind", 88}}) {
       report::Reference measured{{"Lienhart and Becker 2003"}, chart.curves.size()};
       for (std::size_t i = 0; i < stations.x.size(); ++i) {
         if (stations.x[i] != x) continue;
@@ -48,7 +48,7 @@ class Car : public PublishedCase {
         measured.y.push_back(speeds.y[i]);
       }
       chart.references.push_back(measured);
-      chart.curves.push_back(run.profile(fmt::format("x{}", x), "u"));
+      chart.curves.push_back(run.profile(line, "u"));
       chart.curves.back().label = fmt::format("x = {} mm", x);
     }
     run.entry().plot("car-blocks-wake", chart);
