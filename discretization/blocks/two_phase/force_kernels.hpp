@@ -90,7 +90,7 @@ struct InterfacePotential {
   HOST_DEVICE Real examine(const WideLeaf<D>& leaf, Index row, Real own, unsigned sharp_sides, Real& weighted,
                            Real& weight) const {
     const auto cell = placing.leaves.cell(row);
-    const InterfaceCell<D> here{leaf, cell.place, fraction, placing.size_of(cell), mixture.pure};
+    const InterfaceCell<D> here{leaf, cell.place, fraction, placing.size_of(cell)};
     const Neighbourhood<D> around(leaf, cell.place, fraction);
     const Vec<Real, D> normal = around.normal();
     const auto open = apertures.around(cell);
@@ -100,7 +100,7 @@ struct InterfacePotential {
     const bool is_at_solid = share < 1 || around.touches_solid();
 
     InterfacePoint<D> point = is_at_solid ? InterfacePoint<D>{} : from_any_heights(here, normal, walls_of(cell));
-    weight = (pow(own * (1 - own), mixture.expo) + 1e-8) * share * (point.is_found || is_at_solid ? 1 : 0.05);
+    weight = (own * (1 - own) + 1e-8) * share * (point.is_found || is_at_solid ? 1 : 0.05);
     if (!point.is_found) {
       const int axis = steepest(normal, 0);
       const bool is_level = gravity.upward != 0 && here.holds_whole_height(gravity.axis, gravity.upward);

@@ -15,13 +15,13 @@ struct InterfacePoint {
 template <int D>
 struct InterfaceCell {
   /// A column ends in a cell that is this near to full or empty.
+  static constexpr Real pure = 1e-3;
   static constexpr Real no_height = 1e9;
 
   WideLeaf<D> leaf;
   Coordinates place;
   View<const Real> fraction;
   Vec<Real, D> size;
-  Real pure;
 
   /// From the sums of the fraction along three or nine columns, in the direction `towards_gas`. The curvature is the
   /// divergence of their normals, so a mirror image leaves the part of a wall to its contact angle.

@@ -18,8 +18,6 @@ struct Mixture {
   Real liquid_viscosity;  ///< Dynamic.
   Real gas_viscosity;
   Real surface_tension;
-  Real expo = getenv("EXPO") ? atof(getenv("EXPO")) : 1;
-  Real pure = getenv("PURE") ? atof(getenv("PURE")) : 1e-3;
 
   template <class Number>
   HOST_DEVICE Number density(const Number& fraction) const {
