@@ -3,7 +3,7 @@
 //     gmsh -3 ahmed.geo [-setnumber slant 35] [-setnumber size 0.04]
 
 DefineConstant[slant = 25];     // Degrees.
-DefineConstant[size = 0.0145];  // The edge length on the body, before the case refines it.
+DefineConstant[size = 0.011];  // The edge length on the body, before the case refines it.
 
 nose = -1.044;
 side = 0.1945;

@@ -86,13 +86,18 @@ struct Patch {
 template <class T>
 struct HostTeam {
   using Number = T;
+  Index next_row;  ///< The tile that it will do next, or at the end the present one.
 
   template <int X, int Y, int Z, int X0, int Y0, int Z0, class Visit>
   HOST_INLINE void for_each(Region<X, Y, Z, X0, Y0, Z0> /*where*/, const Visit& visit) const {
     constexpr int lanes = Site<T>::lanes;
     for (int z = Z0; z < Z0 + Z; ++z) {
       for (int y = Y0; y < Y0 + Y; ++y) {
-        for (int x = 0; x < X; x += lanes) visit(Site<T>{{X0 + (x + lanes > X ? X - lanes : x), y, z}});
+        if constexpr (lanes == 1) {
+          for (int x = X0; x < X0 + X; ++x) visit(Site<T>{{x, y, z}});
+        } else {
+          UNROLL for (int x = 0; x < X; x += lanes) visit(Site<T>{{X0 + (x + lanes > X ? X - lanes : x), y, z}});
+        }
       }
     }
   }

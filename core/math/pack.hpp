@@ -56,6 +56,9 @@ struct Pack {
     return of(test.lanes > 0 ? then.lanes : otherwise.lanes);
   }
   friend HOST_INLINE bool any_positive(const Pack& a) {
+#if defined(__AVX__) && !defined(__CUDACC__)  // g++ 12 would test the lanes one by one.
+    if constexpr (std::is_same_v<T, double> && W == 4) return __builtin_ia32_movmskpd256(Register(a.lanes > 0)) != 0;
+#endif
     bool found = false;
     for (int lane = 0; lane < W; ++lane) found |= a.lanes[lane] > 0;
     return found;

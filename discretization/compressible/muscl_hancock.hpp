@@ -48,9 +48,9 @@ struct MusclHancock {
     team.for_each(
         Cells<1>{}, VISIT_SITE { predict(tile, at, s); });
     team.sync();
-    find_fluxes<0>(team, s);
-    find_fluxes<1>(team, s);
-    if constexpr (D == 3) find_fluxes<2>(team, s);
+    find_fluxes<0>(team, tile, s);
+    find_fluxes<1>(team, tile, s);
+    if constexpr (D == 3) find_fluxes<2>(team, tile, s);
     team.sync();
     if constexpr (Gas::is_magnetic) {
       s.edges.find(team, s.middle, s.fluxes, pass.dt * pass.inverse_size);
@@ -104,10 +104,11 @@ struct MusclHancock {
   }
 
   template <int Axis, class Team>
-  HOST_DEVICE void find_fluxes(const Team& team, Scratch& s) const {
+  HOST_DEVICE void find_fluxes(const Team& team, const Tile<D>& tile, Scratch& s) const {
     using Number = typename Team::Number;
     team.for_each(
         typename TileShape<D>::template Faces<Axis, face_margin>{}, VISIT_SITE {
+          if constexpr (Axis == 1 && !Gas::is_magnetic) pass.prefetch(team, tile, at);
           Vec<Number, N> left = s.middle[at.moved(Axis, -1)] + s.half_slopes[Axis][at.moved(Axis, -1)];
           Vec<Number, N> right = s.middle[at] - s.half_slopes[Axis][at];
           if constexpr (Gas::is_magnetic) {

@@ -17,8 +17,10 @@ class RiemannFan {
   /// The outer waves run at the larger speed of sound of the two sides, from the slower and from the faster one.
   HOST_DEVICE RiemannFan(const Gas& gas, const State& left, const State& right)
       : gas_(gas), left_(left), right_(right) {
+    const Number densities = left[0] * right[0];  // The root and the division need not wait for each other.
     const Number c =
-        sqrt(fmax(gas.stiffness(Axis, left) * right[0], gas.stiffness(Axis, right) * left[0]) / (left[0] * right[0]));
+        sqrt(densities * fmax(gas.stiffness(Axis, left) * right[0], gas.stiffness(Axis, right) * left[0])) *
+        (1.0 / densities);
     slowest_ = fmin(left[normal], right[normal]) - c;
     fastest_ = fmax(left[normal], right[normal]) + c;
   }
@@ -57,14 +59,18 @@ class RiemannFan {
     const Number m_left = left_[0] * (slowest_ - left_[normal]);
     const Number m_right = right_[0] * (fastest_ - right_[normal]);
     const Number p_left = Gas::total_pressure(left_);
-    const Number speed =
-        (Gas::total_pressure(right_) - p_left + m_left * left_[normal] - m_right * right_[normal]) / (m_left - m_right);
+    const Number push = p_left - Gas::total_pressure(right_) + m_right * right_[normal] - m_left * left_[normal];
+    const Number mass = m_right - m_left;
+    const Number S = if_positive(push, slowest_, fastest_);
+    const Number lead = S * mass - push;
+    const Number inverse = 1.0 / (mass * lead);  // One division gives both push / mass and 1 / (S - speed).
+    const Number speed = push * lead * inverse;
+    const Number inverse_lead = mass * mass * inverse;
     const Contact contact{speed, p_left + m_left * (speed - left_[normal])};
 
-    const State W = if_positive(speed, left_, right_);
+    const State W = if_positive(push, left_, right_);
     const State U = gas_.conserved(W);
-    const Number S = if_positive(speed, slowest_, fastest_);
-    const Number passing = if_positive(speed, fmin(S, Number(0)), fmax(S, Number(0)));
+    const Number passing = if_positive(push, fmin(S, Number(0)), fmax(S, Number(0)));
     const State F = Gas::flux(Axis, W, U);
     const Number p = Gas::total_pressure(W);
     if constexpr (Gas::is_magnetic) {
@@ -74,13 +80,13 @@ class RiemannFan {
       const Number work = W[field + Axis] * (Gas::product(W, 1, W, field) - Gas::product(star, 1, star, field));
       State U_star = star;
       UNROLL for (int i = 1; i < energy; ++i) U_star[i] *= star[0];
-      U_star[energy] = ((S - W[normal]) * U[energy] + contact.pressure * speed - p * W[normal] + work) / (S - speed);
+      U_star[energy] = ((S - W[normal]) * U[energy] + contact.pressure * speed - p * W[normal] + work) * inverse_lead;
       return F + passing * (U_star - U) + alfven_flux(star_left, star_right, star, speed);
     } else {
       State jump = (speed - W[normal]) * U;  // (U* - U) (S - speed)
       jump[normal] += contact.pressure - p;
       jump[energy] += contact.pressure * speed - p * W[normal];
-      return F + (passing / (S - speed)) * jump;
+      return F + (passing * inverse_lead) * jump;
     }
   }
 

@@ -48,11 +48,15 @@ struct Tile {
     return values;
   }
 
-  /// In one of the tile's own cells.
+  /// These two are for the tile's own cells.
+  template <class Number>
+  HOST_DEVICE Index position_of(const Site<Number>& at) const {
+    constexpr blocks::LeafShape shape{D};
+    return leaf.number * shape.cells() + shape.cell_at(origin + at.place);
+  }
   template <int N, class Number>
   HOST_DEVICE void store(const Site<Number>& at, const Vec<Number, N>& values, FieldView<Real> field) const {
-    constexpr blocks::LeafShape shape{D};
-    const Index position = leaf.number * shape.cells() + shape.cell_at(origin + at.place);
+    const Index position = position_of(at);
     UNROLL for (int i = 0; i < N; ++i) at.store(values[i], field.component(i).data + position);
   }
 };
@@ -118,6 +122,21 @@ struct Pass {
     const int part = static_cast<unsigned>(row) % Shape::per_leaf;
     return {leaves.leaf(static_cast<unsigned>(row) / Shape::per_leaf),
             {0, Shape::height * (part & 1), Shape::height * (part >> 1)}};
+  }
+
+  /// On the CPU, asks for a line of cells that this tile will write, and for one beyond the next tile's upper corner.
+  /// Along the Morton curve, that is the one neighbour which nothing has read yet.
+  template <class Team, class Number>
+  HOST_DEVICE void prefetch(const Team& team, const Tile<D>& own, const Site<Number>& at) const {
+    if constexpr (Site<Number>::lanes > 1) {
+      if (at.place[0] != 0 || at.place[1] >= Shape::height || !is_first()) return;
+      const Tile<D> coming = tile(team.next_row);
+      const Index beyond = coming.leaf.at(coming.origin + at.place + leaf_width * Coordinates{1, 1, D - 2});
+      UNROLL for (int i = 0; i < Gas::stored; ++i) {
+        __builtin_prefetch(state.component(i).data + beyond);
+        __builtin_prefetch(next.component(i).data + own.position_of(at), 1);
+      }
+    }
   }
 
   /// Returns whether there is anything to do.

@@ -14,7 +14,7 @@ Words fenced_blocks(const std::string& language) {
   const std::string opening = "```" + language + '\n';
   Words blocks;
   for (const char* page : {"README.md", "docs/case-reference.md", "docs/running.md", "docs/report.md", "docs/meshes.md",
-                           "docs/scaling.md"}) {
+                           "docs/scaling.md", "docs/compressible.md", "docs/tutorial.md"}) {
     const std::string text = read_text(source_folder() / page);
     for (std::size_t at = 0; (at = text.find(opening, at)) != std::string::npos;) {
       at += opening.size();
@@ -66,9 +66,11 @@ TEST(Manual, PartsOfCasesFitIntoACase) {
 TEST(Examples, PassTheirChecksWithoutAWarning) {
   int checked = 0;
   for (const fs::path& file : fs::directory_iterator(source_folder() / "examples")) {
-    // The README's commands mesh and check the sphere.
-    if (file.extension() != ".toml" || file.stem() == "sphere") continue;
-    const Words fewer_cells = file.stem() == "bundle" ? Words{"--set", "mesh.cells=[40, 40, 56]"} : Words{};
+    // The README's commands mesh and check the sphere, and `make validate` the car, whose mesh takes minutes.
+    if (file.extension() != ".toml" || file.stem() == "sphere" || file.stem() == "ahmed") continue;
+    Words fewer_cells;
+    if (file.stem() == "bundle") fewer_cells = {"--set", "mesh.cells=[40, 40, 56]"};
+    if (file.stem() == "ahmed-blocks") fewer_cells = {"--set", "refine={body={level=2, solid='car'}}"};
     const Outcome outcome = run_program(source_folder(), Words{"check", file} + fewer_cells);
     EXPECT_TRUE(ends(outcome, 0));
     EXPECT_THAT(outcome.err, testing::Not(testing::HasSubstr("warning")));

@@ -18,7 +18,8 @@ template <class Number, Tiled K>
 __attribute__((noinline)) void run_tiles(Range rows, const K kernel, Real* result) {
   alignas(64) typename K::Scratch scratch;
   typename K::Result::template Of<Number> of_lanes;
-  for (Index row = rows.begin; row < rows.end; ++row) kernel(row, HostTeam<Number>(), scratch, of_lanes);
+  for (Index row = rows.begin; row < rows.end; ++row)
+    kernel(row, HostTeam<Number>{std::min(row + 1, rows.end - 1)}, scratch, of_lanes);
   typename K::Result totals;
   for (int i = 0; i < totals.count; ++i) {
     Real lanes[Site<Number>::lanes];
