@@ -1,9 +1,7 @@
 /// The kernels of `FaceTerms`, written once for both kinds of grid. Their `Faces` have
 ///
 ///     for_each(row, f, visit)   calls visit(other, flux, a) for each face, with the position of the cell behind it,
-///     and
-///                               its outward flux and its viscous coefficient over the cell's volume. Without f, no
-///                               flux.
+///                               its outward flux if there is an f, and its viscous coefficient over the cell's volume
 ///     volume(row), width(row)
 ///     force_shares(row)         what R weighs each component of the body force by
 ///     cost(with_fluxes, bytes, flops_per_face)
