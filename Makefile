@@ -3,9 +3,10 @@
 PRESET := default
 BUILD := build$(addprefix /,$(filter-out default ci,$(PRESET)))
 
+PREFIX := /usr/local
 FOLDERS := core kernels meshes discretization drivers tests
 
-.PHONY: build test demo validate test-openfoam lint lint-format lint-tidy configure lint-tools clean
+.PHONY: build test demo install package validate test-faults test-openfoam lint lint-layers lint-format lint-tidy configure lint-tools clean
 .NOTPARALLEL:
 
 build: configure
@@ -21,18 +22,35 @@ demo: build
 	$(BUILD)/bin/eddyline run examples/jet.toml --output $(BUILD)/demo.out
 	@echo "Open $(BUILD)/demo.out/report.html in a browser. For a film, open fields.pvd beside it in ParaView, and press Play."
 
+install: configure
+	cmake --build $(BUILD) --target eddyline eddyline_solver eddyline_framework
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+package: configure
+	cmake/install-packages dpkg-dev file
+	cmake --build $(BUILD) --target eddyline eddyline_solver eddyline_framework
+	cd $(BUILD) && cpack
+
 # Renews docs/validation.md. SIZE is cpu or gpu, and CASES a gtest filter such as 'Channel*'.
 SIZE := cpu
 validate: configure
 	cmake --build $(BUILD) --target validate
 	EDDYLINE_SIZE='$(SIZE)' $(BUILD)/bin/validate --gtest_filter='$(or $(CASES),*)'
 
+# The tests of damaged files and killed runs, at length. PRESET=sanitize adds the address and undefined-behaviour checks.
+test-faults: configure
+	cmake --build $(BUILD) --target test_faults
+	EDDYLINE_EFFORT=25 $(BUILD)/bin/test_faults --gtest_filter='$(or $(CASES),*)'
+
 # Needs OpenFOAM: a loaded environment, or CONDA_FOAM=DIR for conda-forge's. CASES picks some of the comparisons.
 test-openfoam: configure
 	cmake --build $(BUILD) --target eddyline eddyline_solver
 	tests/openfoam/compare $(BUILD) $(CASES) $(addprefix --conda ,$(CONDA_FOAM))
 
-lint: lint-format lint-tidy
+lint: lint-layers lint-format lint-tidy
+
+lint-layers:
+	cmake/check-layers
 
 lint-format: lint-tools
 	find $(FOLDERS) examples -regex '.*\.\(cpp\|hpp\|cu\|cuh\|c\|h\|C\|H\)' -exec clang-format --dry-run --Werror {} +

@@ -41,7 +41,10 @@ if(EDDYLINE_CUDA)
     endif()
     set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
     set(CMAKE_CUDA_STANDARD 20)
-    enable_language(CUDA)
+    enable_language(CUDA)  # This compiles for each architecture, and names one that nvcc lacks.
+    if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+      message(FATAL_ERROR "nvcc ${CMAKE_CUDA_COMPILER_VERSION} lacks C++20. Install CUDA 12 or later, or set EDDYLINE_CUDA=OFF.")
+    endif()
     if(CMAKE_VERSION VERSION_LESS 3.25.2)  # It does not know nvcc's flag for C++20.
       set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
       set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

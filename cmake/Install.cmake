@@ -1,19 +1,22 @@
-# What `cmake --install` copies. The component "library" is the solver for other programs, with the OpenFOAM plug-in's
-# source; "program" is eddyline itself.
+# What `cmake --install` copies. The component "program" is eddyline with its examples and manual; "library" is the
+# solver for other programs, with the OpenFOAM plug-in's source; "framework" adds to that the C++ layers.
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS eddyline COMPONENT program)
 set_target_properties(eddyline PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set(manual_folder ${CMAKE_INSTALL_DATADIR}/doc/eddyline)
+install(FILES README.md LICENSE DESTINATION ${manual_folder} COMPONENT program)
+install(DIRECTORY docs examples DESTINATION ${manual_folder} COMPONENT program PATTERN *.msh EXCLUDE PATTERN *.out EXCLUDE)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Eddyline)
-install(TARGETS eddyline_solver EXPORT Eddyline INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS eddyline_solver EXPORT EddylineSolver INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY drivers/api/include/eddyline TYPE INCLUDE)
-install(EXPORT Eddyline NAMESPACE Eddyline:: FILE EddylineConfig.cmake DESTINATION ${package_folder})
+install(EXPORT EddylineSolver NAMESPACE Eddyline:: DESTINATION ${package_folder})
 write_basic_package_version_file(EddylineConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/EddylineConfigVersion.cmake DESTINATION ${package_folder})
+install(FILES cmake/EddylineConfig.cmake ${PROJECT_BINARY_DIR}/EddylineConfigVersion.cmake DESTINATION ${package_folder})
 
 # Both files find the rest from their own place, so that the installation can be moved.
 file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
@@ -22,3 +25,9 @@ install(FILES ${PROJECT_BINARY_DIR}/eddyline.pc DESTINATION ${CMAKE_INSTALL_LIBD
 configure_file(drivers/openfoam/eddyline-build-foam.in eddyline-build-foam @ONLY)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/eddyline-build-foam TYPE BIN)
 install(DIRECTORY drivers/openfoam DESTINATION ${CMAKE_INSTALL_DATADIR}/eddyline PATTERN *.in EXCLUDE)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME framework)
+set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/eddyline/framework)
+install(TARGETS eddyline_framework EXPORT EddylineFramework INCLUDES DESTINATION ${header_folder})
+install(DIRECTORY ${framework_layers} DESTINATION ${header_folder} FILES_MATCHING PATTERN *.hpp PATTERN *.cuh)
+install(EXPORT EddylineFramework NAMESPACE Eddyline:: DESTINATION ${package_folder})

@@ -1,6 +1,6 @@
 # A layer is one folder and one static library, eddyline_NAME, of all the sources in that folder.
 # Sources in a subfolder named "trilinos" are compiled as C++17, since its headers are not valid C++20.
-# A layer that is IN_LIBRARY also becomes part of the shared solver library.
+# A layer that is IN_LIBRARY also becomes part of a shared library.
 
 # The C++ sources of each folder are compiled as one unit, unless CMAKE_UNITY_BUILD is off. Headers take most of the time
 # of a build and of clang-tidy, so this halves both. File-local names must differ within a folder.

@@ -32,8 +32,12 @@ std::string spelling_hint(std::string_view name, const std::vector<std::string>&
   if (known.empty()) return {};
   const auto distance = [&](const std::string& other) { return edit_distance(lower_case(name), lower_case(other)); };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) <= std::max<std::size_t>(2, name.size() / 3)) return fmt::format("did you mean '{}'?", nearest);
-  return fmt::format("choose from: {}", fmt::join(known, ", "));
+  const bool has_accents = std::ranges::any_of(name, [](unsigned char letter) { return letter > 127; });
+  const char* note =
+      has_accents ? " (accents that look alike may be encoded differently: use UTF-8 in every file)" : "";
+  if (distance(nearest) <= std::max<std::size_t>(2, name.size() / 3))
+    return fmt::format("did you mean '{}'?{}", nearest, note);
+  return fmt::format("choose from: {}{}", fmt::join(known, ", "), note);
 }
 
 }  // namespace eddyline

@@ -12,7 +12,8 @@ std::string lower_case(std::string_view text);
 /// The fewest insertions, deletions and replacements that turn `a` into `b` (Levenshtein).
 std::size_t edit_distance(std::string_view a, std::string_view b);
 
-/// "did you mean 'viscosity'?" if one of `known` is close to `name`, and otherwise "choose from: ...".
+/// "did you mean 'viscosity'?" if one of `known` is close to `name`, and otherwise "choose from: ...". Where accents
+/// are involved, it adds that they may be encoded differently.
 std::string spelling_hint(std::string_view name, const std::vector<std::string>& known);
 
 }  // namespace eddyline

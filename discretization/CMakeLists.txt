@@ -1,1 +1,1 @@
-eddyline_layer(discretization PUBLIC eddyline::kernels eddyline::meshes PRIVATE Eigen3::Eigen)
+eddyline_layer(discretization IN_LIBRARY PUBLIC eddyline::kernels eddyline::meshes PRIVATE Eigen3::Eigen)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <exception>
 #include <limits>
 #include <new>
@@ -237,6 +238,7 @@ void carry_out(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace eddyline;
+  std::signal(SIGXFSZ, SIG_IGN);  // A file that meets its limit is then an error like a full disk.
   const MpiSession session;
   try {
     carry_out(argc, argv);

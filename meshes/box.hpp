@@ -16,6 +16,9 @@ struct Box {
   std::array<Index, 3> cells{1, 1, 1};
   std::array<bool, 3> periodic{};
   std::array<Real, 3> grading{1, 1, 1};  ///< The width of the middle cell over that of the two at the ends.
+
+  /// Floating, so that it cannot overflow.
+  double cell_count() const { return 1.0 * cells[0] * cells[1] * (dimension == 3 ? cells[2] : 1); }
 };
 
 /// Throws `InputError` if a member is out of range.

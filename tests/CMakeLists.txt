@@ -25,6 +25,6 @@ function(eddyline_tests layer)
   endforeach()
 endfunction()
 
-foreach(folder IN ITEMS core kernels meshes discretization drivers api validation)
+foreach(folder IN ITEMS core kernels meshes discretization drivers api faults validation)
   add_subdirectory(${folder})
 endforeach()

@@ -58,8 +58,9 @@ struct Plane {
 
 class Walls {
  public:
-  Walls(const LeafTopology& topology, const BlockGrid& grid, const FaceCoefficients& apertures)
-      : topology_(topology), grid_(grid), apertures_(apertures), shape_(topology.shape()) {}
+  Walls(const LeafTopology& topology, const BlockGrid& grid, const FaceCoefficients& apertures,
+        const std::vector<bool>& insulated)
+      : topology_(topology), grid_(grid), apertures_(apertures), insulated_(insulated), shape_(topology.shape()) {}
 
   /// Its area vector closes the open parts of the cell's faces.
   Plane plane_of(Index row) const {
@@ -82,6 +83,7 @@ class Walls {
       plane.solid = cut->solid[row % shape_.cells()];
       point = cut->wall_point[row % shape_.cells()];
     }
+    if (!insulated_.empty() && insulated_[std::max(plane.solid, 0)]) return {};
     // Where only a neighbour saw the solid, the apertures must do.
     if (norm(point) == 0) point = (plane.reach * (1 - 2 * mean_aperture(row))) * plane.normal;
     plane.centre = std::clamp(-dot(plane.normal, point), -(1 - 1e-6) * plane.reach, plane.reach);
@@ -149,6 +151,7 @@ class Walls {
   const LeafTopology& topology_;
   const BlockGrid& grid_;
   const FaceCoefficients& apertures_;
+  const std::vector<bool>& insulated_;
   LeafShape shape_;
 };
 
@@ -164,10 +167,10 @@ bool is_near_wall(const LeafTopology& topology, const FaceCoefficients& aperture
 
 }  // namespace
 
-CutCells::CutCells(const LeafTopology& topology, const BlockGrid& grid)
+CutCells::CutCells(const LeafTopology& topology, const BlockGrid& grid, const std::vector<bool>& insulated)
     : apertures(apertures_of(topology, grid)), viscous(apertures) {
   const int cells = topology.shape().cells();
-  const Walls geometry(topology, grid, apertures);
+  const Walls geometry(topology, grid, apertures, insulated);
   const auto plane_at = topology.with_ghosts([&](Index row) { return geometry.plane_of(row); });
   shares.resize(apertures.values().size() / topology.shape().faces() * cells);
   std::vector<Plane> planes(cells);

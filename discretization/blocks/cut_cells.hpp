@@ -24,8 +24,9 @@ struct WallLink {
 };
 
 struct CutCells {
-  /// Collective.
-  CutCells(const LeafTopology& topology, const BlockGrid& grid);
+  /// Collective. Nothing crosses the solids that are `insulated`, so they weaken no link; only `viscous` is then of
+  /// use.
+  CutCells(const LeafTopology& topology, const BlockGrid& grid, const std::vector<bool>& insulated = {});
 
   /// The share of a cell's volume that is fluid.
   Real fluid_share(Index row) const;

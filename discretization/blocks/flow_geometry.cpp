@@ -52,8 +52,15 @@ bool FlowGeometry::is_outflow(Index row, int side) const {
   return conditions_[grid_.boundary_at(side, face_centre(row, side))].type == BoundaryType::outflow;
 }
 
-FaceCoefficients FlowGeometry::viscous_weights() const {
-  FaceCoefficients weights = cuts_.viscous;
+std::optional<FaceCoefficients> FlowGeometry::scalar_weights() const {
+  std::vector<bool> insulated(grid_.solids.size());
+  for (Index solid = 0; solid < std::ssize(insulated); ++solid)
+    insulated[solid] = !conditions_[grid_.boundary_of_solid(solid)].options.scalar;
+  if (std::ranges::count(insulated, true) == 0) return {};
+  return closed_at_outflows(CutCells(topology_, grid_, insulated).viscous);
+}
+
+FaceCoefficients FlowGeometry::closed_at_outflows(FaceCoefficients weights) const {
   topology_.for_each_side_cell(Kind::outside, [&](Index row, int side) {
     if (is_outflow(row, side)) weights.set(row, side, 0);
   });

@@ -31,7 +31,9 @@ class FlowGeometry {
   Real total_volume() const { return total_volume_; }
 
   /// Those of the cut cells, with none on an outflow.
-  FaceCoefficients viscous_weights() const;
+  FaceCoefficients viscous_weights() const { return closed_at_outflows(cuts_.viscous); }
+  /// Those for a scalar, if they differ: a weakened link needs the link to a wall of a given value beside it.
+  std::optional<FaceCoefficients> scalar_weights() const;
   BlockSystem pressure_system() const;
   Boundaries make_boundaries(Real viscosity) const;
   BodyForce make_force(const VectorFunction& function) const;
@@ -43,6 +45,7 @@ class FlowGeometry {
   /// Sets a face's `distance` and `outer`.
   void find_samples(BoundaryFace& face) const;
   Vec3 face_centre(Index row, int side) const;
+  FaceCoefficients closed_at_outflows(FaceCoefficients weights) const;
   bool is_outflow(Index row, int side) const;
 
   const BlockGrid& grid_;

@@ -6,8 +6,17 @@
 namespace eddyline::compressible {
 
 /// Sums over the cells, and the largest `signal_rate`.
-using GasTotals = Totals<9, 1>;
-enum GasSum { mass_sum, momentum_sum, energy_sum = 4, kinetic_sum, magnetic_sum, squared_divergence_sum, troubled_sum };
+using GasTotals = Totals<10, 1>;
+enum GasSum {
+  mass_sum,
+  momentum_sum,
+  energy_sum = 4,
+  kinetic_sum,
+  magnetic_sum,
+  squared_divergence_sum,
+  flat_sum,
+  troubled_sum
+};
 
 /// `rises` are the half rises of the field.
 template <class Gas, class Number, class Sums>
@@ -83,6 +92,9 @@ struct SetSideGhosts {
   View<const SideGhost> ghosts;
   View<const Real> inflows;  ///< The components of each in turn.
   FieldView<Real> state;
+  int energy;  ///< Its component.
+  /// What the scheme will add to every velocity. Behind a wall the mirror image has to come out after that.
+  Vec3 kick;
 
   Cost cost_per_row() const { return {.bytes = sizeof(SideGhost) + 2.0 * state.components * sizeof(Real)}; }
 
@@ -93,6 +105,15 @@ struct SetSideGhosts {
       const Real value =
           ghost.inflow == no_index ? values[ghost.position] : inflows[Offset{ghost.inflow} * state.components + i];
       values.store(ghost.position, (ghost.flips >> i & 1) != 0 ? -value : value);
+    }
+    for (int i = 1; i < energy; ++i) {
+      if ((ghost.flips >> i & 1) == 0 || kick[i - 1] == 0) continue;
+      const Real density = state.component(0)[ghost.position];
+      const Real momentum = state.component(i)[ghost.position];
+      const Real change = -2 * kick[i - 1];
+      state.component(i).store(ghost.position, momentum + density * change);
+      state.component(energy).store(
+          ghost.position, state.component(energy)[ghost.position] + change * (momentum + density * change / 2));
     }
   }
 };

@@ -103,6 +103,21 @@ std::vector<WholeState> GasCells::initial_states() const {
   return states;
 }
 
+Real GasCells::periodic_jump(Index row, const WholeState& state) const {
+  const Forest& forest = topology_.forest();
+  const Index cell = topology_.cell_of_row(row);
+  Real jump = 0;
+  for (int axis = 0; axis < dimension_; ++axis) {
+    if (!forest.box().periodic[axis] || forest.cell_position(cell)[axis] > 0) continue;
+    Vec3 centre = forest.cell_centre(cell);
+    centre[axis] = forest.box().upper[axis] - size_[axis] / 2;
+    WholeState last{};
+    set_field(centre, last);
+    jump = std::max(jump, std::abs(field_on_side(last, 2 * axis + 1) - field_on_side(state, 2 * axis)));
+  }
+  return jump;
+}
+
 void GasCells::require_sound(const std::vector<WholeState>& states) const {
   const Communicator& communicator = topology_.rows().communicator();
   const auto worst_of = [&](const auto& fault_of, const auto& companion_of) {
@@ -126,6 +141,11 @@ void GasCells::require_sound(const std::vector<WholeState>& states) const {
   Real strongest = 0;
   for (const WholeState& state : states) strongest = std::max(strongest, norm(values_of(state).magnetic_field));
   const Real tolerated = 1e-9 * communicator.max(strongest) * norm(inverse_size_);
+  const auto jump = [&](const WholeState& state) {
+    return periodic_jump(static_cast<Index>(&state - states.data()), state);
+  };
+  require([&](const WholeState& state) { return jump(state) * norm(inverse_size_) <= tolerated; },
+          "magnetic field does not repeat across a periodic side");
   const auto divergence = [&](const WholeState& state) {
     return 2 * dot(inverse_size_, Vec3{state[WholeGas::count], state[WholeGas::count + 1], state[WholeGas::count + 2]});
   };

@@ -14,6 +14,11 @@ namespace eddyline::compressible {
 using WholeGas = IdealGas<3, true>;
 using WholeState = Vec<Real, WholeGas::stored>;
 
+/// The component of B across one of a cell's faces.
+inline Real field_on_side(const WholeState& state, int side) {
+  return state[WholeGas::field + axis_of(side)] + (is_upper(side) ? 1 : -1) * state[WholeGas::count + axis_of(side)];
+}
+
 class GasCells {
  public:
   GasCells(const GasSettings& settings, const blocks::LeafTopology& topology);
@@ -21,6 +26,7 @@ class GasCells {
   /// For each stored component, its place in a `WholeState`.
   const std::vector<int>& places() const { return places_; }
   int components() const { return static_cast<int>(places_.size()); }
+  int energy_component() const { return 1 + (settings_.is_magnetic() ? 3 : dimension_); }
   /// That of a component in a snapshot.
   std::string name_of(int component) const;
   const Vec3& inverse_size() const { return inverse_size_; }
@@ -38,6 +44,9 @@ class GasCells {
   /// Sets B and its half rises.
   void set_field(const Vec3& centre, WholeState& state) const;
   void require_sound(const std::vector<WholeState>& states) const;
+  /// The largest difference of the field across a face, if the cell lies at a lower periodic side, from the upper
+  /// one's.
+  Real periodic_jump(Index row, const WholeState& state) const;
 
   const GasSettings& settings_;
   const blocks::LeafTopology& topology_;

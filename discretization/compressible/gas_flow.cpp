@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/log.hpp"
 #include "discretization/compressible/stepper.hpp"
 #include "discretization/incompressible/diagnosis.hpp"
 
@@ -34,7 +35,8 @@ class GasFlow final : public Flow {
 
   StepReport start() override {
     const std::vector<WholeState> states = cells_.initial_states();
-    if (settings_.is_magnetic()) sides_.require_tangential_field(states);
+    sides_.set_time(0);
+    if (settings_.is_magnetic()) sides_.require_fitting_field(states, Inflows::checked);
     std::vector<Real> values(rows_);
     for (int i = 0; i < cells_.components(); ++i) {
       std::ranges::transform(states, values.begin(),
@@ -42,13 +44,17 @@ class GasFlow final : public Flow {
       state_.upload(i, values);
     }
     totals_ = stepper_->measure(state_);
-    sides_.set_time(0);
     return report();
   }
 
   void restore(const Snapshot& snapshot) override {
-    if (!settings_.is_magnetic() && snapshot.cells.contains("magnetic_field_x")) {
-      throw InputError({}, "the saved state has a magnetic field, and the case has none");
+    if (settings_.is_magnetic() != snapshot.cells.contains("magnetic_field_x")) {
+      throw InputError({}, settings_.is_magnetic() ? "the case has a magnetic field, and the saved state has none"
+                                                   : "the saved state has a magnetic field, and the case has none");
+    }
+    if (const Real gamma = saved_entry(snapshot.numbers, "gamma", 1)[0]; gamma != settings_.gamma) {
+      throw InputError({},
+                       fmt::format("the saved state has a gamma of {}, and another would change its pressure", gamma));
     }
     for (int i = 0; i < cells_.components(); ++i)
       state_.upload(i, saved_entry(snapshot.cells, cells_.name_of(i), rows_));
@@ -56,11 +62,13 @@ class GasFlow final : public Flow {
     clock_ = {static_cast<long>(clock[0]), clock[1], clock[2]};
     std::ranges::copy(saved_entry(snapshot.numbers, "gas_totals", GasTotals::count), totals_.values);
     sides_.set_time(clock_.time);
+    if (settings_.is_magnetic()) sides_.require_fitting_field(download(), Inflows::unchecked);
   }
 
   Snapshot save() override {
     Snapshot snapshot;
     snapshot.numbers["clock"] = {static_cast<Real>(clock_.step), clock_.time, clock_.dt};
+    snapshot.numbers["gamma"] = {settings_.gamma};
     snapshot.numbers["gas_totals"].assign(std::begin(totals_.values), std::end(totals_.values));
     for (int i = 0; i < cells_.components(); ++i) snapshot.cells[cells_.name_of(i)] = state_.download(i, rows_);
     return snapshot;
@@ -73,7 +81,16 @@ class GasFlow final : public Flow {
     const Real rate = std::max(totals_.maximum(0), sides_.inflow_rate());
     return courant_number_ / std::hypot(rate, std::sqrt(norm(settings_.gravity) * norm(cells_.inverse_size())));
   }
-  Real automatic_step() override { return stable_step(); }
+
+  /// Shortened until it also suits what the inflows bring within it.
+  Real automatic_step() override {
+    for (Real dt = stable_step();;) {
+      const Real rate =
+          std::max(sides_.later_inflow_rate(clock_.time + dt / 2), sides_.later_inflow_rate(clock_.time + dt));
+      if (rate * dt <= 1.05 * courant_number_) return dt;
+      dt = std::max(courant_number_ / rate, dt / 2);
+    }
+  }
 
   LimitingCell limiting_cell() override {
     std::vector<Real> rates(rows_);
@@ -128,7 +145,13 @@ class GasFlow final : public Flow {
     if (const std::optional<GasTotals> totals = stepper_->try_step(time, dt, state_)) {
       totals_ = *totals;
     } else if (halvings < most_halvings) {
-      for (const Real lead : {0.0, 0.5}) take_step(time + lead * dt, dt / 2, halvings + 1);
+      if (!std::exchange(has_halved_, true))
+        log::warning("{} is too long for the waves in it, and is taken in halves, as later ones may be",
+                     step_text(clock_));
+      take_step(time, dt / 2, halvings + 1);
+      const Real troubled = totals_.sum(troubled_sum);
+      take_step(time + dt / 2, dt / 2, halvings + 1);
+      totals_.values[troubled_sum] = std::max(troubled, totals_.sum(troubled_sum));
     } else {
       const std::vector<Real> fallbacks = stepper_->fallbacks();
       throw ComputationError(
@@ -205,6 +228,7 @@ class GasFlow final : public Flow {
   std::unique_ptr<Stepper> stepper_;
   Clock clock_;
   GasTotals totals_;
+  bool has_halved_ = false;
   std::vector<bool> owns_probe_;
   Array<Index> probe_rows_;
   Array<Real> probe_states_;

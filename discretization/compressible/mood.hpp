@@ -108,6 +108,11 @@ struct MoodStage {
   HOST_DEVICE Number update(const Tile<D>& tile, const Site<Number>& at, const Scratch& s) const {
     const Vec<Number, N> old = s.U[at];
     Vec<Number, N> U = old - s.fluxes.loss(at, pass.dt * pass.inverse_size) + pass.fall(old);
+    // Euler's method takes rho (g dt)^2 / 2 from the heat, which a cold gas at first order is given back.
+    if (!pass.is_first()) {
+      const Number loss = (0.5 * square(pass.dt) * dot(pass.gravity, pass.gravity)) * old[0];
+      U[Gas::energy] += if_positive(s.fallbacks(at) - Real{limited_slopes}, loss, Number(0));
+    }
     Number is_sound = Gas::is_physical(pass.gas.primitive(U));
     if (checks_extrema) {
       const Number is_tame = is_bounded(at, 0, U[0], s) * is_bounded(at, Gas::energy, U[Gas::energy], s);

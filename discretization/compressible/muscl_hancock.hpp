@@ -21,12 +21,12 @@ struct MusclHancock {
 
   struct Scratch {
     union {
-      Patch<Cells<2>, N> W;
+      Patch<Cells<2>, N> W;  ///< With what gravity adds in half a step.
       FaceFluxes<Gas, face_margin> fluxes;
     };
     Patch<Cells<1>, N> middle;  ///< W at mid-step.
     Patch<Cells<1>, N> half_slopes[D];
-    Patch<Cells<2>, 1> fallbacks;
+    Patch<Cells<2>, 1> fallbacks;  ///< In the first pass, which has none, one where a cell stays flat.
     std::conditional_t<Gas::is_magnetic, EdgeFields<Gas>, char> edges;
   };
 
@@ -43,7 +43,11 @@ struct MusclHancock {
     const Tile<D> tile = pass.tile(row);
     if (!pass.load_fallbacks(team, tile, s.fallbacks)) return;
     team.for_each(
-        Cells<2>{}, VISIT_SITE { s.W.store(at, pass.gas.primitive(tile.template load<N>(pass.state, at))); });
+        Cells<2>{}, VISIT_SITE {
+          auto W = pass.gas.primitive(tile.template load<N>(pass.state, at));
+          UNROLL for (int axis = 0; axis < D; ++axis) W[1 + axis] += (0.5 * pass.dt) * pass.gravity[axis];
+          s.W.store(at, W);
+        });
     team.sync();
     team.for_each(
         Cells<1>{}, VISIT_SITE { predict(tile, at, s); });
@@ -82,7 +86,6 @@ struct MusclHancock {
       if constexpr (Gas::is_magnetic) slope[Gas::field + axis] = rises[axis];
       s.half_slopes[axis].store(at, slope);
       middle -= (pass.dt * pass.inverse_size[axis]) * pass.gas.quasilinear(axis, W, volume, slope);
-      middle[1 + axis] += 0.5 * pass.dt * pass.gravity[axis];
       density_slope = fmax(density_slope, fabs(slope[0]));
       pressure_slope = fmax(pressure_slope, fabs(slope[Gas::energy]));
     }
@@ -101,6 +104,7 @@ struct MusclHancock {
       }
     }
     s.middle.store(at, middle);
+    if (pass.is_first()) s.fallbacks.store(at, {is_flat});
   }
 
   template <int Axis, class Team>
@@ -133,13 +137,23 @@ struct MusclHancock {
     Vec<Number, D> rises{};
     if constexpr (Gas::is_magnetic) {
       rises = tile.template load<D>(rises_in(pass.state), at);
+      const Number expected = Gas::magnetic_energy(U);
       s.edges.advance(at, courant, old, U, rises);
+      if (!pass.is_first()) U[Gas::energy] += rescue(U, Gas::magnetic_energy(U) - expected, s.fallbacks(at));
       tile.store(at, rises, rises_in(pass.next));
     }
     tile.store(at, U, pass.next);
     const Vec<Number, N> W = pass.gas.primitive(U);
     totals.add(troubled_sum, pass.judge(tile, at, Gas::is_physical(W)));
+    if (pass.is_first()) totals.add(flat_sum, s.fallbacks(at));
     add_cell(pass.gas, U, W, rises, pass.inverse_size, totals);
+  }
+
+  /// The edges give B more energy than the fluxes of E allow for. Where that leaves a cell of first order without a
+  /// pressure, E gains the `surplus` (Balsara and Spicer, J. Comput. Phys. 149, 1999).
+  template <class Number>
+  HOST_DEVICE Number rescue(const Vec<Number, N>& U, const Number& surplus, const Number& fallback) const {
+    return if_positive(fallback * (1.0 - Gas::is_physical(pass.gas.primitive(U))), surplus, Number(0));
   }
 };
 

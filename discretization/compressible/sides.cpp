@@ -59,29 +59,49 @@ SideGhost Sides::ghost_for(const blocks::OuterGhost& outer) {
   return ghost;
 }
 
-void Sides::require_tangential_field(const std::vector<WholeState>& states) {
+void Sides::require_fitting_field(const std::vector<WholeState>& states, Inflows inflows) {
+  const Communicator& communicator = topology_.rows().communicator();
   Real strongest = 0;
-  Real crossed = 0;
   for (const WholeState& state : states) strongest = std::max(strongest, norm(cells_.values_of(state).magnetic_field));
-  const Real tolerated = 1e-9 * topology_.rows().communicator().max(strongest);
+  strongest = communicator.max(strongest);
+  Real misfit = 0;
   topology_.for_each_side_cell(Neighbour::Kind::outside, [&](Index row, int side) {
-    const Index boundary = face_towards(side, grid_.forest.cell_position(topology_.cell_of_row(row))).boundary;
-    const BoundaryType type = conditions_[boundary].type;
-    const Real across = states[row][WholeGas::field + axis_of(side)] +
-                        blocks::outward(side) * states[row][WholeGas::count + axis_of(side)];
-    if ((type == BoundaryType::wall || type == BoundaryType::slip) && std::abs(across) > tolerated)
-      crossed = boundary + 1;
+    const auto [boundary, centre] = face_towards(side, grid_.forest.cell_position(topology_.cell_of_row(row)));
+    const BoundaryCondition& condition = conditions_[boundary];
+    const bool is_inflow = condition.type == BoundaryType::inflow;
+    if (condition.type == BoundaryType::outflow || (is_inflow && inflows == Inflows::unchecked)) return;
+    const Real wanted = is_inflow ? condition.options.gas.at(centre, 0).magnetic_field[axis_of(side)] : 0;
+    const Real tolerated = is_inflow ? 0.02 : 1e-9;  // The curl of a potential is a mean over the face.
+    if (std::abs(field_on_side(states[row], side) - wanted) > tolerated * strongest) misfit = boundary + 1;
   });
-  if (const auto number = static_cast<Index>(topology_.rows().communicator().max(crossed)); number > 0) {
-    throw InputError({},
-                     fmt::format("the initial magnetic field crosses the wall '{}'", grid_.boundary_names[number - 1]),
-                     "a wall is a mirror, which needs a field along it");
+  const auto boundary = static_cast<Index>(communicator.max(misfit)) - 1;
+  if (boundary < 0) return;
+  const std::string& name = grid_.boundary_names[boundary];
+  if (conditions_[boundary].type == BoundaryType::inflow) {
+    throw InputError({}, fmt::format("across the inflow '{}', its magnetic field differs from the initial one", name),
+                     "a field without divergence leaves no choice there: give both the same component");
   }
+  throw InputError({}, fmt::format("the initial magnetic field crosses the wall '{}'", name),
+                   "a wall is a mirror, which needs a field along it");
+}
+
+bool Sides::varies() const {
+  return std::ranges::any_of(conditions_,
+                             [](const BoundaryCondition& side) { return side.options.gas.varies_in_time; });
+}
+
+Real Sides::later_inflow_rate(Real time) {
+  if (!varies()) return 0;
+  Real fastest = 0;
+  for (const auto& [boundary, centre] : inflow_faces_) {
+    const Real rate = cells_.signal_rate(conditions_[boundary].options.gas.at(centre, time));
+    if (std::isfinite(rate)) fastest = std::max(fastest, rate);
+  }
+  return topology_.rows().communicator().max(fastest);
 }
 
 void Sides::set_time(Real time) {
-  const auto varies = [](const BoundaryCondition& condition) { return condition.options.gas.varies_in_time; };
-  if (time_ && (time_ == time || std::ranges::none_of(conditions_, varies))) return;
+  if (time_ && (time_ == time || !varies())) return;
   time_ = time;
   std::array<Real, 2> maxima{};
   auto& [rate, unsound] = maxima;

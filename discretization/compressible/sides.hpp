@@ -12,6 +12,8 @@
 
 namespace eddyline::compressible {
 
+enum class Inflows { checked, unchecked };
+
 /// Every call that is not `const` is collective.
 class Sides {
  public:
@@ -20,20 +22,22 @@ class Sides {
 
   blocks::WideStencil& stencil() { return stencil_; }
 
-  /// Throws `InputError` if a magnetic field crosses a wall.
-  void require_tangential_field(const std::vector<WholeState>& states);
+  /// Throws `InputError` if a magnetic field crosses a wall, or an inflow has another one across it.
+  void require_fitting_field(const std::vector<WholeState>& states, Inflows inflows);
   /// Evaluates the inflows. Throws `InputError` if one is not physical.
   void set_time(Real time);
   /// The largest `signal_rate` of the inflows, on all ranks.
   Real inflow_rate() const { return inflow_rate_; }
+  /// The same at another time, of those that are physical then. Zero if none varies.
+  Real later_inflow_rate(Real time);
 
-  /// As `WideStencil::run`, on a field of states.
+  /// As `WideStencil::run`, on a field of states. `kick` is that of `SetSideGhosts`.
   template <Kernel K>
-  auto run(FieldView<Real> state, int rows_per_leaf, const K& kernel) {
+  auto run(FieldView<Real> state, const Vec3& kick, int rows_per_leaf, const K& kernel) {
     return stencil_.run(state, rows_per_leaf, kernel, [&](Stream stream) {
       const Array<SideGhost>& ghosts = ghosts_[static_cast<int>(stream)];
-      launch(device_, {0, static_cast<Index>(ghosts.size())}, SetSideGhosts{ghosts.view(), inflows_.view(), state},
-             stream);
+      launch(device_, {0, static_cast<Index>(ghosts.size())},
+             SetSideGhosts{ghosts.view(), inflows_.view(), state, cells_.energy_component(), kick}, stream);
     });
   }
 
@@ -45,6 +49,7 @@ class Sides {
 
   /// The face of a side that is nearest to a cell.
   Face face_towards(int side, const Coordinates& cell) const;
+  bool varies() const;
   SideGhost ghost_for(const blocks::OuterGhost& outer);
 
   Device& device_;

@@ -41,12 +41,14 @@ class CheckedStepper : public Stepper {
   }
 
  protected:
+  const Vec3& gravity() const { return pass_.gravity; }
   Field<Real> make_state() const { return sides_.stencil().make_field(Gas::stored); }
 
   /// Runs `kernel_for(pass, number)` until no cell is troubled, and returns the totals of the first pass. Their last
   /// sum is the troubled cells: on return, those of all passes.
   template <class KernelFor>
-  auto run_stage(Real time, Real dt, int drop, Field<Real>& state, Field<Real>& next, const KernelFor& kernel_for) {
+  auto run_stage(Real time, Real dt, int drop, const Vec3& kick, Field<Real>& state, Field<Real>& next,
+                 const KernelFor& kernel_for) {
     constexpr int tiles = TileShape<Gas::dimension>::per_leaf;
     sides_.set_time(time);
     pass_.dt = dt;
@@ -57,7 +59,7 @@ class CheckedStepper : public Stepper {
       communicator_.combine(totals.values, totals.sums);
       return totals;
     };
-    std::optional first = on_all_ranks(sides_.run(state.view(), tiles, kernel_for(pass_, 0)));
+    std::optional first = on_all_ranks(sides_.run(state.view(), kick, tiles, kernel_for(pass_, 0)));
     const int last = first->sums - 1;
     Real troubled = std::exchange(first->values[last], 0);
     has_marks_ = troubled > 0;
@@ -91,12 +93,12 @@ class MusclStepper final : public CheckedStepper<Gas> {
 
   std::optional<GasTotals> try_step(Real time, Real dt, Field<Real>& state) override {
     const auto kernel_for = [](const Pass<Gas>& pass, int /*number*/) { return MusclHancock<Gas>{pass}; };
-    const std::optional<GasTotals> first = this->run_stage(time + dt / 2, dt, first_order, state, next_, kernel_for);
+    const std::optional<GasTotals> first =
+        this->run_stage(time + dt / 2, dt, first_order, dt / 2 * this->gravity(), state, next_, kernel_for);
     if (!first) return {};
     std::swap(state, next_);
-    if (first->sum(troubled_sum) == 0) return first;
-    GasTotals totals = this->measure(state);
-    totals.add(troubled_sum, first->sum(troubled_sum));
+    GasTotals totals = first->sum(troubled_sum) == 0 ? *first : this->measure(state);
+    totals.add(troubled_sum, first->sum(troubled_sum) + first->sum(flat_sum));
     return totals;
   }
 
@@ -133,8 +135,8 @@ class MoodStepper final : public CheckedStepper<Gas> {
       const auto kernel_for = [&](const Pass<Gas>& pass, int number) {
         return MoodStage<Gas>{pass, polynomials, state.view(), kept[stage], number < passes_with_extrema};
       };
-      const auto totals = this->run_stage(time + lead[stage] * dt, dt, drop_, stage == 0 ? state : stages_[stage - 1],
-                                          stages_[stage % 2], kernel_for);
+      const auto totals = this->run_stage(time + lead[stage] * dt, dt, drop_, {},
+                                          stage == 0 ? state : stages_[stage - 1], stages_[stage % 2], kernel_for);
       if (!totals) return {};
       troubled += totals->sum(0) / 3;
     }

@@ -80,6 +80,7 @@ class FractionalStep final : public Flow {
   Snapshot save() override {
     Snapshot snapshot = save_cells();
     state_.save_rest(*operators_, snapshot);
+    if (scalar_) snapshot.cells["fluid_weights"] = fluid_weights(*operators_);  // For a start on another grid.
     return snapshot;
   }
 
@@ -224,7 +225,10 @@ class FractionalStep final : public Flow {
       throw diagnosis_.blow_up(state_.clock, state_.u, operators_->layout().cells);
     }
     if (!std::isfinite(mean_scalar_)) {
-      throw ComputationError("the scalar blew up in " + step_text(state_.clock), "try a shorter step");
+      const std::vector<Real> values = scalar_->download();
+      throw ComputationError("the scalar blew up in " + step_text(state_.clock) + ": it is not finite in " +
+                                 to_string(diagnosis_.largest(values, values).cell),
+                             "try a shorter step");
     }
     if (flow_rate_ && state_.clock.step > 0) flow_rate_->steer(state_);
     report.kinetic_energy *= operators_->reference_density();
@@ -236,7 +240,7 @@ class FractionalStep final : public Flow {
   Real first_step() {
     constexpr Real shortest = 1e-12;
     constexpr int doublings = 70;
-    Real dt = stable_step();
+    Real dt = 1 / std::max(rates_.weighted, scalar_ ? scalar_->heating_rate() : 0);
     for (int i = 0; i < doublings && std::ldexp(shortest, i - 1) < dt; ++i) {
       const Real driven = 1 / (weights_.convection * operators_->driving_rate(std::ldexp(shortest, i), Baseline::rest));
       dt = std::min(dt, std::max(driven, std::ldexp(shortest, i - 1)));

@@ -2,15 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/device/launch.hpp"
+#include "discretization/incompressible/boundaries.hpp"
 
 namespace eddyline {
 namespace {
 
 /// Profiles given at face centres miss their integrals a little, and that much is spread over the region.
 constexpr Real tolerated_imbalance = 0.01;
+/// Beside an outflow, a sealed region is a pocket that has only a part of the flow.
+constexpr Real tolerated_in_pockets = 1e-4;
 constexpr const char* imbalance_hint =
     "give the region an outflow that no solid seals off, or make its inflows sum to zero";
 
@@ -127,7 +131,10 @@ void Projection::correct(const Field<Real>& v, Real theta, Real inverse_dt, Stat
 
 std::string Projection::imbalance_text(const SolveReport& solved) const {
   const Real given = operators_.drives().flow;
-  if (given == 0 || solved.incompatibility <= tolerated_imbalance * given) return {};
+  const bool has_outflow =
+      std::ranges::count(operators_.boundaries().conditions(), BoundaryType::outflow, &BoundaryCondition::type) > 0;
+  if (given == 0 || solved.incompatibility <= (has_outflow ? tolerated_in_pockets : tolerated_imbalance) * given)
+    return {};
   return fmt::format("the inflows of a region without an outflow do not balance: their net flow is {:.4g} m^{}/s",
                      solved.incompatibility, operators_.layout().dimension);
 }

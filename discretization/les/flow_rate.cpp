@@ -63,11 +63,17 @@ void FlowRate::observe(Observation& seen) const {
   seen.driving_force = earlier_force_;
 }
 
-void FlowRate::save(Snapshot& snapshot) const { snapshot.numbers["flow_rate"] = {force_, earlier_force_, response_}; }
+void FlowRate::save(Snapshot& snapshot) const {
+  snapshot.numbers["flow_rate"] = {force_, earlier_force_, response_, direction_[0], direction_[1], direction_[2]};
+}
 
 void FlowRate::restore(const Snapshot& snapshot) {
-  if (!snapshot.numbers.contains("flow_rate")) return;
-  const std::vector<Real>& saved = saved_entry(snapshot.numbers, "flow_rate", 3);
+  const std::vector<Real> saved =
+      snapshot.numbers.contains("flow_rate") ? saved_entry(snapshot.numbers, "flow_rate", 6) : std::vector<Real>(6);
+  if (norm(Vec3{saved[3], saved[4], saved[5]} - direction_) > 1e-9) {
+    throw InputError({}, "a restart cannot add a bulk velocity, or turn it",
+                     "start a new run from this one with initial.checkpoint");
+  }
   force_ = saved[0];
   earlier_force_ = saved[1];
   response_ = saved[2];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/log.hpp"
 #include "discretization/incompressible/boundaries.hpp"
 
 namespace eddyline {
@@ -42,7 +43,9 @@ void FlowResults::save(Snapshot& snapshot) {
 }
 
 void FlowResults::restore(const Snapshot& snapshot) {
-  if (settings_) statistics_.restore(snapshot);
+  if (settings_) return statistics_.restore(snapshot);
+  if (snapshot.cells.contains("mean_u"))
+    log::warning("the checkpoint's means are dropped, since the case has no [statistics]");
 }
 
 Moments FlowResults::averaged_moments() const {
@@ -95,6 +98,8 @@ WallFields FlowResults::wall_fields() {
 }
 
 std::vector<FlowProfile> FlowResults::profiles() const {
+  if (settings_ && state_.clock.time > settings_->start && !statistics_.has_samples())
+    log::warning("the statistics have no sample yet, so the last state stands in for their means");
   if (!layers_ && lines_.empty()) return {};
   const Moments moments = averaged_moments();
   std::vector<FlowProfile> all;

@@ -47,6 +47,11 @@ void ScalarTransport::store_boundaries_and_source() {
   if (const auto boundary = static_cast<Index>(communicator_.max(unsound + 1)); boundary > 0) {
     throw InputError({}, fmt::format("the scalar or its flux is not finite on '{}'", boundaries.names()[boundary - 1]));
   }
+  for (Index row = 0; row < cells_; ++row) {
+    const Real width = std::pow(operators_.volume_of(row), 1.0 / operators_.layout().dimension);
+    heating_rate_ = std::max(heating_rate_, norm(settings_.buoyancy) * std::abs(source[row]) / width);
+  }
+  heating_rate_ = std::cbrt(communicator_.max(heating_rate_));
   faces_ = {device_, faces};
   if (std::ranges::count(source, 0) < cells_) source_ = {device_, source};
 }

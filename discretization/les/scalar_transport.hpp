@@ -26,6 +26,9 @@ class ScalarTransport {
   Real own_mean() const;
   void observe(Observation& seen);
 
+  /// The inverse of the time in which sources and fluxes would buoy fluid at rest across its cell.
+  Real heating_rate() const { return heating_rate_; }
+
   View<Real> values() { return x_[0].view(); }
   std::vector<Real> download() const { return x_[0].download(0, cells_); }
   /// Of the last step. It is empty if there is none.
@@ -50,6 +53,7 @@ class ScalarTransport {
   ScalarSettings settings_;
   State& state_;
   Index cells_;
+  Real heating_rate_ = 0;
   std::array<Array<Real>, 3> x_;  ///< The scalar, and two stages.
   Array<Real> weights_;
   Array<Real> source_;  ///< Empty if it is zero.

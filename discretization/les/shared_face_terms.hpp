@@ -44,12 +44,12 @@ class SharedFaceTerms : public FaceTerms {
   }
 
   void evaluate(const ScalarStage& stage) final {
-    runner_.run(FieldView<Real>{stage.x.data}, AdvanceScalar<Faces>{faces(), diffusivity(), blend(), stage});
+    runner_.run(FieldView<Real>{stage.x.data}, AdvanceScalar<Faces>{scalar_faces(), diffusivity(), blend(), stage});
   }
 
   ScalarLimits scalar_limits(View<Real> x, View<const Real> f, FieldView<Real> rates) final {
-    const ScalarRates<Faces> kernel{faces(), diffusivity(), upwind_, norm(scalar_.buoyancy), scalar_.reference, x,
-                                    f,       rates};
+    const ScalarRates<Faces> kernel{
+        scalar_faces(), diffusivity(), upwind_, norm(scalar_.buoyancy), scalar_.reference, x, f, rates};
     const auto totals = runner_.run(FieldView<Real>{x.data}, kernel);
     return {totals.maximum(0), totals.maximum(2)};
   }
@@ -67,6 +67,7 @@ class SharedFaceTerms : public FaceTerms {
   }
 
   virtual Faces faces() const = 0;
+  virtual Faces scalar_faces() const { return faces(); }
   /// The part of the stress's source that is not the model's, if there is any.
   virtual FieldView<const Stored> molecular_source() { return {}; }
 

@@ -129,7 +129,10 @@ void Statistics::save(Snapshot& snapshot) {
 
 void Statistics::restore(const Snapshot& snapshot) {
   last_time_ = std::max(start_, state_.clock.time);
-  if (!snapshot.numbers.contains("statistics")) return;
+  if (!snapshot.numbers.contains("statistics")) {
+    if (last_time_ > start_) log::warning("the checkpoint has no statistics, so they begin at t = {:.6g}", last_time_);
+    return;
+  }
   const std::vector<Real>& saved = saved_entry(snapshot.numbers, "statistics", 4);
   if (saved[0] != start_ || saved[1] != kinds()) {
     if (saved[3] > 0)

@@ -6,6 +6,7 @@ target_compile_definitions(eddyline_api PRIVATE EDDYLINE_VERSION="${PROJECT_VERS
 target_compile_options(eddyline_api PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_library(eddyline_solver SHARED $<TARGET_OBJECTS:eddyline_api>)
+add_library(Eddyline::solver ALIAS eddyline_solver)
 target_link_libraries(eddyline_solver PRIVATE eddyline::kernels)
 target_include_directories(eddyline_solver INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_options(eddyline_solver PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)

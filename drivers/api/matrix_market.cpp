@@ -9,9 +9,13 @@
 #include <cstring>
 #include <fstream>
 #include <limits>
+#include <optional>
+#include <sstream>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/spelling.hpp"
+#include "core/text_file.hpp"
 
 namespace eddyline {
 namespace {
@@ -19,16 +23,14 @@ namespace {
 /// Hands out the words of a file, line by line.
 class MarketText {
  public:
-  explicit MarketText(const std::filesystem::path& file) : stream_(file, std::ios::binary), place_{file.string(), 1} {
-    if (!stream_) throw InputError({file.string()}, fmt::format("cannot read the file: {}", std::strerror(errno)));
-    std::getline(stream_, line_);
-    if (line_.starts_with("\x1f\x8b")) throw InputError({file.string()}, "the file is compressed", "unpack it first");
-    rest_ = std::string_view(line_).substr(line_.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  explicit MarketText(const std::filesystem::path& file) : stream_(read_text_file(file)), place_{file.string()} {
+    while (line_.find_first_not_of(blanks) == std::string::npos && std::getline(stream_, line_)) ++place_.line;
+    rest_ = line_;
   }
 
   /// Passes over comments and blank lines. False at the end of the file.
   bool next_line() {
-    if (const std::string_view extra = word(); !extra.empty() && place_.line > 1 && !extra.starts_with('%')) {
+    if (const std::string_view extra = word(); !extra.empty() && !line_.starts_with('%') && !extra.starts_with('%')) {
       fail(fmt::format("'{}' is one word too many", extra));
     }
     while (std::getline(stream_, line_)) {
@@ -84,7 +86,7 @@ class MarketText {
     return result.ec == std::errc() && result.ptr == text.data() + text.size();
   }
 
-  std::ifstream stream_;
+  std::istringstream stream_;
   Place place_;
   std::string line_;
   std::string_view rest_;
@@ -117,6 +119,7 @@ Triplets read_matrix_market(const std::filesystem::path& file) {
 
   GlobalIndex row = -1;
   GlobalIndex column = 0;
+  std::optional<bool> is_lower;
   for (GlobalIndex done = 0; done < count; ++done) {
     if (!text.next_line()) text.fail(fmt::format("the file ends after {} of its {} entries", done, count));
     if (!is_array) {
@@ -129,7 +132,11 @@ Triplets read_matrix_market(const std::filesystem::path& file) {
     const Real value = text.real();
     if (is_array && value == 0) continue;
     matrix.entries.push_back({row, column, value});
-    if (is_mirrored && row != column) matrix.entries.push_back({column, row, value});
+    if (!is_mirrored || row == column) continue;
+    if (std::exchange(is_lower, row > column) == (row < column))
+      text.fail("a symmetric matrix has entries on both sides of its diagonal",
+                "give one triangle, or call it general");
+    matrix.entries.push_back({column, row, value});
   }
   if (text.next_line()) text.fail(fmt::format("the file goes on after its {} entries", count));
   return matrix;

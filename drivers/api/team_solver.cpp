@@ -47,6 +47,10 @@ TeamSolver::TeamSolver(const eddyline_options& options)
   const int ranks = static_cast<int>(team_.join(std::vector{'.'}).size());
   log::info("Eddyline: {} on {}{}", describe(settings_), device_->description(),
             ranks > 1 ? fmt::format("; {} of {} ranks solve", team_.leaders().size(), ranks) : "");
+  const std::string own =
+      device_->kind() == DeviceKind::gpu ? fmt::format("\n  rank {}: {}", team_.rank(), device_->description()) : "";
+  const std::vector<char> map = team_.join(std::vector<char>(own.begin(), own.end()));
+  if (ranks > 1 && !map.empty()) log::info("Eddyline's GPUs:{}", std::string(map.begin(), map.end()));
 }
 
 template <class Matrix>

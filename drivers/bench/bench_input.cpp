@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/quantities.hpp"
 #include "drivers/bench/laplacians.hpp"
 #include "drivers/case/solver_choice.hpp"
 #include "drivers/grids/mesh_grid.hpp"
-#include "drivers/quantities.hpp"
 
 namespace eddyline {
 

@@ -8,11 +8,11 @@
 #include <tuple>
 
 #include "core/math/random.hpp"
+#include "core/quantities.hpp"
 #include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/host_reference.hpp"
 #include "drivers/bench/timed_work.hpp"
-#include "drivers/quantities.hpp"
 #include "drivers/simulation/time_loop.hpp"
 #include "kernels/matrices/sell_matrix.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/quantities.hpp"
 #include "core/stopwatch.hpp"
 #include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
-#include "drivers/quantities.hpp"
 #include "drivers/simulation/kernel_table.hpp"
 #include "drivers/simulation/progress.hpp"
 

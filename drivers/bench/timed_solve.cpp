@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/quantities.hpp"
 #include "drivers/bench/host_reference.hpp"
 #include "drivers/bench/timed_work.hpp"
-#include "drivers/quantities.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 
 namespace eddyline {

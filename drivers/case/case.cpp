@@ -95,6 +95,7 @@ void read_pressure(const Section& pressure, const MeshSource& mesh, FlowSettings
     flow.pressure_tolerance = flow.pressure_solver.tolerance.value_or(default_pressure_tolerance);
     pressure.note("tolerance", fmt::format("{}", flow.pressure_tolerance));
   }
+  pressure.note("norm", "the cells' net outflow over the flow through them, as root mean squares");
   flow.damping_time = pressure.optional_number("damping_time");
 }
 
@@ -108,6 +109,7 @@ Force read_force(const Section& section) {
 OutputSettings read_output(const Section& output) {
   return {.every = output.optional_number("every"),
           .checkpoint_every = output.optional_number("checkpoint_every"),
+          .checkpoint_minutes = output.number("checkpoint_minutes"),
           .fields = output.flag("fields"),
           .checkpoint = output.flag("checkpoint")};
 }

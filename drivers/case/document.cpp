@@ -65,11 +65,11 @@ struct Assignment {
 Assignment split_assignment(std::string_view text) {
   std::vector<std::string> keys;
   std::string key;
-  bool in_quotes = false;
+  char quote = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"') {
-      in_quotes = !in_quotes;
-    } else if (in_quotes || (text[i] != '.' && text[i] != '=')) {
+    if (quote != 0 ? text[i] == quote : text[i] == '"' || (text[i] == '\'' && trimmed(key).empty())) {
+      quote = quote != 0 ? '\0' : text[i];
+    } else if (quote != 0 || (text[i] != '.' && text[i] != '=')) {
       key += text[i];
     } else {
       keys.emplace_back(trimmed(key));
@@ -98,7 +98,7 @@ Value parse_document(std::string_view toml, const std::filesystem::path& file) {
   } catch (const toml::parse_error& error) {
     throw InputError(origin.place(error.source()), std::string(error.description()),
                      "a case is TOML in UTF-8: words, formulas and names with spaces or accents stand in straight "
-                     "quotes, and numbers are written like 0.5 or 1e-3");
+                     "quotes, numbers are written like 0.5 or 1e-3, and paths with '/'");
   }
 }
 

@@ -151,7 +151,7 @@ TableKeys turbulence_keys() {
 TableKeys initial_keys() {
   return {.name = "initial", .keys = {
     {.name = "velocity", .type = field, .unit = "m/s", .otherwise = "zero",
-     .meaning = "The velocity at t = 0. The run makes it free of divergence."},
+     .meaning = "The velocity at t = 0. An incompressible run makes it free of divergence."},
     {.name = "scalar", .type = value, .otherwise = "the checkpoint's, or `scalar.reference`",
      .meaning = "The scalar at t = 0."},
     {.name = "checkpoint", .type = path, .otherwise = "none",
@@ -279,8 +279,10 @@ TableKeys output_keys() {
     {.name = "walls", .type = flag, .otherwise = "true with `[statistics]`",
      .meaning = "Whether the pressure, the shear and y+ on each wall are written."},
     {.name = "budget", .type = flag, .preset = "false", .meaning = "Whether the history has the energy budget."},
-    {.name = "checkpoint_every", .unit = "s", .otherwise = "the last state only", .limits = positive,
+    {.name = "checkpoint_every", .unit = "s", .otherwise = "none", .limits = positive,
      .meaning = "Writes a checkpoint at the multiples of this time."},
+    {.name = "checkpoint_minutes", .preset = "15", .limits = positive,
+     .meaning = "Also writes one when this much wall time has passed without any."},
     {.name = "checkpoint", .type = flag, .preset = "true", .meaning = "Whether checkpoints are written at all."}}};
 }
 // clang-format on

@@ -45,7 +45,7 @@ void read_start(const Section& initial, Case& definition) {
   if (initial.has("checkpoint")) {
     initial.refuse("velocity", "contradicts initial.checkpoint",
                    "keep one of the two; --set 'initial={checkpoint=\"FILE\"}' replaces the whole table");
-    definition.earlier_run = {initial.path("checkpoint"), initial.place_of("checkpoint")};
+    definition.earlier_run = {initial.unchecked_path("checkpoint"), initial.place_of("checkpoint")};
   }
   std::optional<ScalarSettings>& scalar = definition.flow.scalar;
   if (!scalar) return initial.refuse("scalar", needs_scalar);
@@ -79,6 +79,17 @@ void read_boundary_options(const Section& boundary, const FlowSettings& flow, Bo
   read_boundary_scalar(boundary, flow.scalar.has_value(), entry);
 }
 
+void warn_unless_even(const RefineEntry& entry, const MeshSource& mesh, int axis) {
+  const auto* region = std::get_if<Bounds>(&entry.region);
+  if (region != nullptr && region->lower[axis] <= mesh.scale * mesh.box->lower[axis] &&
+      region->upper[axis] >= mesh.scale * mesh.box->upper[axis])
+    return;
+  log::warning(
+      "{}: unless this refinement is the same all along {}, each level is averaged over its own part of that "
+      "homogeneous axis",
+      to_string(entry.name.place), "xyz"[axis]);
+}
+
 StatisticsSettings read_statistics(const Section& statistics, const Case& definition) {
   if (definition.adapt) {
     throw InputError(statistics.place_of("start"),
@@ -86,7 +97,10 @@ StatisticsSettings read_statistics(const Section& statistics, const Case& defini
                      "refine with [refine.NAME]");
   }
   StatisticsSettings settings{statistics.number("start"), static_cast<long>(statistics.number("every"))};
-  for (const int axis : statistics.choices("homogeneous")) settings.homogeneous[axis] = true;
+  for (const int axis : statistics.choices("homogeneous")) {
+    settings.homogeneous[axis] = true;
+    for (const RefineEntry& entry : definition.refinements) warn_unless_even(entry, definition.mesh, axis);
+  }
   if (settings.start >= definition.time.end) {
     log::warning("{}: the statistics do not start before time.end, so the last state stands in for their means",
                  to_string(statistics.place_of("start")));

@@ -104,17 +104,25 @@ std::vector<Name> Section::names(std::string_view key) const {
   return names;
 }
 
-std::filesystem::path Section::path(std::string_view key) const {
+std::filesystem::path Section::unchecked_path(std::string_view key) const {
   const Value value = value_of(key);
   if (value.kind != Kind::text || value.text.empty()) throw mismatch(key, value, "a path in quotes");
-  std::filesystem::path file = value.folder / value.text;
-  std::error_code error;
-  if (!std::filesystem::exists(std::filesystem::status(file, error))) {
-    throw InputError(value.place, fmt::format("cannot find '{}': {}", file.string(), error.message()),
-                     "a path in a case is relative to the case file, one in --set to the working folder");
-  }
-  note(key, fmt::format("\"{}\"", file.string()));
+  note(key, fmt::format("\"{}\"", (value.folder / value.text).string()));
+  return value.folder / value.text;
+}
+
+std::filesystem::path Section::path(std::string_view key) const {
+  std::filesystem::path file = unchecked_path(key);
+  require_file(file, value_of(key).place);
   return file;
+}
+
+void require_file(const std::filesystem::path& file, const Place& place) {
+  std::error_code error;
+  if (std::filesystem::exists(std::filesystem::status(file, error))) return;
+  throw InputError(
+      place, fmt::format("cannot find '{}': {}", file.string(), error.message()),
+      "a path in a case is relative to the case file, one in --set to the working folder, and '/' parts its folders");
 }
 
 Vec3 Section::vector(std::string_view key) const {

@@ -42,6 +42,8 @@ class Section {
   std::vector<Name> names(std::string_view key) const;
   /// Of a file that exists.
   std::filesystem::path path(std::string_view key) const;
+  /// Of a file that need not exist.
+  std::filesystem::path unchecked_path(std::string_view key) const;
   Vec3 vector(std::string_view key) const;
   /// Scaled to a length of one.
   Vec3 direction(std::string_view key) const;
@@ -76,5 +78,8 @@ class Section {
   const TableKeys& declared_;
   Transcript& transcript_;
 };
+
+/// Throws `InputError` if a file that a case names does not exist.
+void require_file(const std::filesystem::path& file, const Place& place);
 
 }  // namespace eddyline

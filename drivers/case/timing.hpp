@@ -16,6 +16,7 @@ struct TimeSettings {
 struct OutputSettings {
   std::optional<Real> every;
   std::optional<Real> checkpoint_every;
+  Real checkpoint_minutes = 15;
   bool fields = true;
   bool checkpoint = true;
   bool walls = false;

@@ -31,12 +31,17 @@ void store_checkpoint(const OutputFolder& folder, const Snapshot& snapshot, cons
   });
 }
 
-void require_checkpoint(const OutputFolder& folder, const Communicator& communicator) {
+bool can_restart(const OutputFolder& folder, const Communicator& communicator) {
+  bool has_checkpoint = false;
   on_root(communicator, [&] {
-    if (fs::exists(folder.checkpoint()) || fs::exists(folder.previous_checkpoint())) return;
+    has_checkpoint = fs::exists(folder.checkpoint()) || fs::exists(folder.previous_checkpoint());
+    if (has_checkpoint) return;
+    if (fs::exists(folder.lock()))
+      return log::warning("the run in {} did not reach its first checkpoint: beginning anew", folder.path.string());
     throw InputError({folder.path.string()}, "there is no checkpoint to restart from",
                      "name the earlier run's folder with --output, or leave --restart out to begin anew");
   });
+  return communicator.any(has_checkpoint);
 }
 
 Snapshot load_checkpoint(const OutputFolder& folder, Simulation& simulation) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/log.hpp"
+#include "drivers/case/section.hpp"
 #include "drivers/checkpoint/checkpoint_file.hpp"
 #include "drivers/together.hpp"
 #include "meshes/solids/box_tree.hpp"
@@ -65,17 +67,17 @@ class ScatteredCells {
 };
 
 Snapshot::Table read_earlier_fields(const EarlierRun& run, int dimension) {
+  require_file(run.file, run.place);
   Snapshot::Table arrays;
   try {
-    arrays = read_whole_cell_arrays(run.file, {"velocity_x", "velocity_y", "velocity_z", "scalar", centre_arrays[0],
-                                               centre_arrays[1], centre_arrays[2]});
+    arrays = read_whole_cell_arrays(run.file, {"velocity_x", "velocity_y", "velocity_z", "scalar", "fluid_weights",
+                                               centre_arrays[0], centre_arrays[1], centre_arrays[2]});
   } catch (const ComputationError& error) {
     throw InputError(run.place,
                      fmt::format("'{}' is no checkpoint, or is damaged ({})", run.file.string(), error.what()));
   }
   if (!arrays.contains(centre_arrays[0]) || !arrays.contains("velocity_x")) {
-    throw InputError(run.place, fmt::format("'{}' does not hold the centres of its cells", run.file.string()),
-                     "restart its run for one step, which writes a checkpoint that does");
+    throw InputError(run.place, fmt::format("'{}' is not the checkpoint of an incompressible flow", run.file.string()));
   }
   if (arrays.contains("velocity_z") != (dimension == 3)) {
     throw InputError(run.place, fmt::format("the checkpoint is {}D, but the mesh is {}D", 5 - dimension, dimension));
@@ -83,9 +85,40 @@ Snapshot::Table read_earlier_fields(const EarlierRun& run, int dimension) {
   return arrays;
 }
 
+/// Collective. Beyond its cells, the earlier flow is only continued.
+void warn_if_beyond(const std::vector<Vec3>& centres, const Grid& grid, const Place& place,
+                    const Communicator& communicator) {
+  Bounds covered;
+  for (const Vec3& x : centres) covered.include(x);
+  Real farthest = 0;
+  for (Index row = 0; row < grid.row_count(); ++row)
+    farthest = std::max(farthest, squared_distance(covered, {grid.centre_of(row), grid.centre_of(row)}));
+  if (communicator.max(farthest) <= square(covered.longest_side() / 4)) return;
+  log::warning("{}: the mesh reaches far beyond the checkpoint's, which lies between {} and {}", to_string(place),
+               position_text(covered.lower, grid.dimension()), position_text(covered.upper, grid.dimension()));
+}
+
+/// From the cells that have fluid.
+ScalarFunction earlier_scalar(const Snapshot::Table& arrays, const std::vector<Vec3>& centres, int dimension) {
+  const std::vector<Real>& weights = saved_entry(arrays, "fluid_weights", centres.size());
+  const std::vector<Real>& all = saved_entry(arrays, "scalar", centres.size());
+  std::vector<Vec3> places;
+  const auto values = std::make_shared<std::vector<Real>>();
+  for (std::size_t cell = 0; cell < centres.size(); ++cell) {
+    if (weights[cell] == 0) continue;
+    places.push_back(centres[cell]);
+    values->push_back(all[cell]);
+  }
+  return [cells = std::make_shared<ScatteredCells>(std::move(places), dimension), values](const Vec3& x) {
+    cells->move_to(x);
+    return cells->mean_of(*values);
+  };
+}
+
 }  // namespace
 
-void start_from(const EarlierRun& run, int dimension, const Communicator& communicator, FlowSettings& settings) {
+void start_from(const EarlierRun& run, const Grid& grid, const Communicator& communicator, FlowSettings& settings) {
+  const int dimension = grid.dimension();
   const auto arrays = std::make_shared<Snapshot::Table>();
   together(communicator, [&] { *arrays = read_earlier_fields(run, dimension); });
   std::vector<Vec3> centres(arrays->at(centre_arrays[0]).size());
@@ -95,6 +128,9 @@ void start_from(const EarlierRun& run, int dimension, const Communicator& commun
     for (std::size_t cell = 0; cell < centres.size(); ++cell) centres[cell][axis] = coordinates[cell];
     velocity.push_back(&saved_entry(*arrays, std::string("velocity_") + "xyz"[axis], centres.size()));
   }
+  warn_if_beyond(centres, grid, run.place, communicator);
+  if (settings.scalar && !settings.scalar->initial && arrays->contains("scalar"))
+    settings.scalar->initial = earlier_scalar(*arrays, centres, dimension);
   const auto cells = std::make_shared<ScatteredCells>(std::move(centres), dimension);
 
   const auto velocity_at = [cells, arrays, velocity](const Vec3& x, Real /*t*/) {
@@ -104,12 +140,6 @@ void start_from(const EarlierRun& run, int dimension, const Communicator& commun
     return u;
   };
   settings.initial_velocity = {.at = velocity_at, .varies_in_space = true};
-  if (!settings.scalar || settings.scalar->initial || !arrays->contains("scalar")) return;
-  settings.scalar->initial = [cells, arrays,
-                              &values = saved_entry(*arrays, "scalar", velocity[0]->size())](const Vec3& x) {
-    cells->move_to(x);
-    return cells->mean_of(values);
-  };
 }
 
 }  // namespace eddyline

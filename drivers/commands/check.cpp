@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "core/quantities.hpp"
 #include "drivers/commands/commands.hpp"
-#include "drivers/quantities.hpp"
 #include "drivers/simulation/time_loop.hpp"
 
 namespace eddyline {

@@ -34,7 +34,7 @@ void list_examples() {
     if (!file.is_case()) continue;
     const std::string_view line = file.text.substr(2, file.text.find('\n') - 2);
     const std::string_view sentence = line.substr(0, line.find(". "));
-    fmt::print("{:14}{}\n", file.name.stem().string(), sentence.substr(0, sentence.find_last_not_of('.') + 1));
+    fmt::print("{:16}  {}\n", file.name.stem().string(), sentence.substr(0, sentence.find_last_not_of('.') + 1));
   }
 }
 

@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "core/quantities.hpp"
 #include "core/stopwatch.hpp"
 #include "drivers/case/placing.hpp"
 #include "drivers/checkpoint/checkpoints.hpp"
 #include "drivers/commands/commands.hpp"
 #include "drivers/commands/devices.hpp"
-#include "drivers/quantities.hpp"
 #include "drivers/report/page.hpp"
 #include "drivers/report/slices.hpp"
 #include "drivers/results/recorder.hpp"
@@ -43,7 +43,7 @@ class Run {
       simulate(std::move(problem));
       if (has_stepped() && !is_interrupted()) summary_.kernels.bandwidth = measure_bandwidth(*device_, communicator_);
     } catch (const InputError& error) {
-      if (!options_.restart) record_failure(error);  // A restart that is refused leaves the results as they were.
+      if (!is_restart_) record_failure(error);  // A restart that is refused leaves the results as they were.
       throw;
     } catch (const std::exception& error) {
       record_failure(error);
@@ -57,13 +57,17 @@ class Run {
   /// The output folder is touched only after the case has passed its checks.
   Problem prepare() {
     Case definition = read_case(options_.input.file, options_.input.overrides);
-    if (options_.restart) require_checkpoint(folder_, communicator_);
+    is_restart_ = options_.restart && can_restart(folder_, communicator_);
+    if (is_restart_) definition.earlier_run.reset();
     log::info("{}", describe_settings(definition));
     device_ = choose_device(options_.device, communicator_);
     Problem problem = set_up_problem(std::move(definition), communicator_, device_.get());
     std::istringstream structure(problem.grid->describe_structure());
     for (std::string line; std::getline(structure, line);) log::info("{}", line);
-    if (!options_.restart) on_root(communicator_, [&] { clear_for_new_run(folder_); });
+    on_root(communicator_, [&] {
+      lock_.emplace(folder_);
+      if (!is_restart_) clear_for_new_run(folder_);
+    });
 
     summary_.case_file = problem.definition.file;
     summary_.settings = problem.definition.transcript.settings;
@@ -78,14 +82,14 @@ class Run {
     Simulation simulation(std::move(problem), *device_, communicator_);
     TimeLoop loop(simulation);
     Recorder recorder(folder_, simulation, loop);
-    if (options_.restart) recorder.restart();
+    if (is_restart_) recorder.restart();
     summary_.seconds_setup = communicator_.max(since_launch_.seconds());
     log::info("Set up in {}", describe_duration(summary_.seconds_setup));
     try {
-      if (!options_.restart) recorder.start();
+      if (!is_restart_) recorder.start();
       for (Progress progress(loop, communicator_); !loop.is_done() && !interruption_.is_due(); progress.update()) {
         loop.advance();
-        recorder.record_step();
+        recorder.record_step(interruption_.agreed_seconds());
       }
       is_interrupted() ? recorder.finish_in_haste() : recorder.finish();
     } catch (const std::exception&) {
@@ -113,7 +117,7 @@ class Run {
       summary_.statistics = analysis.statistics;
       write_summary(folder_.summary(), summary_);
       report::write_page(folder_, analysis);
-      log::info("The report is {}", report::page_file(folder_).string());
+      log::info("The report is {}", folder_.report().string());
     } catch (const InputError& error) {
       log::warning("no report is written: {}: {}", to_string(error.place()), error.what());
       write_summary(folder_.summary(), summary_);
@@ -148,6 +152,8 @@ class Run {
   Communicator communicator_;
   Interruption interruption_;
   OutputFolder folder_;
+  std::optional<FolderLock> lock_;
+  bool is_restart_ = false;
   std::unique_ptr<Device> device_;
   Summary summary_;
 };

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/quantities.hpp"
 #include "drivers/estimate/estimate.hpp"
-#include "drivers/quantities.hpp"
 
 namespace eddyline {
 namespace {

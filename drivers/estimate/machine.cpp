@@ -4,15 +4,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cmath>
 #include <cstring>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "core/quantities.hpp"
 #include "core/spelling.hpp"
-#include "drivers/quantities.hpp"
+#include "core/text_file.hpp"
 
 namespace eddyline {
 namespace {
@@ -93,14 +92,11 @@ class Entry {
 };
 
 Json parse(const std::filesystem::path& file) {
-  std::ifstream stream(file);
   try {
-    if (stream) return Json::parse(stream, nullptr, true, true);
+    return Json::parse(read_text_file(file), nullptr, true, true);
   } catch (const Json::exception& error) {
     throw InputError({file.string()}, fmt::format("this is not JSON: {}", std::strchr(error.what(), ' ') + 1));
-  } catch (const std::ios::failure&) {  // A folder opens, but cannot be read.
   }
-  throw InputError({file.string()}, fmt::format("cannot read the machine file: {}", std::strerror(errno)));
 }
 
 StepSpeeds read_step_speeds(const Entry& entry) {

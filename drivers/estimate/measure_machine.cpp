@@ -7,9 +7,10 @@
 #include <thread>
 
 #include "core/log.hpp"
+#include "core/memory/host_memory.hpp"
 #include "core/stopwatch.hpp"
 #include "drivers/estimate/measure_kernels.hpp"
-#include "drivers/grids/set_up.hpp"
+#include "drivers/grids/room.hpp"
 #include "drivers/simulation/time_loop.hpp"
 
 namespace eddyline {
@@ -154,13 +155,13 @@ Route measure_route(int partner, const Communicator& communicator) {
 
 Machine measure_machine(const std::vector<std::string_view>& kinds, Device& device, const Communicator& communicator) {
   const bool is_gpu = device.kind() == DeviceKind::gpu;
-  const Node node = find_node(communicator);
-  const auto node_ranks = static_cast<int>(node.ranks);
+  const int node_ranks = ranks_per_node(communicator);
   const int devices = is_gpu ? gpu_count() : static_cast<int>(std::thread::hardware_concurrency());
-  Machine machine{.name = device.description(),
-                  .device = is_gpu ? DeviceKind::gpu : DeviceKind::cpu,
-                  .ranks_per_node = node_ranks > 1 ? node_ranks : std::max(devices, 1),
-                  .memory = is_gpu ? static_cast<double>(device.free_bytes() + device.bytes_in_use()) : node.bytes};
+  Machine machine{
+      .name = device.description(),
+      .device = is_gpu ? DeviceKind::gpu : DeviceKind::cpu,
+      .ranks_per_node = node_ranks > 1 ? node_ranks : std::max(devices, 1),
+      .memory = is_gpu ? static_cast<double>(device.free_bytes() + device.bytes_in_use()) : host_memory().total};
   log::info("Timing kernels");
   if (communicator.is_root()) {
     measure_kernels(device, machine);

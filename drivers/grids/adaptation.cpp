@@ -22,9 +22,9 @@ constexpr long looks_between_savings = 16;
 
 }  // namespace
 
-Adaptation::Adaptation(const AdaptSettings& settings, const BlockGrid& least, double max_cells,
+Adaptation::Adaptation(const AdaptSettings& settings, const BlockGrid& least, const CellBudget& budget,
                        const Communicator& communicator)
-    : settings_(settings), max_cells_(max_cells), communicator_(communicator), least_leaves_(least.own_leaves()) {
+    : settings_(settings), budget_(budget), communicator_(communicator), least_leaves_(least.own_leaves()) {
   std::erase_if(least_leaves_, [](const Leaf& leaf) { return leaf.level == 0; });
 }
 
@@ -32,7 +32,7 @@ std::vector<Leaf> Adaptation::leaves_for(const Box& box, std::vector<Leaf> wante
   wanted.insert(wanted.end(), least_leaves_.begin(), least_leaves_.end());
   std::vector<Leaf> leaves = leaves_around(box, wanted, communicator_);
   const double cells = communicator_.sum(static_cast<double>(leaves.size())) * std::pow(leaf_width, box.dimension);
-  require_at_most(max_cells_, cells, communicator_, settings_.place);
+  require_at_most(budget_, cells, communicator_, settings_.place);
   return leaves;
 }
 

@@ -10,8 +10,9 @@ namespace eddyline {
 
 class Adaptation {
  public:
-  /// No grid will be coarser than `least`. One of more than `max_cells` is an `InputError`.
-  Adaptation(const AdaptSettings& settings, const BlockGrid& least, double max_cells, const Communicator& communicator);
+  /// No grid will be coarser than `least`. One beyond the budget is an `InputError`.
+  Adaptation(const AdaptSettings& settings, const BlockGrid& least, const CellBudget& budget,
+             const Communicator& communicator);
 
   /// Refined around the initial interface.
   BlockGrid first_grid(BlockGrid least, const MovingRegion& liquid) const;
@@ -27,7 +28,7 @@ class Adaptation {
   std::vector<Leaf> leaves_for(const Box& box, std::vector<Leaf> wanted) const;
 
   AdaptSettings settings_;
-  double max_cells_;
+  CellBudget budget_;
   Communicator communicator_;
   std::vector<Leaf> least_leaves_;  ///< Some of them on each rank.
 };

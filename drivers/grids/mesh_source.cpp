@@ -1,10 +1,7 @@
 #include "drivers/grids/mesh_source.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <utility>
 
@@ -12,8 +9,6 @@
 #include "drivers/case/placing.hpp"
 #include "drivers/grids/mesh_boundaries.hpp"
 #include "drivers/grids/partition_file.hpp"
-#include "drivers/grids/set_up.hpp"
-#include "drivers/quantities.hpp"
 #include "drivers/together.hpp"
 #include "meshes/io/read_mesh.hpp"
 #include "meshes/shares/box_share.hpp"
@@ -22,46 +17,15 @@
 namespace eddyline {
 namespace {
 
-/// A mesh that has not been built yet. Counts are floating, so that they cannot overflow.
-struct MeshSize {
-  double cells = 0;
-  double sides = 0;  ///< The faces of all cells, which counts most faces twice.
-};
-
-MeshSize size_of(const Box& box) {
-  double cells = 1;
-  for (int axis = 0; axis < box.dimension; ++axis) cells *= box.cells[axis];
-  return {cells, 2 * box.dimension * cells};
-}
-
-MeshSize size_of(const MeshShare& share, const Communicator& communicator) {
+double mean_sides(const MeshShare& share, const Communicator& communicator) {
   double sides = 0;
   for (const Index cell : share.own_cells()) sides += share.mesh.cell_faces.length(cell);
-  return {static_cast<double>(share.total_cells), communicator.sum(sides)};
+  return communicator.sum(sides) / static_cast<double>(share.total_cells);
 }
 
-/// Refuses a mesh that is sure not to fit. The bytes are a lower bound of a `Mesh` and the set-up of its operators.
-void require_room(const MeshSize& size, const Place& place, const Communicator& communicator) {
-  constexpr double bytes_per_side = 120;
-  const double sides_per_rank = size.sides / communicator.size();
-  if (sides_per_rank > std::numeric_limits<Index>::max()) {
-    throw InputError(place,
-                     fmt::format("a mesh of {:.3g} cells gives a rank too many faces for 32-bit indices", size.cells),
-                     "use fewer cells, or more ranks");
-  }
-  const Node node = find_node(communicator);
-  const double needed = node.ranks * sides_per_rank * bytes_per_side;
-  if (!communicator.any(needed > node.bytes)) return;
-  throw InputError(place,
-                   fmt::format("a mesh of {:.3g} cells needs more than {} of memory on a machine that has {}",
-                               size.cells, describe_bytes(needed), describe_bytes(-communicator.max(-node.bytes))),
-                   "use fewer cells, or more machines");
-}
-
-void require_room(const MeshSize& coarse, int dimension, const MeshSource& source, const Communicator& communicator) {
-  const double growth = std::exp2(dimension * source.refine);
-  require_room(coarse, source.place, communicator);
-  require_room({growth * coarse.cells, growth * coarse.sides}, source.refine_place, communicator);
+void require_room(double cells, double sides, int dimension, const MeshSource& source, const Room& room) {
+  room.require(cells, sides, source.place);
+  room.require(cells * std::exp2(dimension * source.refine), sides, source.refine_place);
 }
 
 /// The case's box, if it has one and all its periodic pairs are whole opposite sides. Other pairs need the whole mesh.
@@ -113,7 +77,9 @@ MeshShare make_share(const Case& definition, const Communicator& communicator) {
 Mesh make_whole_mesh(const Case& definition) {
   const MeshSource& source = definition.mesh;
   return with_place(source.place, [&] {
-    if (source.box) require_room(size_of(*source.box), source.place, Communicator::serial());
+    if (source.box)
+      Room(definition, Communicator::serial(), nullptr)
+          .require(source.box->cell_count(), 2 * source.box->dimension, source.place);
     Mesh mesh = source.box ? make_box(*source.box) : read_mesh(source.file, source.periodic_tolerance);
     require_dimension(definition, mesh.dimension);
     if (source.scale != 1) scale(mesh, source.scale);
@@ -121,11 +87,14 @@ Mesh make_whole_mesh(const Case& definition) {
   });
 }
 
-MeshShare make_coarse_share(const Case& definition, const Communicator& communicator) {
+MeshShare make_coarse_share(const Case& definition, const Room& room, const Communicator& communicator) {
   const MeshSource& source = definition.mesh;
-  if (source.box) require_room(size_of(*source.box), source.box->dimension, source, communicator);
+  if (source.box)
+    require_room(source.box->cell_count(), 2 * source.box->dimension, source.box->dimension, source, room);
   MeshShare share = with_place(source.place, [&] { return make_share(definition, communicator); });
-  if (!source.box) require_room(size_of(share, communicator), share.mesh.dimension, source, communicator);
+  if (!source.box)
+    require_room(static_cast<double>(share.total_cells), mean_sides(share, communicator), share.mesh.dimension, source,
+                 room);
   return share;
 }
 

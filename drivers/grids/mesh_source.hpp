@@ -2,7 +2,7 @@
 /// calls throw `InputError`.
 #pragma once
 
-#include "drivers/case/case.hpp"
+#include "drivers/grids/room.hpp"
 #include "meshes/shares/mesh_share.hpp"
 
 namespace eddyline {
@@ -11,7 +11,7 @@ namespace eddyline {
 /// periodic, so that a later case is free to select others.
 Mesh make_whole_mesh(const Case& definition);
 
-/// Collective. Refuses a mesh that is sure not to fit once it is refined.
-MeshShare make_coarse_share(const Case& definition, const Communicator& communicator);
+/// Collective. Refuses a mesh that will not fit once it is refined.
+MeshShare make_coarse_share(const Case& definition, const Room& room, const Communicator& communicator);
 
 }  // namespace eddyline

@@ -15,20 +15,12 @@ struct GridSetUp {
   std::unique_ptr<Adaptation> adaptation;  ///< If the grid follows the flow.
 };
 
-/// The mesh is checked as far as possible before it is refined.
-GridSetUp set_up_mesh(const Case& definition, const Communicator& communicator);
-
-/// The grid has to fit the device, or if that is null the host.
+/// The grid has to fit the device, or if that is null the host. A mesh is checked as far as possible before it is
+/// refined.
+GridSetUp set_up_mesh(const Case& definition, const Communicator& communicator, const Device* device);
 GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator, const Device* device);
 
 /// The refusal of a probe outside a grid with these bounds. Not collective.
 InputError probe_outside(const Probe& probe, const Bounds& bounds, int dimension);
-
-/// The memory of this rank's machine, and the most ranks that a machine has.
-struct Node {
-  double bytes = 0;
-  double ranks = 1;
-};
-Node find_node(const Communicator& communicator);
 
 }  // namespace eddyline

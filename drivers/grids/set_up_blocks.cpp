@@ -10,58 +10,25 @@
 #include "drivers/grids/block_boundaries.hpp"
 #include "drivers/grids/forest_grid.hpp"
 #include "drivers/grids/own_leaf.hpp"
+#include "drivers/grids/room.hpp"
 #include "drivers/grids/set_up.hpp"
 #include "drivers/grids/watched_formulas.hpp"
-#include "drivers/quantities.hpp"
 #include "drivers/together.hpp"
 
 namespace eddyline {
 namespace {
 
-/// What a run takes on the device.
-double bytes_per_cell(const Case& definition) {
-  return definition.flow.compressible ? 200 : definition.flow.phases ? 600 : 400;
-}
-
-/// What the ranks together can hold.
-struct Room {
-  double bytes = 0;
-  double bytes_per_cell = 0;
-  double indices = 0;  ///< In cells: 32 bits number the sides of each rank's.
-
-  double cells() const { return std::min(bytes / bytes_per_cell, indices); }
-};
-
-Room find_room(const Case& definition, const Communicator& communicator, const Device* device) {
-  constexpr double most_indices = 2e9;
-  const Node node = find_node(communicator);
-  const bool is_gpu = device != nullptr && device->kind() == DeviceKind::gpu;
-  const double own = is_gpu ? static_cast<double>(device->free_bytes()) : node.bytes / node.ranks;
-  const double least = -communicator.max(-own);  // The ranks get equal shares.
-  return {communicator.size() * least, bytes_per_cell(definition),
-          most_indices * communicator.size() / (2 * definition.mesh.box->dimension)};
-}
-
-/// Solids may take any share of the box's cells away, so with them only the indices are sure to limit it.
+/// Solids may take any share of the box's cells away, so with them only the numbering of those is sure to limit it.
 void require_room(double cells, const Room& room, const Case& definition, const Place& place) {
-  const bool has_solids = !definition.solids.empty();
-  if (cells > room.indices * (has_solids ? 2 * definition.mesh.box->dimension : 1)) {
-    throw InputError(place, fmt::format("a grid of {:.3g} cells gives a rank too many faces for 32-bit indices", cells),
-                     "use fewer cells, or more ranks");
-  }
-  if (has_solids || cells <= room.cells()) return;
-  throw InputError(place,
-                   fmt::format("a grid of {:.3g} cells needs about {} of memory, and there are {}", cells,
-                               describe_bytes(cells * room.bytes_per_cell), describe_bytes(room.bytes)),
-                   "use fewer cells, or more machines or GPUs");
+  if (definition.solids.empty()) return room.require(cells, 2 * definition.mesh.box->dimension, place);
+  room.require_indices(cells, 1, place);
 }
 
 /// Scaled, refined, and periodic between the opposite sides that are partners.
 Box final_box(const Case& definition, const Room& room) {
   const MeshSource& source = definition.mesh;
   Box box = *source.box;
-  double cells = 1;
-  for (int axis = 0; axis < box.dimension; ++axis) cells *= box.cells[axis];
+  const double cells = box.cell_count();
   require_room(cells, room, definition, source.place);
   require_room(cells * std::exp2(box.dimension * source.refine), room, definition, source.refine_place);
   for (int axis = 0; axis < box.dimension; ++axis) {
@@ -121,14 +88,14 @@ std::vector<Refinement> make_refinements(const Case& definition, WatchedFormulas
   return refinements;
 }
 
-BlockGrid make_grid(const Case& definition, const Communicator& communicator, const Device* device) {
-  const Room room = find_room(definition, communicator, device);
+BlockGrid make_grid(const Case& definition, const Room& room, const Communicator& communicator) {
   const Box box = final_box(definition, room);
   WatchedFormulas formulas;
   std::vector<NamedSolid> solids;
   together(communicator, [&] { solids = make_solids(definition, formulas); });
   BlockGrid grid = with_place(definition.mesh.place, [&] {
-    return make_block_grid(box, std::move(solids), make_refinements(definition, formulas), communicator, room.cells());
+    return make_block_grid(box, std::move(solids), make_refinements(definition, formulas), communicator,
+                           room.budget(2 * box.dimension));
   });
   formulas.require_sound(communicator);
   return grid;
@@ -180,7 +147,10 @@ void require_finite_force(const VectorFormula& force, const BlockGrid& grid, con
 }  // namespace
 
 GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator, const Device* device) {
-  BlockGrid grid = make_grid(definition, communicator, device);
+  const Room room(definition, communicator, device);
+  BlockGrid grid = make_grid(definition, room, communicator);
+  room.require_indices(static_cast<double>(grid.part.total_leaves) * grid.forest.cells_per_leaf(),
+                       2 * grid.forest.dimension(), definition.mesh.place);
   BlockBoundaries boundaries(grid, communicator);
   const FittedBoundaries fitted = fit_boundaries(definition, communicator, boundaries);
   for (const Probe& probe : definition.probes) require_in_fluid(grid, probe, communicator);
@@ -188,8 +158,8 @@ GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator
   require_finite_force(definition.force, grid, communicator);
   std::unique_ptr<Adaptation> adaptation;
   if (definition.adapt) {
-    const double max_cells = find_room(definition, communicator, device).cells();
-    adaptation = std::make_unique<Adaptation>(*definition.adapt, grid, max_cells, communicator);
+    const CellBudget budget = room.budget(2 * grid.forest.dimension());
+    adaptation = std::make_unique<Adaptation>(*definition.adapt, grid, budget, communicator);
   }
   if (adaptation && definition.flow.phases)
     grid = adaptation->first_grid(std::move(grid), definition.flow.phases->initial_liquid);

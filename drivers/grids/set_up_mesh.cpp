@@ -40,9 +40,9 @@ void refine_often(int times, const Communicator& communicator, MeshShare& share)
 
 }  // namespace
 
-GridSetUp set_up_mesh(const Case& definition, const Communicator& communicator) {
+GridSetUp set_up_mesh(const Case& definition, const Communicator& communicator, const Device* device) {
   const MeshSource& source = definition.mesh;
-  MeshShare share = make_coarse_share(definition, communicator);
+  MeshShare share = make_coarse_share(definition, Room(definition, communicator, device), communicator);
   require_dimension(definition, share.mesh.dimension);
   MeshBoundaries boundaries(share, Pairs::settled, communicator);
   const FittedBoundaries fitted = fit_boundaries(definition, communicator, boundaries);

@@ -54,6 +54,14 @@ std::span<const Real> unbroken_end(const std::vector<Real>& values) {
 }
 
 /// The parts of one force, or of one velocity, are measured by the largest of them, and a pressure by that squared.
+/// A scalar has an arbitrary zero, and is measured by its range.
+Real scale_of(const std::string& name, std::span<const Real> values, Real largest_part) {
+  const Real size = std::abs(values.back());
+  const auto [low, high] = std::ranges::minmax(values);
+  if (name.ends_with(".T") || name.ends_with(".scalar")) return std::max(high - low, 1e-9 * size);
+  return std::max(size, name.ends_with(".p") ? square(largest_part) : name.ends_with(".density") ? 0 : largest_part);
+}
+
 std::vector<ColumnStatistics> analyse_columns(const Table& history) {
   const auto owner_of = [](const Column& column) { return column.name.substr(0, column.name.rfind('.')); };
   std::map<std::string, Real> scales;
@@ -71,8 +79,8 @@ std::vector<ColumnStatistics> analyse_columns(const Table& history) {
     if (owner_of(column) == column.name) continue;
     const std::span<const Real> values = unbroken_end(column.values);
     const std::span<const Real> times = std::span(history.numbers("time")).last(values.size());
-    const Real scale = scales[owner_of(column)];
-    if (const auto found = analyse_series(times, values, column.name.ends_with(".p") ? square(scale) : scale)) {
+    if (values.empty()) continue;
+    if (const auto found = analyse_series(times, values, scale_of(column.name, values, scales[owner_of(column)]))) {
       statistics.push_back({*found, column.name});
     }
   }

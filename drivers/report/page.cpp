@@ -6,7 +6,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "drivers/quantities.hpp"
+#include "core/quantities.hpp"
 #include "drivers/report/markup.hpp"
 #include "drivers/report/picture.hpp"
 #include "drivers/report/references.hpp"
@@ -82,8 +82,7 @@ std::string profiles_of(const std::vector<Plots>& plots) {
 
 /// Empty if the user has deleted the file.
 std::string picture_of(const OutputFolder& folder, const Json& picture) {
-  std::ifstream file(slice_folder(folder) / std::filesystem::path(text_in(picture, "file")).filename(),
-                     std::ios::binary);
+  std::ifstream file(folder.slices() / std::filesystem::path(text_in(picture, "file")).filename(), std::ios::binary);
   const std::vector<unsigned char> bytes(std::istreambuf_iterator<char>(file), {});
   if (bytes.empty()) return {};
   std::string code((bytes.size() + 2) / 3 * 4, '\0');
@@ -190,7 +189,7 @@ void write_page(const OutputFolder& folder, const Analysis& analysis, const std:
   for (const std::string& file : references) lay_over(file, plots);
   try {
     std::ifstream file(folder.summary());
-    replace_file(page_file(folder), page_of(folder, file ? Json::parse(file) : Json::object(), analysis, plots));
+    replace_file(folder.report(), page_of(folder, file ? Json::parse(file) : Json::object(), analysis, plots));
   } catch (const Json::exception& error) {
     throw InputError({folder.summary().string()}, fmt::format("this is not a run's summary: {}", error.what()),
                      "without the file, the report shows the history and the profiles");

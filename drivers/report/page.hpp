@@ -1,15 +1,12 @@
 /// report.html: one file without scripts, which needs nothing beside it.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "drivers/report/analysis.hpp"
 
 namespace eddyline::report {
-
-inline std::filesystem::path page_file(const OutputFolder& folder) { return folder.path / "report.html"; }
 
 /// For one rank. It shows whatever results the folder holds, also while a run is writing them. Throws `InputError`,
 /// before anything is written, if one of those or a reference cannot be used.

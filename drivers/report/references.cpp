@@ -28,7 +28,7 @@ std::string plain_name(const std::string& name) {
 
 std::string coordinate_of(const Column& column) {
   const std::string plain = plain_name(column.name);
-  return plain == "t" ? "time" : plain;
+  return plain == "t" && column.name.starts_with('t') ? "time" : plain;  // T is the scalar.
 }
 
 /// The curves along that coordinate, or all if it is empty.

@@ -167,7 +167,7 @@ std::optional<SeriesStatistics> analyse_series(Samples times, Samples values, Re
   const std::size_t latest = x.size() * 3 / 4;
 
   const auto [low, high] = std::ranges::minmax(x.subspan(latest));
-  const Real band = steady_share * std::max(scale, std::abs(x.back()));
+  const Real band = steady_share * (scale > 0 ? scale : std::abs(x.back()));
   const bool is_steady = high - low <= band;
   std::size_t start = latest;
   if (is_steady) {

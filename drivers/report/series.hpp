@@ -29,8 +29,8 @@ struct SeriesStatistics {
 
 constexpr std::size_t fewest_steps = 32;
 
-/// Times ascend, in steps of any length, and each value holds over the step that led to it. `scale` is the size of like
-/// quantities, for one that is itself near zero. Empty for fewer than `fewest_steps`.
+/// Times ascend, in steps of any length, and each value holds over the step that led to it. `scale` is what a change is
+/// measured against, by default the last value. Empty for fewer than `fewest_steps`.
 std::optional<SeriesStatistics> analyse_series(std::span<const Real> times, std::span<const Real> values,
                                                Real scale = 0);
 

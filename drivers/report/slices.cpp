@@ -86,7 +86,7 @@ nlohmann::ordered_json write_pictures(const OutputFolder& folder, const Plane& p
       std::fill(line + span.begin, line + span.end, shade_of(values[i], low, high));
     }
     const std::string file = fmt::format("{}-{}.png", "xyz"[plane.normal], quantity.name);
-    replace_file(slice_folder(folder) / file, to_png(picture));
+    replace_file(folder.slices() / file, to_png(picture));
     pictures.push_back({{"field", quantity.name},
                         {"file", file},
                         {"low", low},
@@ -108,7 +108,7 @@ nlohmann::ordered_json write_slices(const OutputFolder& folder, const Grid& grid
     const std::vector<Sample> samples = gather_samples(spans_of(grid, plane), fields, communicator);
     on_root(communicator, [&] {
       if (samples.empty()) return;
-      std::filesystem::create_directories(slice_folder(folder));
+      std::filesystem::create_directories(folder.slices());
       nlohmann::ordered_json& slice = slices.emplace_back();
       if (grid.dimension() == 3) {
         slice["normal"] = std::string(1, "xyz"[plane.normal]);

@@ -9,8 +9,6 @@
 
 namespace eddyline::report {
 
-inline std::filesystem::path slice_folder(const OutputFolder& folder) { return folder.path / "slices"; }
-
 /// Collective. Each rank sends the root only the values that its pixels show. The root gets the list of planes and
 /// pictures that summary.json holds. Throws `ComputationError`.
 nlohmann::ordered_json write_slices(const OutputFolder& folder, const Grid& grid, const FlowFields& fields,

@@ -39,6 +39,7 @@ Beginning read_up_to(const std::filesystem::path& file, long last_step) {
   if (!std::getline(stream, beginning.header) || stream.eof()) return {};
   beginning.bytes = beginning.header.size() + 1;
   if (beginning.header.ends_with('\r')) beginning.header.pop_back();
+  if (beginning.header.starts_with("\xEF\xBB\xBF")) beginning.header.erase(0, 3);
   for (std::string row; std::getline(stream, row) && !stream.eof();) {
     long step = 0;
     if (std::from_chars(row.data(), row.data() + row.size(), step).ec != std::errc() || step > last_step) break;
@@ -48,16 +49,28 @@ Beginning read_up_to(const std::filesystem::path& file, long last_step) {
   return beginning;
 }
 
+/// A spreadsheet may have saved the history in a form of its own.
+void keep_unread_rows(const OutputFolder& folder, std::uintmax_t read_bytes) {
+  namespace fs = std::filesystem;
+  if (!fs::exists(folder.history()) || fs::file_size(folder.history()) <= read_bytes) return;
+  fs::path copy;
+  for (int number = 1; copy.empty() || fs::exists(copy); ++number)
+    copy = folder.path / fmt::format("history-unread-{}.csv", number);
+  fs::copy_file(folder.history(), copy);
+  log::warning("some of its rows cannot be read: a copy of it as it was is {}", copy.string());
+}
+
 }  // namespace
 
 History::History(const OutputFolder& folder, const Readings& present) : file_(folder.history()) {
   const long step = static_cast<long>(present.values.front());
   const std::string header = header_of(present);
   Beginning kept = read_up_to(file_, step);
-  if (std::filesystem::exists(file_)) std::filesystem::resize_file(file_, kept.bytes);
   if (step > 0 && kept.last_step < step) {
     log::warning("{} lacks the rows from step {} to the checkpoint", file_.string(), kept.last_step + 1);
+    keep_unread_rows(folder, kept.bytes);
   }
+  if (std::filesystem::exists(file_)) std::filesystem::resize_file(file_, kept.bytes);
   if (kept.bytes > 0 && kept.header != header) {
     std::filesystem::rename(file_, folder.history_until(step));
     log::warning("the history's columns have changed: its rows so far are now in {}",

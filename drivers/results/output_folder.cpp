@@ -1,8 +1,11 @@
 #include "drivers/results/output_folder.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
 
-#include <algorithm>
+#include <cerrno>
 #include <vector>
 
 #include "core/error.hpp"
@@ -13,23 +16,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
+InputError unusable(const OutputFolder& folder, const std::error_code& cause) {
+  return {
+      {folder.path.string()}, "cannot use this folder for results: " + cause.message(), "choose another with --output"};
+}
+
+/// The checkpoints come first: if the job is killed while they move, no restart finds one without its history.
 std::vector<fs::path> results_in(const OutputFolder& folder) {
-  const std::vector<fs::path> names{folder.history(),
-                                    folder.summary(),
-                                    folder.field_index(),
-                                    folder.fields(),
-                                    folder.profiles(),
-                                    folder.planes(),
-                                    folder.walls(),
-                                    folder.checkpoint(),
-                                    folder.previous_checkpoint(),
-                                    folder.damaged_checkpoint(),
-                                    folder.interface_index()};
-  std::vector<fs::path> results;
+  std::vector<fs::path> results{folder.previous_checkpoint(),
+                                folder.checkpoint(),
+                                folder.damaged_checkpoint(),
+                                folder.history(),
+                                folder.summary(),
+                                folder.report(),
+                                folder.slices(),
+                                folder.field_index(),
+                                folder.interface_index(),
+                                folder.fields(),
+                                folder.profiles(),
+                                folder.planes(),
+                                folder.walls()};
+  std::erase_if(results, [](const fs::path& result) { return !fs::exists(result); });
   for (const fs::path& entry : fs::directory_iterator(folder.path)) {
-    if (std::ranges::count(names, entry) > 0 || entry.filename().string().starts_with("history-until-")) {
-      results.push_back(entry);
-    }
+    if (entry.filename().string().starts_with("history-until-")) results.push_back(entry);
   }
   return results;
 }
@@ -43,17 +52,33 @@ fs::path make_next_subfolder(const fs::path& folder) {
 
 }  // namespace
 
+FolderLock::FolderLock(const OutputFolder& folder) : file_(folder.lock()) {
+  std::error_code error;
+  fs::create_directories(folder.path, error);
+  if (error) throw unusable(folder, error);
+  descriptor_ = open(file_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) throw unusable(folder, {errno, std::generic_category()});
+  // Any other failure means that the file system has no locks.
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  close(descriptor_);
+  throw InputError({folder.path.string()}, "another run is writing its results here",
+                   "wait for it to end, or choose another folder with --output");
+}
+
+FolderLock::~FolderLock() {
+  unlink(file_.c_str());
+  close(descriptor_);
+}
+
 void clear_for_new_run(const OutputFolder& folder) {
   try {
-    fs::create_directories(folder.path);
     const std::vector<fs::path> results = results_in(folder);
     if (results.empty()) return;
     const fs::path aside = make_next_subfolder(folder.path);
     for (const fs::path& result : results) fs::rename(result, aside / result.filename());
     log::info("Earlier results were moved to {}", aside.string());
   } catch (const fs::filesystem_error& error) {
-    throw InputError({folder.path.string()}, "cannot use this folder for results: " + error.code().message(),
-                     "choose another with --output");
+    throw unusable(folder, error.code());
   }
 }
 

@@ -21,13 +21,29 @@ struct OutputFolder {
   std::filesystem::path profiles() const { return path / "profiles"; }
   std::filesystem::path planes() const { return path / "planes"; }
   std::filesystem::path walls() const { return path / "walls"; }
+  std::filesystem::path report() const { return path / "report.html"; }
+  std::filesystem::path slices() const { return path / "slices"; }
+  std::filesystem::path lock() const { return path / "run.lock"; }
   std::filesystem::path checkpoint() const { return path / "checkpoint.h5"; }
   std::filesystem::path previous_checkpoint() const { return path / "checkpoint-previous.h5"; }
   std::filesystem::path damaged_checkpoint() const { return path / "checkpoint-damaged.h5"; }
 };
 
-/// For one rank. Makes the folder, and moves the results that it holds into a new subfolder "previous-N".
-/// Other files stay. Throws `InputError` if the folder cannot be used.
+/// For one rank. Keeps other runs out of a folder, which it makes. A run that is killed leaves the file, but no lock.
+class FolderLock {
+ public:
+  /// Throws `InputError` if the folder cannot be used, or another run is using it.
+  explicit FolderLock(const OutputFolder& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  std::filesystem::path file_;
+  int descriptor_ = -1;
+};
+
+/// For one rank. Moves the results that the folder holds into a new subfolder "previous-N". Other files stay.
 void clear_for_new_run(const OutputFolder& folder);
 
 }  // namespace eddyline

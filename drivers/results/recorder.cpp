@@ -36,7 +36,7 @@ void Recorder::restart() {
   fields_.restore(snapshot);
 }
 
-void Recorder::record_step() {
+void Recorder::record_step(double wall_seconds) {
   if (history_) history_->append(loop_.readings());
   const Real now = loop_.clock().time;
   const Real before = std::exchange(recorded_time_, now);
@@ -45,8 +45,10 @@ void Recorder::record_step() {
     if (settings_.fields) fields_.write();
     if (!loop_.is_done()) write_extracts(folder_, simulation_);
   }
-  if (settings_.checkpoint && loop_.schedule().checkpoint_falls_due(before, now) && !loop_.is_done()) {
+  const bool is_overdue = wall_seconds - checkpoint_seconds_ > 60 * settings_.checkpoint_minutes;
+  if (settings_.checkpoint && (is_overdue || loop_.schedule().checkpoint_falls_due(before, now)) && !loop_.is_done()) {
     write_checkpoint();
+    checkpoint_seconds_ = wall_seconds;
   }
 }
 

@@ -19,8 +19,8 @@ class Recorder {
   void start();
   /// Takes the loop, and the results in the folder, back to the last checkpoint.
   void restart();
-  /// After each step. Most of the time it only adds a row to a buffer.
-  void record_step();
+  /// After each step. Most of the time it only adds a row to a buffer. The wall time must be the same on all ranks.
+  void record_step(double wall_seconds);
   /// Records the last state.
   void finish();
   /// The same for a run that is interrupted. Its checkpoint comes first, and whatever the case says of checkpoints.
@@ -38,6 +38,7 @@ class Recorder {
   FieldSeries fields_;
   Real recorded_time_ = 0;
   long checkpoint_step_ = -1;
+  double checkpoint_seconds_ = 0;
 };
 
 }  // namespace eddyline

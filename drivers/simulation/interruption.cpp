@@ -48,6 +48,7 @@ bool Interruption::is_due() {
   std::array<Real, 3> latest{static_cast<Real>(caught_signal), since_launch_.seconds(), since_asking_.seconds()};
   communicator_.combine(latest, 0);
   const auto [signal, elapsed, since_asking] = latest;
+  agreed_seconds_ = elapsed;
   if (wall_limit_ && elapsed >= *wall_limit_) cause_ = "wall_limit";
   if (signal > 0) cause_ = signal == SIGTERM ? "SIGTERM" : "SIGUSR1";
 

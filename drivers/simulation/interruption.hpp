@@ -23,12 +23,15 @@ class Interruption {
   bool is_due();
   /// "wall_limit", "SIGTERM" or "SIGUSR1", once `is_due` has said so; else empty.
   std::string_view cause() const { return cause_; }
+  /// The wall time when the ranks last asked each other, which is the same on all.
+  double agreed_seconds() const { return agreed_seconds_; }
 
  private:
   std::optional<double> wall_limit_;
   Communicator communicator_;
   Stopwatch since_launch_;
   Stopwatch since_asking_;
+  double agreed_seconds_ = 0;
   int interval_ = 1;  ///< In steps.
   int steps_to_wait_ = 0;
   std::string_view cause_;

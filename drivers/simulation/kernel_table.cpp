@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "drivers/quantities.hpp"
+#include "core/quantities.hpp"
 #include "drivers/together.hpp"
 #include "kernels/bandwidth.hpp"
 

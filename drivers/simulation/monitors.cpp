@@ -1,6 +1,15 @@
 #include "drivers/simulation/monitors.hpp"
 
 namespace eddyline {
+namespace {
+
+/// A magnetic field can drive a plane flow across its plane.
+int velocity_components(const Problem& problem) {
+  const std::optional<GasSettings>& gas = problem.settings.compressible;
+  return gas && gas->is_magnetic() ? 3 : problem.grid->dimension();
+}
+
+}  // namespace
 
 Monitors::Monitors(const Problem& problem)
     : problem_(problem), has_outflow_(problem.has_outflow() && !problem.settings.compressible) {
@@ -18,7 +27,7 @@ Monitors::Monitors(const Problem& problem)
   const FlowSettings& settings = problem.settings;
   if (settings.compressible) {
     columns.push_back({"mass"});
-    for (int axis = 0; axis < problem.grid->dimension(); ++axis)
+    for (int axis = 0; axis < velocity_components(problem); ++axis)
       columns.push_back({std::string("momentum_") + "xyz"[axis]});
     columns.insert(columns.end(), {{"total_energy"}, {"troubled"}});
     if (settings.compressible->is_magnetic()) columns.push_back({"magnetic_energy"});
@@ -40,7 +49,7 @@ Monitors::Monitors(const Problem& problem)
   for (const auto& of_force : problem.force_boundaries)
     boundaries_.insert(boundaries_.end(), of_force.begin(), of_force.end());
   for (const Probe& probe : problem.definition.probes) {
-    for (int axis = 0; axis < problem.grid->dimension(); ++axis)
+    for (int axis = 0; axis < velocity_components(problem); ++axis)
       columns.push_back({probe.name.text + "." + "uvw"[axis]});
     columns.push_back({probe.name.text + ".p"});
     if (settings.scalar) columns.push_back({probe.name.text + ".T"});
@@ -69,7 +78,7 @@ void Monitors::read(Flow& flow, const StepReport& report) {
   const FlowSettings& settings = problem_.settings;
   if (const std::optional<GasObservation>& gas = seen.gas) {
     values.push_back(gas->mass);
-    values.insert(values.end(), gas->momentum.component, gas->momentum.component + problem_.grid->dimension());
+    values.insert(values.end(), gas->momentum.component, gas->momentum.component + velocity_components(problem_));
     values.insert(values.end(), {gas->total_energy, gas->troubled_share});
     if (settings.compressible->is_magnetic()) values.push_back(gas->magnetic_energy);
   }
@@ -89,7 +98,7 @@ void Monitors::read(Flow& flow, const StepReport& report) {
   }
 
   for (const ProbeValue& probe : seen.probes) {
-    for (int axis = 0; axis < problem_.grid->dimension(); ++axis) values.push_back(probe.velocity[axis]);
+    for (int axis = 0; axis < velocity_components(problem_); ++axis) values.push_back(probe.velocity[axis]);
     values.push_back(probe.pressure);
     if (settings.scalar || settings.compressible) values.push_back(probe.scalar);
   }

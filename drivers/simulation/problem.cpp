@@ -27,13 +27,13 @@ bool Problem::has_outflow() const {
 
 Problem set_up_problem(Case definition, const Communicator& communicator, const Device* device) {
   GridSetUp made = definition.mesh.is_blocks ? set_up_blocks(definition, communicator, device)
-                                             : set_up_mesh(definition, communicator);
+                                             : set_up_mesh(definition, communicator, device);
   log::info("Mesh: {} cells in {}D", made.grid->cell_count(), made.grid->dimension());
 
   for (const SectionPlane& plane : definition.planes) require_cut(*made.grid, plane, communicator);
 
   FlowSettings settings = definition.flow;
-  if (definition.earlier_run) start_from(*definition.earlier_run, made.grid->dimension(), communicator, settings);
+  if (definition.earlier_run) start_from(*definition.earlier_run, *made.grid, communicator, settings);
   settings.boundaries = std::move(made.conditions.boundaries);
   return {std::move(definition),      std::move(made.grid),
           std::move(settings),        std::move(made.conditions.force_boundaries),

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <string>
 
-#include "drivers/quantities.hpp"
+#include "core/quantities.hpp"
 
 namespace eddyline {
 

@@ -1,16 +1,12 @@
 #include "kernels/solvers/solver_settings.hpp"
 
-#include <fstream>
-
+#include "core/text_file.hpp"
 #include "kernels/solvers/amgx/amgx_settings.hpp"
 
 namespace eddyline {
 
 SolverSettings read_solver_settings(const std::string& file, PreconditionerType otherwise) {
-  std::string text;
-  std::ifstream stream(file, std::ios::binary);
-  std::getline(stream, text, '\0');
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  const std::string text = read_text_file(file);
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   const bool is_amgx =
       first != std::string::npos && text[first] != '<' && text.find_first_of("{=") != std::string::npos;

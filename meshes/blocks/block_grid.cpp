@@ -47,12 +47,12 @@ std::vector<std::optional<LeafCut>> cut_own_leaves(const BlockGrid& grid, const 
 }  // namespace
 
 BlockGrid make_block_grid(const Box& box, std::vector<NamedSolid> solids, const std::vector<Refinement>& refinements,
-                          const Communicator& communicator, double max_cells) {
+                          const Communicator& communicator, const CellBudget& budget) {
   require_whole_leaves(box);
-  std::vector<Leaf> leaves = refined_leaves(box, solids, refinements, communicator, max_cells);
+  std::vector<Leaf> leaves = refined_leaves(box, solids, refinements, communicator, budget);
   const std::vector<Real> left_out = leave_out_solid(box, solids, communicator, leaves);
   const double cells = communicator.sum(static_cast<double>(leaves.size())) * std::pow(leaf_width, box.dimension);
-  require_at_most(max_cells, cells, communicator);
+  require_at_most(budget, cells, communicator);
 
   BlockGrid grid{share_out(box, std::move(leaves), communicator), std::move(solids)};
   grid.boundary_at = [](int side, const Vec3& /*centre*/) { return side; };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <limits>
 #include <optional>
 #include <string>
 #include <variant>
@@ -11,6 +10,7 @@
 #include "core/parallel/communicator.hpp"
 #include "meshes/blocks/forest_part.hpp"
 #include "meshes/blocks/leaf_cut.hpp"
+#include "meshes/cell_budget.hpp"
 #include "meshes/geometry.hpp"
 
 namespace eddyline {
@@ -43,9 +43,9 @@ struct BlockGrid : ForestShare {
 
 /// Refines, balances, leaves out the leaves inside solids, and cuts the others. It warns of solids that the grid does
 /// not hold well. Collective; all ranks throw `InputError` if the box's cells are no multiples of 8, if there would be
-/// more than `max_cells` or 2^31 on a rank, or if no fluid is left.
+/// more than the budget allows or 2^31 on a rank, or if no fluid is left.
 BlockGrid make_block_grid(const Box& box, std::vector<NamedSolid> solids, const std::vector<Refinement>& refinements,
-                          const Communicator& communicator, double max_cells = std::numeric_limits<double>::max());
+                          const Communicator& communicator, const CellBudget& budget = {});
 
 /// The same box, solids and boundaries with other leaves, which fill the box. Collective.
 BlockGrid with_leaves(const BlockGrid& grid, std::vector<Leaf> leaves, const Communicator& communicator);

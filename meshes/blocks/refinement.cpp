@@ -143,23 +143,23 @@ void warn_of_idle(const Refinement& refinement) {
 
 }  // namespace
 
-void require_at_most(double max_cells, double cells, const Communicator& communicator, const Place& place) {
-  const double most = std::min(max_cells, most_numbered(communicator));
-  if (cells <= most) return;
+void require_at_most(const CellBudget& budget, double cells, const Communicator& communicator, const Place& place) {
+  budget.require_room(cells, place);
+  if (cells <= most_numbered(communicator)) return;
   throw InputError(
       place,
-      fmt::format("the grid would have too many cells: at least {:.10g}, where {:.10g} is the most", cells, most),
-      "use fewer cells, lower levels or smaller regions");
+      fmt::format("there would be too many cells: {:.3g} are more than 32-bit numbers on each rank can count", cells),
+      "use fewer cells, or more ranks");
 }
 
 std::vector<Leaf> refined_leaves(const Box& box, std::span<const NamedSolid> solids,
                                  std::span<const Refinement> refinements, const Communicator& communicator,
-                                 double max_cells) {
+                                 const CellBudget& budget) {
   const int levels = finest_level_of(box, refinements);
   const double room =
-      std::min(solids.empty() ? max_cells : allowance_for_solids * max_cells, most_numbered(communicator));
+      std::min((solids.empty() ? 1 : allowance_for_solids) * budget.cells(), most_numbered(communicator));
   const auto require_room = [&](double cells, const Place& place) {
-    if (cells > room) require_at_most(max_cells, cells, communicator, place);
+    if (cells > room) require_at_most(budget, cells, communicator, place);
   };
   Splits splits(box, levels, communicator);
   require_room(splits.cell_count(), {});

@@ -19,7 +19,8 @@ Mesh read_any_format(const std::filesystem::path& path, Real periodic_tolerance)
   if (error) throw InputError({}, fmt::format("cannot open the mesh: {}", error.message()));
   if (std::filesystem::is_directory(status)) return read_polymesh(path, periodic_tolerance);
 
-  const std::string extension = lower_case((path.extension() == ".gz" ? path.stem() : path).extension().string());
+  const std::string extension =
+      lower_case((lower_case(path.extension().string()) == ".gz" ? path.stem() : path).extension().string());
   if (extension == ".foam") return read_polymesh(path.parent_path(), periodic_tolerance);
   if (extension.starts_with(".msh")) return read_gmsh(path, periodic_tolerance);
   if (extension == ".vtu" || extension == ".vtk") return read_vtk(path);

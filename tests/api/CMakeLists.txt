@@ -1,4 +1,4 @@
 eddyline_tests(api RANKS 4 LINK nlohmann_json::nlohmann_json)
 add_dependencies(test_api eddyline eddyline_solver)
 
-add_test(NAME installed_library COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/use-installed ${PROJECT_BINARY_DIR})
+add_test(NAME installation COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/use-installed ${PROJECT_BINARY_DIR})

@@ -131,6 +131,20 @@ TEST_F(Blocks, EndAllRanksOnBadInputThatOneMeets) {
   }
 }
 
+TEST_F(Blocks, RefuseAWeakInflowIntoAPocket) {
+  const Words pocket = setting(
+      {"solid.shell.inside=abs(sqrt(x^2 + y^2) - 0.3) - 0.1", "boundary.xmin.velocity=['y < 0.3 ? 0.01 : 1', 0]"});
+  EXPECT_TRUE(ends(run("out", blocks + pocket), 2, "do not balance"));
+}
+
+TEST_F(Blocks, TakeMueLuForVeryLongCells) {
+  const Words flat =
+      setting({"mesh={kind='blocks', lower=[0, 0], upper=[2000, 1], cells=[32, 32]}", "pressure={}"}) + stop_early;
+  EXPECT_TRUE(ends(run("out", flat), 0, "with MueLu"));
+  const Words geometric = setting({"pressure.solver=" + (source_folder() / "examples/solvers/blockmg.xml").string()});
+  EXPECT_THAT(run("out", flat + geometric).err, testing::HasSubstr("choose MueLu"));
+}
+
 TEST_F(Blocks, WarnOfASolidThatMovesAcrossItself) {
   const auto messages = [&](const Words& more) {
     return program(Words{"check", "channel.toml"} + with_rod + more).err;

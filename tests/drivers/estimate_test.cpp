@@ -114,7 +114,7 @@ TEST(Prediction, LetsIterationsGrowWithoutAMultigrid) {
 TEST(Prediction, OfWeakScalingKeepsTheCellsOfARank) {
   const Estimate estimate = make_estimate(small_blocks(), ideal_machine(), {}, Scaling::weak, {1, 27});
   EXPECT_EQ(estimate.rows[1].prediction.cells, 27 * small_blocks().cells);
-  EXPECT_NEAR(estimate.rows[1].efficiency, 1, 1e-9);
+  EXPECT_NEAR(estimate.rows[1].efficiency, 0.995, 0.005);  // The coarsest levels are on fewer ranks.
   EXPECT_GT(estimate.rows[1].steps, 2.9 * estimate.rows[0].steps);
 }
 

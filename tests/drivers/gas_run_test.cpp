@@ -38,6 +38,15 @@ TEST_F(GasRun, RestartsBitForBitAndDrawsItsDensity) {
   EXPECT_TRUE(ends(run("whole", restart), 2, "has a magnetic field"));
 }
 
+TEST_F(GasRun, RestartsOnOtherRanksButNotWithAnotherGamma) {
+  ASSERT_TRUE(ends(run("whole"), 0));
+  ASSERT_TRUE(ends(run("parts", stop_early), 0));
+  EXPECT_TRUE(ends(run("parts", restart + Words{"--set", "compressible.gamma=3"}), 2, "gamma"));
+  ASSERT_TRUE(ends(run("parts", restart, 2), 0));
+  EXPECT_THAT(read_history(path("parts")).column("kinetic_energy"),
+              testing::Pointwise(testing::DoubleNear(1e-12), read_history(path("whole")).column("kinetic_energy")));
+}
+
 TEST_F(GasRun, RefusesAStateThatCannotBe) {
   const std::vector<std::pair<const char*, const char*>> faults{
       {"initial.density=x - 1", "density is not positive in cell 0"},
@@ -94,18 +103,18 @@ class PublishedTubes : public OnOneCpu {
   std::filesystem::path folder_ = shared_folder() / "reference/shock_tubes";
 };
 
-/// The bound is 1% of the mean density. Half of the waves' height behind the shock would be twice that.
+/// The bounds are shares of the mean density, 3.1. Losing half of the waves' height behind the shock would cost 2%.
 TEST_F(PublishedTubes, ShuOsher) {
-  const BlockGrid grid = tube(400, 10);
-  for (const GasSettings& gas : {GasSettings{}, mood(4)}) {
-    Trial trial =
-        started(grid, gas_on(grid, gas, [](const Vec3& x) {
-                  return x[0] < 1 ? GasValues{3.857143, {2.629369}, 10.33333} : GasValues{1 + 0.2 * std::sin(5 * x[0])};
-                }));
-    trial.run_to(1.8);
-    const Real error = mean_error(grid, trial, "density", curve("shu_osher.csv", "rho"));
-    EXPECT_LT(error, 0.031);
-    RecordProperty("error", std::to_string(error));
+  for (const auto& [cells, share] : {std::pair(400, 0.015), {800, 0.006}}) {
+    const BlockGrid grid = tube(cells, 10);
+    for (const GasSettings& gas : {GasSettings{}, mood(4)}) {
+      Trial trial = started(
+          grid, gas_on(grid, gas, [](const Vec3& x) {
+            return x[0] < 1 ? GasValues{3.857143, {2.629369}, 10.33333} : GasValues{1 + 0.2 * std::sin(5 * x[0])};
+          }));
+      trial.run_to(1.8);
+      EXPECT_LT(mean_error(grid, trial, "density", curve("shu_osher.csv", "rho")), 3.1 * share);
+    }
   }
 }
 

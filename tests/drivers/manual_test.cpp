@@ -51,6 +51,7 @@ TEST(Manual, PartsOfCasesFitIntoACase) {
   Mesh square = simplex_box({.dimension = 2, .cells = {5, 5, 1}});
   square.boundary_names = {"left", "right", "floor", "roof"};
   write_gmsh(square, scratch.path() / "sphere.msh");
+  fs::copy(source_folder() / "examples/ball.stl", scratch.path());
   const std::string mesh = "[mesh]\nfile = 'sphere.msh'\n";
   const std::string rest = "[fluid]\nviscosity = 1\n[time]\nend = 1\n[boundary.default]\ntype = 'outflow'\n";
 

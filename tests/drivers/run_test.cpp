@@ -113,6 +113,14 @@ TEST_F(Channel, GivesTheSameResultsOnThreeRanks) {
   }
 }
 
+TEST_F(Channel, PrintsTheDeviceOfEachRankAndTheNormOfItsSolves) {
+  for (const std::string& device : user_devices()) {
+    const Outcome outcome = run("out", stop_early, 2, device);
+    EXPECT_TRUE(ends(outcome, 0, device == "gpu" ? "Rank 1 on" : "2 ranks"));
+    EXPECT_THAT(outcome.err, HasSubstr("net outflow over the flow through them"));
+  }
+}
+
 TEST_F(Channel, RunsAndRestartsOnMoreRanksThanCells) {
   const Words tiny{"--set", "mesh.cells=[2, 1]", "--set", "mesh.grading=[1, 1]"};
   ASSERT_TRUE(ends(run("one", tiny), 0));
@@ -133,6 +141,7 @@ TEST_F(Channel, MovesEarlierResultsAsideButNotForACaseThatIsRefused) {
 
   EXPECT_EQ(read_text(path("channel.out/previous-1/history.csv")), first);
   EXPECT_EQ(read_last_grid(path("channel.out/previous-1"))->GetNumberOfCells(), 96);
+  EXPECT_TRUE(fs::exists(path("channel.out/previous-1/report.html")));
   Words entries;
   for (const fs::path& entry : fs::directory_iterator(path("channel.out"))) entries.push_back(entry.filename());
   EXPECT_THAT(entries, testing::UnorderedElementsAre("notes.txt", "previous-1", "history.csv", "summary.json",

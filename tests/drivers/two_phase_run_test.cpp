@@ -57,7 +57,7 @@ TEST_F(Bubble, RestartsBitForBitOnTheGridThatItHadReached) {
 }
 
 TEST_F(Bubble, AnInterfaceThatLiesOnFacesKeepsItsFineLeaves) {
-  ASSERT_TRUE(ends(run("still", {"--set", "initial.liquid=y - 0.5 - 1/64", "--set", "time.max_steps=70"}), 0));
+  ASSERT_TRUE(ends(run("still", {"--set", "initial.liquid=y - 0.5 - 1/64", "--set", "time={end=1, max_steps=70}"}), 0));
   const HistoryTable history = read_history(path("still"));
   ASSERT_EQ(history.rows.size(), 71);
   EXPECT_THAT(history.column("cells"), testing::Each(testing::Gt(16 * 32 + 64 * 8)));

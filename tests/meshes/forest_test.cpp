@@ -258,7 +258,7 @@ TEST(Refinement, WarnsIfItRefinesNothing) {
 TEST(BlockGrid, RefusesWhatItCannotHold) {
   const auto refusal = [](const Box& box, int level = 0) {
     const std::vector<Refinement> all{{level, Bounds{box.lower, box.upper}, {"case.toml", 12}}};
-    return refusal_of([&] { make_block_grid(box, {}, all, Communicator::serial(), 1e7); });
+    return refusal_of([&] { make_block_grid(box, {}, all, Communicator::serial(), {1e7}); });
   };
   EXPECT_EQ(refusal({.cells = {16, 21, 8}}),
             "error: along y, the box has 21 cells, but blocks need a multiple of 8\n  hint: the nearest is 24");
@@ -266,7 +266,7 @@ TEST(BlockGrid, RefusesWhatItCannotHold) {
   EXPECT_THAT(refusal({.cells = {8, 8, 8}, .grading = {2, 1, 1}}), HasSubstr("graded"));
   EXPECT_THAT(refusal({.upper = {1, 1, 0}, .cells = {8, 8, 8}}), HasSubstr("'upper' to be above 'lower'"));
   EXPECT_THAT(refusal(unit_box(3, 800000)), HasSubstr("too many cells"));
-  EXPECT_THAT(refusal(unit_box(3, 16), 15), HasSubstr("case.toml:12: error: the grid would have too many cells"));
+  EXPECT_THAT(refusal(unit_box(3, 16), 15), HasSubstr("case.toml:12: error: there would be too many cells"));
   EXPECT_THAT(refusal(unit_box(3, 16), 21), HasSubstr("case.toml:12: error: level 21 is too deep"));
   EXPECT_THAT(refusal_of([] { serial_grid(unit_box(3, 16), {ball({}, 2)}); }),
               HasSubstr("case.toml:7: error: no fluid"));
@@ -277,7 +277,7 @@ TEST(BlockGrid, CountsNoCellsInsideSolidsAndStopsEarlyIfThereAreTooMany) {
   const NamedSolid solid = formula_solid([&](const Vec3& x) { return ++calls, x[0] - 0.5; });
   const auto refusal = [&](const std::vector<Refinement>& refinements, double max_cells) {
     return refusal_of(
-        [&] { make_block_grid(unit_box(3, 16), {solid}, refinements, Communicator::serial(), max_cells); });
+        [&] { make_block_grid(unit_box(3, 16), {solid}, refinements, Communicator::serial(), {max_cells}); });
   };
   EXPECT_THAT(refusal({{12, Refinement::NearSolid{0, 0.1}}}, 1e9), HasSubstr("too many cells"));
   EXPECT_LT(calls, 1e5);

@@ -16,7 +16,7 @@ namespace eddyline {
 enum class Encoding { text, binary, big_endian };
 
 /// The contents of a file, with numbers as text or as bytes.
-struct Stream {
+struct Contents {
   Encoding encoding = Encoding::text;
   std::string bytes = {};
 
@@ -193,7 +193,7 @@ class MshWriter {
 
   const Mesh& mesh_;
   int version_;
-  Stream out_;
+  Contents out_;
 };
 
 /// A legacy VTK file of version 3 (lengths) or 5 (offsets), with the groups as a cell array.
@@ -201,7 +201,7 @@ inline std::string legacy_vtk(const Mesh& mesh, int version, Encoding encoding) 
   const std::vector<Element> elements = elements_of(mesh);
   Ragged<Index> cells;
   for (const Element& e : elements) cells.append(e.faces.empty() ? e.corners : e.faces);
-  Stream out{encoding};
+  Contents out{encoding};
   out.line(
       fmt::format("# vtk DataFile Version {}.1\nPOINTS and CELLS of 20250101000 runs\n{}\n"
                   "DATASET UNSTRUCTURED_GRID\nPOINTS {} double",
@@ -232,7 +232,7 @@ inline std::string vtk_compressed(const std::string& bytes) {
   uLongf size = compressBound(bytes.size());
   std::string block(size, 0);
   compress(reinterpret_cast<Bytef*>(block.data()), &size, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  Stream header{Encoding::binary};
+  Contents header{Encoding::binary};
   header.put<std::uint32_t>(1, bytes.size(), bytes.size(), size);
   return header.bytes + block.substr(0, size);
 }
@@ -240,9 +240,9 @@ inline std::string vtk_compressed(const std::string& bytes) {
 /// A VTU file with text arrays, or with binary ones that are compressed and appended.
 inline std::string vtu(const Mesh& mesh, Encoding encoding) {
   const std::vector<Element> elements = elements_of(mesh);
-  std::map<std::string, Stream> arrays;
-  const auto array = [&](const char* name) -> Stream& {
-    return arrays.try_emplace(name, Stream{encoding}).first->second;
+  std::map<std::string, Contents> arrays;
+  const auto array = [&](const char* name) -> Contents& {
+    return arrays.try_emplace(name, Contents{encoding}).first->second;
   };
   for (const Vec3& point : mesh.points) array("points").put(point);
   Offset corners = 0;
@@ -296,12 +296,12 @@ Files polymesh(const Mesh& mesh, Encoding encoding, int empty_axis = -1) {
         is_text ? "ascii" : "binary", 8 * sizeof(Label), kind);
   };
   const auto list = [&](const auto& labels) {
-    Stream out{encoding};
+    Contents out{encoding};
     for (const auto label : labels) out.put<Label>(label);
     return labels.empty() && !is_text ? "0\n" : fmt::format("{}({})\n", labels.size(), out.bytes);
   };
 
-  Stream points{encoding};
+  Contents points{encoding};
   for (const Vec3& point : mesh.points) {
     points.bytes += is_text ? "(" : "";
     points.put(point);

@@ -1,11 +1,12 @@
 #include "core/device/cpu/cpu_device.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+
+#include "core/memory/host_memory.hpp"
 
 namespace eddyline {
 namespace {
@@ -18,7 +19,7 @@ bool wants_huge_pages(std::size_t bytes) { return bytes >= huge_page / 2; }
 
 }  // namespace
 
-std::size_t CpuDevice::free_bytes() const { return sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+std::size_t CpuDevice::free_bytes() const { return static_cast<std::size_t>(host_memory().free); }
 
 void CpuDevice::copy(const void* from, std::size_t bytes, void* to, Stream /*stream*/) {
   if (bytes > 0) std::memcpy(to, from, bytes);

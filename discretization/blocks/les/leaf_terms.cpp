@@ -26,7 +26,10 @@ class LeafTerms final : public SharedFaceTerms<LeafFaces<D>, LeafRunner> {
         stencil_(geometry.stencil()),
         walls_(geometry, 1),
         faces_{stencil_.view<D>(), geometry.apertures(), transport.weights(), walls_.view(),
-               std::pow(geometry.topology().cell_volume(0), 1.0 / D)} {}
+               std::pow(geometry.topology().cell_volume(0), 1.0 / D)} {
+    if (const auto weights = settings.scalar ? geometry.scalar_weights() : std::nullopt)
+      scalar_weights_.emplace(stencil_.device(), *weights);
+  }
 
   void find_buoyancy(View<Real> x, View<Real> on_faces, FieldView<Real> cells) override {
     const ScalarSettings& settings = this->scalar();
@@ -38,10 +41,16 @@ class LeafTerms final : public SharedFaceTerms<LeafFaces<D>, LeafRunner> {
 
  private:
   LeafFaces<D> faces() const override { return faces_; }
+  LeafFaces<D> scalar_faces() const override {
+    LeafFaces<D> faces = faces_;
+    if (scalar_weights_) faces.weights = scalar_weights_->view();
+    return faces;
+  }
 
   LeafStencil& stencil_;
   WallLinks walls_;
   LeafFaces<D> faces_;
+  std::optional<DeviceCoefficients<float>> scalar_weights_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <iterator>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -53,12 +54,16 @@ class JsonFlattener {
     } catch (const nlohmann::json::parse_error& error) {
       const std::string message = error.what();
       throw InputError({file_, line_at(text_, error.byte - 1)}, message.substr(message.find(": ") + 2));
+    } catch (const nlohmann::json::out_of_range& error) {
+      throw InputError({file_}, std::strchr(error.what(), ' ') + 1);
     }
     return std::move(entries_);
   }
 
  private:
   static std::string text_of(const nlohmann::ordered_json& value) {
+    if (value.is_boolean()) return value.get<bool>() ? "1" : "0";
+    if (value.is_number_float()) return fmt::format("{}", value.get<double>());  // 100.0 is a whole number.
     return value.is_string() ? value.get<std::string>() : value.dump();
   }
 
@@ -87,7 +92,8 @@ class JsonFlattener {
 AmgxEntry parse_assignment(std::string item, const Place& place) {
   const std::size_t equals = item.find('=');
   if (equals == std::string::npos || equals == 0 || equals + 1 == item.size()) {
-    throw InputError(place, fmt::format("'{}' is not of the form name=value", item));
+    throw InputError(place, fmt::format("'{}' is not of the form name=value", item),
+                     "a comma parts two settings, so numbers need a decimal point");
   }
   AmgxEntry entry{"default", item.substr(0, equals), item.substr(equals + 1), "default", place};
   std::string& name = entry.name;
@@ -123,8 +129,9 @@ std::vector<AmgxEntry> parse_assignments(const std::string& file, const std::str
 }  // namespace
 
 std::vector<AmgxEntry> parse_amgx(const std::string& file, const std::string& text) {
-  const bool is_json = text.find('{') < text.find('=');
+  const bool is_json = text.find_first_of("{/") == text.find_first_not_of(" \t\n");
   std::vector<AmgxEntry> entries = is_json ? JsonFlattener(file, text).entries() : parse_assignments(file, text);
+  if (entries.empty()) throw InputError({file}, "the file has no settings");
   std::istringstream words(amgx_names);
   const std::vector<std::string> known{std::istream_iterator<std::string>(words), {}};
   for (const AmgxEntry& entry : entries) {

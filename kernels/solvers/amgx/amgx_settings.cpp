@@ -34,10 +34,14 @@ class AmgxReader {
     return found;
   }
 
-  /// The first choice is the default.
-  AmgxEntry choice(const std::string& scope, const std::string& name, const Names& choices) {
-    AmgxEntry entry = take(scope, name, choices.front());
-    if (is_among(entry.value, choices)) return entry;
+  /// In any letter case. The default is `otherwise`, or the first choice.
+  AmgxEntry choice(const std::string& scope, const std::string& name, const Names& choices,
+                   const char* otherwise = nullptr) {
+    AmgxEntry entry = take(scope, name, otherwise != nullptr ? otherwise : choices.front());
+    if (const auto found = std::ranges::find(choices, lower_case(entry.value), lower_case); found != choices.end()) {
+      entry.value = *found;
+      return entry;
+    }
     throw InputError(entry.place, fmt::format("'{}' cannot be '{}'", name, entry.value),
                      spelling_hint(entry.value, choices));
   }
@@ -130,9 +134,9 @@ PreconditionerType choose_preconditioner(const AmgxEntry& entry, PreconditionerT
   const std::string& scope = entry.new_scope;
   reader.substitute(reader.choice(scope, "algorithm", {"CLASSICAL", "AGGREGATION", "ENERGYMIN"}),
                     is_geometric ? "BlockMG" : "MueLu's smoothed aggregation");
-  reader.substitute(reader.take(scope, "smoother", "BLOCK_JACOBI"),
+  reader.substitute(reader.choice(scope, "smoother", amgx_solvers, "BLOCK_JACOBI"),
                     is_geometric ? "SOR before and after" : "Chebyshev of degree 2 before and after");
-  reader.substitute(reader.take(scope, "coarse_solver", "DENSE_LU_SOLVER"), "our dense inverse");
+  reader.substitute(reader.choice(scope, "coarse_solver", amgx_solvers, "DENSE_LU_SOLVER"), "our dense inverse");
   const AmgxEntry cycle = reader.choice(scope, "cycle", {"V", "W", "F", "CG", "CGF"});
   if (cycle.value != "V") reader.substitute(cycle, "a V cycle");
   return multigrid;

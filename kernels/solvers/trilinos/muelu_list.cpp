@@ -3,6 +3,7 @@
 #include <MueLu_MasterList.hpp>
 #include <Teuchos_XMLParameterListCoreHelpers.hpp>
 #include <algorithm>
+#include <map>
 #include <sstream>
 
 #include "core/log.hpp"
@@ -34,6 +35,40 @@ void check_smoother_options(const XmlList& options, const std::vector<std::strin
   }
 }
 
+using Choices = std::vector<std::string>;
+
+/// The parameters whose words are checked here, in any letter case. The first is the default.
+const std::map<std::string, Choices> muelu_choices{
+    {"smoother: pre or post", {"both", "pre", "post", "none"}},
+    {"multigrid algorithm", {"sa", "unsmoothed", "pg", "emin", "pcoarsen", "classical", "matlab"}},
+    {"aggregation: type", {"uncoupled", "coupled", "brick", "notay", "classical", "matlab"}},
+    {"aggregation: drop scheme", {"classical", "distance laplacian"}},
+    {"cycle type", {"V", "W"}}};
+const Choices relaxations{"Jacobi",
+                          "Gauss-Seidel",
+                          "Symmetric Gauss-Seidel",
+                          "MT Gauss-Seidel",
+                          "MT Symmetric Gauss-Seidel",
+                          "Richardson",
+                          "Two-stage Gauss-Seidel",
+                          "Two-stage Symmetric Gauss-Seidel"};
+
+/// As MueLu insists on: its own spelling of each word, and a double where it expects one.
+ParameterList in_muelus_form(const XmlList& given) {
+  ParameterList list = given.list();
+  for (const std::string& name : given.names()) {
+    if (muelu_choices.count(name) > 0) list.set(name, given.choice(name, muelu_choices.at(name)));
+    if (list.isType<int>(name) && MueLu::MasterList::List()->isType<double>(name))
+      list.set<double>(name, list.get<int>(name));
+  }
+  if (lower_case(given.text("smoother: type", "")) == "relaxation" &&
+      given.sublist("smoother: params").has("relaxation: type")) {
+    list.sublist("smoother: params")
+        .set("relaxation: type", given.sublist("smoother: params").choice("relaxation: type", relaxations));
+  }
+  return list;
+}
+
 Lack read_smoother(const XmlList& list, const std::string& file, SmootherSettings& smoother) {
   const std::string type = list.text("smoother: type", "CHEBYSHEV");
   const XmlList options = list.sublist("smoother: params");
@@ -50,13 +85,15 @@ Lack read_smoother(const XmlList& list, const std::string& file, SmootherSetting
                 "chebyshev: max eigenvalue"};
   } else if (lower_case(type) == "relaxation") {
     const std::string sweep =
-        options.text("relaxation: type", options.names().empty() ? "Symmetric Gauss-Seidel" : "Jacobi");
+        options.names().empty() ? "Symmetric Gauss-Seidel" : options.choice("relaxation: type", relaxations);
     if (sweep != "Jacobi") return {"the smoother " + sweep, sweep.find("Symmetric") != std::string::npos};
     smoother.type = SmootherSettings::Type::jacobi;
     smoother.degree = options.count("relaxation: sweeps", 1);
     smoother.damping = options.positive("relaxation: damping factor", smoother.damping);
     honoured = {"relaxation: type", "relaxation: sweeps", "relaxation: damping factor"};
   } else {
+    const auto is_near = [&](const char* ours) { return edit_distance(lower_case(type), ours) <= 2; };
+    if (is_near("chebyshev") || is_near("relaxation")) list.choice("smoother: type", {"CHEBYSHEV", "RELAXATION"});
     return {"the smoother " + type};
   }
   if (smoother.degree > SmootherSettings::max_degree) {
@@ -67,7 +104,18 @@ Lack read_smoother(const XmlList& list, const std::string& file, SmootherSetting
 }
 
 Lack read_cycle(const XmlList& list, SolverSettings& settings) {
-  if (has_factory_layout(list.list())) return {"a list of factories"};
+  const auto word_of = [&](const char* name) { return list.choice(name, muelu_choices.at(name)); };
+  if (has_factory_layout(list.list())) {
+    const XmlList hierarchy = list.sublist("Hierarchy");
+    for (const std::string& name : hierarchy.names()) {
+      if (hierarchy.list().isSublist(name)) continue;
+      hierarchy.require_known(
+          name, {"max levels", "coarse: max size", "verbosity", "cycle type", "number of equations",
+                 "repartition: rebalance P and R", "transpose: use implicit", "fuse prolongation and update",
+                 "use kokkos refactor", "number of vectors", "output filename", "dependencyOutputLevel"});
+    }
+    return {"a list of factories"};
+  }
   std::vector<std::string> known;
   for (const auto& entry : *MueLu::MasterList::List()) known.push_back(entry.first);
   const std::vector<std::string> names = list.names();
@@ -81,11 +129,10 @@ Lack read_cycle(const XmlList& list, SolverSettings& settings) {
        {"smoother: pre type", "smoother: post type", "smoother: pre params", "smoother: post params"}) {
     if (list.has(name)) return {"different smoothers before and after"};
   }
-  if (list.text("smoother: pre or post", "both") != "both") return {"smoothing on one side"};
-  const std::string algorithm = list.text("multigrid algorithm", "sa");
-  if (algorithm == "pg") return {"a restriction that is not the transposed prolongation"};
+  if (word_of("smoother: pre or post") != "both") return {"smoothing on one side"};
+  if (word_of("multigrid algorithm") == "pg") return {"a restriction that is not the transposed prolongation"};
 
-  const bool is_v_cycle = list.choice("cycle type", {"V", "W"}) == "V";
+  const bool is_v_cycle = word_of("cycle type") == "V";
   Lack lack = read_smoother(list, settings.file, settings.smoother);
   if (lack.what.empty() && !is_v_cycle) return {"a W cycle", true};
   return lack;
@@ -138,8 +185,13 @@ int coarsest_rows(const SolverSettings& settings) { return settings.takes_new_va
 }  // namespace
 
 void adopt_muelu_list(const XmlList& given, SolverSettings& settings) {
-  const ParameterList& list = given.list();
   const Lack lack = read_cycle(given, settings);
+  const ParameterList list = in_muelus_form(given);
+  for (const char* name : {"use kokkos refactor", "rap: fix zero diagonals", "repartition: rebalance P and R",
+                           "transpose: use implicit", "coarse: params", "reuse: type"}) {
+    if (list.isParameter(name))
+      log::info("{}: '{}' is set as our cycle needs it, whatever the list says", settings.file, name);
+  }
   if (!lack.what.empty()) settings.host_cycle_reason = "our kernels lack " + lack.what;
   if (!lack.what.empty() && !lack.is_symmetric && settings.method == KrylovMethod::cg) {
     log::warning("{}: flexible GMRES takes the place of CG, since {} may not be symmetric", settings.file, lack.what);

@@ -10,6 +10,8 @@ namespace {
 
 void read_belos(const XmlList& belos, SolverSettings& settings) {
   belos.reject_other_than({"Solver Type", "Solver Types", "VerboseObject", "Convergence Test Frequency"});
+  if (belos.has("Convergence Test Frequency"))
+    log::info("{}: Belos's 'Convergence Test Frequency' has no effect here", settings.file);
   const std::vector<std::string> types{"Block CG", "Pseudo Block CG", "Block GMRES", "Pseudo Block GMRES"};
   const std::string type = belos.choice("Solver Type", types);
   settings.method = type.find("CG") != std::string::npos ? KrylovMethod::cg : KrylovMethod::gmres;
@@ -20,6 +22,7 @@ void read_belos(const XmlList& belos, SolverSettings& settings) {
     log::warning("{}: 'Solver Types' has no list for '{}', so the defaults hold", settings.file, type);
   }
   if (options.has("Convergence Tolerance")) settings.tolerance = options.positive("Convergence Tolerance", 0);
+  if (settings.tolerance >= 1) options.reject("Convergence Tolerance", "below 1");
   settings.max_iterations = options.count("Maximum Iterations", settings.max_iterations);
   settings.restart_length = options.count("Num Blocks", settings.restart_length);
 
@@ -96,12 +99,17 @@ void read_preconditioner(const XmlList& root, SolverSettings& settings) {
   } else if (settings.preconditioner == PreconditionerType::muelu) {
     const XmlList muelu = options_of("MueLu");
     if (!muelu.names().empty()) adopt_muelu_list(muelu, settings);
+  } else if (settings.preconditioner == PreconditionerType::jacobi) {
+    for (const std::string& name : all_options.sublist("Jacobi").names())
+      log::info("{}: Jacobi's '{}' has no effect here", settings.file, name);
   }
 }
 
 void read_stratimikos(const XmlList& root, SolverSettings& settings) {
   root.choice("Linear Solver Type", {"Belos"});
-  read_belos(root.sublist("Linear Solver Types").sublist("Belos"), settings);
+  const XmlList solvers = root.sublist("Linear Solver Types");
+  solvers.reject_other_than({"Belos", "Amesos", "Amesos2", "AztecOO"});
+  read_belos(solvers.sublist("Belos"), settings);
   if (root.choice("Preconditioner Precision", {"float", "double"}) == "double") settings.precision = Precision::twice;
   read_preconditioner(root, settings);
 }

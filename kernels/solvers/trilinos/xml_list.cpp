@@ -6,28 +6,16 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
+#include <regex>
 #include <sstream>
 
 #include "core/spelling.hpp"
+#include "core/text_file.hpp"
 
 namespace eddyline {
 namespace {
 
 constexpr std::size_t nowhere = std::string::npos;
-
-/// Without a byte order mark or carriage returns.
-std::string text_of(const std::string& file) {
-  if (!std::filesystem::is_regular_file(file)) throw InputError({file}, "there is no such file of solver settings");
-  std::ostringstream stream;
-  stream << std::ifstream(file).rdbuf();
-  std::string text = stream.str();
-  const std::string byte_order_mark = "\xEF\xBB\xBF";
-  if (text.rfind(byte_order_mark, 0) == 0) text.erase(0, byte_order_mark.size());
-  text.erase(std::remove(text.begin(), text.end(), '\r'), text.end());
-  return text;
-}
 
 /// The number after the first "line " of a parser's message, or zero.
 long line_in(const std::string& message) {
@@ -42,6 +30,27 @@ bool has_name(const std::string& tag, const std::string& name) {
   return quote != nowhere && tag.compare(quote + 1, name.size() + 1, name + tag[quote]) == 0;
 }
 
+/// Teuchos reads as much of a number as it can, and would take "1,0e-8" for 1.
+void require_whole_numbers(const std::string& xml, const std::string& file) {
+  static const std::regex type(R"(\stype\s*=\s*["'](int|double|float)["'])");
+  static const std::regex value(R"(\svalue\s*=\s*["']\s*([^"']*?)\s*["'])");
+  static const std::regex integer(R"([+-]?\d+(\.0*)?)");
+  static const std::regex real(R"([+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)");
+  constexpr std::size_t longest_tag = 2000;  // The matcher needs stack for each character.
+  for (std::size_t at = xml.find('<'), end = 0; at != nowhere; at = xml.find('<', end)) {
+    const bool is_comment = xml.compare(at, 4, "<!--") == 0;
+    end = xml.find(is_comment ? "-->" : ">", at);
+    const std::string tag = xml.substr(at, std::min(end - at, longest_tag));
+    std::smatch kind;
+    std::smatch given;
+    if (is_comment || !std::regex_search(tag, kind, type) || !std::regex_search(tag, given, value)) continue;
+    if (std::regex_match(given.str(1), kind[1] == "int" ? integer : real)) continue;
+    throw InputError({file, 1 + std::count(xml.begin(), xml.begin() + at, '\n')},
+                     fmt::format("'{}' is not a number of type {}", given.str(1), kind.str(1)),
+                     "write an int like 1000, and a double like 0.5 or 1e-8");
+  }
+}
+
 }  // namespace
 
 std::string teuchos_cause(const std::string& message) {
@@ -53,7 +62,8 @@ std::string teuchos_cause(const std::string& message) {
   return cause;
 }
 
-XmlList::XmlList(const std::string& file) : file_(file), xml_(text_of(file)) {
+XmlList::XmlList(const std::string& file) : file_(file), xml_(read_text_file(file)) {
+  require_whole_numbers(xml_, file);
   try {
     list_ = *Teuchos::getParametersFromXmlString(xml_);
   } catch (const std::exception& error) {
@@ -82,6 +92,7 @@ void XmlList::require_known(const std::string& name, const std::vector<std::stri
 
 void XmlList::require_type(const std::string& name, const Teuchos::ParameterEntry& model) const {
   if (list_.getEntry(name).getAny(false).type() == model.getAny(false).type()) return;
+  if (model.isType<double>() && list_.isType<int>(name)) return;
   reject(name, model.isList() ? "a ParameterList" : "of type " + model.getAny(false).typeName());
 }
 

@@ -129,6 +129,71 @@ TEST_F(Gas, FallsFreelyWithoutHeating) {
   }
 }
 
+TEST_F(Gas, StaysPositiveInAColdFall) {
+  const BlockGrid grid = periodic_grid(2, 8);
+  GasSettings gas = mood(2);
+  gas.gravity = {0, -1};
+  Trial trial = started(grid, gas_on(grid, gas, [](const Vec3& /*x*/) { return GasValues{1, {}, 1e-6}; }), {{1, 1, 0}});
+  trial.run_to(1);
+  EXPECT_NEAR(trial->sample_probes()[0].velocity[1], -1, 1e-12);
+}
+
+TEST_F(Gas, KeepsItsMassBetweenWallsUnderGravity) {
+  const BlockGrid grid = make_block_grid({.dimension = 2, .cells = {16, 16, 1}}, {}, {}, Communicator::serial());
+  const GasSettings plasma{.magnetic_field = [](const Vec3& /*x*/) { return Vec3{0, 0, 1}; }};
+  for (GasSettings gas : {GasSettings{}, mood(2), plasma}) {
+    gas.gravity = {2, -5};
+    FlowSettings settings = gas_on(grid, gas, [](const Vec3& /*x*/) { return GasValues{1}; });
+    for (BoundaryCondition& boundary : settings.boundaries) boundary.type = BoundaryType::wall;
+    Trial trial = started(grid, settings);
+    trial.run_to(1);
+    EXPECT_NEAR(trial->observe({}).gas->mass, 1, 1e-13);
+  }
+}
+
+/// A piston in a cold gas compresses it sixfold. The gas alone would allow the whole run in one step.
+TEST_F(Gas, ShortensItsStepForAnInflowThatSpeedsUp) {
+  const BlockGrid grid = tube(128);
+  FlowSettings settings = gas_on(grid, {}, [](const Vec3& /*x*/) { return GasValues{1, {}, 1e-6}; });
+  settings.boundaries[0].type = BoundaryType::inflow;
+  settings.boundaries[0].options.gas = {[](const Vec3& /*x*/, Real t) {
+                                          return GasValues{1, {std::min(1.0, 10 * t)}, 1e-6};
+                                        },
+                                        true};
+  Trial trial = started(grid, settings);
+  trial.run_to(0.5);
+  EXPECT_NEAR(std::ranges::max(trial->fields().others[0].values), 6, 1.5);
+}
+
+/// The blast of Gardiner and Stone (2005), where the gas has 2% of the field's pressure.
+TEST_F(Gas, StaysPositiveInAStrongField) {
+  const BlockGrid grid = periodic_grid(2, 64);
+  const GasSettings gas{.gamma = 5.0 / 3, .magnetic_field = [](const Vec3& /*x*/) {
+                          return std::sqrt(50) * Vec3{1, 1};
+                        }};
+  Trial trial = started(grid, gas_on(grid, gas, [](const Vec3& x) {
+                          return GasValues{1, {}, norm(x - Vec3{pi, pi}) < pi / 4 ? 100.0 : 1.0};
+                        }));
+  const Real energy = trial->observe({}).gas->total_energy;
+  EXPECT_LT(trial.run_to(0.04 * pi).divergence, 1e-12);
+  EXPECT_GT(std::ranges::min(trial->fields().pressure), 0);
+  EXPECT_NEAR(trial->observe({}).gas->total_energy / energy, 1, 1e-3);
+}
+
+TEST_F(Gas, RefusesAFieldThatDoesNotFitItsSides) {
+  const auto refusal = [](const char* text) { return testing::ThrowsMessage<InputError>(testing::HasSubstr(text)); };
+  const auto at_rest = [](const Vec3& /*x*/) { return GasValues{1}; };
+  const BlockGrid periodic = periodic_grid(2, 8);
+  const GasSettings saddle{.magnetic_field = [](const Vec3& x) { return Vec3{x[0], -x[1]}; }};
+  EXPECT_THAT([&] { started(periodic, gas_on(periodic, saddle, at_rest)); }, refusal("does not repeat"));
+
+  const BlockGrid grid = tube(8);
+  FlowSettings settings = gas_on(grid, {.magnetic_field = [](const Vec3& /*x*/) { return Vec3{1}; }}, at_rest);
+  settings.boundaries[0].type = BoundaryType::inflow;
+  settings.boundaries[0].options.gas = settings.compressible->initial;
+  EXPECT_THAT([&] { started(grid, settings); }, refusal("across the inflow"));
+}
+
 /// Two streams of Mach 27 leave a vacuum between them, and collide through the periodic sides. The blast's shock starts
 /// at Mach 200.
 TEST_F(Gas, StaysPositiveAndConservativeInAVacuumAndABlast) {

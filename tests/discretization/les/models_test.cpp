@@ -46,7 +46,7 @@ TEST_F(Models, TheBudgetClosesWithEveryTermInIt) {
     settings.eddy_model = EddyModel::smagorinsky;
     settings.upwind = 0.1;
     settings.cfl = 0.2;
-    settings.force = in_space([](const Vec3& x) { return Vec3{std::sin(2 * pi * x[1])}; });
+    settings.force = in_space([](const Vec3& x) { return Vec3{4 * std::sin(2 * pi * x[1])}; });
     settings.scalar = {
         .diffusivity = 1e-3, .buoyancy = {0, 2, 0}, .initial = [](const Vec3& x) { return std::cos(2 * pi * x[0]); }};
     settings.boundaries[2].options.has_wall_model = true;
@@ -158,8 +158,8 @@ TEST_F(Models, TheDynamicModelIsOffInLaminarShearAndOnInTurbulence) {
     settings.eddy_constant = 1;
     Trial plain = started(grid, settings);
     plain->restore(dynamic->save());
-    // Lilly's constant for isotropic turbulence is 0.17.
-    EXPECT_NEAR(std::sqrt(mean_viscosity(dynamic) / mean_viscosity(plain)), 0.17, 0.04);
+    // Lilly's constant for an inertial range is 0.17, and those in use lie between 0.1 and 0.2.
+    EXPECT_NEAR(std::sqrt(mean_viscosity(dynamic) / mean_viscosity(plain)), 0.15, 0.05);
   });
 }
 

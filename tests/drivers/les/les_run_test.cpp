@@ -3,6 +3,7 @@
 #include <vtkCellData.h>
 #include <vtkDataArray.h>
 
+#include "drivers/report/table.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/drivers/read_fields.hpp"
 #include "tests/drivers/refusal.hpp"
@@ -53,6 +54,62 @@ TEST_F(LesRun, RestartsBitForBitWithEveryFeature) {
       EXPECT_NEAR(read_history(path("whole")).column("ymax.scalar_flux").back(), 0.1, 1e-14);
     }
   }
+}
+
+TEST_F(LesRun, KeepsItsForceAndItsMeansOnOtherRanks) {
+  const Words driven = set({"mesh.periodic=['x']", "boundary={default={type='wall'}}",
+                            "statistics={start=0, every=1, homogeneous=['x']}", "initial.perturbation=0.1",
+                            "initial.perturbation_length=1"});
+  const Words held = driven + set({"fluid.bulk_velocity=[1, 0]"});
+  ASSERT_TRUE(ends(run("whole", held), 0));
+  ASSERT_TRUE(ends(run("parts", held + stop_early), 0));
+  EXPECT_TRUE(ends(run("parts", driven + set({"fluid.bulk_velocity=[0, 1]"}) + restart), 2,
+                   "cannot add a bulk velocity, or turn it"));
+  ASSERT_TRUE(ends(run("parts", held + restart, 2), 0));
+  EXPECT_THAT(read_history(path("parts")).column("driving_force"),
+              testing::Pointwise(DoubleNear(1e-6), read_history(path("whole")).column("driving_force")));
+  const auto stresses = [&](const char* output) {
+    return report::read_table(path(output) / "profiles/mean.csv").numbers("uu");
+  };
+  EXPECT_THAT(stresses("parts"), testing::Pointwise(DoubleNear(1e-8), stresses("whole")));
+
+  ASSERT_TRUE(ends(run("other", held + set({"initial.seed=99"})), 0));
+  EXPECT_GT(std::abs(stresses("other")[3] / stresses("whole")[3] - 1), 1e-3);
+}
+
+/// Conduction from a floor that lies just below a grid line, with a given flux: the wall's value is flux height / k.
+TEST_F(LesRun, AThinCutCellConductsTheFluxOfItsWall) {
+  scratch().write("channel.toml", R"toml(
+    mesh = {kind = "blocks", lower = [0, 0], upper = [1, 1], cells = [8, 8], periodic = ["x"]}
+    solid.floor.inside = "y - 0.2487"
+    fluid.viscosity = 1
+    scalar.diffusivity = 1
+    boundary = {floor = {type = "wall", scalar_flux = 1}, ymax = {type = "wall", scalar = 0}}
+    time.end = 3)toml");
+  ASSERT_TRUE(ends(run("out"), 0));
+  EXPECT_NEAR(read_history(path("out")).column("floor.scalar").back(), 0.7513, 0.125 / 2 + 0.01);  // Half a cell.
+}
+
+TEST_F(LesRun, APlumeRisesFromRest) {
+  const Words plume =
+      set({"initial={}", "fluid.viscosity=1.5e-5", "scalar={diffusivity=2e-5, buoyancy=[0, 0.033]}", "time.end=30",
+           "output={}", "boundary={default={type='wall'}, ymin={type='wall', scalar_flux='0.1*(abs(x - 1) < 0.2)'}}"});
+  ASSERT_TRUE(ends(run("out", plume), 0));
+  EXPECT_GT(std::ranges::max(read_history(path("out")).column("mid.v")), 0.02);
+  EXPECT_TRUE(ends(run("out", set({"scalar.diffusivity=100", "boundary.xmin.scalar=1", "time={end=9, step=0.01}"})), 3,
+                   "it is not finite in cell"));
+}
+
+TEST_F(LesRun, AUniformScalarStaysSoBesideTheSolidOfAnEarlierRun) {
+  const Words warm = set({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[16, 8]}",
+                          "solid.rod.inside=max(abs(x - 0.75), abs(y - 0.5)) - 0.25", "scalar.diffusivity=0.01",
+                          "boundary.xmin.scalar=300", "time.max_steps=2"});
+  ASSERT_TRUE(ends(run("coarse", warm + set({"initial.scalar=300"})), 0));
+  const Words finer = warm + set({"mesh.refine=1", "initial={checkpoint='coarse/checkpoint.h5'}"});
+  ASSERT_TRUE(ends(run("fine", finer), 0));
+  std::filesystem::remove_all(path("coarse"));
+  ASSERT_TRUE(ends(run("fine", finer + set({"time.max_steps=3"}) + restart), 0));
+  EXPECT_THAT(read_history(path("fine")).column("scalar"), testing::Each(DoubleNear(300, 1e-9)));
 }
 
 /// Couette flow with a shear of 0.1 and a conducted flux of 0.2, over a solid floor on blocks.

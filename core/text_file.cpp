@@ -1,0 +1,28 @@
+#include "core/text_file.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "core/error.hpp"
+
+namespace eddyline {
+
+std::string read_text_file(const std::string& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string text;
+  std::getline(stream, text, '\0');
+  if (stream.good())
+    throw InputError({file}, "the file is UTF-16, compressed or binary", "save it as plain text in UTF-8");
+  if (!stream.eof()) throw InputError({file}, fmt::format("cannot read the file: {}", std::strerror(errno)));
+  std::size_t kept = 0;
+  for (std::size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < text.size(); ++at) {
+    if (text[at] != '\r' || text[at + 1] != '\n') text[kept++] = text[at] == '\r' ? '\n' : text[at];
+  }
+  text.resize(kept);
+  return text;
+}
+
+}  // namespace eddyline

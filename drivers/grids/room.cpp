@@ -1,0 +1,62 @@
+#include "drivers/grids/room.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "core/memory/host_memory.hpp"
+
+namespace eddyline {
+namespace {
+
+/// Bytes for each side of a cell: a little below the peaks of plain runs, so that a case that fits is not refused.
+struct Footprint {
+  double device = 0;
+  double host = 0;    ///< Beside a GPU.
+  double on_cpu = 0;  ///< Less than both together, since their peaks do not coincide.
+};
+
+Footprint footprint_of(const Case& definition) {
+  const PreconditionerType preconditioner = definition.flow.pressure_solver.preconditioner;
+  if (!definition.mesh.is_blocks)
+    return preconditioner == PreconditionerType::muelu ? Footprint{160, 240, 270} : Footprint{130, 150, 200};
+  if (definition.flow.compressible) return {16, 25, 45};
+  return definition.flow.phases ? Footprint{90, 30, 120} : Footprint{60, 25, 90};
+}
+
+double own_host_bytes(const Communicator& communicator) {
+  rlimit addresses{};
+  getrlimit(RLIMIT_AS, &addresses);
+  return std::min(host_memory().free / ranks_per_node(communicator), static_cast<double>(addresses.rlim_cur));
+}
+
+}  // namespace
+
+int ranks_per_node(const Communicator& communicator) {
+  return static_cast<int>(communicator.max(communicator.node_rank())) + 1;
+}
+
+Room::Room(const Case& definition, const Communicator& communicator, const Device* device)
+    : ranks_(communicator.size()) {
+  const auto of_all = [&](double own) { return ranks_ * -communicator.max(-own); };  // The ranks get equal shares.
+  const Footprint footprint = footprint_of(definition);
+  const bool is_gpu = device != nullptr && device->kind() == DeviceKind::gpu;
+  per_side_ = {of_all(own_host_bytes(communicator)), is_gpu ? footprint.host : footprint.on_cpu};
+  if (!is_gpu) return;
+  const CellBudget gpus{of_all(static_cast<double>(device->free_bytes())), footprint.device, "GPU memory"};
+  if (gpus.cells() < per_side_.cells()) per_side_ = gpus;
+}
+
+void Room::require_indices(double cells, double sides, const Place& place) const {
+  if (cells * sides <= 2e9 * ranks_) return;
+  throw InputError(place, fmt::format("{:.3g} cells give a rank too many faces for 32-bit indices", cells),
+                   "use fewer cells, or more ranks");
+}
+
+void Room::require(double cells, double sides, const Place& place) const {
+  budget(sides).require_room(cells, place);
+  require_indices(cells, sides, place);
+}
+
+}  // namespace eddyline

@@ -1,0 +1,8 @@
+# Damaged files, killed runs and full disks. EDDYLINE_EFFORT multiplies the trials.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(test_faults ${sources})
+eddyline_group_by_folder(test_faults)
+target_link_libraries(test_faults PRIVATE test_main eddyline::drivers ZLIB::ZLIB)
+add_dependencies(test_faults eddyline)
+add_test(NAME faults COMMAND test_faults)
+add_test(NAME configuration COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/misconfigure)

@@ -1,0 +1,132 @@
+/// What befalls a long run: it is killed, the disk fills, a file is damaged, or a second run is started on top of it.
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <random>
+
+#include "tests/drivers/channel.hpp"
+#include "tests/faults/effort.hpp"
+
+namespace eddyline {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Crash : public Channel {
+ protected:
+  /// Most of its time goes into writing.
+  const Words busy{"--set", "time.end=1.5",        "--set", "output={every = 0.05, checkpoint_every = 0.04}",
+                   "--set", "statistics.start=0.2"};
+
+  /// Runs `script`, whose "$@" is a run into the folder "parts". Each rank first writes its number as a process.
+  Outcome around_a_run(const std::string& script, const Words& options, int ranks = 1) const {
+    scratch().write("rank.sh", R"(echo $$ > "pid${OMPI_COMM_WORLD_RANK:-0}"; exec "$@")");
+    const Words launcher = ranks > 1 ? Words{"mpirun", "-n", std::to_string(ranks)} : Words{};
+    return run_command(scratch().path(), Words{"bash", "-c", script, "job"} + launcher +
+                                             Words{"sh", "rank.sh", program_path(), "run", "channel.toml", "--output",
+                                                   "parts", "--device", "cpu"} +
+                                             options);
+  }
+
+  void expect_same_results() const {
+    for (const char* file : {"history.csv", "fields.pvd"}) expect_same_bytes("parts", "whole", file);
+    for (const char* folder : {"fields", "walls"}) {
+      for (const fs::path& file : fs::directory_iterator(path("whole") / folder))
+        expect_same_bytes("parts", "whole", folder / file.filename());
+    }
+    EXPECT_EQ(read_summary(path("parts")).at("final"), read_summary(path("whole")).at("final"));
+  }
+};
+
+TEST_F(Crash, ARunThatIsKilledAtAnyMomentEndsAsAnUnbrokenOne) {
+  std::mt19937 random(3);
+  for (const int ranks : {1, 2}) {
+    ASSERT_TRUE(ends(run("whole", busy, ranks), 0));
+    const fs::file_time_type began =
+        fs::last_write_time(path("whole/fields") / (ranks > 1 ? "step-00000000.pvtu" : "step-00000000.vtu"));
+    const std::chrono::duration<double> length = fs::last_write_time(path("whole/report.html")) - began;
+    for (int kills = 0; kills < 2 * effort();) {
+      fs::remove_all(path("parts"));
+      // A restart is killed too, until one ends before its moment has come. The first kill may precede any checkpoint.
+      for (Words options = busy;; options = busy + restart, ++kills) {
+        const double delay = length.count() * square(std::uniform_real_distribution()(random));
+        const Outcome outcome = around_a_run(fmt::format(R"(touch launched; "$@" &
+            until [ parts/history.csv -nt launched ] || ! kill -0 $!; do sleep 0.002; done
+            sleep {:.4f}; kill -KILL $(cat pid{}); wait $!)",
+                                                         delay, random() % ranks),
+                                             options, ranks);
+        if (outcome.status == 0) break;
+        ASSERT_EQ(outcome.status, 128 + SIGKILL) << outcome;
+      }
+      expect_same_results();
+    }
+  }
+}
+
+TEST_F(Crash, ARunThatWasKilledBeforeItsFirstCheckpointBeginsAnew) {
+  const Words endless{"--set", "time.end=1e5", "--set", "output={}", "--set", "boundary.xmin.velocity=[1, 0]"};
+  around_a_run(R"("$@" & until [ -e parts/history.csv ]; do sleep 0.01; done; kill -KILL $!; wait)", endless);
+  ASSERT_TRUE(ends(run("parts", busy + restart), 0, "beginning anew"));
+  ASSERT_TRUE(ends(run("whole", busy), 0));
+  expect_same_results();
+}
+
+TEST_F(Crash, ABlowUpLeavesTheLastCheckpointByTheClock) {
+  const Words doomed{"--set", "time={end=1, step=0.01}", "--set", "output={checkpoint_minutes=1e-9}"};
+  EXPECT_TRUE(ends(run("parts", doomed + Words{"--set", "boundary.xmin.velocity=['sqrt(0.505 - t)', 0]"}), 3));
+  EXPECT_TRUE(ends(run("parts", doomed + restart), 0, "Restarting from step"));
+}
+
+TEST_F(Crash, ASecondRunIsKeptOutOfTheFolder) {
+  const Words endless{"--set", "time.end=1e5", "--set", "output={}", "--set", "boundary.xmin.velocity=[1, 0]"};
+  const Outcome outcome = around_a_run(R"("$@" & until [ -e parts/history.csv ]; do sleep 0.01; done
+      "$@"; first=$?; "$@" --restart; second=$?; kill $!; wait $! && exit $((10 * first + second)))",
+                                       endless);
+  EXPECT_TRUE(ends(outcome, 22, "another run is writing its results here"));
+  EXPECT_EQ(read_summary(path("parts")).at("stopped_by"), "SIGTERM");
+  EXPECT_FALSE(fs::exists(path("parts/previous-1")));
+}
+
+/// A limit on a file's size stands for the disk. Each is first met by another kind of file.
+TEST_F(Crash, AFullDiskIsNamedAndARestartLosesNothing) {
+  ASSERT_TRUE(ends(run("whole", busy), 0));
+  for (const int kilobytes : {4, 16, 48}) {
+    fs::remove_all(path("parts"));
+    ASSERT_TRUE(ends(run("parts", busy + stop_early), 0));
+    const std::string script = fmt::format(R"(set -o pipefail; (ulimit -f {}; exec "$@") 2>&1 | cat >&2)", kilobytes);
+    EXPECT_TRUE(ends(around_a_run(script, busy + restart), 3, "File too large")) << kilobytes;
+    ASSERT_TRUE(ends(run("parts", busy + restart), 0));
+    expect_same_bytes("parts", "whole", "history.csv");
+  }
+}
+
+TEST_F(Crash, ADamagedCheckpointNeverChangesTheResult) {
+  ASSERT_TRUE(ends(run("whole"), 0));
+  ASSERT_TRUE(ends(run("stopped", {"--set", "time.max_steps=12"}), 0));
+  const std::string sound = read_text(path("stopped/checkpoint.h5"));
+  std::mt19937 random(4);
+  for (int trial = 0; trial < 4 * effort(); ++trial) {
+    fs::remove_all(path("parts"));
+    fs::copy(path("stopped"), path("parts"), fs::copy_options::recursive);
+    std::string bytes = sound;
+    const std::size_t at = random() % (trial % 2 == 0 ? bytes.size() : 4096);  // HDF5's own records come first.
+    if (trial % 4 == 0) bytes.resize(at + 1);
+    bytes[at] = static_cast<char>(bytes[at] ^ (1 << random() % 8));
+    scratch().write("parts/checkpoint.h5", bytes);
+    ASSERT_TRUE(ends(run("parts", restart), 0)) << at;
+    expect_same_bytes("parts", "whole", "history.csv");
+  }
+}
+
+TEST_F(Crash, ACaseBeyondTheMemoryIsRefusedWithTheBytes) {
+  for (const char* kind : {"box", "blocks"}) {
+    const Words large{"--set", fmt::format("mesh={{kind='{}', lower=[0, 0], upper=[2, 1], cells=[4096, 4096]}}", kind)};
+    const Outcome outcome = around_a_run(R"(ulimit -v 2929688; exec "$@")", large);
+    EXPECT_TRUE(ends(outcome, 2, "GB of memory, and 3.0 GB are free"));
+    EXPECT_FALSE(fs::exists(path("parts")));
+  }
+}
+
+}  // namespace
+}  // namespace eddyline
