@@ -41,7 +41,7 @@ ComputationError Diagnosis::failed_solve(const Clock& clock, const SolveReport& 
   return ComputationError(
       fmt::format("the pressure solve failed in {}: {}. Its residual is {:.3g} times the target, and largest in {}",
                   step_text(clock), report.failure, report.residual / target, to_string(largest(values, values).cell)),
-      "allow more iterations, or choose a stronger preconditioner or a looser tolerance");
+      "allow more iterations, or choose a stronger preconditioner, double for its precision, or a looser tolerance");
 }
 
 }  // namespace eddyline

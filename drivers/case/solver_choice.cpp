@@ -20,9 +20,12 @@ bool has_long_cells(const Box& box) {
 }  // namespace
 
 SolverSettings choose_solver(const MeshSource& mesh, const std::string& file, const Place& place) {
-  const bool suits_blocks = mesh.is_blocks && !has_long_cells(*mesh.box);
+  const bool is_stretched = mesh.box && has_long_cells(*mesh.box);
+  const bool suits_blocks = mesh.is_blocks && !is_stretched;
   const PreconditionerType fastest = suits_blocks ? PreconditionerType::block_multigrid : PreconditionerType::muelu;
-  if (file.empty()) return {.preconditioner = fastest};
+  // The smallest eigenvalues of a long domain drown in the round-off of single precision.
+  if (file.empty())
+    return {.preconditioner = fastest, .precision = is_stretched ? Precision::twice : Precision::single};
   SolverSettings settings = read_solver_settings(file, fastest);
   if (settings.preconditioner == PreconditionerType::block_multigrid && !mesh.is_blocks) {
     throw InputError(place, fmt::format("'{}' chooses BlockMG, which needs a block grid", file),

@@ -30,11 +30,15 @@ class Handle {
   hid_t id_;
 };
 
+/// After a write has failed, HDF5 1.10 crashes when it shuts down. Started before MPI, and so, it never does.
+[[maybe_unused]] const bool is_started = H5dont_atexit() >= 0 && H5open() >= 0;
+
 hid_t make_file_access() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);  // This format has checksums on its own records.
   H5Pset_file_locking(access, false, true);                        // Many cluster file systems have no locks.
+  H5Pset_sieve_buf_size(access, 0);  // Or a write would fail later, where its array is closed.
   return access;
 }
 

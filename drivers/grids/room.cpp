@@ -13,16 +13,14 @@ namespace {
 /// Bytes for each side of a cell: a little below the peaks of plain runs, so that a case that fits is not refused.
 struct Footprint {
   double device = 0;
-  double host = 0;    ///< Beside a GPU.
-  double on_cpu = 0;  ///< Less than both together, since their peaks do not coincide.
+  double whole = 0;  ///< With what the host holds besides.
 };
 
 Footprint footprint_of(const Case& definition) {
-  const PreconditionerType preconditioner = definition.flow.pressure_solver.preconditioner;
-  if (!definition.mesh.is_blocks)
-    return preconditioner == PreconditionerType::muelu ? Footprint{160, 240, 270} : Footprint{130, 150, 200};
-  if (definition.flow.compressible) return {16, 25, 45};
-  return definition.flow.phases ? Footprint{90, 30, 120} : Footprint{60, 25, 90};
+  const bool has_muelu = definition.flow.pressure_solver.preconditioner == PreconditionerType::muelu;
+  if (!definition.mesh.is_blocks) return has_muelu ? Footprint{170, 245} : Footprint{145, 210};
+  if (definition.flow.compressible) return {16, 38};
+  return definition.flow.phases ? Footprint{88, 105} : Footprint{55, 64};
 }
 
 double own_host_bytes(const Communicator& communicator) {
@@ -42,7 +40,7 @@ Room::Room(const Case& definition, const Communicator& communicator, const Devic
   const auto of_all = [&](double own) { return ranks_ * -communicator.max(-own); };  // The ranks get equal shares.
   const Footprint footprint = footprint_of(definition);
   const bool is_gpu = device != nullptr && device->kind() == DeviceKind::gpu;
-  per_side_ = {of_all(own_host_bytes(communicator)), is_gpu ? footprint.host : footprint.on_cpu};
+  per_side_ = {of_all(own_host_bytes(communicator)), footprint.whole - (is_gpu ? footprint.device : 0)};
   if (!is_gpu) return;
   const CellBudget gpus{of_all(static_cast<double>(device->free_bytes())), footprint.device, "GPU memory"};
   if (gpus.cells() < per_side_.cells()) per_side_ = gpus;

@@ -52,8 +52,8 @@ TEST(BlockCase, RefusesEveryKindOfBadValue) {
   const std::string file = "file='" + scratch.write("empty.stl", "").string() + "'";
   const std::vector<std::pair<Overrides, std::string>> faults{
       {{"mesh.grading=[1, 2]"}, "[refine.NAME]"},
-      {{"mesh.cells=[1e9, 1e9]"}, "TB of memory, and"},
-      {{"mesh.refine=15"}, "B are free"},
+      {{"mesh.cells=[1e9, 1e9]"}, "32-bit"},
+      {{"mesh.refine=15"}, "32-bit"},
       {{"solid.xmin.inside=x"}, "cannot be named"},
       {{"solid.default.inside=x"}, "cannot be named"},
       {{"solid.rod={}"}, "'file' or 'inside'"},

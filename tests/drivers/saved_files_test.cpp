@@ -71,8 +71,8 @@ TEST_F(SavedFiles, SettingsAndMatricesGiveTheCleanResultOrNameTheirEncoding) {
 
 TEST_F(SavedFiles, WhatIsAmbiguousIsRefusedWithItsLine) {
   const std::vector<std::pair<std::string, const char*>> faults{
-      {belos(parameter("Convergence Tolerance", "double", "1,0e-8")), ":6: error: '1,0e-8' is not a number"},
-      {belos(parameter("Maximum Iterations", "int", "1e3")), ":6: error: '1e3' is not a number"},
+      {belos(parameter("Convergence Tolerance", "double", "1,0e-8")), ":6: '1,0e-8' is not a number"},
+      {belos(parameter("Maximum Iterations", "int", "1e3")), ":6: '1e3' is not a number"},
       {list("", list("Linear Solver Types", list("belos", ""))), "did you mean 'Belos'"},
       {list("", parameter("smoother: pre or post", "string", "bth")), "did you mean 'both'"},
       {list("", parameter("smoother: type", "string", "CHEBYCHEV")), "did you mean 'CHEBYSHEV'"},

@@ -91,7 +91,7 @@ TEST_F(Crash, ASecondRunIsKeptOutOfTheFolder) {
 /// A limit on a file's size stands for the disk. Each is first met by another kind of file.
 TEST_F(Crash, AFullDiskIsNamedAndARestartLosesNothing) {
   ASSERT_TRUE(ends(run("whole", busy), 0));
-  for (const int kilobytes : {4, 16, 48}) {
+  for (const int kilobytes : {4, 16, 24}) {
     fs::remove_all(path("parts"));
     ASSERT_TRUE(ends(run("parts", busy + stop_early), 0));
     const std::string script = fmt::format(R"(set -o pipefail; (ulimit -f {}; exec "$@") 2>&1 | cat >&2)", kilobytes);

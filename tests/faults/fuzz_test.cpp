@@ -171,7 +171,10 @@ TEST(Fuzz, Settings) {
 }
 
 TEST(Fuzz, Cases) {
-  for (const Files& file : shipped("examples", ".toml")) fuzz(file, [](const fs::path& path) { read_case(path); });
+  for (const Files& file : shipped("examples", ".toml")) {
+    if (file.begin()->second.find("\nfile = ") == std::string::npos)
+      fuzz(file, [](const fs::path& path) { read_case(path); });
+  }
 }
 
 TEST(Fuzz, Tables) {

@@ -55,13 +55,20 @@ std::string_view attribute(vtkXMLDataElement& element, const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// VTK crashes when it reports a cell array that is too short, follows the counts in "faces" past its end, and believes
-/// the header of a compressed array.
+/// VTK crashes when it reports a cell array that is too short or meets one twice, follows the counts in "faces" past
+/// its end, and believes the header of a compressed array.
 class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
  public:
   static CheckedXmlReader* New() { VTK_STANDARD_NEW_BODY(CheckedXmlReader); }
 
  protected:
+  int ReadArrayForPoints(vtkXMLDataElement* element, vtkAbstractArray* array) override {
+    return vtkXMLUnstructuredGridReader::ReadArrayForPoints(element, required(array, *element));
+  }
+  int ReadArrayForCells(vtkXMLDataElement* element, vtkAbstractArray* array) override {
+    return vtkXMLUnstructuredGridReader::ReadArrayForCells(element, required(array, *element));
+  }
+
   int ReadArrayValues(vtkXMLDataElement* element, vtkIdType first_target, vtkAbstractArray* array,
                       vtkIdType first_source, vtkIdType count, FieldType field) override {
     const std::string_view name = attribute(*element, "Name");
@@ -86,6 +93,11 @@ class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
   }
 
  private:
+  vtkAbstractArray* required(vtkAbstractArray* array, vtkXMLDataElement& element) const {
+    if (array != nullptr) return array;
+    throw InputError(place_of(element), "an array has the name of another, or a type that does not exist");
+  }
+
   Place place_of(vtkXMLDataElement& element) const {
     const auto offset = std::clamp<vtkTypeInt64>(element.GetXMLByteIndex(), 0, std::ssize(InputString));
     return {.line = 1 + std::count(InputString.begin(), InputString.begin() + offset, '\n')};

@@ -274,7 +274,10 @@ TEST_P(GasOnRanks, AgreesWithOneCpu) {
                          0.05 + x[1] * x[0]};
       });
       settings.boundaries[0].type = BoundaryType::inflow;
-      settings.boundaries[0].options.gas = {[](const Vec3& x, Real t) { return GasValues{1 + t, {1 + x[1]}}; }, true};
+      settings.boundaries[0].options.gas = {[field = gas.is_magnetic() ? 2 : 0](const Vec3& x, Real t) {
+                                              return GasValues{1 + t, {1 + x[1]}, 1, {field * (1 - 2 * x[1])}};
+                                            },
+                                            true};
       settings.boundaries[2].type = BoundaryType::wall;
       Trial trial(device(), Communicator::world(), grid, settings);
       Trial expected(*cpu, Communicator::serial(), whole, settings);
