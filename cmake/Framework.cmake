@@ -1,9 +1,8 @@
 # Eddyline::framework: the four lower layers as one shared library, for drivers of other projects.
 
-set(framework_layers core kernels meshes discretization)
 add_library(eddyline_framework SHARED)
 add_library(Eddyline::framework ALIAS eddyline_framework)
-foreach(layer IN LISTS framework_layers)
+foreach(layer IN ITEMS core kernels meshes discretization)
   target_sources(eddyline_framework PRIVATE $<TARGET_OBJECTS:eddyline_${layer}>)
 endforeach()
 target_link_libraries(eddyline_framework PUBLIC fmt::fmt PRIVATE eddyline::discretization)

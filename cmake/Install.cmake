@@ -29,5 +29,20 @@ install(DIRECTORY drivers/openfoam DESTINATION ${CMAKE_INSTALL_DATADIR}/eddyline
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME framework)
 set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/eddyline/framework)
 install(TARGETS eddyline_framework EXPORT EddylineFramework INCLUDES DESTINATION ${header_folder})
-install(DIRECTORY ${framework_layers} DESTINATION ${header_folder} FILES_MATCHING PATTERN *.hpp PATTERN *.cuh)
+# These headers, and all that they include. What is installed stays in later releases.
+set(headers core/device/launch.hpp core/device/cuda/cuda_launch.cuh core/parallel/mpi_session.hpp
+  kernels/matrices/sell_matrix.hpp kernels/solvers/linear_solver.hpp kernels/vectors/vector_kernels.hpp
+  kernels/vectors/vector_operations.hpp meshes/io/read_mesh.hpp meshes/shares/box_share.hpp meshes/shares/mesh_table.hpp
+  discretization/blocks/block_flow.hpp discretization/unstructured/unstructured_operators.hpp)
+while(headers)
+  list(POP_FRONT headers header)
+  if(NOT header IN_LIST installed_headers)
+    list(APPEND installed_headers ${header})
+    cmake_path(GET header PARENT_PATH folder)
+    install(FILES ${header} DESTINATION ${header_folder}/${folder})
+    file(STRINGS ${header} includes REGEX "^#include \"")
+    list(TRANSFORM includes REPLACE "^#include \"([^\"]*)\".*" "\\1")
+    list(APPEND headers ${includes})
+  endif()
+endwhile()
 install(EXPORT EddylineFramework NAMESPACE Eddyline:: DESTINATION ${package_folder})

@@ -28,6 +28,11 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string_view trimmed(std::string_view text, std::string_view blanks) {
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
 std::string spelling_hint(std::string_view name, const std::vector<std::string>& known) {
   if (known.empty()) return {};
   const auto distance = [&](const std::string& other) { return edit_distance(lower_case(name), lower_case(other)); };

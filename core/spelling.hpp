@@ -1,4 +1,4 @@
-/// Advice for a name that a user mistyped.
+/// Words as users type them, and advice for one that is mistyped.
 #pragma once
 
 #include <string>
@@ -8,6 +8,7 @@
 namespace eddyline {
 
 std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text, std::string_view blanks = " \t");
 
 /// The fewest insertions, deletions and replacements that turn `a` into `b` (Levenshtein).
 std::size_t edit_distance(std::string_view a, std::string_view b);

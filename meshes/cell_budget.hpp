@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/quantities.hpp"
+#include "core/types.hpp"
 
 namespace eddyline {
 
@@ -26,5 +27,14 @@ struct CellBudget {
                      "use fewer cells, or more machines or GPUs");
   }
 };
+
+/// Throws `InputError` unless 32 bits can number the sides of each rank's cells.
+inline void require_indices(double cells, double sides, int ranks, const Place& place) {
+  if (cells * sides <= 1.0 * ranks * std::numeric_limits<Index>::max()) return;
+  throw InputError(
+      place,
+      fmt::format("there would be too many cells: {:.3g} are more than a rank's 32-bit indices can number", cells),
+      "use fewer cells, or more ranks");
+}
 
 }  // namespace eddyline

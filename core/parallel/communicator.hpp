@@ -42,6 +42,8 @@ class Communicator {
   bool is_root() const { return rank_ == 0; }
   /// The number of this rank among those on its node.
   int node_rank() const { return node_rank_; }
+  /// Collective. The most ranks that one machine has.
+  int ranks_per_node() const { return static_cast<int>(max(node_rank_)) + 1; }
   /// For adapters of libraries that take an `MPI_Comm`: pass it to `MPI_Comm_f2c`. The serial form gives
   /// `MPI_COMM_SELF`, or -1 without MPI.
   int fortran_handle() const;

@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "discretization/compressible/polynomials.hpp"
-#include "discretization/incompressible/diagnosis.hpp"
+#include "discretization/flow/diagnosis.hpp"
 
 namespace eddyline::compressible {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "discretization/blocks/leaves/leaf_topology.hpp"
-#include "discretization/compressible/gas_settings.hpp"
 #include "discretization/compressible/ideal_gas.hpp"
+#include "discretization/flow/gas_settings.hpp"
 
 namespace eddyline::compressible {
 

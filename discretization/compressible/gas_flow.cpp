@@ -7,7 +7,7 @@
 
 #include "core/log.hpp"
 #include "discretization/compressible/stepper.hpp"
-#include "discretization/incompressible/diagnosis.hpp"
+#include "discretization/flow/diagnosis.hpp"
 
 namespace eddyline::compressible {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "discretization/incompressible/flow.hpp"
+#include "discretization/flow/flow.hpp"
 #include "meshes/blocks/block_grid.hpp"
 
 namespace eddyline::compressible {

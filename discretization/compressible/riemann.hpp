@@ -1,8 +1,8 @@
 /// Fluxes between two states W across an axis, without a branch on the states.
 #pragma once
 
-#include "discretization/compressible/gas_settings.hpp"
 #include "discretization/compressible/ideal_gas.hpp"
+#include "discretization/flow/gas_settings.hpp"
 
 namespace eddyline::compressible {
 

@@ -7,7 +7,7 @@
 #include "discretization/blocks/leaves/wide_stencil.hpp"
 #include "discretization/compressible/cell_kernels.hpp"
 #include "discretization/compressible/gas_cells.hpp"
-#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/flow/flow_settings.hpp"
 #include "meshes/blocks/block_grid.hpp"
 
 namespace eddyline::compressible {

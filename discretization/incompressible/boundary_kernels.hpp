@@ -3,7 +3,7 @@
 
 #include "core/device/kernel.hpp"
 #include "core/memory/view.hpp"
-#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/flow/flow_settings.hpp"
 
 namespace eddyline {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "discretization/incompressible/diagnosis.hpp"
+#include "discretization/flow/diagnosis.hpp"
 #include "discretization/les/random_modes.hpp"
 
 namespace eddyline {

@@ -8,7 +8,7 @@
 
 #include "core/math/pack.hpp"
 #include "core/math/tensor.hpp"
-#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/flow/flow_settings.hpp"
 
 namespace eddyline {
 

@@ -174,7 +174,7 @@ class FractionalStep final : public Flow {
   std::vector<std::uint8_t> interface_marks() override { return operators_->interface_marks(); }
 
  private:
-  /// A part that the snapshot lacks starts afresh.
+  /// A part that the snapshot lacks starts afresh, but a flow rate is refused.
   void resume(const Snapshot& snapshot) {
     if (flow_rate_) flow_rate_->restore(snapshot);
     if (scalar_) scalar_->restore(snapshot);

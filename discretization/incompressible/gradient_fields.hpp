@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/memory/array.hpp"
-#include "discretization/incompressible/flow.hpp"
+#include "discretization/flow/flow.hpp"
 
 namespace eddyline {
 

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "core/memory/view.hpp"
+#include "discretization/flow/flow.hpp"
 #include "discretization/incompressible/cell_correction.hpp"
-#include "discretization/incompressible/flow.hpp"
 #include "kernels/solvers/linear_solver.hpp"
 
 namespace eddyline {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/memory/array.hpp"
-#include "discretization/incompressible/flow.hpp"
+#include "discretization/flow/flow.hpp"
 #include "discretization/incompressible/probe_kernel.hpp"
 
 namespace eddyline {

@@ -1,7 +1,7 @@
 /// Makes fluxes free of divergence. Every call is collective.
 #pragma once
 
-#include "discretization/incompressible/diagnosis.hpp"
+#include "discretization/flow/diagnosis.hpp"
 #include "discretization/incompressible/state.hpp"
 
 namespace eddyline {

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "core/memory/array.hpp"
+#include "discretization/flow/snapshot.hpp"
 #include "discretization/incompressible/operators.hpp"
-#include "discretization/incompressible/snapshot.hpp"
 #include "kernels/solvers/solution_history.hpp"
 
 namespace eddyline {

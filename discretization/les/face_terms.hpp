@@ -1,7 +1,7 @@
 /// The sums over cells' faces that only some flows need. Every call is collective, and sums are this rank's.
 #pragma once
 
-#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/flow/flow_settings.hpp"
 #include "discretization/incompressible/operators.hpp"
 
 namespace eddyline {

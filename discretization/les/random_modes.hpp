@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/flow/flow_settings.hpp"
 
 namespace eddyline {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/flow/flow_settings.hpp"
 #include "meshes/mesh.hpp"
 
 namespace eddyline {

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
+#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "core/text_file.hpp"
 
 namespace eddyline {
 namespace {
@@ -52,20 +55,25 @@ void write_dump(const Distribution& rows, const CsrMatrix& A, const std::vector<
 
 WholeSystem read_dump(const std::filesystem::path& folder) {
   const Place place{(folder / "dump.json").string()};
-  std::ifstream file(place.file);
-  if (!file) throw InputError({folder.string()}, "the folder is no dumped system: it has no dump.json");
+  if (!std::filesystem::exists(place.file))
+    throw InputError({folder.string()}, "the folder is no dumped system: it has no dump.json");
   WholeSystem system;
   try {
-    const auto json = nlohmann::ordered_json::parse(file);
-    if (const int version = json.at("version"); version != dump_version) {
+    const auto json = nlohmann::ordered_json::parse(read_text_file(place.file));
+    const auto count = [&](const char* key) {
+      const double value = json.at(key);
+      if (value >= 0 && value <= std::numeric_limits<int>::max() && value == std::floor(value))
+        return static_cast<int>(value);
+      throw InputError(place, fmt::format("'{}' cannot be {}", key, value));
+    };
+    if (const int version = count("version"); version != dump_version) {
       throw InputError(place, fmt::format("the dump has version {}, and this program reads {}", version, dump_version));
     }
     const std::string norm = json.at("norm");
     const auto number = static_cast<int>(std::find(norm_names.begin(), norm_names.end(), norm) - norm_names.begin());
     if (number == std::ssize(norm_names)) throw InputError(place, fmt::format("there is no norm '{}'", norm));
-    system.stop = {sizeof(eddyline_stop),     number,
-                   json.at("min_iterations"), json.at("max_iterations"),
-                   json.at("absolute"),       json.at("relative")};
+    system.stop = {sizeof(eddyline_stop), number, count("min_iterations"), count("max_iterations"), json.at("absolute"),
+                   json.at("relative")};
   } catch (const nlohmann::json::exception& error) {
     throw InputError(place, error.what());
   }

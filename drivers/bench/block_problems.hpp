@@ -14,7 +14,8 @@ class BlockProblem {
  public:
   /// "P" has coefficients of one and zero on all sides. "J" has 64 bubbles of density 0.001 in it, and "long" cells
   /// four times longer than wide. "sphere" has three levels around a solid, and zero on one side only. "bundle" is
-  /// three times as high as wide, with the pins, the bubbles and the open top of examples/bundle.toml.
+  /// three times as high as wide, with the pins, the bubbles and the open top of examples/bundle.toml. Its right-hand
+  /// side is the bubbles' buoyancy.
   static std::vector<std::string> names() { return {"P", "J", "long", "sphere", "bundle"}; }
 
   /// Collective. Throws `InputError`.

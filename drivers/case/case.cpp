@@ -1,12 +1,10 @@
 #include "drivers/case/case.hpp"
+#include "core/text_file.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <cstring>
-#include <fstream>
 #include <utility>
 
 #include "core/log.hpp"
@@ -187,15 +185,11 @@ Case parse_case(std::string_view toml, const std::filesystem::path& file, const 
 }
 
 Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  constexpr std::streamsize largest = 4 << 20;
-  std::string text(largest, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  if (stream.read(text.data(), largest)) {
+  constexpr std::uintmax_t largest = 4 << 20;
+  if (std::error_code error; std::filesystem::file_size(file, error) > largest && !error) {
     throw InputError({file.string()}, "this file is too large for a case", "a mesh is named in a case, as mesh.file");
   }
-  if (!stream.eof()) throw InputError({file.string()}, fmt::format("cannot read the case: {}", std::strerror(errno)));
-  text.resize(stream.gcount());
-  return parse_case(text, file, overrides);
+  return parse_case(read_text_file(file), file, overrides);
 }
 
 void require_dimension(const Case& definition, int dimension) {

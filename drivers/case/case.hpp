@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/flow/flow_settings.hpp"
 #include "drivers/case/formula.hpp"
 #include "drivers/case/timing.hpp"
 #include "meshes/boundaries.hpp"

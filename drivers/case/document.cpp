@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/spelling.hpp"
+
 namespace eddyline {
 namespace {
 
@@ -48,11 +50,6 @@ Value convert(const toml::node& node, const Origin& origin) {
     value.kind = Value::Kind::date;
   }
   return value;
-}
-
-std::string_view trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
 struct Assignment {

@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/math/tensor.hpp"
-#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/flow/flow_settings.hpp"
 
 namespace eddyline {
 

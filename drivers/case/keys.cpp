@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/flow/flow_settings.hpp"
 #include "meshes/boundaries.hpp"
 
 namespace eddyline {

@@ -33,6 +33,8 @@ SolverSettings choose_solver(const MeshSource& mesh, const std::string& file, co
   }
   if (settings.preconditioner == PreconditionerType::block_multigrid && !suits_blocks)
     log::warning("{}: BlockMG converges slowly or not at all on cells this long: choose MueLu", file);
+  if (is_stretched && settings.preconditioner == PreconditionerType::muelu && settings.precision == Precision::single)
+    log::warning("{}: on cells this long, MueLu may need a 'Preconditioner Precision' of double", file);
   if (settings.stopping_rule) log::info("{}: a run stops each solve by [pressure] tolerance, not by AmgX's rule", file);
   return settings;
 }

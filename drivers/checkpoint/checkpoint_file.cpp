@@ -8,9 +8,9 @@
 #include <string_view>
 
 #include "core/error.hpp"
-#include "drivers/checkpoint/checked_arrays.hpp"
-#include "drivers/checkpoint/file_order.hpp"
-#include "drivers/checkpoint/fingerprint.hpp"
+#include "drivers/grids/fingerprint.hpp"
+#include "drivers/storage/checked_arrays.hpp"
+#include "drivers/storage/file_order.hpp"
 #include "drivers/together.hpp"
 
 namespace eddyline {

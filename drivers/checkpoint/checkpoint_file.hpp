@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "core/parallel/communicator.hpp"
-#include "discretization/incompressible/snapshot.hpp"
+#include "discretization/flow/snapshot.hpp"
 #include "drivers/grids/grid.hpp"
 
 namespace eddyline {

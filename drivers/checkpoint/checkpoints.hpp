@@ -1,7 +1,7 @@
 /// The last checkpoint of an output folder, and the one before it. All calls are collective.
 #pragma once
 
-#include "discretization/incompressible/snapshot.hpp"
+#include "discretization/flow/snapshot.hpp"
 #include "drivers/results/output_folder.hpp"
 #include "drivers/simulation/simulation.hpp"
 

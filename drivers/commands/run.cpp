@@ -66,6 +66,8 @@ class Run {
     for (std::string line; std::getline(structure, line);) log::info("{}", line);
     on_root(communicator_, [&] {
       lock_.emplace(folder_);
+      if (options_.restart && !is_restart_ && std::filesystem::exists(folder_.checkpoint()))
+        throw InputError({folder_.path.string()}, "another run has just written a checkpoint here", "restart again");
       if (!is_restart_) clear_for_new_run(folder_);
     });
 

@@ -10,7 +10,6 @@
 #include "core/memory/host_memory.hpp"
 #include "core/stopwatch.hpp"
 #include "drivers/estimate/measure_kernels.hpp"
-#include "drivers/grids/room.hpp"
 #include "drivers/simulation/time_loop.hpp"
 
 namespace eddyline {
@@ -155,7 +154,7 @@ Route measure_route(int partner, const Communicator& communicator) {
 
 Machine measure_machine(const std::vector<std::string_view>& kinds, Device& device, const Communicator& communicator) {
   const bool is_gpu = device.kind() == DeviceKind::gpu;
-  const int node_ranks = ranks_per_node(communicator);
+  const int node_ranks = communicator.ranks_per_node();
   const int devices = is_gpu ? gpu_count() : static_cast<int>(std::thread::hardware_concurrency());
   Machine machine{
       .name = device.description(),

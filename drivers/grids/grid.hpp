@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "discretization/incompressible/flow.hpp"
-#include "drivers/checkpoint/file_order.hpp"
-#include "drivers/checkpoint/fingerprint.hpp"
+#include "discretization/flow/flow.hpp"
+#include "drivers/grids/fingerprint.hpp"
+#include "drivers/storage/file_order.hpp"
 
 namespace eddyline {
 

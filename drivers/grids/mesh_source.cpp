@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/memory/host_memory.hpp"
 #include "drivers/case/grid_tables.hpp"
 #include "drivers/case/placing.hpp"
 #include "drivers/grids/mesh_boundaries.hpp"
@@ -77,9 +78,12 @@ MeshShare make_share(const Case& definition, const Communicator& communicator) {
 Mesh make_whole_mesh(const Case& definition) {
   const MeshSource& source = definition.mesh;
   return with_place(source.place, [&] {
-    if (source.box)
-      Room(definition, Communicator::serial(), nullptr)
-          .require(source.box->cell_count(), 2 * source.box->dimension, source.place);
+    if (source.box) {
+      constexpr double bytes_per_side = 120;  // Of the mesh alone.
+      const double sides = 2 * source.box->dimension;
+      CellBudget{host_memory().free, bytes_per_side * sides}.require_room(source.box->cell_count(), source.place);
+      require_indices(source.box->cell_count(), sides, 1, source.place);
+    }
     Mesh mesh = source.box ? make_box(*source.box) : read_mesh(source.file, source.periodic_tolerance);
     require_dimension(definition, mesh.dimension);
     if (source.scale != 1) scale(mesh, source.scale);

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "core/spelling.hpp"
-#include "drivers/checkpoint/checked_arrays.hpp"
 #include "drivers/results/files.hpp"
+#include "drivers/storage/checked_arrays.hpp"
 #include "meshes/exchange.hpp"
 #include "meshes/shares/cell_graph.hpp"
 #include "meshes/shares/mesh_table.hpp"

@@ -1,6 +1,5 @@
 #include "drivers/grids/room.hpp"
 
-#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -26,14 +25,10 @@ Footprint footprint_of(const Case& definition) {
 double own_host_bytes(const Communicator& communicator) {
   rlimit addresses{};
   getrlimit(RLIMIT_AS, &addresses);
-  return std::min(host_memory().free / ranks_per_node(communicator), static_cast<double>(addresses.rlim_cur));
+  return std::min(host_memory().free / communicator.ranks_per_node(), static_cast<double>(addresses.rlim_cur));
 }
 
 }  // namespace
-
-int ranks_per_node(const Communicator& communicator) {
-  return static_cast<int>(communicator.max(communicator.node_rank())) + 1;
-}
 
 Room::Room(const Case& definition, const Communicator& communicator, const Device* device)
     : ranks_(communicator.size()) {
@@ -46,15 +41,9 @@ Room::Room(const Case& definition, const Communicator& communicator, const Devic
   if (gpus.cells() < per_side_.cells()) per_side_ = gpus;
 }
 
-void Room::require_indices(double cells, double sides, const Place& place) const {
-  if (cells * sides <= 2e9 * ranks_) return;
-  throw InputError(place, fmt::format("{:.3g} cells give a rank too many faces for 32-bit indices", cells),
-                   "use fewer cells, or more ranks");
-}
-
 void Room::require(double cells, double sides, const Place& place) const {
   budget(sides).require_room(cells, place);
-  require_indices(cells, sides, place);
+  require_indices(cells, sides, ranks_, place);
 }
 
 }  // namespace eddyline

@@ -21,7 +21,7 @@ namespace {
 /// Solids may take any share of the box's cells away, so with them only the numbering of those is sure to limit it.
 void require_room(double cells, const Room& room, const Case& definition, const Place& place) {
   if (definition.solids.empty()) return room.require(cells, 2 * definition.mesh.box->dimension, place);
-  room.require_indices(cells, 1, place);
+  require_indices(cells, 1, room.ranks(), place);
 }
 
 /// Scaled, refined, and periodic between the opposite sides that are partners.
@@ -149,8 +149,8 @@ void require_finite_force(const VectorFormula& force, const BlockGrid& grid, con
 GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator, const Device* device) {
   const Room room(definition, communicator, device);
   BlockGrid grid = make_grid(definition, room, communicator);
-  room.require_indices(static_cast<double>(grid.part.total_leaves) * grid.forest.cells_per_leaf(),
-                       2 * grid.forest.dimension(), definition.mesh.place);
+  require_indices(static_cast<double>(grid.part.total_leaves) * grid.forest.cells_per_leaf(),
+                  2 * grid.forest.dimension(), room.ranks(), definition.mesh.place);
   BlockBoundaries boundaries(grid, communicator);
   const FittedBoundaries fitted = fit_boundaries(definition, communicator, boundaries);
   for (const Probe& probe : definition.probes) require_in_fluid(grid, probe, communicator);

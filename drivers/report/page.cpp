@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <vtkBase64Utilities.h>
+#include <nlohmann/json.hpp>
 
 #include <fstream>
 #include <iterator>
@@ -10,7 +11,6 @@
 #include "drivers/report/markup.hpp"
 #include "drivers/report/picture.hpp"
 #include "drivers/report/references.hpp"
-#include "drivers/report/slices.hpp"
 #include "drivers/report/style.hpp"
 #include "drivers/results/files.hpp"
 

@@ -9,15 +9,12 @@
 
 #include "meshes/io/scanner.hpp"
 
+#include "core/spelling.hpp"
+
 namespace eddyline::report {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
-
-std::string_view trimmed(std::string_view text, std::string_view blanks = " \t") {
-  const std::size_t first = text.find_first_not_of(blanks);
-  return first == nowhere ? std::string_view() : text.substr(first, text.find_last_not_of(blanks) + 1 - first);
-}
 
 /// The position of the first of two letters that no quotes enclose, or else the length. Quotes open at a cell's start.
 std::size_t find_unquoted(std::string_view text, char one, char other) {

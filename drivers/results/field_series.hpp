@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "discretization/incompressible/snapshot.hpp"
+#include "discretization/flow/snapshot.hpp"
 #include "drivers/results/output_folder.hpp"
 #include "drivers/simulation/simulation.hpp"
 

@@ -38,7 +38,8 @@ std::vector<fs::path> results_in(const OutputFolder& folder) {
                                 folder.walls()};
   std::erase_if(results, [](const fs::path& result) { return !fs::exists(result); });
   for (const fs::path& entry : fs::directory_iterator(folder.path)) {
-    if (entry.filename().string().starts_with("history-until-")) results.push_back(entry);
+    const std::string name = entry.filename().string();
+    if (name.starts_with("history-until-") || name.starts_with("history-unread-")) results.push_back(entry);
   }
   return results;
 }

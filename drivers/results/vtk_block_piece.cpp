@@ -14,8 +14,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "drivers/checkpoint/checksum.hpp"
 #include "drivers/results/vtk_file.hpp"
+#include "drivers/storage/checksum.hpp"
 
 namespace eddyline {
 namespace {

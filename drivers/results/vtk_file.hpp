@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "discretization/incompressible/flow.hpp"
+#include "discretization/flow/flow.hpp"
 
 class vtkUnstructuredGrid;
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "discretization/incompressible/flow.hpp"
+#include "discretization/flow/flow.hpp"
 #include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {

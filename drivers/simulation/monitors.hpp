@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "discretization/incompressible/flow.hpp"
+#include "discretization/flow/flow.hpp"
 #include "drivers/simulation/problem.hpp"
 
 namespace eddyline {

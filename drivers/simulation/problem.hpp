@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/parallel/communicator.hpp"
-#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/flow/flow_settings.hpp"
 #include "drivers/case/case.hpp"
 #include "drivers/grids/adaptation.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "core/device/device.hpp"
 #include "core/parallel/communicator.hpp"
-#include "discretization/incompressible/flow.hpp"
+#include "discretization/flow/flow.hpp"
 #include "drivers/simulation/problem.hpp"
 
 namespace eddyline {

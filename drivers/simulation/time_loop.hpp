@@ -4,8 +4,8 @@
 ///     while (!loop.is_done()) loop.advance();
 #pragma once
 
-#include "discretization/incompressible/flow.hpp"
-#include "discretization/incompressible/snapshot.hpp"
+#include "discretization/flow/flow.hpp"
+#include "discretization/flow/snapshot.hpp"
 #include "drivers/simulation/monitors.hpp"
 #include "drivers/simulation/schedule.hpp"
 #include "drivers/simulation/simulation.hpp"

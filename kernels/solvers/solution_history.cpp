@@ -51,11 +51,6 @@ void SolutionHistory::remember(View<const Real> x, View<const Real> b, View<cons
   for (int j = 0; j < capacity; ++j) gram_[newest * capacity + j] = gram_[j * capacity + newest] = dots.sum(j);
 }
 
-void SolutionHistory::forget() {
-  remembered_ = 0;
-  std::ranges::fill(gram_, 0);
-}
-
 SolutionHistory::Contents SolutionHistory::save() const {
   Contents contents{.numbers = gram_};
   contents.numbers.insert(contents.numbers.begin(), static_cast<Real>(remembered_));

@@ -24,7 +24,6 @@ class SolutionHistory {
   void guess(View<const Real> b, View<Real> x);
   /// Adds a solution, for which A x = b - r.
   void remember(View<const Real> x, View<const Real> b, View<const Real> r);
-  void forget();
 
   Contents save() const;
   void restore(const Contents& contents);

@@ -145,11 +145,7 @@ void warn_of_idle(const Refinement& refinement) {
 
 void require_at_most(const CellBudget& budget, double cells, const Communicator& communicator, const Place& place) {
   budget.require_room(cells, place);
-  if (cells <= most_numbered(communicator)) return;
-  throw InputError(
-      place,
-      fmt::format("there would be too many cells: {:.3g} are more than 32-bit numbers on each rank can count", cells),
-      "use fewer cells, or more ranks");
+  require_indices(cells, 1, communicator.size(), place);
 }
 
 std::vector<Leaf> refined_leaves(const Box& box, std::span<const NamedSolid> solids,

@@ -308,8 +308,7 @@ TEST_P(SolverOnRanks, GuessesACombinationOfEarlierSolutionsExactly) {
   EXPECT_GT(forgotten.report.iterations, 5);
   EXPECT_TRUE(solver.solve(source(1), &restored, loose).x == forgotten.x);
 
-  history.forget();
-  EXPECT_GT(solver.solve(combination, &history, loose).report.iterations, 5);
+  EXPECT_GT(solver.solve(combination, nullptr, loose).report.iterations, 5);
 }
 
 TEST_P(SolverOnRanks, NeedsFewerIterationsAlongASmoothPath) {

@@ -1,8 +1,8 @@
 /// Moves a flow's cells from one forest to another over the same box.
 #pragma once
 
-#include "discretization/incompressible/flow_settings.hpp"
-#include "discretization/incompressible/snapshot.hpp"
+#include "discretization/flow/flow_settings.hpp"
+#include "discretization/flow/snapshot.hpp"
 #include "meshes/blocks/forest_part.hpp"
 
 namespace eddyline::blocks {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "discretization/blocks/leaves/leaf_shape.hpp"
-#include "discretization/incompressible/cell_label.hpp"
+#include "discretization/flow/cell_label.hpp"
 #include "kernels/halo/column_map.hpp"
 #include "meshes/blocks/forest_part.hpp"
 

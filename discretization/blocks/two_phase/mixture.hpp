@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/math/pack.hpp"
-#include "discretization/incompressible/flow_settings.hpp"
+#include "discretization/flow/flow_settings.hpp"
 
 namespace eddyline::blocks {
 

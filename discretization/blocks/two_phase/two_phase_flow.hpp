@@ -1,7 +1,7 @@
 /// The flow of a liquid and a gas on a block grid.
 #pragma once
 
-#include "discretization/incompressible/flow.hpp"
+#include "discretization/flow/flow.hpp"
 #include "meshes/blocks/block_grid.hpp"
 
 namespace eddyline::blocks {

@@ -42,7 +42,10 @@ const std::map<std::string, Choices> muelu_choices{
     {"smoother: pre or post", {"both", "pre", "post", "none"}},
     {"multigrid algorithm", {"sa", "unsmoothed", "pg", "emin", "pcoarsen", "classical", "matlab"}},
     {"aggregation: type", {"uncoupled", "coupled", "brick", "notay", "classical", "matlab"}},
-    {"aggregation: drop scheme", {"classical", "distance laplacian"}},
+    {"aggregation: drop scheme",
+     {"classical", "distance laplacian", "signed classical", "block diagonal", "block diagonal classical",
+      "block diagonal distance laplacian", "block diagonal signed classical",
+      "block diagonal colored signed classical"}},
     {"cycle type", {"V", "W"}}};
 const Choices relaxations{"Jacobi",
                           "Gauss-Seidel",

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "meshes/io/scanner.hpp"
@@ -247,6 +248,7 @@ class MshParser {
     }
     MshElements& elements = file_.elements[type.dimension];
     for (const int group : groups) {
+      if (group == std::numeric_limits<int>::min()) in_.fail_on(std::to_string(group), "the number of a group");
       // A negative number only says that the entity is in the group with its orientation reversed.
       elements.list.push_back({element, entity, std::abs(group), type.shape, type.nodes > type.corners()});
       elements.corners.append(std::span(corners).first(type.corners()));

@@ -13,9 +13,9 @@
 #include <vtkXMLUnstructuredGridReader.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <new>
+#include <vector>
 
 #include "meshes/io/vtk/check_counts.hpp"
 
@@ -84,7 +84,12 @@ class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
     if (parent != "Cells" || numbers == nullptr) return 1;
     if (name == "faceoffsets") {
       polyhedra_ = 0;
-      for (vtkIdType k = 0; k < count; ++k) polyhedra_ += numbers->GetComponent(k, 0) >= 0 ? 1 : 0;
+      for (vtkIdType k = 0; k < count; ++k) {
+        const double end = numbers->GetComponent(k, 0);
+        if (!(end <= 256.0 * std::ssize(InputString)))
+          throw InputError(place_of(*element), "'faceoffsets' point beyond what the file can hold");
+        polyhedra_ += end >= 0 ? 1 : 0;
+      }
     }
     if (name == "faces" && !holds_polyhedra(*numbers, count)) {
       throw InputError(place_of(*element), "the counts in 'faces' do not fit 'faceoffsets'");
@@ -104,7 +109,7 @@ class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
   }
 
   /// The first bytes of a binary array, filled up with zeros.
-  std::array<unsigned char, 24> first_bytes(vtkXMLDataElement& element) const {
+  std::vector<unsigned char> first_bytes(vtkXMLDataElement& element, std::size_t count) const {
     std::size_t start = InputString.find_first_not_of("> \t\r\n", InputString.find('>', element.GetXMLByteIndex()));
     bool is_raw = false;
     if (vtkTypeInt64 offset = 0; element.GetScalarAttribute("offset", offset) != 0) {
@@ -112,9 +117,10 @@ class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
       is_raw = appended != nullptr && attribute(*appended, "encoding") == "raw";
       start = static_cast<std::size_t>(XMLParser->GetAppendedDataPosition()) + static_cast<std::size_t>(offset);
     }
-    const std::string_view text = std::string_view(InputString).substr(std::min(start, InputString.size()), 32);
+    const std::string_view text =
+        std::string_view(InputString).substr(std::min(start, InputString.size()), (count + 2) / 3 * 4);
     const auto* data = reinterpret_cast<const unsigned char*>(text.data());
-    std::array<unsigned char, 24> bytes{};
+    std::vector<unsigned char> bytes(count);
     if (is_raw) {
       std::copy_n(data, std::min(text.size(), bytes.size()), bytes.begin());
     } else {
@@ -123,19 +129,29 @@ class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
     return bytes;
   }
 
-  /// A compressed array begins with the number of its blocks and their size.
+  /// A compressed array begins with the number of its blocks, their size, that of the last, and what each takes in the
+  /// file.
   bool has_plausible_blocks(vtkXMLDataElement& element) const {
     if (XMLParser->GetCompressor() == nullptr || attribute(element, "format") == "ascii") return true;
-    const std::array<unsigned char, 24> bytes = first_bytes(element);
     const int width = attribute(*element.GetRoot(), "header_type") == "UInt64" ? 8 : 4;
     const bool is_big_endian = attribute(*element.GetRoot(), "byte_order") == "BigEndian";
-    const auto word = [&](int position) {
+    std::vector<unsigned char> bytes = first_bytes(element, 24);
+    const auto word = [&](std::size_t position) {
       std::uint64_t value = 0;
       for (int k = 0; k < width; ++k)
         value = value << 8U | bytes[position * width + (is_big_endian ? k : width - 1 - k)];
       return value;
     };
-    return word(0) == 0 || (word(0) <= InputString.size() / width && word(1) > 0);
+    const std::uint64_t blocks = word(0);
+    const std::uint64_t largest =
+        std::max<std::uint64_t>(1032 * InputString.size(), 1 << 22);  // The best that zlib does.
+    if (blocks == 0) return true;
+    if (blocks > InputString.size() / width || word(1) == 0 || word(1) > largest || word(2) > word(1)) return false;
+    bytes = first_bytes(element, (3 + blocks) * width);
+    for (std::uint64_t block = 0; block < blocks; ++block) {
+      if (word(3 + block) > InputString.size()) return false;
+    }
+    return true;
   }
 
   /// Each polyhedron is its number of faces, and for each face its number of points and the points.

@@ -1,4 +1,4 @@
-#include "discretization/incompressible/snapshot.hpp"
+#include "discretization/flow/snapshot.hpp"
 
 #include <fmt/core.h>
 

@@ -10,10 +10,10 @@
 
 #include "core/device/device.hpp"
 #include "core/parallel/communicator.hpp"
-#include "discretization/incompressible/cell_label.hpp"
-#include "discretization/incompressible/flow_settings.hpp"
-#include "discretization/incompressible/observation.hpp"
-#include "discretization/incompressible/snapshot.hpp"
+#include "discretization/flow/cell_label.hpp"
+#include "discretization/flow/flow_settings.hpp"
+#include "discretization/flow/observation.hpp"
+#include "discretization/flow/snapshot.hpp"
 #include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {

@@ -1,4 +1,4 @@
-#include "discretization/incompressible/diagnosis.hpp"
+#include "discretization/flow/diagnosis.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "discretization/incompressible/observation.hpp"
+#include "discretization/flow/observation.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "drivers/checkpoint/file_order.hpp"
+#include "drivers/storage/file_order.hpp"
 
 #include <algorithm>
 #include <numeric>

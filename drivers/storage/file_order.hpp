@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/parallel/communicator.hpp"
-#include "drivers/checkpoint/hdf5_file.hpp"
+#include "drivers/storage/hdf5_file.hpp"
 
 namespace eddyline {
 

@@ -1,4 +1,4 @@
-#include "discretization/incompressible/cell_label.hpp"
+#include "discretization/flow/cell_label.hpp"
 
 #include <fmt/core.h>
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "drivers/checkpoint/checksum.hpp"
-#include "drivers/checkpoint/hdf5_file.hpp"
+#include "drivers/storage/checksum.hpp"
+#include "drivers/storage/hdf5_file.hpp"
 #include "drivers/together.hpp"
 
 namespace eddyline {

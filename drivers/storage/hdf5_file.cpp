@@ -1,4 +1,4 @@
-#include "drivers/checkpoint/hdf5_file.hpp"
+#include "drivers/storage/hdf5_file.hpp"
 
 #include <fmt/core.h>
 #include <hdf5.h>
@@ -30,7 +30,8 @@ class Handle {
   hid_t id_;
 };
 
-/// After a write has failed, HDF5 1.10 crashes when it shuts down. Started before MPI, and so, it never does.
+/// After a write has failed, HDF5 1.10 crashes when it shuts down. Opened before MPI and without an exit handler, it
+/// never does.
 [[maybe_unused]] const bool is_started = H5dont_atexit() >= 0 && H5open() >= 0;
 
 hid_t make_file_access() {

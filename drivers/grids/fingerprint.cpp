@@ -1,11 +1,11 @@
-#include "drivers/checkpoint/fingerprint.hpp"
+#include "drivers/grids/fingerprint.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
 #include <cmath>
 
-#include "drivers/checkpoint/checksum.hpp"
+#include "drivers/storage/checksum.hpp"
 #include "meshes/geometry.hpp"
 
 namespace eddyline {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/math/tensor.hpp"
-#include "discretization/compressible/gas_settings.hpp"
+#include "discretization/flow/gas_settings.hpp"
 #include "kernels/solvers/solver_settings.hpp"
 
 namespace eddyline {

@@ -6,7 +6,8 @@
 
 #include "core/error.hpp"
 #include "core/memory/array.hpp"
-#include "discretization/incompressible/operators.hpp"
+#include "discretization/flow/flow.hpp"
+#include "kernels/solvers/linear_solver.hpp"
 
 namespace eddyline {
 
