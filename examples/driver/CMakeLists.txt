@@ -16,14 +16,14 @@ else()
   find_package(Eddyline 0.1 REQUIRED COMPONENTS framework)
 endif()
 
-add_executable(heat heat.cpp)
-target_link_libraries(heat PRIVATE Eddyline::framework)
-
 # If Eddyline has its GPU back end, each kernel of the driver needs compiling for it too.
 get_target_property(has_cuda Eddyline::framework EDDYLINE_CUDA)
 if(has_cuda)
   find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin REQUIRED)
   set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real CACHE STRING "")
   enable_language(CUDA)
-  target_sources(heat PRIVATE heat_kernel.cu)
+  set(gpu_sources heat_kernel.cu)
 endif()
+
+add_executable(heat heat.cpp ${gpu_sources})
+target_link_libraries(heat PRIVATE Eddyline::framework)
