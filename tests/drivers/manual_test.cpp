@@ -14,7 +14,7 @@ Words fenced_blocks(const std::string& language) {
   const std::string opening = "```" + language + '\n';
   Words blocks;
   for (const char* page : {"README.md", "docs/case-reference.md", "docs/running.md", "docs/report.md", "docs/meshes.md",
-                           "docs/scaling.md", "docs/compressible.md", "docs/tutorial.md"}) {
+                           "docs/scaling.md", "docs/compressible.md", "docs/tutorial.md", "docs/installation.md"}) {
     const std::string text = read_text(source_folder() / page);
     for (std::size_t at = 0; (at = text.find(opening, at)) != std::string::npos;) {
       at += opening.size();
