@@ -15,7 +15,7 @@ build: configure
 test: configure
 	cmake/install-packages chromium
 	cmake --build $(BUILD)
-	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel "$$(nproc)"
 
 demo: build
 	rm -rf $(BUILD)/demo.out
