@@ -45,17 +45,18 @@ TEST_F(Crash, ARunThatIsKilledAtAnyMomentEndsAsAnUnbrokenOne) {
     ASSERT_TRUE(ends(run("whole", busy, ranks), 0));
     const fs::file_time_type began =
         fs::last_write_time(path("whole/fields") / (ranks > 1 ? "step-00000000.pvtu" : "step-00000000.vtu"));
-    const std::chrono::duration<double> length = fs::last_write_time(path("whole/report.html")) - began;
+    std::chrono::duration<double> length = fs::last_write_time(path("whole/report.html")) - began;
     for (int kills = 0; kills < 2 * effort();) {
       fs::remove_all(path("parts"));
       // A restart is killed too, until one ends before its moment has come. The first kill may precede any checkpoint.
       for (Words options = busy;; options = busy + restart, ++kills) {
-        const double delay = length.count() * square(std::uniform_real_distribution()(random));
+        const double delay = 1e-4 + length.count() * square(std::uniform_real_distribution()(random));
         const Outcome outcome = around_a_run(fmt::format(R"(touch launched; "$@" &
             until [ parts/history.csv -nt launched ] || ! kill -0 $!; do sleep 0.002; done
-            sleep {:.4f}; kill -KILL $(cat pid{}); wait $!)",
+            timeout {:.4f} tail --pid=$! -s 0.01 -f /dev/null || kill -KILL $(cat pid{}); wait $!)",
                                                          delay, random() % ranks),
                                              options, ranks);
+        if (outcome.status == 0 && options == busy) length *= 0.8;  // The machine has less to do than before.
         if (outcome.status == 0) break;
         ASSERT_EQ(outcome.status, 128 + SIGKILL) << outcome;
       }

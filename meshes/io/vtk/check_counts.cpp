@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <regex>
 #include <span>
 #include <sstream>
+#include <utility>
 #include <vector>
 
 #include "core/ragged.hpp"
@@ -114,8 +116,8 @@ void check_attribute(Scanner& in, std::string_view attribute, std::int64_t most)
 }
 
 /// How many arrays or values a line of a legacy file announces, as "FIELD f 2", "SCALARS id int 1" and "id 1 300 int"
-/// do. Zero for any other line.
-Real announced_by(std::string_view line) {
+/// do. Zero for any other line. VTK reads on past the end of a line, so `line` includes some of what follows.
+Real announced_by(std::string_view line, std::string_view line_before) {
   const auto is_name = [](std::string_view text) {
     return !text.empty() && std::isalpha(static_cast<unsigned char>(text.front())) != 0;
   };
@@ -128,6 +130,7 @@ Real announced_by(std::string_view line) {
   std::array<std::string, 4> words;
   std::istringstream stream{std::string(line)};
   for (std::string& word : words) stream >> word;
+  if (words[0] == "CELLS" || (words[0] == "LOOKUP_TABLE" && line_before.starts_with("SCALARS"))) return 0;
   if (words[0] == "FIELD" || words[0] == "COLOR_SCALARS" || words[0] == "LOOKUP_TABLE") return count_in(words[2]);
   if (words[0] == "SCALARS") return count_in(words[3]);
   return is_name(words[3]) ? count_in(words[1]) * count_in(words[2]) : 0;
@@ -135,9 +138,11 @@ Real announced_by(std::string_view line) {
 
 void check_headings(Scanner& in) {
   const auto most = static_cast<Real>(most_items_per_byte * std::ssize(in.text()));
-  for (; !in.peek().empty(); in.skip_line()) {
-    const Real count = announced_by(in.rest_of_line());
-    if (std::abs(count) > most) refuse_count(in, in.rest_of_line());
+  for (std::string_view before; !in.peek().empty(); in.skip_line()) {
+    const std::string_view line = in.rest_of_line();
+    const std::string_view onwards = std::string_view(in.text()).substr(line.data() - in.text().data(), 512);
+    const Real count = announced_by(onwards, std::exchange(before, line));
+    if (std::abs(count) > most) refuse_count(in, line);
   }
 }
 
@@ -160,6 +165,10 @@ void check_legacy_counts(Scanner& in) {
   if (!in.text().starts_with("# vtk DataFile")) {
     in.fail("this is not a VTK file: it begins with neither XML nor '# vtk DataFile'", encoding_hint);
   }
+  // VTK takes a version that it cannot read for an old one, and then misreads the cells.
+  static const std::regex first_line(R"(# vtk DataFile Version [1-5]\.\d\s*)");
+  if (const std::string line(in.rest_of_line().substr(0, 80)); !std::regex_match(line, first_line))
+    in.fail_on(line, "a version from 1.0 to 5.1");
   skip_version_and_title(in);
   const bool is_binary = in.accept("BINARY");
   if (!is_binary) in.expect("ASCII");
