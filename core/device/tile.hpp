@@ -22,7 +22,7 @@ concept Tiled = Reduction<K> && requires {
 /// A place in a tile, and for a pack those that follow it along x.
 template <class Number>
 struct Site {
-  static constexpr int lanes = sizeof(Number) / sizeof(Real);
+  static constexpr int lanes = sizeof(Number) / sizeof(Real);  // NOLINT(bugprone-sizeof-expression)
   Vec<int, 3> place;
 
   HOST_DEVICE Site moved(int axis, int steps) const {

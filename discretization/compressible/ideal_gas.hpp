@@ -12,8 +12,8 @@ template <int D, bool Magnetic>
 struct IdealGas {
   static constexpr int dimension = D;
   static constexpr bool is_magnetic = Magnetic;
-  static constexpr int velocities = Magnetic ? 3 : D;
-  static constexpr int energy = 1 + velocities;  ///< The place of E in U, and of p in W.
+  static constexpr int velocities = Magnetic ? 3 : D;  // NOLINT(bugprone-branch-clone)
+  static constexpr int energy = 1 + velocities;        ///< The place of E in U, and of p in W.
   static constexpr int field = energy + 1;
   static constexpr int count = field + (Magnetic ? 3 : 0);
   /// After U, a cell stores for each axis half the rise of B along it. B plus or minus that is the field on its faces.

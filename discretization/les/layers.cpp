@@ -99,8 +99,9 @@ std::vector<NamedField> Layers::profile(const Moments& moments) const {
     for (std::size_t kind = 0; kind < moments.size(); ++kind) point.values[kind] = moments[kind][row];
   }
   points = communicator_.all_gather_lists(points).values;
-  std::ranges::stable_sort(points, {}, &Point::key);
-  points.erase(std::ranges::unique(points, {}, &Point::key).begin(), points.end());
+  std::stable_sort(points.begin(), points.end(), [](const Point& a, const Point& b) { return a.key < b.key; });
+  const auto is_same_layer = [](const Point& a, const Point& b) { return a.key == b.key; };
+  points.erase(std::unique(points.begin(), points.end(), is_same_layer), points.end());
 
   std::vector<NamedField> columns{{std::string(1, "xyz"[axis])}};
   for (std::size_t kind = 0; kind < moments.size(); ++kind) columns.push_back({moment_kinds[kind].name});

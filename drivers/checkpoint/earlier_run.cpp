@@ -24,7 +24,7 @@ class ScatteredCells {
     for (const Vec3& centre : centres_) points.push_back({centre, centre});
     tree_ = BoxTree(points);
     for (Index cell = 0; cell < std::min<Offset>(dimension + 2, std::ssize(centres_)); ++cell)
-      nearest_.push_back({0, cell});
+      nearest_.emplace_back(0, cell);
   }
 
   void move_to(const Vec3& x) {
