@@ -22,8 +22,8 @@ struct CellBudget {
   void require_room(double count, const Place& place) const {
     if (count <= cells()) return;
     throw InputError(place,
-                     fmt::format("there would be too many cells: {:.3g} need at least {} of {}, and {} are free", count,
-                                 describe_bytes(count * bytes_per_cell), kind, describe_bytes(free_bytes)),
+                     fmt::format("there would be too many cells: {:.10g} need at least {} of {}, and {} are free",
+                                 count, describe_bytes(count * bytes_per_cell), kind, describe_bytes(free_bytes)),
                      "use fewer cells, or more machines or GPUs");
   }
 };

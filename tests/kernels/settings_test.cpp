@@ -175,10 +175,10 @@ TEST(SolverFiles, WithAOneSidedCycleGetGmresOnTheHost) {
 
 TEST(SolverFiles, ThatMueLuRefusesAreBadInput) {
   const SolverSettings settings = settings_of(R"(<ParameterList name="MueLu">
-    <Parameter name="aggregation: type" type="string" value="clumps"/></ParameterList>)");
+    <Parameter name="verbosity" type="string" value="loud"/></ParameterList>)");
   const auto device = open_device(DeviceKind::cpu);
   EXPECT_THAT([&] { LinearSolver(*device, Communicator::serial(), {.matrix = Grid{}.laplacian()}, settings); },
-              testing::ThrowsMessage<InputError>(HasSubstr("aggregation")));
+              testing::ThrowsMessage<InputError>(HasSubstr("verbosity")));
 }
 
 TEST(SolverFilesOnRanks, OfOtherProjectsSolveWithAndWithoutCoordinates) {

@@ -282,7 +282,7 @@ TEST(BlockGrid, CountsNoCellsInsideSolidsAndStopsEarlyIfThereAreTooMany) {
   EXPECT_THAT(refusal({{12, Refinement::NearSolid{0, 0.1}}}, 1e9), HasSubstr("too many cells"));
   EXPECT_LT(calls, 1e5);
   EXPECT_EQ(refusal({}, 2048), "accepted");
-  EXPECT_THAT(refusal({}, 2047), HasSubstr("at least 2048, where 2047 is the most"));
+  EXPECT_THAT(refusal({}, 2047), HasSubstr("2048 need at least 2.0 kB"));
 }
 
 TEST(BlockGrid, ReachesItsDeepestLevel) {
