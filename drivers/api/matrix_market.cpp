@@ -78,7 +78,7 @@ class MarketText {
   }
 
  private:
-  static constexpr std::string_view blanks = " \t\r";
+  static constexpr std::string_view blanks = " \t";
 
   template <class T>
   static bool parse(std::string_view text, T& number) {

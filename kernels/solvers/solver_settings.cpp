@@ -7,7 +7,7 @@ namespace eddyline {
 
 SolverSettings read_solver_settings(const std::string& file, PreconditionerType otherwise) {
   const std::string text = read_text_file(file);
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  const std::size_t first = text.find_first_not_of(" \t\n");
   const bool is_amgx =
       first != std::string::npos && text[first] != '<' && text.find_first_of("{=") != std::string::npos;
   return is_amgx ? read_amgx_settings(file, text, otherwise) : read_xml_settings(file, otherwise);

@@ -13,16 +13,10 @@ class Batch : public Channel {
  protected:
   /// Starts a run that would not end, and signals its last rank once it writes its history.
   Outcome signal_a_run(const std::string& signal, int ranks) const {
-    scratch().write("rank.sh", R"(echo $$ > "pid${OMPI_COMM_WORLD_RANK:-0}"; exec "$@")");
-    const std::string launcher = ranks > 1 ? "mpirun -n " + std::to_string(ranks) : "";
-    const std::string script = launcher + R"( sh rank.sh "$@" &
-      until [ -e parts/history.csv ]; do sleep 0.02; done
-      kill -)" + signal + " $(cat pid" +
-                               std::to_string(ranks - 1) + "); wait $!";
+    const std::string script = R"("$@" & until [ -e parts/history.csv ]; do sleep 0.02; done; kill -)" + signal +
+                               " $(cat pid" + std::to_string(ranks - 1) + "); wait $!";
     fs::remove_all(path("parts"));
-    return run_command(scratch().path(), Words{"bash", "-c", script, "job", program_path(), "run", "channel.toml",
-                                               "--output", "parts", "--device", "cpu"} +
-                                             endless_);
+    return around_a_run(script, endless_, ranks);
   }
 
   /// Goes on for five steps, beside a run that was never stopped.

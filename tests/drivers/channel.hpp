@@ -47,6 +47,16 @@ class Channel : public testing::Test {
     return program(Words{"run", "channel.toml", "--output", output, "--device", device} + options, ranks);
   }
 
+  /// Runs `script`, whose "$@" is a run into the folder "parts". Each rank first writes its number as a process.
+  Outcome around_a_run(const std::string& script, const Words& options, int ranks = 1) const {
+    scratch().write("rank.sh", R"(echo $$ > "pid${OMPI_COMM_WORLD_RANK:-0}"; exec "$@")");
+    const Words launcher = ranks > 1 ? Words{"mpirun", "-n", std::to_string(ranks)} : Words{};
+    return run_command(scratch().path(), Words{"bash", "-c", script, "job"} + launcher +
+                                             Words{"sh", "rank.sh", program_path(), "run", "channel.toml", "--output",
+                                                   "parts", "--device", "cpu"} +
+                                             options);
+  }
+
   /// The solves' tolerance of 1e-11 is amplified by the conditioning of the pressure, and by 1 / dt.
   void expect_same_flow(const std::string& output, const std::string& reference) const {
     for (const char* name : {"step", "time", "kinetic_energy", "walls.cd", "mid.u", "mid.v", "mid.p"}) {

@@ -18,16 +18,7 @@ class Crash : public Channel {
   /// Most of its time goes into writing.
   const Words busy{"--set", "time.end=1.5",        "--set", "output={every = 0.05, checkpoint_every = 0.04}",
                    "--set", "statistics.start=0.2"};
-
-  /// Runs `script`, whose "$@" is a run into the folder "parts". Each rank first writes its number as a process.
-  Outcome around_a_run(const std::string& script, const Words& options, int ranks = 1) const {
-    scratch().write("rank.sh", R"(echo $$ > "pid${OMPI_COMM_WORLD_RANK:-0}"; exec "$@")");
-    const Words launcher = ranks > 1 ? Words{"mpirun", "-n", std::to_string(ranks)} : Words{};
-    return run_command(scratch().path(), Words{"bash", "-c", script, "job"} + launcher +
-                                             Words{"sh", "rank.sh", program_path(), "run", "channel.toml", "--output",
-                                                   "parts", "--device", "cpu"} +
-                                             options);
-  }
+  const Words endless{"--set", "time.end=1e5", "--set", "output={}", "--set", "boundary.xmin.velocity=[1, 0]"};
 
   void expect_same_results() const {
     for (const char* file : {"history.csv", "fields.pvd"}) expect_same_bytes("parts", "whole", file);
@@ -66,7 +57,6 @@ TEST_F(Crash, ARunThatIsKilledAtAnyMomentEndsAsAnUnbrokenOne) {
 }
 
 TEST_F(Crash, ARunThatWasKilledBeforeItsFirstCheckpointBeginsAnew) {
-  const Words endless{"--set", "time.end=1e5", "--set", "output={}", "--set", "boundary.xmin.velocity=[1, 0]"};
   around_a_run(R"("$@" & until [ -e parts/history.csv ]; do sleep 0.01; done; kill -KILL $!; wait)", endless);
   ASSERT_TRUE(ends(run("parts", busy + restart), 0, "beginning anew"));
   ASSERT_TRUE(ends(run("whole", busy), 0));
@@ -80,7 +70,6 @@ TEST_F(Crash, ABlowUpLeavesTheLastCheckpointByTheClock) {
 }
 
 TEST_F(Crash, ASecondRunIsKeptOutOfTheFolder) {
-  const Words endless{"--set", "time.end=1e5", "--set", "output={}", "--set", "boundary.xmin.velocity=[1, 0]"};
   const Outcome outcome = around_a_run(R"("$@" & until [ -e parts/history.csv ]; do sleep 0.01; done
       "$@"; first=$?; "$@" --restart; second=$?; kill $!; wait $! && exit $((10 * first + second)))",
                                        endless);
