@@ -258,9 +258,9 @@ std::unique_ptr<Preconditioner> make_block_multigrid(Device& device, const LeafT
 
 std::unique_ptr<MovingPreconditioner> make_moving_block_multigrid(Device& device, const LeafTopology& topology,
                                                                   const BlockSystem& system,
+                                                                  const FaceCoefficients& two_point,
                                                                   const SolverSettings& settings) {
-  return make_cycle(device, topology, two_point_coefficients(topology, system).all_stored(), settings,
-                    two_point_factors(topology, system));
+  return make_cycle(device, topology, two_point.all_stored(), settings, two_point_factors(topology, system));
 }
 
 }  // namespace eddyline::blocks

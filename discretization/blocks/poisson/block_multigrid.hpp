@@ -11,9 +11,10 @@ namespace eddyline::blocks {
 std::unique_ptr<Preconditioner> make_block_multigrid(Device& device, const LeafTopology& topology,
                                                      const FaceCoefficients& two_point, const SolverSettings& settings);
 
-/// The same for coefficients that change. Those of the system say which are zero.
+/// The same for coefficients that change. Those of the system, which `two_point` is made of, say which are zero.
 std::unique_ptr<MovingPreconditioner> make_moving_block_multigrid(Device& device, const LeafTopology& topology,
                                                                   const BlockSystem& system,
+                                                                  const FaceCoefficients& two_point,
                                                                   const SolverSettings& settings);
 
 }  // namespace eddyline::blocks

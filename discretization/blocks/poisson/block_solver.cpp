@@ -82,11 +82,13 @@ std::unique_ptr<LinearSolver> make_block_solver(LeafStencil& stencil, const Bloc
 
 MovingSolver make_moving_solver(LeafStencil& stencil, const BlockSystem& system, CoefficientView<Real> on_device,
                                 const SolverSettings& settings) {
-  const auto make = settings.preconditioner == PreconditionerType::block_multigrid ? make_moving_block_multigrid
-                                                                                   : make_moving_algebraic;
-  std::unique_ptr<MovingPreconditioner> preconditioner = make(stencil.device(), stencil.topology(), system, settings);
+  const LeafTopology& topology = stencil.topology();
+  const FaceCoefficients two_point = two_point_coefficients(topology, system);
+  std::unique_ptr<MovingPreconditioner> preconditioner =
+      settings.preconditioner == PreconditionerType::block_multigrid
+          ? make_moving_block_multigrid(stencil.device(), topology, system, two_point, settings)
+          : make_moving_algebraic(stencil.device(), topology, system, settings);
   MovingPreconditioner* const kept = preconditioner.get();
-  const FaceCoefficients two_point = two_point_coefficients(stencil.topology(), system);
   return {solver_with(std::move(preconditioner), stencil, system, two_point, on_device, settings), kept};
 }
 
