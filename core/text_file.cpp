@@ -17,12 +17,17 @@ std::string read_text_file(const std::string& file) {
   if (stream.good())
     throw InputError({file}, "the file is UTF-16, compressed or binary", "save it as plain text in UTF-8");
   if (!stream.eof()) throw InputError({file}, fmt::format("cannot read the file: {}", std::strerror(errno)));
+  drop_byte_order_mark(text);
   std::size_t kept = 0;
-  for (std::size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < text.size(); ++at) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] != '\r' || text[at + 1] != '\n') text[kept++] = text[at] == '\r' ? '\n' : text[at];
   }
   text.resize(kept);
   return text;
+}
+
+void drop_byte_order_mark(std::string& text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
 }
 
 }  // namespace eddyline

@@ -8,4 +8,6 @@ namespace eddyline {
 /// cannot be read or is no UTF-8 text.
 std::string read_text_file(const std::string& file);
 
+void drop_byte_order_mark(std::string& text);
+
 }  // namespace eddyline

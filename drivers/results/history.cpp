@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "core/log.hpp"
+#include "core/text_file.hpp"
 #include "drivers/results/files.hpp"
 
 namespace eddyline {
@@ -39,7 +40,7 @@ Beginning read_up_to(const std::filesystem::path& file, long last_step) {
   if (!std::getline(stream, beginning.header) || stream.eof()) return {};
   beginning.bytes = beginning.header.size() + 1;
   if (beginning.header.ends_with('\r')) beginning.header.pop_back();
-  if (beginning.header.starts_with("\xEF\xBB\xBF")) beginning.header.erase(0, 3);
+  drop_byte_order_mark(beginning.header);
   for (std::string row; std::getline(stream, row) && !stream.eof();) {
     long step = 0;
     if (std::from_chars(row.data(), row.data() + row.size(), step).ec != std::errc() || step > last_step) break;

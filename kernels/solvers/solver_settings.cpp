@@ -10,7 +10,7 @@ SolverSettings read_solver_settings(const std::string& file, PreconditionerType 
   const std::size_t first = text.find_first_not_of(" \t\n");
   const bool is_amgx =
       first != std::string::npos && text[first] != '<' && text.find_first_of("{=") != std::string::npos;
-  return is_amgx ? read_amgx_settings(file, text, otherwise) : read_xml_settings(file, otherwise);
+  return is_amgx ? read_amgx_settings(file, text, otherwise) : read_xml_settings(file, text, otherwise);
 }
 
 std::string describe(const SolverSettings& settings) {

@@ -83,8 +83,8 @@ struct SolverSettings {
 /// `otherwise`.
 SolverSettings read_solver_settings(const std::string& file, PreconditionerType otherwise = PreconditionerType::muelu);
 
-/// The same for a file that is known to be XML.
-SolverSettings read_xml_settings(const std::string& file, PreconditionerType otherwise);
+/// The same for the text of a file that is known to be XML.
+SolverSettings read_xml_settings(const std::string& file, const std::string& text, PreconditionerType otherwise);
 
 /// Such as "Belos CG with MueLu".
 std::string describe(const SolverSettings& settings);

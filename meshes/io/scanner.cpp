@@ -8,6 +8,8 @@
 #include <limits>
 #include <memory>
 
+#include "core/text_file.hpp"
+
 namespace eddyline {
 namespace {
 
@@ -25,7 +27,7 @@ std::string load(const std::string& file) {
   const std::string_view cause = gzerror(stream.get(), &status);  // "FILE: CAUSE"
   if (status != Z_OK)
     throw InputError({file}, fmt::format("cannot read the file: {}", cause.substr(cause.rfind(':') + 2)));
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  drop_byte_order_mark(text);
   if (text.empty()) throw InputError({file}, "the file is empty");
   return text;
 }

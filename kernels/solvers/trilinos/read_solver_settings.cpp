@@ -116,10 +116,10 @@ void read_stratimikos(const XmlList& root, SolverSettings& settings) {
 
 }  // namespace
 
-SolverSettings read_xml_settings(const std::string& file, PreconditionerType otherwise) {
+SolverSettings read_xml_settings(const std::string& file, const std::string& text, PreconditionerType otherwise) {
   SolverSettings settings;
   settings.file = file;
-  const XmlList root(file);
+  const XmlList root(file, text);
   const std::vector<std::string> stratimikos{"Linear Solver Type",       "Linear Solver Types",
                                              "Preconditioner Type",      "Preconditioner Types",
                                              "Preconditioner Precision", "Enable Delayed Solver Construction"};

@@ -10,7 +10,6 @@
 #include <sstream>
 
 #include "core/spelling.hpp"
-#include "core/text_file.hpp"
 
 namespace eddyline {
 namespace {
@@ -22,6 +21,23 @@ long line_in(const std::string& message) {
   const std::string mark = "line ";
   const std::size_t at = message.find(mark);
   return at == nowhere ? 0 : std::strtol(message.c_str() + at + mark.size(), nullptr, 10);
+}
+
+long line_at(const std::string& xml, std::size_t position) {
+  return position == nowhere ? 0 : 1 + std::count(xml.begin(), xml.begin() + position, '\n');
+}
+
+/// From its '<' to its '>'.
+struct Tag {
+  std::size_t begin = nowhere;
+  std::size_t end = nowhere;
+};
+
+/// The first from `position` on that is no comment. Its end is `nowhere` if there is none.
+Tag next_tag(const std::string& xml, std::size_t position) {
+  std::size_t at = xml.find('<', position);
+  while (at != nowhere && xml.compare(at, 4, "<!--") == 0) at = xml.find('<', xml.find("-->", at));
+  return {at, xml.find('>', at)};
 }
 
 bool has_name(const std::string& tag, const std::string& name) {
@@ -37,15 +53,13 @@ void require_whole_numbers(const std::string& xml, const std::string& file) {
   static const std::regex integer(R"([+-]?\d+(\.0*)?)");
   static const std::regex real(R"([+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)");
   constexpr std::size_t longest_tag = 2000;  // The matcher needs stack for each character.
-  for (std::size_t at = xml.find('<'), end = 0; at != nowhere; at = xml.find('<', end)) {
-    const bool is_comment = xml.compare(at, 4, "<!--") == 0;
-    end = xml.find(is_comment ? "-->" : ">", at);
-    const std::string tag = xml.substr(at, std::min(end - at, longest_tag));
+  for (Tag tag = next_tag(xml, 0); tag.end != nowhere; tag = next_tag(xml, tag.end)) {
+    const std::string text = xml.substr(tag.begin, std::min(tag.end - tag.begin, longest_tag));
     std::smatch kind;
     std::smatch given;
-    if (is_comment || !std::regex_search(tag, kind, type) || !std::regex_search(tag, given, value)) continue;
+    if (!std::regex_search(text, kind, type) || !std::regex_search(text, given, value)) continue;
     if (std::regex_match(given.str(1), kind[1] == "int" ? integer : real)) continue;
-    throw InputError({file, 1 + std::count(xml.begin(), xml.begin() + at, '\n')},
+    throw InputError({file, line_at(xml, tag.begin)},
                      fmt::format("'{}' is not a number of type {}", given.str(1), kind.str(1)),
                      "write an int like 1000, and a double like 0.5 or 1e-8");
   }
@@ -62,7 +76,7 @@ std::string teuchos_cause(const std::string& message) {
   return cause;
 }
 
-XmlList::XmlList(const std::string& file) : file_(file), xml_(read_text_file(file)) {
+XmlList::XmlList(const std::string& file, const std::string& xml) : file_(file), xml_(xml) {
   require_whole_numbers(xml_, file);
   try {
     list_ = *Teuchos::getParametersFromXmlString(xml_);
@@ -139,25 +153,18 @@ std::vector<int> XmlList::integers(const std::string& name) const {
 
 std::size_t XmlList::position_of(const std::string& name) const {
   int depth = 0;
-  for (std::size_t at = xml_.find('<', position_); at != nowhere;) {
-    const bool is_comment = xml_.compare(at, 4, "<!--") == 0;
-    const std::size_t end = xml_.find(is_comment ? "-->" : ">", at);
-    if (end == nowhere) break;
-    if (xml_[at + 1] == '/') {
+  for (Tag tag = next_tag(xml_, position_); tag.end != nowhere; tag = next_tag(xml_, tag.end)) {
+    if (xml_[tag.begin + 1] == '/') {
       if (--depth == 0) break;
-    } else if (std::isalpha(static_cast<unsigned char>(xml_[at + 1])) != 0) {
-      if (depth == 1 && has_name(xml_.substr(at, end - at), name)) return at;
-      if (xml_[end - 1] != '/') ++depth;
+    } else if (std::isalpha(static_cast<unsigned char>(xml_[tag.begin + 1])) != 0) {
+      if (depth == 1 && has_name(xml_.substr(tag.begin, tag.end - tag.begin), name)) return tag.begin;
+      if (xml_[tag.end - 1] != '/') ++depth;
     }
-    at = xml_.find('<', end);
   }
   return nowhere;
 }
 
-Place XmlList::place_of(const std::string& name) const {
-  const std::size_t at = position_of(name);
-  return {file_, at == nowhere ? 0 : 1 + std::count(xml_.begin(), xml_.begin() + at, '\n')};
-}
+Place XmlList::place_of(const std::string& name) const { return {file_, line_at(xml_, position_of(name))}; }
 
 void XmlList::reject(const std::string& name, const std::string& expected) const {
   throw InputError(place_of(name), fmt::format("'{}' must be {}", name, expected));

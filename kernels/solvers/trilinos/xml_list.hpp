@@ -14,8 +14,8 @@ std::string teuchos_cause(const std::string& message);
 /// One list of a settings file. What is wrong with it becomes an `InputError` with the file and the line.
 class XmlList {
  public:
-  /// The outermost list.
-  explicit XmlList(const std::string& file);
+  /// The outermost list of a file with that text.
+  XmlList(const std::string& file, const std::string& xml);
 
   const Teuchos::ParameterList& list() const { return list_; }
   bool has(const std::string& name) const { return list_.isParameter(name); }
