@@ -8,10 +8,10 @@
 #include <limits>
 #include <numbers>
 
-#include "drivers/case/reference.hpp"
 #include "drivers/grids/mesh_grid.hpp"
 #include "drivers/simulation/problem.hpp"
 #include "drivers/simulation/schedule.hpp"
+#include "tests/drivers/key_tables.hpp"
 #include "tests/drivers/refusal.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/meshes.hpp"
@@ -180,6 +180,31 @@ TEST(Case, SelectsPairsScalesAndRefinesTheBoundariesOfAFile) {
     EXPECT_EQ(condition.type, x[1] == 2 ? BoundaryType::outflow : x[0] < 1 ? BoundaryType::inflow : BoundaryType::slip);
     EXPECT_EQ(condition.velocity.at(x, 0)[1], condition.type == BoundaryType::inflow ? x[0] : 0);
   }
+}
+
+/// Two cells above each other, whose shared point on the right is too high by 0.4% of a face, in any unit.
+TEST(Case, JoinsPeriodicSidesWithinItsTolerance) {
+  const Scratch scratch;
+  const std::string mesh =
+      "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
+      "$Nodes\n6\n1 0 0 0\n2 0 1 0\n3 0 2 0\n4 1 0 0\n5 1 1.004 0\n6 1 2 0\n$EndNodes\n"
+      "$Elements\n6\n1 1 2 1 1 1 2\n2 1 2 1 1 2 3\n3 1 2 2 2 4 5\n4 1 2 2 2 5 6\n"
+      "5 3 2 3 1 1 4 5 2\n6 3 2 3 1 2 5 6 3\n$EndElements\n";
+  const auto on = [&](const std::string& text) {
+    return "mesh.file = '" + scratch.write("two.msh", text).string() +
+           "'\nfluid.viscosity = 1\ntime.end = 1\nboundary.default.type = 'wall'\n";
+  };
+  const auto expect_joined_by = [](const std::string& toml, const std::string& key) {
+    for (const std::string scale : {"mesh.scale=1e-3", "mesh.scale=1e3"}) {
+      EXPECT_THAT(refusal_of(toml, {scale}), HasSubstr("to within 0.0001 of a face's size")) << key;
+      EXPECT_THAT(refusal_of(toml, {scale, key + "=0.001"}), HasSubstr("to within 0.001 of a face's size")) << key;
+      EXPECT_EQ(refusal_of(toml, {scale, key + "=0.01"}), "accepted") << key;
+    }
+  };
+  const std::string by_name = on(mesh) + "boundary.1 = {type = 'periodic', partner = 2}";
+  expect_joined_by(by_name, "boundary.1.tolerance");
+  expect_joined_by(by_name, "mesh.periodic_tolerance");
+  expect_joined_by(on(mesh + "$Periodic\n1\n1 2 1\n2\n4 1\n6 3\n$EndPeriodic\n"), "mesh.periodic_tolerance");
 }
 
 TEST(CaseReference, IsCurrent) {

@@ -1,4 +1,4 @@
-#include "drivers/case/reference.hpp"
+#include "tests/drivers/key_tables.hpp"
 
 #include <fmt/format.h>
 
