@@ -1,4 +1,4 @@
-/// A flow as a driver sees it. Every call but `clock` is collective.
+/// A flow as a driver sees it. Every call that is not `const` is collective.
 #pragma once
 
 #include <cstdint>
@@ -88,6 +88,11 @@ struct FlowProfile {
   std::vector<NamedField> columns;
 };
 
+struct TimeSpan {
+  Real from = 0;
+  Real to = 0;
+};
+
 class Flow {
  public:
   virtual ~Flow() = default;
@@ -121,8 +126,10 @@ class Flow {
   virtual WallFields wall_fields() { return {}; }
   /// Of the settings' lines, and the one named "mean" if all axes but one are homogeneous. All ranks get them whole.
   virtual std::vector<FlowProfile> profiles() { return {}; }
+  /// What the means of the cells, walls and profiles cover. Empty until they have a sample.
+  virtual std::optional<TimeSpan> averaged_span() const { return {}; }
   virtual FlowFields fields() = 0;
-  /// For a grid that follows the flow: two of these fields, at less cost. Not collective.
+  /// For a grid that follows the flow: two of these fields, at less cost.
   virtual std::vector<Real> velocity_along(int /*axis*/) const { return {}; }
   virtual std::vector<Real> liquid() const { return {}; }
   /// A bit for each cell, which is set at the interface.

@@ -2,6 +2,7 @@
 /// liquid, in m^2/s^2.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -68,6 +69,10 @@ struct BoundaryCondition {
   Real contact_angle = 90;  ///< In degrees, through the liquid.
   BoundaryOptions options;
 };
+
+inline bool has_outflow(const std::vector<BoundaryCondition>& conditions) {
+  return std::ranges::count(conditions, BoundaryType::outflow, &BoundaryCondition::type) > 0;
+}
 
 struct Phase {
   Real density = 1;

@@ -166,6 +166,7 @@ class FractionalStep final : public Flow {
   }
   WallFields wall_fields() override { return results_->wall_fields(); }
   std::vector<FlowProfile> profiles() override { return results_->profiles(); }
+  std::optional<TimeSpan> averaged_span() const override { return results_->averaged_span(); }
 
   std::vector<Real> velocity_along(int axis) const override {
     return state_.u.download(axis, operators_->layout().cells);

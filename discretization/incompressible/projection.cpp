@@ -131,10 +131,8 @@ void Projection::correct(const Field<Real>& v, Real theta, Real inverse_dt, Stat
 
 std::string Projection::imbalance_text(const SolveReport& solved) const {
   const Real given = operators_.drives().flow;
-  const bool has_outflow =
-      std::ranges::count(operators_.boundaries().conditions(), BoundaryType::outflow, &BoundaryCondition::type) > 0;
-  if (given == 0 || solved.incompatibility <= (has_outflow ? tolerated_in_pockets : tolerated_imbalance) * given)
-    return {};
+  const Real tolerated = has_outflow(operators_.boundaries().conditions()) ? tolerated_in_pockets : tolerated_imbalance;
+  if (given == 0 || solved.incompatibility <= tolerated * given) return {};
   return fmt::format("the inflows of a region without an outflow do not balance: their net flow is {:.4g} m^{}/s",
                      solved.incompatibility, operators_.layout().dimension);
 }

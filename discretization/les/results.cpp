@@ -109,4 +109,9 @@ std::vector<FlowProfile> FlowResults::profiles() const {
   return all;
 }
 
+std::optional<TimeSpan> FlowResults::averaged_span() const {
+  if (!statistics_.has_samples()) return {};
+  return statistics_.span();
+}
+
 }  // namespace eddyline

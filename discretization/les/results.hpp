@@ -24,6 +24,7 @@ class FlowResults {
   std::vector<NamedField> cell_fields() const;
   WallFields wall_fields();
   std::vector<FlowProfile> profiles() const;
+  std::optional<TimeSpan> averaged_span() const;
 
  private:
   Moments averaged_moments() const;

@@ -74,6 +74,12 @@ void Statistics::sample_walls(Real share, Array<WallLoad>& means) {
   launch(device_, faces, kernel);
 }
 
+/// It begins after `start_` only if a restart has added the statistics. The sum of the weights has round-off.
+TimeSpan Statistics::span() const {
+  const Real from = last_time_ - duration_;
+  return {from - start_ > 1e-9 * last_time_ ? from : start_, last_time_};
+}
+
 Moments Statistics::moments() const {
   Moments all(kinds(), std::vector<Real>(cells_));
   if (has_samples()) {

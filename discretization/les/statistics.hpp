@@ -17,6 +17,7 @@ class Statistics {
   /// The present state stands for the time since the last sample, or since the start.
   void sample();
   bool has_samples() const { return duration_ > 0; }
+  TimeSpan span() const;
 
   /// Without samples, these are of the present state.
   Moments moments() const;

@@ -19,6 +19,7 @@
 #include "drivers/simulation/interruption.hpp"
 #include "drivers/simulation/progress.hpp"
 #include "drivers/together.hpp"
+#include "kernels/bandwidth.hpp"
 
 namespace eddyline {
 namespace {
@@ -102,6 +103,7 @@ class Run {
     summarize(loop, simulation.grid().cell_count(), communicator_);
     summary_.status = loop.schedule().has_reached_end(loop.clock()) ? RunStatus::finished : RunStatus::stopped;
     summary_.stopped_by = is_interrupted() ? interruption_.cause() : "max_steps";
+    summary_.averaged = simulation.flow().averaged_span();
     summary_.slices = report::write_slices(folder_, simulation.grid(), simulation.flow().fields(), communicator_);
   }
 

@@ -71,13 +71,16 @@ std::string figures_of(const std::vector<Chart>& charts) {
   return html.empty() ? html : fmt::format("<div class=\"figures\">{}</div>\n", html);
 }
 
-std::string profiles_of(const std::vector<Plots>& plots) {
+std::string profiles_of(const std::vector<Plots>& plots, const Json& summary) {
   std::string html;
   for (const Plots& of_file : plots) {
     if (!of_file.profile.empty())
       html += fmt::format("<h3>{}</h3>{}", escaped(of_file.profile), figures_of(of_file.charts));
   }
-  return html;
+  if (html.empty() || !summary.contains("averaged")) return html;
+  const Json& span = summary.at("averaged");
+  return html +
+         note_of(fmt::format("Means from t = {:.6g} to {:.6g}.", figure_in(span, "from"), figure_in(span, "to")));
 }
 
 /// Empty if the user has deleted the file.
@@ -161,7 +164,7 @@ std::string page_of(const OutputFolder& folder, const Json& summary, const Analy
   std::string body = facts_of(summary);
   for (const auto& [id, title, html] : {Section{"statistics", "Statistics", statistics_of(analysis)},
                                         {"slices", "Slices", slices_of(folder, summary)},
-                                        {"profiles", "Profiles", profiles_of(plots)},
+                                        {"profiles", "Profiles", profiles_of(plots, summary)},
                                         {"history", "History", figures_of(plots.front().charts)},
                                         {"settings", "Settings", settings_of(summary)},
                                         {"kernels", "Kernels", kernels_of(summary)}}) {

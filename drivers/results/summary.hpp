@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,7 @@ struct Summary {
   PressureWork pressure_work;
   Readings last;
   std::vector<report::ColumnStatistics> statistics;
+  std::optional<TimeSpan> averaged;
   nlohmann::ordered_json slices = nlohmann::ordered_json::array();  ///< From `write_slices`.
   KernelTable kernels;
 };

@@ -12,7 +12,7 @@ int velocity_components(const Problem& problem) {
 }  // namespace
 
 Monitors::Monitors(const Problem& problem)
-    : problem_(problem), has_outflow_(problem.has_outflow() && !problem.settings.compressible) {
+    : problem_(problem), has_outflow_(has_outflow(problem.settings.boundaries) && !problem.settings.compressible) {
   std::vector<Readings::Column>& columns = readings_.columns;
   columns = {{"step", true}, {"time"}, {"dt"}, {"kinetic_energy"}, {"divergence"}, {"pressure_iterations", true}};
   if (has_outflow_) columns.push_back({"backflow"});

@@ -1,6 +1,5 @@
 #include "drivers/simulation/problem.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/log.hpp"
@@ -20,10 +19,6 @@ void require_cut(const Grid& grid, const SectionPlane& plane, const Communicator
 }
 
 }  // namespace
-
-bool Problem::has_outflow() const {
-  return std::ranges::count(settings.boundaries, BoundaryType::outflow, &BoundaryCondition::type) > 0;
-}
 
 Problem set_up_problem(Case definition, const Communicator& communicator, const Device* device) {
   GridSetUp made = definition.mesh.is_blocks ? set_up_blocks(definition, communicator, device)

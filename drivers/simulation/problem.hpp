@@ -18,8 +18,6 @@ struct Problem {
   std::vector<std::vector<Index>> force_boundaries;  ///< For each of the case's forces.
   std::unique_ptr<Adaptation> adaptation;            ///< If the grid follows the flow.
   std::vector<std::string> boundary_names;
-
-  bool has_outflow() const;
 };
 
 /// Collective. Builds the grid and makes the checks that need it. A block grid has to fit the device, or if that is

@@ -18,12 +18,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-Words setting(const Words& assignments) {
-  Words options;
-  for (const std::string& assignment : assignments) options.insert(options.end(), {"--set", assignment});
-  return options;
-}
-
 const Words blocks = setting({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[24, 16]}"});
 /// A spinning rod of radius 0.24, around which there are three levels, and inside which leaves are left out.
 const Words with_rod = blocks + setting({"solid.rod.inside=(x - 0.6)^2 + (y - 0.47)^2 - 0.24^2",

@@ -53,7 +53,7 @@ TEST_F(GasRun, RefusesAStateThatCannotBe) {
       {"initial.pressure=0", "pressure is not positive"},
       {"initial.velocity=['sqrt(x - 1)', 0]", "not finite"},
       {"boundary.xmin.pressure=-1", "the inflow 'xmin'"}};
-  for (const auto& [setting, cause] : faults) EXPECT_TRUE(ends(run("bad", {"--set", setting}), 2, cause));
+  for (const auto& [change, cause] : faults) EXPECT_TRUE(ends(run("bad", setting({change})), 2, cause));
   for (const auto& [field, cause] : {std::pair("['x', 0]", "has a divergence of 1"), {"[0, 1]", "crosses the wall"}}) {
     EXPECT_TRUE(ends(run("bad", {"--set", "boundary.xmin={type='outflow'}", "--set",
                                  std::string("initial.magnetic_field=") + field}),

@@ -28,6 +28,13 @@ inline Words operator+(Words first, const Words& second) {
   return first;
 }
 
+/// The options that make those changes to a case.
+inline Words setting(const Words& assignments) {
+  Words options;
+  for (const std::string& assignment : assignments) options.insert(options.end(), {"--set", assignment});
+  return options;
+}
+
 struct Outcome {
   int status = -1;  ///< 124 after the time limit, and 128 plus its number after a signal.
   std::string out;

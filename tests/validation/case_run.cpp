@@ -27,9 +27,8 @@ CaseRun::CaseRun(const std::string& name, Size size, const std::string& file, co
 
 nlohmann::json CaseRun::run(Size size, const std::string& file, const Words& changes) const {
   constexpr int a_day = 86400;
-  Words arguments{"run", source_folder() / file, "--device", to_string(size), "--output", output_};
-  for (const std::string& change : Words{"output={fields=false, checkpoint=false, walls=false}"} + changes)
-    arguments.insert(arguments.end(), {"--set", change});
+  Words arguments = Words{"run", source_folder() / file, "--device", to_string(size), "--output", output_} +
+                    setting(Words{"output={fields=false, checkpoint=false, walls=false}"} + changes);
   if (const char* limit = std::getenv("EDDYLINE_WALL_LIMIT"))
     arguments.insert(arguments.end(), {"--wall-limit", limit});
   std::filesystem::remove(output_ / "summary.json");

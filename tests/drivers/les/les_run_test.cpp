@@ -3,6 +3,8 @@
 #include <vtkCellData.h>
 #include <vtkDataArray.h>
 
+#include <numbers>
+
 #include "drivers/report/table.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/drivers/read_fields.hpp"
@@ -14,22 +16,18 @@ namespace {
 using testing::DoubleNear;
 using testing::HasSubstr;
 
-Words set(const Words& assignments) {
-  Words words;
-  for (const std::string& assignment : assignments) words.insert(words.end(), {"--set", assignment});
-  return words;
+/// The area of a flat polygon, or the length of a line.
+Real size_of(vtkCell& face) {
+  std::vector<Vec3> x(face.GetNumberOfPoints());
+  for (int k = 0; k < std::ssize(x); ++k) face.GetPoints()->GetPoint(k, x[k].component);
+  Real size = x.size() == 2 ? norm(x[1] - x[0]) : 0;
+  for (std::size_t k = 2; k < x.size(); ++k) size += norm(cross(x[k - 1] - x[0], x[k] - x[0])) / 2;
+  return size;
 }
 
-/// The area of a flat surface, or its length in 2D.
 Real size_of(vtkUnstructuredGrid& surface) {
   Real size = 0;
-  for (vtkIdType i = 0; i < surface.GetNumberOfCells(); ++i) {
-    vtkPoints* points = surface.GetCell(i)->GetPoints();
-    std::vector<Vec3> x(points->GetNumberOfPoints());
-    for (int k = 0; k < std::ssize(x); ++k) points->GetPoint(k, x[k].component);
-    if (x.size() == 2) size += norm(x[1] - x[0]);
-    for (std::size_t k = 2; k < x.size(); ++k) size += norm(cross(x[k - 1] - x[0], x[k] - x[0])) / 2;
-  }
+  for (vtkIdType i = 0; i < surface.GetNumberOfCells(); ++i) size += size_of(*surface.GetCell(i));
   return size;
 }
 
@@ -37,12 +35,12 @@ using LesRun = Channel;
 
 TEST_F(LesRun, RestartsBitForBitWithEveryFeature) {
   const Words features =
-      set({"turbulence={model='dynamic', upwind=0.2}", "statistics={start=0.02, every=2, homogeneous=['x']}",
-           "scalar={diffusivity=0.02, buoyancy=[0, 1]}", "boundary.xmin.scalar=1",
-           "boundary.xmin.fluctuation=[0.1, 0.1]", "boundary.xmin.fluctuation_length=1",
-           "boundary.default={type='wall', wall_model=true, scalar_flux=0.1}", "output.budget=true",
-           "line.'a/b'={from=[0, 0], to=[2, 1], points=5}", "plane.cut={point=[1, 0.5], normal=[1, 2]}"});
-  const Words blocks = set({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[16, 8]}"});
+      setting({"turbulence={model='dynamic', upwind=0.2}", "statistics={start=0.02, every=2, homogeneous=['x']}",
+               "scalar={diffusivity=0.02, buoyancy=[0, 1]}", "boundary.xmin.scalar=1",
+               "boundary.xmin.fluctuation=[0.1, 0.1]", "boundary.xmin.fluctuation_length=1",
+               "boundary.default={type='wall', wall_model=true, scalar_flux=0.1}", "output.budget=true",
+               "line.'a/b'={from=[0, 0], to=[2, 1], points=5}", "plane.cut={point=[1, 0.5], normal=[1, 2]}"});
+  const Words blocks = setting({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[16, 8]}"});
   for (const std::string& device : user_devices()) {
     for (const auto& [options, ranks] : {std::pair(features, 1), std::pair(features + blocks, 2)}) {
       expect_exact_restart(options, ranks, device);
@@ -57,13 +55,13 @@ TEST_F(LesRun, RestartsBitForBitWithEveryFeature) {
 }
 
 TEST_F(LesRun, KeepsItsForceAndItsMeansOnOtherRanks) {
-  const Words driven = set({"mesh.periodic=['x']", "boundary={default={type='wall'}}",
-                            "statistics={start=0, every=1, homogeneous=['x']}", "initial.perturbation=0.1",
-                            "initial.perturbation_length=1"});
-  const Words held = driven + set({"fluid.bulk_velocity=[1, 0]"});
+  const Words driven = setting({"mesh.periodic=['x']", "boundary={default={type='wall'}}",
+                                "statistics={start=0, every=1, homogeneous=['x']}", "initial.perturbation=0.1",
+                                "initial.perturbation_length=1"});
+  const Words held = driven + setting({"fluid.bulk_velocity=[1, 0]"});
   ASSERT_TRUE(ends(run("whole", held), 0));
   ASSERT_TRUE(ends(run("parts", held + stop_early), 0));
-  EXPECT_TRUE(ends(run("parts", driven + set({"fluid.bulk_velocity=[0, 1]"}) + restart), 2,
+  EXPECT_TRUE(ends(run("parts", driven + setting({"fluid.bulk_velocity=[0, 1]"}) + restart), 2,
                    "cannot add a bulk velocity, or turn it"));
   ASSERT_TRUE(ends(run("parts", held + restart, 2), 0));
   EXPECT_THAT(read_history(path("parts")).column("driving_force"),
@@ -73,8 +71,21 @@ TEST_F(LesRun, KeepsItsForceAndItsMeansOnOtherRanks) {
   };
   EXPECT_THAT(stresses("parts"), testing::Pointwise(DoubleNear(1e-8), stresses("whole")));
 
-  ASSERT_TRUE(ends(run("other", held + set({"initial.seed=99"})), 0));
+  ASSERT_TRUE(ends(run("other", held + setting({"initial.seed=99"})), 0));
   EXPECT_GT(std::abs(stresses("other")[3] / stresses("whole")[3] - 1), 1e-3);
+}
+
+TEST_F(LesRun, SaysWhichTimeItsMeansCover) {
+  const Words means = setting({"statistics={start=0.013, every=1}", "line.a={from=[0, 0], to=[2, 1]}"});
+  ASSERT_TRUE(ends(run("whole", means), 0));
+  EXPECT_EQ(read_summary(path("whole")).at("averaged"), (nlohmann::json{{"from", 0.013}, {"to", 0.4}}));
+  EXPECT_THAT(read_text(path("whole/report.html")), HasSubstr("Means from t = 0.013 to 0.4."));
+
+  ASSERT_TRUE(ends(run("late", stop_early), 0));
+  const nlohmann::json before = read_summary(path("late"));
+  EXPECT_FALSE(before.contains("averaged"));
+  ASSERT_TRUE(ends(run("late", means + restart), 0, "so they begin at"));
+  EXPECT_NEAR(read_summary(path("late")).at("averaged").at("from"), before.at("time"), 1e-12);
 }
 
 /// Conduction from a floor that lies just below a grid line, with a given flux: the wall's value is flux height / k.
@@ -90,25 +101,45 @@ TEST_F(LesRun, AThinCutCellConductsTheFluxOfItsWall) {
   EXPECT_NEAR(read_history(path("out")).column("floor.scalar").back(), 0.7513, 0.125 / 2 + 0.01);  // Half a cell.
 }
 
+/// Hagen-Poiseuille flow, whose shear on the wall is the force times half the radius.
+TEST_F(LesRun, TheShearOnACurvedSolidConverges) {
+  scratch().write("channel.toml", R"toml(
+    mesh = {kind = "blocks", lower = [-1.1, -1.1, 0], upper = [1.1, 1.1, 1], periodic = ["z"]}
+    solid.pipe.inside = "1 - x^2 - y^2"
+    fluid = {viscosity = 1, force = [0, 0, 2]}
+    initial.velocity = [0, 0, "(1 - x^2 - y^2)/2"]
+    boundary.default.type = "wall"
+    time.end = 0.6
+    output.walls = true)toml");
+  for (const auto& [cells, error] : {std::pair("[16, 16, 8]", 0.1), {"[32, 32, 8]", 0.05}}) {
+    ASSERT_TRUE(ends(run("out", setting({std::string("mesh.cells=") + cells})), 0));
+    const auto pipe = read_grid(path("out/walls/pipe.vtu"));
+    Real force = 0;
+    for (vtkIdType i = 0; i < pipe->GetNumberOfCells(); ++i)
+      force += size_of(*pipe->GetCell(i)) * pipe->GetCellData()->GetArray("shear")->GetComponent(i, 2);
+    EXPECT_NEAR(force / (2 * std::numbers::pi), 1, error) << cells;
+  }
+}
+
 TEST_F(LesRun, APlumeRisesFromRest) {
-  const Words plume =
-      set({"initial={}", "fluid.viscosity=1.5e-5", "scalar={diffusivity=2e-5, buoyancy=[0, 0.033]}", "time.end=30",
-           "output={}", "boundary={default={type='wall'}, ymin={type='wall', scalar_flux='0.1*(abs(x - 1) < 0.2)'}}"});
+  const Words plume = setting(
+      {"initial={}", "fluid.viscosity=1.5e-5", "scalar={diffusivity=2e-5, buoyancy=[0, 0.033]}", "time.end=30",
+       "output={}", "boundary={default={type='wall'}, ymin={type='wall', scalar_flux='0.1*(abs(x - 1) < 0.2)'}}"});
   ASSERT_TRUE(ends(run("out", plume), 0));
   EXPECT_GT(std::ranges::max(read_history(path("out")).column("mid.v")), 0.02);
-  EXPECT_TRUE(ends(run("out", set({"scalar.diffusivity=100", "boundary.xmin.scalar=1", "time={end=9, step=0.01}"})), 3,
-                   "it is not finite in cell"));
+  EXPECT_TRUE(ends(run("out", setting({"scalar.diffusivity=100", "boundary.xmin.scalar=1", "time={end=9, step=0.01}"})),
+                   3, "it is not finite in cell"));
 }
 
 TEST_F(LesRun, AUniformScalarStaysSoBesideTheSolidOfAnEarlierRun) {
-  const Words warm = set({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[16, 8]}",
-                          "solid.rod.inside=max(abs(x - 0.75), abs(y - 0.5)) - 0.25", "scalar.diffusivity=0.01",
-                          "boundary.xmin.scalar=300", "time.max_steps=2"});
-  ASSERT_TRUE(ends(run("coarse", warm + set({"initial.scalar=300"})), 0));
-  const Words finer = warm + set({"mesh.refine=1", "initial={checkpoint='coarse/checkpoint.h5'}"});
+  const Words warm = setting({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[16, 8]}",
+                              "solid.rod.inside=max(abs(x - 0.75), abs(y - 0.5)) - 0.25", "scalar.diffusivity=0.01",
+                              "boundary.xmin.scalar=300", "time.max_steps=2"});
+  ASSERT_TRUE(ends(run("coarse", warm + setting({"initial.scalar=300"})), 0));
+  const Words finer = warm + setting({"mesh.refine=1", "initial={checkpoint='coarse/checkpoint.h5'}"});
   ASSERT_TRUE(ends(run("fine", finer), 0));
   std::filesystem::remove_all(path("coarse"));
-  ASSERT_TRUE(ends(run("fine", finer + set({"time.max_steps=3"}) + restart), 0));
+  ASSERT_TRUE(ends(run("fine", finer + setting({"time.max_steps=3"}) + restart), 0));
   EXPECT_THAT(read_history(path("fine")).column("scalar"), testing::Each(DoubleNear(300, 1e-9)));
 }
 
@@ -132,31 +163,31 @@ TEST_F(LesRun, SurfacesHaveTheirAreaAndValues) {
       EXPECT_THAT(std::vector(range, range + 2), testing::Each(DoubleNear(value, 0.02 * value))) << array;
     }
   };
-  ASSERT_TRUE(ends(run("out", set({"boundary.ymin={type='wall', scalar=0.7}"}), 2), 0));
+  ASSERT_TRUE(ends(run("out", setting({"boundary.ymin={type='wall', scalar=0.7}"}), 2), 0));
   check_floor("ymin");
   EXPECT_NEAR(size_of(*read_grid(path("out/planes/slant.vtu"))), 0.7 * std::sqrt(1.1), 1e-9);
   EXPECT_NEAR(size_of(*read_grid(path("out/planes/faces.vtu"))), 0.7, 1e-9);
-  ASSERT_TRUE(ends(run("out", set({"mesh.kind=blocks", "mesh.lower=[0, 0, 0]", "solid.floor.inside=y - 0.3",
-                                   "boundary.floor={type='wall', scalar=0.7}"})),
+  ASSERT_TRUE(ends(run("out", setting({"mesh.kind=blocks", "mesh.lower=[0, 0, 0]", "solid.floor.inside=y - 0.3",
+                                       "boundary.floor={type='wall', scalar=0.7}"})),
                    0));
   check_floor("floor");
 }
 
 TEST_F(LesRun, StartsFromACheckpointOfACoarserMesh) {
   const Words heat =
-      set({"scalar.diffusivity=0.05", "boundary.xmin={type='inflow', velocity=['6*y*(1 - y)', 0], scalar='y'}"});
-  ASSERT_TRUE(ends(run("coarse", heat + set({"mesh.cells=[24, 16]"})), 0));
-  const Words finer = heat + set({"initial={checkpoint='coarse/checkpoint.h5'}", "time.max_steps=1"});
+      setting({"scalar.diffusivity=0.05", "boundary.xmin={type='inflow', velocity=['6*y*(1 - y)', 0], scalar='y'}"});
+  ASSERT_TRUE(ends(run("coarse", heat + setting({"mesh.cells=[24, 16]"})), 0));
+  const Words finer = heat + setting({"initial={checkpoint='coarse/checkpoint.h5'}", "time.max_steps=1"});
   ASSERT_TRUE(
-      ends(run("blocks", finer + set({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[48, 32]}"}), 2), 0));
-  ASSERT_TRUE(ends(run("same", finer + set({"mesh.cells=[24, 16]"})), 0));
+      ends(run("blocks", finer + setting({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[48, 32]}"}), 2), 0));
+  ASSERT_TRUE(ends(run("same", finer + setting({"mesh.cells=[24, 16]"})), 0));
   for (const char* name : {"kinetic_energy", "scalar", "mid.u", "mid.T"}) {
     EXPECT_NEAR(read_history(path("blocks")).column(name).front(), read_history(path("coarse")).column(name).back(),
                 0.02)
         << name;
   }
   EXPECT_EQ(read_history(path("same")).column("scalar").front(), read_history(path("coarse")).column("scalar").back());
-  EXPECT_TRUE(ends(run("bad", set({"initial={checkpoint='channel.toml'}"})), 2, "is no checkpoint"));
+  EXPECT_TRUE(ends(run("bad", setting({"initial={checkpoint='channel.toml'}"})), 2, "is no checkpoint"));
 }
 
 TEST(LesCase, RefusesWhatCannotWork) {
