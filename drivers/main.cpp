@@ -144,9 +144,10 @@ CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
 }
 
 CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
-  CLI::App* command =
-      app.add_subcommand("bench", "Time kernels, the pressure solver, a step or overlap, or measure the machine");
-  command->add_option("NAME", options.name, "kernels, amg, library, blocks, step, overlap or machine")->required();
+  CLI::App* command = app.add_subcommand(
+      "bench", "Time kernels, the pressure solver, a step, overlap or scaling, or measure the machine");
+  command->add_option("NAME", options.name, "kernels, amg, library, blocks, step, overlap, scaling or machine")
+      ->required();
   add_optional(*command, "--size", "N", options.size, "The size of its problem")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
   add_device(*command, device);
@@ -160,6 +161,8 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
   command->add_option("--problem", options.problem, "P or J; for the benchmark 'blocks' also long, sphere or bundle")
       ->type_name("NAME");
   add_optional(*command, "--output", "FILE", options.output, "Of the benchmark 'machine'; by default machine.json");
+  add_optional(*command, "--machine", "FILE", options.machine,
+               "For the benchmark 'scaling'; by default it is measured");
   return command;
 }
 

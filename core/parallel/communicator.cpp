@@ -6,10 +6,12 @@
 #endif
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <numeric>
+#include <thread>
 
 #include "core/device/named_range.hpp"
 #include "core/error.hpp"
@@ -122,6 +124,14 @@ long Communicator::all_reduces() { return all_reduce_count; }
 
 void Communicator::barrier() const {
   if (size_ > 1) MPI_Barrier(MPI_Comm_f2c(handle_));
+}
+
+void Communicator::barrier_at_rest() const {
+  if (size_ == 1) return;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(MPI_Comm_f2c(handle_), &request);
+  for (int is_done = 0; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE) == MPI_SUCCESS && is_done == 0;)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
 void Communicator::combine(std::span<Real> values, std::size_t sum_count) const {

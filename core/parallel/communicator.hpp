@@ -56,6 +56,8 @@ class Communicator {
   static long all_reduces();
 
   void barrier() const;
+  /// As `barrier`, but a rank sleeps while it waits, and so takes nothing from those whose work is being timed.
+  void barrier_at_rest() const;
 
   /// In place and in one message: the first `sum_count` values are summed over the ranks, the rest become maxima.
   void combine(std::span<Real> values, std::size_t sum_count) const;

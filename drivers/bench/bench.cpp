@@ -15,6 +15,8 @@ BenchReport measure(const BenchOptions& options, Device& device, const Communica
   }
   if (options.output && options.name != "machine")
     throw InputError({"--output"}, "only the benchmark 'machine' writes a file");
+  if (options.machine && options.name != "scaling")
+    throw InputError({"--machine"}, "only the benchmark 'scaling' reads a machine file");
   if (options.name == "blocks") return bench_blocks(options, device, communicator);
   if (options.name == "amg") return bench_amg(options, device, communicator);
   if (options.problem)
@@ -23,9 +25,11 @@ BenchReport measure(const BenchOptions& options, Device& device, const Communica
   if (options.name == "library") return bench_library(options, device, communicator);
   if (options.name == "step") return bench_step(options, device, communicator);
   if (options.name == "overlap") return bench_overlap(options, device, communicator);
+  if (options.name == "scaling") return bench_scaling(options, device, communicator);
   if (options.name == "machine") return bench_machine(options, device, communicator);
-  throw InputError({}, fmt::format("there is no benchmark '{}'", options.name),
-                   spelling_hint(options.name, {"kernels", "amg", "library", "blocks", "step", "overlap", "machine"}));
+  throw InputError(
+      {}, fmt::format("there is no benchmark '{}'", options.name),
+      spelling_hint(options.name, {"kernels", "amg", "library", "blocks", "step", "overlap", "scaling", "machine"}));
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ struct BenchOptions {
   std::string solver_file;
   std::optional<std::string> problem;
   std::optional<std::string> output;
+  std::optional<std::string> machine;
 };
 
 void run_bench(const BenchOptions& options, Device& device, const Communicator& communicator);

@@ -24,7 +24,7 @@ void require_room_for_cube(int n, double bytes_per_row, const Communicator& comm
                                            describe_bytes(needed), describe_bytes(memory)));
 }
 
-Problem bench_problem(const BenchOptions& options, const Communicator& communicator, const Device* device) {
+Case bench_case(const BenchOptions& options) {
   if (options.case_file.empty()) {
     throw InputError({}, fmt::format("the benchmark '{}' needs a case", options.name), "name one with --case");
   }
@@ -37,7 +37,11 @@ Problem bench_problem(const BenchOptions& options, const Communicator& communica
   if (!options.solver_file.empty()) {
     definition.flow.pressure_solver = choose_solver(definition.mesh, options.solver_file, {"--solver"});
   }
-  return set_up_problem(std::move(definition), communicator, device);
+  return definition;
+}
+
+Problem bench_problem(const BenchOptions& options, const Communicator& communicator, const Device* device) {
+  return set_up_problem(bench_case(options), communicator, device);
 }
 
 BenchMatrix bench_matrix(const BenchOptions& options, int default_size, const Communicator& communicator) {

@@ -14,6 +14,8 @@ namespace eddyline {
 void require_room_for_cube(int n, double bytes_per_row, const Communicator& communicator);
 
 /// The case of `--case`. `--size` gives its box that many cells along each axis.
+Case bench_case(const BenchOptions& options);
+/// That case with its grid.
 Problem bench_problem(const BenchOptions& options, const Communicator& communicator, const Device* device = nullptr);
 
 struct BenchMatrix {

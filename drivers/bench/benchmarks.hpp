@@ -33,6 +33,9 @@ BenchReport bench_step(const BenchOptions& options, Device& device, const Commun
 /// A product, or a case's steps, on one rank that sends its periodic sides through MPI.
 BenchReport bench_overlap(const BenchOptions& options, Device& device, const Communicator& communicator);
 
+/// The steps that `eddyline estimate` counts, on 1, 2, 4 and so on of the ranks, beside its predictions and a copy.
+BenchReport bench_scaling(const BenchOptions& options, Device& device, const Communicator& communicator);
+
 /// Measures what `eddyline estimate` needs to know of this machine, and writes it to a file.
 BenchReport bench_machine(const BenchOptions& options, Device& device, const Communicator& communicator);
 

@@ -8,6 +8,7 @@
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/simulation/kernel_table.hpp"
 #include "drivers/simulation/progress.hpp"
+#include "kernels/bandwidth.hpp"
 
 namespace eddyline {
 namespace {

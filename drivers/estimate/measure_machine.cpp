@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <thread>
 
 #include "core/log.hpp"
@@ -56,19 +55,16 @@ class StepTimer {
 
   /// Steps for a while if `is_active`, and else leaves the core idle. Returns the seconds for each byte of the kernels.
   double take_turn(bool is_active, const Communicator& communicator) {
-    constexpr std::chrono::duration<double> turn(0.6);
+    constexpr double seconds = 0.6;
     communicator.barrier();
-    if (!is_active) {
-      std::this_thread::sleep_for(1.3 * turn);
-      return 0;
-    }
     std::vector<double> paces;
-    for (const Stopwatch watch; watch.seconds() < turn.count();) {
+    for (const Stopwatch watch; is_active && watch.seconds() < seconds;) {
       double bytes = 0;
       for (const KernelCount& count : timed_step()) bytes += count.cost.bytes;
       paces.push_back(loop_.timing().seconds / bytes);
     }
-    return median(paces);
+    communicator.barrier_at_rest();
+    return is_active ? median(paces) : 0;
   }
 
   /// The time of a short kernel says more of its launch than of itself, and is left out.
@@ -115,7 +111,9 @@ StepSpeeds measure_steps(std::string_view kind, const Machine& machine, int node
   log::info("Timing steps ({})", kind);
   StepTimer timer(calibration_case(kind, device.kind()), device);
   StepSpeeds speeds;
+  communicator.barrier();
   if (communicator.is_root()) speeds.efficiency = timer.efficiencies(machine);
+  communicator.barrier_at_rest();
   if (node_ranks == 1) return speeds;
   const double alone = communicator.max(timer.take_turn(communicator.is_root(), communicator));
   for (int active = 1; active < node_ranks;) {
@@ -166,6 +164,7 @@ Machine measure_machine(const std::vector<std::string_view>& kinds, Device& devi
     measure_kernels(device, machine);
     machine.flop_rate = StepTimer(compressible_case(device.kind()), device).flop_rate();
   }
+  communicator.barrier_at_rest();
   for (const std::string_view kind : kinds) {
     machine.steps[std::string(kind)] = measure_steps(kind, machine, node_ranks, device, communicator);
   }

@@ -10,7 +10,6 @@
 
 #include "core/quantities.hpp"
 #include "drivers/together.hpp"
-#include "kernels/bandwidth.hpp"
 
 namespace eddyline {
 namespace {
@@ -82,12 +81,6 @@ KernelTable tabulate_kernels(Device& device, const LoopTiming& timing, GlobalInd
   }
   std::ranges::stable_sort(table.rows, std::greater<>(), &KernelRow::seconds);
   return table;
-}
-
-double measure_bandwidth(Device& device, const Communicator& communicator) {
-  const NamedRange range("timed");
-  communicator.barrier();
-  return communicator.sum(copy_bandwidth(device));
 }
 
 std::string to_text(const KernelTable& table) {

@@ -40,9 +40,6 @@ struct KernelTable {
 KernelTable tabulate_kernels(Device& device, const LoopTiming& timing, GlobalIndex cells,
                              const Communicator& communicator);
 
-/// Collective. The bytes per second that all ranks together reach while each copies an array.
-double measure_bandwidth(Device& device, const Communicator& communicator);
-
 std::string to_text(const KernelTable& table);
 /// An object with `kernels` and the totals, as in summary.json.
 nlohmann::ordered_json to_json(const KernelTable& table);

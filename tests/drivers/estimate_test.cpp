@@ -181,6 +181,26 @@ TEST_F(EstimateCommand, TakesTheFileThatBenchMachineWrites) {
   EXPECT_TRUE(ends(program({"bench", "machine"}), 2, "exists already"));
 }
 
+TEST_F(EstimateCommand, BenchScalingTakesTheCountedStepsOnEachNumberOfRanks) {
+  scratch().write("ideal.json", to_json(ideal_machine()).dump());
+  const Words longer = setting({"time.end=9"});
+  const Words on_ideal = longer + Words{"--machine", "ideal.json", "--device", "cpu", "--json"};
+  const Outcome outcome = program(Words{"bench", "scaling", "--case", "channel.toml"} + on_ideal, 3);
+  ASSERT_TRUE(ends(outcome, 0));
+  const nlohmann::json trials = nlohmann::json::parse(outcome.out).at("trials");
+  const nlohmann::json estimate =
+      nlohmann::json::parse(program(Words{"estimate", "channel.toml", "--ranks", "1,2,3"} + on_ideal).out);
+  ASSERT_TRUE(ends(run("out", longer + setting({"time.max_steps=24"})), 0));
+  ASSERT_EQ(trials.size(), 3);
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_EQ(trials[i].at("ranks"), i + 1);
+    EXPECT_EQ(trials[i].at("seconds_estimated"), estimate.at("predictions").at(i).at("seconds_per_step"));
+    EXPECT_NEAR(trials[i].at("kinetic_energy"), read_history(path("out")).column("kinetic_energy").back(), 1e-8);
+  }
+  EXPECT_TRUE(ends(program({"bench", "scaling"}, 2), 2, "needs a case"));
+  EXPECT_TRUE(ends(program({"bench", "amg", "--machine", "ideal.json"}), 2, "only the benchmark 'scaling'"));
+}
+
 TEST_F(EstimateCommand, BenchOverlapSendsThePeriodicSides) {
   const Outcome outcome = program({"bench", "overlap", "--size", "20", "--device", "checking", "--json"});
   ASSERT_TRUE(ends(outcome, 0));

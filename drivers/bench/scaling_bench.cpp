@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/log.hpp"
+#include "core/quiet.hpp"
+#include "drivers/bench/bench_input.hpp"
+#include "drivers/bench/benchmarks.hpp"
+#include "drivers/bench/timed_work.hpp"
+#include "drivers/estimate/measure_machine.hpp"
+#include "drivers/estimate/prediction.hpp"
+#include "drivers/together.hpp"
+#include "kernels/bandwidth.hpp"
+
+namespace eddyline {
+namespace {
+
+/// What some ranks make of the counted steps.
+struct RankTrial {
+  int ranks = 1;
+  double seconds_per_step = 0;
+  double iterations_per_step = 0;
+  double kinetic_energy = 0;
+  double bandwidth = 0;
+};
+
+RankTrial take_counted_steps(Case definition, const StepCounts& counts, Device& device,
+                             const Communicator& communicator) {
+  const log::Quiet quiet;
+  definition.time.max_steps = counts.last_step;
+  Simulation simulation(set_up_problem(std::move(definition), communicator, &device), device, communicator);
+  TimeLoop loop(simulation);
+  loop.start();
+  while (loop.clock().step + 1 < counts.first_step) loop.advance();
+  loop.reset_timing();
+  const long iterations_before = loop.pressure_work().iterations;
+  const double seconds = seconds_of(device, communicator, [&] {
+    while (!loop.is_done()) loop.advance();
+  });
+  const double steps = loop.timing().steps;
+  return {.ranks = communicator.size(),
+          .seconds_per_step = seconds / steps,
+          .iterations_per_step = (loop.pressure_work().iterations - iterations_before) / steps,
+          .kinetic_energy = loop.report().kinetic_energy};
+}
+
+/// On the first 1, 2, 4 and so on of the ranks, and on all. The root's are the whole ones.
+std::vector<RankTrial> take_trials(const Case& definition, const StepCounts& counts, Device& device,
+                                   const Communicator& communicator) {
+  std::vector<RankTrial> trials;
+  for (int ranks = 0; ranks < communicator.size();) {
+    ranks = std::clamp(2 * ranks, 1, communicator.size());
+    log::info("Stepping on {} of {} ranks", ranks, communicator.size());
+    const bool takes_part = communicator.rank() < ranks;
+    const Communicator group = communicator.split(takes_part ? 0 : 1).with(communicator.halo_mode());
+    if (takes_part) {
+      trials.push_back(take_counted_steps(definition, counts, device, group));
+      trials.back().bandwidth = measure_bandwidth(device, group);
+    }
+    communicator.barrier_at_rest();
+    group.release();
+  }
+  return trials;
+}
+
+/// The ranks change only the pressure's error, which is far smaller than this.
+void require_one_flow(const std::vector<RankTrial>& trials) {
+  const double expected = trials.front().kinetic_energy;
+  for (const RankTrial& trial : trials) {
+    if (std::abs(trial.kinetic_energy - expected) <= 1e-3 * expected + 1e-12) continue;
+    throw ComputationError(fmt::format("the kinetic energy is {} on {} ranks, and {} on one", trial.kinetic_energy,
+                                       trial.ranks, expected));
+  }
+}
+
+void add_trial(const RankTrial& trial, const RankTrial& alone, double estimated, BenchReport& report) {
+  const double speed_up = alone.seconds_per_step / trial.seconds_per_step;
+  report.text +=
+      fmt::format("{:5} {:12.2f} {:12.2f} {:+6.0f}% {:9.2f} {:12.2f} {:11.2f}\n", trial.ranks, 1e3 * estimated,
+                  1e3 * trial.seconds_per_step, 100 * (estimated / trial.seconds_per_step - 1), speed_up,
+                  trial.bandwidth / alone.bandwidth, trial.iterations_per_step);
+  report.json["trials"].push_back({{"ranks", trial.ranks},
+                                   {"seconds_estimated", estimated},
+                                   {"seconds_per_step", trial.seconds_per_step},
+                                   {"speed_up", speed_up},
+                                   {"copy_bandwidth", trial.bandwidth},
+                                   {"iterations_per_step", trial.iterations_per_step},
+                                   {"kinetic_energy", trial.kinetic_energy}});
+}
+
+}  // namespace
+
+BenchReport bench_scaling(const BenchOptions& options, Device& device, const Communicator& communicator) {
+  const Case definition = bench_case(options);
+  Machine machine;
+  if (options.machine) machine = read_machine(*options.machine);
+  StepCounts counts;
+  on_root(communicator, [&] { counts = count_step(definition, device); });
+  for (long* step : {&counts.first_step, &counts.last_step}) *step = static_cast<long>(communicator.max(*step));
+  if (!options.machine) machine = measure_machine({mesh_kind(definition.mesh.is_blocks)}, device, communicator);
+  const std::vector<RankTrial> trials = take_trials(definition, counts, device, communicator);
+  on_root(communicator, [&] { require_one_flow(trials); });
+  if (!communicator.is_root()) return {};
+
+  BenchReport report{
+      .text = fmt::format("{}: {:.0f} cells, steps {} to {}\n\n{:5} {:>12} {:>12} {:>7} {:>9} {:>12} {:>11}\n",
+                          options.case_file, counts.cells, counts.first_step, counts.last_step, "ranks", "estimated/ms",
+                          "measured/ms", "error", "speed-up", "copy's gain", "iterations"),
+      .json = {{"case", options.case_file}, {"cells", static_cast<GlobalIndex>(counts.cells)}}};
+  for (const RankTrial& trial : trials) {
+    const StepTime step = predict(counts, machine, trial.ranks).step;
+    add_trial(trial, trials.front(), communicator.halo_mode().overlaps ? step.total() : step.without_overlap(), report);
+  }
+  return report;
+}
+
+}  // namespace eddyline
