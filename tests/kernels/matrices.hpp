@@ -65,8 +65,12 @@ struct Grid {
   int nz = 12;
   std::vector<int> walls;  ///< The x of cells that are cut off from those at x - 1.
   bool is_open = true;     ///< Whether the value is zero beyond the last x. All other sides are closed.
+  Real droplets = 1;       ///< A factor on the coefficients of every third cell along each axis.
 
   Index cells() const { return nx * ny * nz; }
+  Real factor_of(Index cell) const {
+    return cell % nx % 3 == 1 && cell / nx % ny % 3 == 1 && cell / (nx * ny) % 3 == 1 ? droplets : 1;
+  }
 
   CsrMatrix laplacian() const {
     CsrMatrix A = matrix_without_rows(cells());
@@ -78,7 +82,8 @@ struct Grid {
       Real diagonal = is_open && x == nx - 1 ? 2 : 0;
       const auto couple = [&](bool exists, Index other) {
         if (!exists) return;
-        const Real coefficient = 1 + random_number(std::abs(other - cell), std::min(cell, other)) / 2;
+        const Real coefficient =
+            factor_of(cell) * factor_of(other) * (1 + random_number(std::abs(other - cell), std::min(cell, other)) / 2);
         A.add(other, -coefficient);
         diagonal += coefficient;
       };

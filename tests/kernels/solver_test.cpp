@@ -172,6 +172,20 @@ TEST_P(SolverOnRanks, StartsAgainIfMueLuDropsEveryCoupling) {
   expect_exact(WholeSolver(device(), A, settings).solve(b));
 }
 
+/// The 512 droplets are more than a coarsest level may have, and none has a strong coupling.
+TEST_P(SolverOnRanks, CoarsensThroughASpray) {
+  const CsrMatrix spray = Grid{.nx = 24, .ny = 24, .nz = 24, .droplets = 1e-4}.laplacian();
+  const SolveReport report = WholeSolver(device(), spray, {}).solve(random_numbers(spray.rows(), 1)).report;
+  EXPECT_EQ(report.failure, "");
+  EXPECT_LE(report.iterations, 20);
+  const auto has_level = [&](const char* name) {
+    return std::ranges::any_of(device().profile().kernels(),
+                               [&](const KernelCount& count) { return count.name.starts_with(name); });
+  };
+  EXPECT_TRUE(has_level("amg1."));
+  EXPECT_FALSE(has_level("amg3."));
+}
+
 /// The walls make three closed regions, one of them a single plane, and an open one. Each spans all ranks.
 TEST_P(SolverOnRanks, SolvesEachClosedRegionWithAZeroMean) {
   const Grid grid{.nx = 20, .walls = {6, 7, 14}};

@@ -13,6 +13,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "kernels/solvers/trilinos/hanging_rows.hpp"
 #include "kernels/solvers/trilinos/muelu_list.hpp"
 #include "kernels/solvers/trilinos/muelu_operator.hpp"
 
@@ -71,6 +72,8 @@ ManagedHierarchy create(const RCP<Matrix>& A, const Teuchos::ParameterList& list
   const auto ranks = A->getDomainMap()->getComm();
   const bool lacks_mpi = dynamic_cast<const Teuchos::SerialComm<int>*>(ranks.get()) != nullptr;
   const RCP<Manager> manager = rcp(new Manager(options, ranks));
+  for (int level = 0; !has_factory_layout(list) && level < static_cast<int>(manager->getNumFactoryManagers()); ++level)
+    attach_hanging_rows(*manager->GetFactoryManager(level));
   const RCP<Hierarchy> hierarchy = rcp(lacks_mpi ? new HierarchyWithoutMpi : new Hierarchy);
   hierarchy->setlib(Xpetra::UseTpetra);
   hierarchy->SetProcRankVerbose(ranks->getRank());

@@ -14,7 +14,6 @@ namespace {
 
 using Teuchos::ParameterList;
 
-bool has_factory_layout(const ParameterList& list) { return list.isSublist("Hierarchy"); }
 bool is_level_list(const std::string& name) { return name.rfind("level ", 0) == 0; }
 
 /// What a list asks for that our kernels lack, and whether CG can bear it.
@@ -186,6 +185,8 @@ ParameterList tuned_list() { return ParameterList("MueLu").set("aggregation: dro
 int coarsest_rows(const SolverSettings& settings) { return settings.takes_new_values ? 150 : 400; }
 
 }  // namespace
+
+bool has_factory_layout(const ParameterList& list) { return list.isSublist("Hierarchy"); }
 
 void adopt_muelu_list(const XmlList& given, SolverSettings& settings) {
   const Lack lack = read_cycle(given, settings);

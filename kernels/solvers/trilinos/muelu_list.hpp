@@ -8,6 +8,9 @@
 
 namespace eddyline {
 
+/// Whether the list names MueLu's factories one by one.
+bool has_factory_layout(const Teuchos::ParameterList& list);
+
 /// Checks a user's list and keeps it in `settings`, with its smoother or the reason that our kernels cannot run it.
 void adopt_muelu_list(const XmlList& list, SolverSettings& settings);
 
