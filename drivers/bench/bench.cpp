@@ -17,6 +17,8 @@ BenchReport measure(const BenchOptions& options, Device& device, const Communica
     throw InputError({"--output"}, "only the benchmark 'machine' writes a file");
   if (options.machine && options.name != "scaling")
     throw InputError({"--machine"}, "only the benchmark 'scaling' reads a machine file");
+  if (options.skipped_steps > 0 && options.name != "step")
+    throw InputError({"--skip"}, "only the benchmark 'step' lets you choose its steps");
   if (options.name == "blocks") return bench_blocks(options, device, communicator);
   if (options.name == "amg") return bench_amg(options, device, communicator);
   if (options.problem)

@@ -64,14 +64,24 @@ std::vector<RankTrial> take_trials(const Case& definition, const StepCounts& cou
   return trials;
 }
 
-/// The ranks change only the pressure's error, which is far smaller than this.
+/// The ranks change only the pressure's error, which at usual tolerances is far smaller than this.
 void require_one_flow(const std::vector<RankTrial>& trials) {
   const double expected = trials.front().kinetic_energy;
   for (const RankTrial& trial : trials) {
     if (std::abs(trial.kinetic_energy - expected) <= 1e-3 * expected + 1e-12) continue;
-    throw ComputationError(fmt::format("the kinetic energy is {} on {} ranks, and {} on one", trial.kinetic_energy,
-                                       trial.ranks, expected));
+    throw ComputationError(
+        fmt::format("the kinetic energy is {} on {} ranks, and {} on one", trial.kinetic_energy, trial.ranks, expected),
+        "a loose pressure.tolerance lets the ranks differ so much: tighten it");
   }
+}
+
+Machine read_machine_of(const Device& device, const std::string& file) {
+  Machine machine = read_machine(file);
+  if ((machine.device == DeviceKind::gpu) == (device.kind() == DeviceKind::gpu)) return machine;
+  throw InputError({file},
+                   fmt::format("it describes a {}, and the steps are timed on a {}", to_string(machine.device),
+                               to_string(device.kind())),
+                   "change --device, or leave out --machine");
 }
 
 void add_trial(const RankTrial& trial, const RankTrial& alone, double estimated, BenchReport& report) {
@@ -94,7 +104,7 @@ void add_trial(const RankTrial& trial, const RankTrial& alone, double estimated,
 BenchReport bench_scaling(const BenchOptions& options, Device& device, const Communicator& communicator) {
   const Case definition = bench_case(options);
   Machine machine;
-  if (options.machine) machine = read_machine(*options.machine);
+  if (options.machine) machine = read_machine_of(device, *options.machine);
   StepCounts counts;
   on_root(communicator, [&] { counts = count_step(definition, device); });
   for (long* step : {&counts.first_step, &counts.last_step}) *step = static_cast<long>(communicator.max(*step));
@@ -104,10 +114,15 @@ BenchReport bench_scaling(const BenchOptions& options, Device& device, const Com
   if (!communicator.is_root()) return {};
 
   BenchReport report{
-      .text = fmt::format("{}: {:.0f} cells, steps {} to {}\n\n{:5} {:>12} {:>12} {:>7} {:>9} {:>12} {:>11}\n",
-                          options.case_file, counts.cells, counts.first_step, counts.last_step, "ranks", "estimated/ms",
-                          "measured/ms", "error", "speed-up", "copy's gain", "iterations"),
-      .json = {{"case", options.case_file}, {"cells", static_cast<GlobalIndex>(counts.cells)}}};
+      .text = fmt::format(
+          "{}: {:.0f} cells, steps {} to {}, estimated for {}\n\n{:5} {:>12} {:>12} {:>7} {:>9} {:>12} {:>11}\n",
+          options.case_file, counts.cells, counts.first_step, counts.last_step, machine.name, "ranks", "estimated/ms",
+          "measured/ms", "error", "speed-up", "copy's gain", "iterations"),
+      .json = {{"case", options.case_file},
+               {"cells", static_cast<GlobalIndex>(counts.cells)},
+               {"first_step", counts.first_step},
+               {"last_step", counts.last_step},
+               {"machine", machine.name}}};
   for (const RankTrial& trial : trials) {
     const StepTime step = predict(counts, machine, trial.ranks).step;
     add_trial(trial, trials.front(), communicator.halo_mode().overlaps ? step.total() : step.without_overlap(), report);

@@ -182,7 +182,7 @@ TEST_F(EstimateCommand, TakesTheFileThatBenchMachineWrites) {
 }
 
 TEST_F(EstimateCommand, BenchScalingTakesTheCountedStepsOnEachNumberOfRanks) {
-  scratch().write("ideal.json", to_json(ideal_machine()).dump());
+  scratch().write("ideal.json", to_json(ideal_machine(DeviceKind::cpu)).dump());
   const Words longer = setting({"time.end=9"});
   const Words on_ideal = longer + Words{"--machine", "ideal.json", "--device", "cpu", "--json"};
   const Outcome outcome = program(Words{"bench", "scaling", "--case", "channel.toml"} + on_ideal, 3);
@@ -197,6 +197,13 @@ TEST_F(EstimateCommand, BenchScalingTakesTheCountedStepsOnEachNumberOfRanks) {
     EXPECT_EQ(trials[i].at("seconds_estimated"), estimate.at("predictions").at(i).at("seconds_per_step"));
     EXPECT_NEAR(trials[i].at("kinetic_energy"), read_history(path("out")).column("kinetic_energy").back(), 1e-8);
   }
+}
+
+TEST_F(EstimateCommand, BenchScalingRefusesWhatItCannotCompare) {
+  scratch().write("ideal.json", to_json(ideal_machine(DeviceKind::gpu)).dump());
+  const Words scaling{"bench", "scaling", "--case", "channel.toml", "--device", "cpu"};
+  EXPECT_TRUE(ends(program(scaling + Words{"--machine", "ideal.json"}), 2, "it describes a gpu"));
+  EXPECT_TRUE(ends(program(scaling + Words{"--skip", "3"}), 2, "only the benchmark 'step'"));
   EXPECT_TRUE(ends(program({"bench", "scaling"}, 2), 2, "needs a case"));
   EXPECT_TRUE(ends(program({"bench", "amg", "--machine", "ideal.json"}), 2, "only the benchmark 'scaling'"));
 }
