@@ -68,12 +68,12 @@ def cavity(case, cells=16):
     return case
 
 
-def cyclic(case):
+def cyclic(case, kind="cyclic"):
     """The cavity, periodic along z. On two ranks that pair of patches lies on a cut."""
     for side, other in (("back", "front"), ("front", "back")):
-        case.edit("system/blockMeshDict", f"{side} {{ type wall;", f"{side} {{ type cyclic; neighbourPatch {other};")
+        case.edit("system/blockMeshDict", f"{side} {{ type wall;", f"{side} {{ type {kind}; neighbourPatch {other};")
     for name in ("0/p", "0/U"):
-        case.edit(name, "boundaryField\n{", "boundaryField\n{ cyclic { type cyclic; }")
+        case.edit(name, "boundaryField\n{", f"boundaryField\n{{ {kind} {{ type {kind}; }}")
     case.edit("system/blockMeshDict", "simpleGrading (1 1 1)", "simpleGrading (1 1 3)")
     case.edit("0/U", "(1 0 0)", "(1 0 1)")
     return cavity(case, 12)
