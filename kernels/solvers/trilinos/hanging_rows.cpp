@@ -20,7 +20,8 @@ using LevelMatrix = Xpetra::Matrix<Real, int, long long, TpetraMatrix::node_type
 std::vector<Index> find_anchors(const LevelMatrix& A, const StrongCouplings& strong) {
   std::vector<Index> anchors(strong.GetNodeNumVertices(), no_index);
   for (Index row = 0; row < static_cast<Index>(anchors.size()); ++row) {
-    if (strong.getNeighborVertices(row).size() > 1) continue;
+    const auto neighbours = strong.getNeighborVertices(row);
+    if (std::any_of(neighbours.begin(), neighbours.end(), [&](int other) { return other != row; })) continue;
     Teuchos::ArrayView<const int> columns;
     Teuchos::ArrayView<const Real> values;
     A.getLocalRowView(row, columns, values);
