@@ -165,11 +165,12 @@ TEST_F(Blocks, WriteTheFluidOfEveryRank) {
       const Real fluid = value_of(*grid, "fluid_share", i) * extent_of(*grid, i).volume;
       ASSERT_GT(fluid, 0);
       volume += fluid;
-      for (int axis = 0; axis < 3; ++axis) energy += fluid * square(value_of(*grid, "velocity", i, axis)) / 2;
+      // The history gives cut cells the mass of whole ones.
+      for (int axis = 0; axis < 3; ++axis)
+        energy += extent_of(*grid, i).volume * square(value_of(*grid, "velocity", i, axis)) / 2;
     }
     EXPECT_NEAR(2 - volume, solid_volume, tolerance * solid_volume);
-    // The history gives cut cells the mass of whole ones.
-    EXPECT_NEAR(energy / volume / read_history(path("out")).column("kinetic_energy").back(), 1, 0.03);
+    EXPECT_NEAR(energy / volume / read_history(path("out")).column("kinetic_energy").back(), 1, 1e-6);
   }
 }
 
