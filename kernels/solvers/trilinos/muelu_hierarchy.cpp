@@ -72,8 +72,10 @@ ManagedHierarchy create(const RCP<Matrix>& A, const Teuchos::ParameterList& list
   const auto ranks = A->getDomainMap()->getComm();
   const bool lacks_mpi = dynamic_cast<const Teuchos::SerialComm<int>*>(ranks.get()) != nullptr;
   const RCP<Manager> manager = rcp(new Manager(options, ranks));
-  for (int level = 0; !has_factory_layout(list) && level < static_cast<int>(manager->getNumFactoryManagers()); ++level)
-    attach_hanging_rows(*manager->GetFactoryManager(level));
+  if (!has_factory_layout(list)) {
+    for (int level = 0; level < static_cast<int>(manager->getNumFactoryManagers()); ++level)
+      attach_hanging_rows(*manager->GetFactoryManager(level));
+  }
   const RCP<Hierarchy> hierarchy = rcp(lacks_mpi ? new HierarchyWithoutMpi : new Hierarchy);
   hierarchy->setlib(Xpetra::UseTpetra);
   hierarchy->SetProcRankVerbose(ranks->getRank());
