@@ -47,8 +47,12 @@ Real fraction_from(const SignedFunction& function, const CornerValues& corners, 
   const auto point_at = [&](const Coordinates& node) {
     return lower + Vec3{node[0] * size[0], node[1] * size[1], node[2] * size[2]} / 2;
   };
-  for_each_site(counts,
-                [&](const Coordinates& node) { nodes[number_of_site(node, counts)] = function(point_at(node)); });
+  const auto value_at = [&](const Coordinates& node) {
+    const int middles = node[0] % 2 + node[1] % 2 + node[2] % 2;
+    if (middles == 0) return corners[node[0] / 2 + node[1] + 2 * node[2]];
+    return middles == counts[0] / 2 + counts[1] / 2 + counts[2] / 2 ? centre : function(point_at(node));
+  };
+  for_each_site(counts, [&](const Coordinates& node) { nodes[number_of_site(node, counts)] = value_at(node); });
   const Coordinates parts{(counts[0] + 1) / 2, (counts[1] + 1) / 2, (counts[2] + 1) / 2};
   Real sum = 0;
   for_each_site(parts, [&](const Coordinates& part) {
