@@ -10,6 +10,10 @@
 
 namespace eddyline {
 
+/// A kernel that reaches over the bus holds a GPU's threads while it waits, which stalls the inner rows. A copy takes
+/// no threads, but is slower to start: by about as long as this many bytes travel.
+constexpr std::size_t least_staged_bytes = 1 << 19;
+
 template <class T>
 class Halo {
  public:
@@ -65,6 +69,9 @@ class Halo {
   };
 
   void count(int components, ExchangeCount& exchanges) const;
+  bool is_staged(Range numbers) const {
+    return staging_.size() > 0 && sizeof(T) * numbers.size() >= least_staged_bytes;
+  }
   void start(FieldView<T> field);
   void finish(FieldView<T> field);
   void post_messages(int components);
@@ -76,9 +83,10 @@ class Halo {
   std::vector<Neighbour> neighbours_;
   Range ghosts_;
   Array<Index> sent_entries_;
-  /// Pinned host memory, which the kernels reach over the bus, unless MPI says that it takes device memory.
+  /// Pinned host memory, unless MPI says that it takes device memory.
   Array<T> outgoing_;
   Array<T> incoming_;
+  Array<T> staging_;  ///< On the device, for the long messages on their way to and from the host.
 };
 
 extern template class Halo<float>;

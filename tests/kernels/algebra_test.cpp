@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "kernels/matrices/csr_algebra.hpp"
 #include "kernels/matrices/product_kernels.hpp"
@@ -136,6 +138,36 @@ TEST_P(HaloOnRanks, FillsTheGhostsOfEveryComponent) {
     for (int i = 0; i < 3; ++i) {
       const Numbers values = field.download(i, map.size());
       for (const GlobalIndex id : part.column_ids) EXPECT_EQ(values[map.local(id)], random_number(i, id));
+    }
+  }
+}
+
+/// Each rank needs all of the next one's entries, and a single rank its own. They differ in number, so that a rank may
+/// stage only one direction.
+TEST_P(HaloOnRanks, StagesLongMessagesBetweenShortOnes) {
+  const Communicator world = Communicator::world().with({.loops_back = true});
+  const auto count_of = [](int rank) {
+    return static_cast<Index>(least_staged_bytes / sizeof(Real)) / (2 + rank % 2) + 1;
+  };
+  const Distribution rows(world, count_of(world.rank()));
+  const int next = (world.rank() + 1) % world.size();
+  std::vector<GlobalIndex> needed(count_of(next));
+  std::iota(needed.begin(), needed.end(), rows.through_periodic_side(next == 0 ? 0 : rows.first() + rows.owned()));
+  const ColumnMap map(rows, needed);
+  Halo<Real> halo(device(), map, 3);
+
+  int seed = 0;
+  for (const int components : {3, 1, 2, 3}) {
+    Field<Real> field(device(), map.size(), components);
+    const Range own{static_cast<Index>(rows.first()), static_cast<Index>(rows.first()) + rows.owned()};
+    for (int i = 0; i < components; ++i) field.upload(i, part_of(random_numbers(own.end, seed + i), own));
+    halo.before(field.view(), {}, Axpy<Real>{});
+    for (int i = 0; i < components; ++i, ++seed) {
+      const Numbers values = field.download(i, map.size());
+      const auto has_arrived = [&](GlobalIndex id) {
+        return values[map.local(id)] == random_number(seed, rows.original(id));
+      };
+      EXPECT_TRUE(std::ranges::all_of(needed, has_arrived)) << "component " << i << " of " << components;
     }
   }
 }
