@@ -115,12 +115,18 @@ StepSpeeds measure_steps(std::string_view kind, const Machine& machine, int node
   if (communicator.is_root()) speeds.efficiency = timer.efficiencies(machine);
   communicator.barrier_at_rest();
   if (node_ranks == 1) return speeds;
-  const double alone = communicator.max(timer.take_turn(communicator.is_root(), communicator));
-  for (int active = 1; active < node_ranks;) {
-    active = std::min(2 * active, node_ranks);
-    const double slowest = communicator.max(timer.take_turn(communicator.node_rank() < active, communicator));
-    speeds.slowdown.points.emplace_back(active, slowest / alone);
+
+  // The slowest of many ranks feels every passing disturbance of the node, so no single turn decides.
+  std::map<int, std::vector<double>> slowdowns;
+  for (int round = 0; round < 3; ++round) {
+    const double alone = communicator.max(timer.take_turn(communicator.is_root(), communicator));
+    for (int active = 1; active < node_ranks;) {
+      active = std::min(2 * active, node_ranks);
+      const double slowest = communicator.max(timer.take_turn(communicator.node_rank() < active, communicator));
+      slowdowns[active].push_back(slowest / alone);
+    }
   }
+  for (const auto& [active, values] : slowdowns) speeds.slowdown.points.emplace_back(active, median(values));
   return speeds;
 }
 
