@@ -6,7 +6,7 @@ BUILD := build$(addprefix /,$(filter-out default ci,$(PRESET)))
 PREFIX := /usr/local
 FOLDERS := core kernels meshes discretization drivers tests
 
-.PHONY: build test demo install package validate test-faults test-openfoam lint lint-layers lint-format lint-tidy configure lint-tools clean
+.PHONY: build test demo install package validate test-faults test-gpu test-openfoam lint lint-layers lint-format lint-tidy configure lint-tools clean
 .NOTPARALLEL:
 
 build: configure
@@ -41,6 +41,17 @@ validate: configure
 test-faults: configure
 	cmake --build $(BUILD) --target test_faults
 	EDDYLINE_EFFORT=25 $(BUILD)/bin/test_faults --gtest_filter='$(or $(CASES),*)'
+
+# One program at a time, since programs that share a GPU wait for each other at every launch. Some tests make an
+# allocation fail, which is why errors of CUDA's calls do not count.
+GPU_TESTS := test_core test_kernels test_discretization test_api
+test-gpu: configure
+	nvidia-smi --list-gpus
+	cmake --build $(BUILD) --target $(GPU_TESTS)
+	for tool in memcheck racecheck; do for program in $(GPU_TESTS); do \
+	  compute-sanitizer --tool $$tool --report-api-errors no --error-exitcode 1 \
+	    $(BUILD)/bin/$$program --gtest_filter='*/gpu*' || exit; \
+	done; done
 
 # Needs OpenFOAM: a loaded environment, or CONDA_FOAM=DIR for conda-forge's. CASES picks some of the comparisons.
 test-openfoam: configure
