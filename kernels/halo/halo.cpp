@@ -31,7 +31,7 @@ Halo<T>::Halo(Device& device, const ColumnMap& map, int max_components, int laye
   outgoing_ = Array<T>(device, sent_entries_.size() * max_components, direct ? Memory::device : Memory::shared);
   incoming_ = Array<T>(device, Offset{ghosts_.size()} * max_components, direct ? Memory::device : Memory::shared);
   const Offset longest = std::max(outgoing_.size(), incoming_.size());
-  if (overlaps_ && !direct && device.kind() != DeviceKind::cpu && sizeof(T) * longest >= least_staged_bytes) {
+  if (!direct && device.kind() != DeviceKind::cpu && sizeof(T) * longest >= least_staged_bytes) {
     staging_ = Array<T>(device, longest);
   }
 }

@@ -10,8 +10,8 @@
 
 namespace eddyline {
 
-/// A kernel that reaches over the bus holds a GPU's threads while it waits, which stalls the inner rows. A copy takes
-/// no threads, but is slower to start: by about as long as this many bytes travel.
+/// From this size on, all that a rank sends or receives is copied over the bus in one piece. A kernel that reaches over
+/// it holds threads that the inner rows could use, but needs no copy started. These bytes travel for 10 microseconds.
 constexpr std::size_t least_staged_bytes = 1 << 19;
 
 template <class T>

@@ -156,18 +156,21 @@ TEST_P(HaloOnRanks, StagesLongMessagesBetweenShortOnes) {
   const ColumnMap map(rows, needed);
   Halo<Real> halo(device(), map, 3);
 
-  int seed = 0;
-  for (const int components : {3, 1, 2, 3}) {
-    Field<Real> field(device(), map.size(), components);
-    const Range own{static_cast<Index>(rows.first()), static_cast<Index>(rows.first()) + rows.owned()};
-    for (int i = 0; i < components; ++i) field.upload(i, part_of(random_numbers(own.end, seed + i), own));
-    halo.before(field.view(), {}, Axpy<Real>{});
-    for (int i = 0; i < components; ++i, ++seed) {
+  const Range own{static_cast<Index>(rows.first()), static_cast<Index>(rows.first()) + rows.owned()};
+  std::vector<Field<Real>> fields;
+  for (int seed = 0; const int components : {3, 1, 2, 3}) {
+    Field<Real>& field = fields.emplace_back(device(), map.size(), components);
+    for (int i = 0; i < components; ++i) field.upload(i, part_of(random_numbers(own.end, seed++), own));
+  }
+  // Nothing waits in between, so an exchange finds the buffers still in use by the one before.
+  for (Field<Real>& field : fields) halo.before(field.view(), {}, Axpy<Real>{});
+  for (int seed = 0; const Field<Real>& field : fields) {
+    for (int i = 0; i < field.components(); ++i, ++seed) {
       const Numbers values = field.download(i, map.size());
       const auto has_arrived = [&](GlobalIndex id) {
         return values[map.local(id)] == random_number(seed, rows.original(id));
       };
-      EXPECT_TRUE(std::ranges::all_of(needed, has_arrived)) << "component " << i << " of " << components;
+      EXPECT_TRUE(std::ranges::all_of(needed, has_arrived)) << "component " << i << " of " << field.components();
     }
   }
 }
