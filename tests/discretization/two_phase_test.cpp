@@ -266,6 +266,8 @@ TEST(CarryOverOnRanks, KeepsMassAndMomentumAndALinearProfile) {
     for (const int i : {0, 1}) EXPECT_NEAR(totals(to)[i], before[i], 1e-12 * before[0]);
     for_each_cell(to, [&](Index row, const Vec3& x, Real /*volume*/) {
       ASSERT_NEAR(snapshot.cells["pressure"][row], dot(x, Vec3{1, 2, 3}), 1e-12);
+      const Real fraction = snapshot.cells["liquid"][row];
+      ASSERT_TRUE(0 <= fraction && fraction <= 1) << fraction;
     });
   }
 }

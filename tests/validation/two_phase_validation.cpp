@@ -2,6 +2,8 @@
 /// and Moyce (Phil. Trans. R. Soc. A 244, 1952).
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "drivers/simulation/time_loop.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/phases.hpp"
@@ -29,6 +31,8 @@ Rise rise_of(const std::vector<std::string>& overrides, bool adapts) {
   Rise rise;
   while (!loop.is_done()) {
     loop.advance();
+    const auto [least, most] = std::ranges::minmax(simulation.flow().liquid());
+    EXPECT_TRUE(0 <= least && most <= 1) << least << " to " << most << " in step " << loop.clock().step;
     const PhaseIntegrals gas = phases().gas;
     rise = {std::max(rise.peak_velocity, gas.velocity[1] / gas.volume), gas.position[1] / gas.volume,
             std::max(rise.most_cells, simulation.grid().cell_count())};
