@@ -47,7 +47,19 @@ struct ViscosityView {
   }
 };
 
-/// grad u, and the model's eddy viscosity from it. A solid's wall is the face that closes the apertures.
+/// A solid's part in grad u. Its wall is the face that closes the apertures.
+template <int D, class Cell, class Number>
+HOST_DEVICE void add_wall_gradient(const LeavesView<D>& leaves, const Cell& cell, const Vec<Number, 2 * D>& open,
+                                   const WallView& walls, const VectorView<const Real, D>& u, Tensor<Number, D>& g) {
+  if (const Index block = walls.block_of(cell.leaf); block != no_index) {
+    Vec<Number, D> half_area;
+    UNROLL for (int i = 0; i < D; ++i) half_area[i] =
+        (0.5 * leaves.inverse_size_of(cell, 2 * i)) * (open[2 * i] - open[2 * i + 1]);
+    g += outer(u[walls.ghost_at(cell.cell_in(block))] - u[cell.row], half_area);
+  }
+}
+
+/// grad u, and the model's eddy viscosity from it.
 template <int D, EddyViscosity Model>
 struct VelocityGradient {
   static constexpr std::string_view name = std::is_same_v<Model, Laminar> ? "velocity_gradient" : "eddy_viscosity";
@@ -73,12 +85,7 @@ struct VelocityGradient {
     const auto open = apertures.around(cell);
     Tensor<Number, D> g;
     UNROLL for (int i = 0; i < D; ++i) g[i] = gradient_at(leaves, cell, open, u.component(i));
-    if (const Index block = walls.block_of(cell.leaf); block != no_index) {
-      Vec<Number, D> half_area;
-      UNROLL for (int i = 0; i < D; ++i) half_area[i] =
-          (0.5 * leaves.inverse_size_of(cell, 2 * i)) * (open[2 * i] - open[2 * i + 1]);
-      g += outer(u[walls.ghost_at(cell.cell_in(block))] - u[row], half_area);
-    }
+    add_wall_gradient(leaves, cell, open, walls, u, g);
     eddy_viscosity.store(row, as<float>(model(g, Number(width * cell.record.coarseness))));
     UNROLL for (int i = 0; i < D; ++i) gradient.row(i).store(row, as<float>(g[i]));
   }

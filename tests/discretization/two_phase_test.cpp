@@ -104,8 +104,7 @@ TEST_F(TwoPhases, EachOfTwoDropsKeepsItsOwnVolume) {
 TEST_F(TwoPhases, AStaticDropHasLaplacesPressureAndComesToRest) {
   constexpr Real radius = 0.6;
   for (const int dimension : {2, 3}) {
-    const Index cells = dimension == 2 ? 24 : 16;
-    const BlockGrid grid = plain_grid({.dimension = dimension, .cells = {cells, cells, cells}});  // A part of the drop.
+    const BlockGrid grid = plain_grid({.dimension = dimension, .cells = {24, 24, 24}});  // A part of the drop.
     FlowSettings settings = water_and_air(grid, 1, {}, [](const Vec3& x) { return norm(x) - radius; });
     settings.phases->liquid = {1, 0.03};
     settings.phases->gas = {1e-3, 0.03};
@@ -168,6 +167,68 @@ TEST_F(TwoPhases, LayersInShearHaveTheStressOfTheirViscositiesInSeries) {
   EXPECT_NEAR(10 * trial->force_on(2)[0], 1 / (0.25 / 10 + 0.75 / 2), 1e-4);
 }
 
+/// Honey and air, whose dynamic viscosities differ by a factor of 500,000, without gravity or surface tension.
+template <class Liquid>
+FlowSettings honey_and_air(const BlockGrid& grid, const Liquid& liquid) {
+  FlowSettings settings = water_and_air(grid, 0, {}, liquid);
+  settings.phases->liquid = {1400, 7e-3};
+  return settings;
+}
+
+TEST_F(TwoPhases, AViscousLiquidOfAnyShapeOnlyLosesEnergy) {
+  const std::vector<ScalarFunction> shapes{
+      [](const Vec3& x) { return x[1] - 0.515; },
+      [](const Vec3& x) { return std::abs(x[1] - 0.53125) - 0.03125; },  // A film of one cell.
+      [](const Vec3& x) {
+        return norm(x - Vec3{0.4, 0.55, 0.1}) - 0.33;
+      },
+      [](const Vec3& x) { return std::sin(23 * x[0] + 9 * x[2]) + std::sin(17 * x[1] - 11 * x[0]); }};
+  std::vector<BlockGrid> grids = awkward_grids({}, 0.2, Communicator::serial());
+  grids.back() = plain_grid({.cells = {16, 16, 8}});
+  grids.push_back(plain_grid({.dimension = 2, .cells = {16, 16}}));
+  for (std::size_t trials = 0; const BlockGrid& grid : grids) {
+    for (const ScalarFunction& shape : shapes) {
+      FlowSettings settings = honey_and_air(grid, shape);
+      settings.perturbation = {[](const Vec3& /*x*/) { return 1e-6; }, {0.5, ++trials}};
+      if (trials % 2 == 0) settings.eddy_model = EddyModel::wale;
+      Trial trial = started(grid, settings);
+      const Real dt = 0.1 * square(grid.forest.cell_size(grid.forest.finest_level())[0]) / 7e-3;
+      Real energy = first_report.kinetic_energy;
+      for (int step = 0; step < 150; ++step) {
+        const Real before = std::exchange(energy, trial.step(dt).kinetic_energy);
+        ASSERT_LT(energy, before) << "step " << step << " of trial " << trials;
+      }
+    }
+  }
+}
+
+/// A rigid rotation has no stress, so it outlasts three times R^2 / (4 nu). The air holds 0.4% of the energy.
+TEST_F(TwoPhases, AViscousDropKeepsSpinning) {
+  const BlockGrid grid = plain_grid({.dimension = 2, .lower = {-0.5, -0.5}, .upper = {0.5, 0.5}, .cells = {32, 32}});
+  FlowSettings settings = honey_and_air(grid, [](const Vec3& x) { return norm(x) - 0.25; });
+  settings.initial_velocity = in_space([](const Vec3& x) { return (norm(x) < 0.4 ? 1e-6 : 0) * Vec3{-x[1], x[0]}; });
+  Trial trial = started(grid, settings);
+  StepReport report;
+  for (int step = 0; step < 670; ++step) report = trial.step(0.01);
+  EXPECT_NEAR(report.kinetic_energy / first_report.kinetic_energy, 1, 0.01);
+}
+
+TEST_F(TwoPhases, StillWaterWeighsOnTheFloorAndLiftsASolid) {
+  for (const Real half_height : {0.0624, 0.0625, 0.07}) {
+    const auto block = [=](const Vec3& x) {
+      return std::max(std::abs(x[0] - 0.5) - 0.25, std::abs(x[1] - 0.25) - half_height);
+    };
+    const BlockGrid grid = make_block_grid({.dimension = 2, .cells = {32, 32}},
+                                           {{"block", {}, solid_where_negative(block)}}, {}, Communicator::serial());
+    FlowSettings settings = water_and_air(grid, 0, {0, -9.81}, [](const Vec3& x) { return x[1] - 0.6; });
+    settings.boundaries[3].type = BoundaryType::outflow;
+    Trial trial = started(grid, settings);
+    trial.step();
+    EXPECT_NEAR(trial->force_on(2)[1], -9.81 * (0.6 + 0.4e-3), 1e-5);
+    EXPECT_NEAR(trial->force_on(4)[1] / (9.81 * half_height), 1, 0.01) << half_height;  // The cut blunts the corners.
+  }
+}
+
 TEST_F(TwoPhases, AnInflowBringsItsLiquidAndAnOutflowTakesIt) {
   const BlockGrid grid = plain_grid({.dimension = 2, .cells = {16, 16}});
   FlowSettings settings = water_and_air(grid, 0, {}, [](const Vec3& /*x*/) { return 1.0; });
@@ -199,6 +260,8 @@ TEST_P(TwoPhasesOnRanks, StillWaterStaysStillAcrossLevelsAndAroundASolid) {
       EXPECT_LT(top_speed(trial), 1e-7) << radius << " in " << grid.forest.dimension() << "D";
       const std::vector<ProbeValue> probes = trial->sample_probes();
       EXPECT_NEAR(probes[0].pressure - probes[1].pressure, 9.81 * (1000 * 0.3713 + 0.4287), 1e-3);
+      const Real floor = grid.forest.dimension() == 3 ? 0.5 : 1;
+      EXPECT_NEAR((trial->force_on(2) + trial->force_on(3))[1], -9.81 * floor * (0.4713 + 0.5287e-3), 1e-6);
     }
   }
 }

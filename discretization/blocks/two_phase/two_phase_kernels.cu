@@ -2,6 +2,7 @@
 #include "discretization/blocks/two_phase/interface_marks.hpp"
 #include "discretization/blocks/two_phase/mixture_kernels.hpp"
 #include "discretization/blocks/two_phase/sweep_kernels.hpp"
+#include "discretization/blocks/two_phase/viscous_kernels.hpp"
 
 namespace eddyline {
 
@@ -17,12 +18,14 @@ namespace eddyline {
   GPU_KERNEL(blocks::InterfacePotential<D>);      \
   GPU_KERNEL(blocks::FaceMixture<D>);             \
   GPU_KERNEL(blocks::InterfaceForce<D>);          \
+  GPU_KERNEL(blocks::MixtureGradient<D>);         \
   GPU_KERNEL(blocks::MixtureTransposedStress<D>); \
   GPU_KERNEL(blocks::Diffusion<D>);               \
   GPU_KERNEL(blocks::MixtureRates<D>);            \
   GPU_KERNEL(blocks::Weigh<D>);                   \
   GPU_KERNEL(blocks::PhaseSums<D>);               \
   GPU_KERNEL(blocks::WholePressure<D>);           \
+  GPU_KERNEL(blocks::FaceWeight<D>);              \
   GPU_KERNEL(blocks::MarkInterface<D>);           \
   GPU_KERNEL(blocks::InterfaceNormals<D>)
 

@@ -80,8 +80,12 @@ void TwoPhaseOperators<D>::store_boundaries() {
   std::vector<float> wetting;
   std::vector<FaceCopy> outflows;
   std::vector<Real> potentials;
+  std::vector<BearingFace> bearing;
   for (const BoundaryFace& face : boundaries().faces()) {
     const BoundaryCondition& condition = boundaries().conditions()[face.boundary];
+    const Vec3 centre = geometry().grid().forest.cell_centre(geometry().topology().cell_of_row(face.cell));
+    const Real head = condition.type == BoundaryType::outflow ? 0 : dot(phases_.gravity, face.centre - centre);
+    bearing.push_back({face.cell, head * face.area * face.normal});
     if (condition.type == BoundaryType::outflow) {
       outflows.push_back({face.flux.position, static_cast<Index>(potentials.size())});
       potentials.push_back((mixture_.gas_density - 1) * gravity_.head_at(first_components<D>(face.centre)));
@@ -94,6 +98,7 @@ void TwoPhaseOperators<D>::store_boundaries() {
   wetting_ = {device_, wetting};
   outflow_faces_ = {device_, outflows};
   outflow_potentials_ = {device_, potentials};
+  bearing_faces_ = {device_, bearing};
 }
 
 template <int D>
@@ -170,16 +175,30 @@ Drives TwoPhaseOperators<D>::drives() const {
   return drives;
 }
 
+/// It renews the ghosts of u as well.
+template <int D>
+void TwoPhaseOperators<D>::update_fluidity(FieldView<Real> u) {
+  const View<float> fluidity = tensors_.view().component(D * D);
+  if (std::holds_alternative<Laminar>(model_)) {
+    stencil().run(u, Crossing::slope, Fluidity{mixture_, liquid_.fraction().view(), {}, fluidity});
+  } else {
+    find_velocity_gradient<D>(geometry(), walls_, model_, u, tensors_);
+    launch(device_, stencil().rows(), Fluidity{mixture_, liquid_.fraction().view(), fluidity, fluidity});
+  }
+  boundaries().mirror_evenly(fluidity);
+}
+
 template <int D>
 void TwoPhaseOperators<D>::update_viscosity(FieldView<Real> u) {
-  boundaries().template mirror_velocity<D>(BoundaryValues::given, Backflow::extrapolated, u);
-  find_velocity_gradient<D>(geometry(), walls_, model_, u, tensors_);
+  const FieldView<float> gradient{tensors_.view().data, tensors_.view().stride, D * D};
   const View<float> fluidity = tensors_.view().component(D * D);
-  launch(device_, stencil().rows(), Fluidity{mixture_, liquid_.fraction().view(), fluidity});
-  for (int i = 0; i <= D * D; ++i) boundaries().mirror_evenly(tensors_.view().component(i));
-  stencil().run(
-      tensors_.view(), Crossing::common,
-      MixtureTransposedStress<D>{leaves(), geometry().apertures(), tensors_.view(), fluidity, source_.view()});
+  boundaries().template mirror_velocity<D>(BoundaryValues::given, Backflow::extrapolated, u);
+  update_fluidity(u);
+  stencil().run(FieldView<float>{fluidity.data}, Crossing::common,
+                MixtureGradient<D>{leaves(), geometry().apertures(), walls_.view(), u, fluidity, gradient});
+  for (int i = 0; i < D * D; ++i) boundaries().mirror_evenly(gradient.component(i));
+  stencil().run(gradient, Crossing::common,
+                MixtureTransposedStress<D>{leaves(), geometry().apertures(), gradient, fluidity, source_.view()});
 }
 
 template <int D>
@@ -218,7 +237,11 @@ FastestRates TwoPhaseOperators<D>::fastest_rates(FieldView<Real> /*u*/, View<con
 
 template <int D>
 Vec3 TwoPhaseOperators<D>::force_on(Index boundary, FieldView<const Real> u, View<const Real> p) {
-  return boundaries().force_on(boundary, u, p, tensors_.view().component(D * D));
+  Vec3 force = boundaries().force_on(boundary, u, p, tensors_.view().component(D * D));
+  const auto weight = reduce(device_, boundaries().faces_of(boundary),
+                             FaceWeight<D>{bearing_faces_.view(), cells_.view().component(0)});
+  for (int axis = 0; axis < D; ++axis) force[axis] += weight.sum(axis);
+  return force;
 }
 
 template <int D>

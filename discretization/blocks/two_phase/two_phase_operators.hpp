@@ -7,6 +7,7 @@
 #include "discretization/blocks/poisson/block_solver.hpp"
 #include "discretization/blocks/transport.hpp"
 #include "discretization/blocks/two_phase/mixture_kernels.hpp"
+#include "discretization/blocks/two_phase/viscous_kernels.hpp"
 #include "discretization/blocks/two_phase/volume_of_fluid.hpp"
 
 namespace eddyline::blocks {
@@ -57,6 +58,7 @@ class TwoPhaseOperators final : public BlockOperators<D> {
   Real finest_size() const;
   void store_sites();
   void store_boundaries();
+  void update_fluidity(FieldView<Real> u);
 
   Device& device_;
   TwoPhaseSettings phases_;
@@ -68,6 +70,7 @@ class TwoPhaseOperators final : public BlockOperators<D> {
   Array<float> wetting_;
   Array<FaceCopy> outflow_faces_;
   Array<Real> outflow_potentials_;
+  Array<BearingFace> bearing_faces_;  ///< All boundary faces. An outflow's have no load.
 
   Field<Real> cells_;  ///< Of `InterfacePotential`.
   Array<Index> all_leaves_;
