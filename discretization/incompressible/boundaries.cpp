@@ -68,7 +68,7 @@ void Boundaries::set_time(Real time) {
   if (time_ == time) return;
   if (!time_ || varies_in_time()) evaluate_all(time);
   time_ = time;
-  for (const SyntheticInflow& inflow : inflows_) inflow.add(time, smooth_.view(), given_.view());
+  for (SyntheticInflow& inflow : inflows_) inflow.add(time, smooth_.view(), given_.view());
 }
 
 void Boundaries::evaluate_all(Real time) {

@@ -1,4 +1,4 @@
-/// Turbulence at an inflow: random eddies, frozen, that pass through it at its mean velocity of t = 0.
+/// Turbulence at an inflow: random eddies, frozen, that pass through it at its mean velocity.
 #pragma once
 
 #include <complex>
@@ -9,6 +9,7 @@
 #include "core/memory/array.hpp"
 #include "core/parallel/communicator.hpp"
 #include "discretization/incompressible/boundary_face.hpp"
+#include "discretization/les/drift.hpp"
 #include "discretization/les/random_modes.hpp"
 
 namespace eddyline {
@@ -49,15 +50,15 @@ class SyntheticInflow {
   SyntheticInflow(Device& device, const Communicator& communicator, int dimension, const std::string& name,
                   const BoundaryCondition& condition, std::span<const BoundaryFace> faces, Index first_face);
 
-  /// Both fields are over all boundary faces.
-  void add(Real time, FieldView<const Real> smooth, FieldView<Real> given) const;
+  /// Collective. Both fields are over all boundary faces.
+  void add(Real time, FieldView<const Real> smooth, FieldView<Real> given);
 
  private:
   Device& device_;
   Index first_face_;
   std::vector<Mode> modes_;
   std::vector<std::complex<Real>> flows_;  ///< Of each mode through the boundary, at t = 0.
-  Vec3 velocity_{};
+  Drift drift_;
   Array<Mode> device_modes_;
   Array<InflowSite> sites_;
 };

@@ -1,6 +1,7 @@
 /// The flow rate, random eddies, and statistics.
 #include <gmock/gmock.h>
 
+#include "discretization/incompressible/boundaries.hpp"
 #include "discretization/les/random_modes.hpp"
 #include "tests/discretization/block_grids.hpp"
 #include "tests/discretization/distorted_meshes.hpp"
@@ -86,6 +87,28 @@ TEST_F(Driving, SyntheticTurbulenceHasItsSizeAndNoNetFlow) {
     const std::vector<NamedField> profile = trial->profiles().at(0).columns;
     for (const char* name : {"uu", "vv"}) EXPECT_NEAR(std::sqrt(named(profile, name)[1]), 0.05, 0.008) << name;
   });
+}
+
+/// A speed of 2 t has carried the eddies as far at t = 1 as a speed of one.
+TEST_F(Driving, SyntheticTurbulenceMovesWithAnInflowThatStartsFromRest) {
+  const std::unique_ptr<Device> device = open_device(DeviceKind::cpu);
+  std::vector<BoundaryFace> faces;
+  for (int i = 0; i < 32; ++i)
+    faces.push_back({.centre = {0, i / 32.0}, .normal = {-1}, .area = 1 / 32.0, .inverse_depth = 32});
+  const auto given_at = [&](const std::vector<Real>& times, const VectorFunction& velocity) {
+    BoundaryCondition inflow{BoundaryType::inflow, velocity};
+    inflow.options.fluctuation = {uniform({0.1, 0.1, 0}), {0.5, 1}};
+    Boundaries boundaries(*device, Communicator::serial(), 2, {"inlet"}, {inflow}, faces, 0);
+    for (const Real time : times) boundaries.set_time(time);
+    const Real* const v = boundaries.given_velocities().component(1).data;
+    return std::vector(v, v + faces.size());
+  };
+  const VectorFunction ramp{[](const Vec3& /*x*/, Real t) { return Vec3{2 * t}; }, false, true};
+  const std::vector<Real> steady = given_at({1}, uniform({1, 0, 0}));
+  EXPECT_THAT(given_at({1}, ramp), Pointwise(DoubleNear(1e-12), steady));
+  EXPECT_THAT(given_at({0.9}, ramp), testing::Not(Pointwise(DoubleNear(0.05), steady)));
+  EXPECT_EQ(given_at({0, 0.3, 2, 1}, ramp), given_at({1}, ramp));
+  EXPECT_THROW(given_at({0}, uniform({})), InputError);
 }
 
 /// u = y + sin(2 pi t) and v = 0, with the scalar y; two periods are sampled.
