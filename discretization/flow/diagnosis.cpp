@@ -32,7 +32,7 @@ ComputationError Diagnosis::blow_up(const Clock& clock, const Field<Real>& u, In
   const std::string size = std::isfinite(fastest.value) ? fmt::format("{:.3g} m/s", fastest.value) : "not finite";
   return ComputationError(
       fmt::format("the flow blew up in {}: the velocity is {} in {}", step_text(clock), size, to_string(fastest.cell)),
-      "try a shorter step or the scheme rk3, and look at the mesh and the boundaries near that place");
+      "try a shorter step or, with one phase, the scheme rk3; and look at the mesh and the boundaries near that place");
 }
 
 ComputationError Diagnosis::failed_solve(const Clock& clock, const SolveReport& report, Real target,

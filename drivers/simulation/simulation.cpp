@@ -1,5 +1,8 @@
 #include "drivers/simulation/simulation.hpp"
 
+#include <fmt/core.h>
+
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -55,6 +58,19 @@ Snapshot Simulation::save() {
   Snapshot snapshot = flow_->save();
   if (problem_.adaptation) problem_.adaptation->save(forest(), snapshot);
   return snapshot;
+}
+
+void Simulation::restore(const Snapshot& snapshot) {
+  const auto kind_of = [](bool is_gas, bool has_two_phases) -> std::string_view {
+    return is_gas ? "a gas" : has_two_phases ? "two phases" : "one phase";
+  };
+  const auto saved = kind_of(snapshot.numbers.contains("gamma"), snapshot.cells.contains("liquid"));
+  const auto wanted = kind_of(problem_.settings.compressible.has_value(), problem_.settings.phases.has_value());
+  if (saved != wanted) {
+    throw InputError({}, fmt::format("the saved state is of {}, and the case of {}", saved, wanted),
+                     "leave --restart out to begin anew");
+  }
+  flow_->restore(snapshot);
 }
 
 void Simulation::take_grid_from(const Snapshot::Table& numbers) {

@@ -30,6 +30,8 @@ class Simulation {
   void adapt();
   /// Collective. The flow's state, and the leaves of a grid that follows it.
   Snapshot save();
+  /// Collective. Throws `InputError` if the state is of another kind of flow.
+  void restore(const Snapshot& snapshot);
   /// Collective. Goes to the grid that a checkpoint's numbers hold, if they do. The flow is then yet to be restored.
   void take_grid_from(const Snapshot::Table& numbers);
 

@@ -65,7 +65,7 @@ void TimeLoop::restore(const Snapshot& snapshot) {
   const std::vector<Real>& tally = entry->second;
   report_ = {tally[0], tally[1], tally[2], static_cast<int>(tally[3]), static_cast<int>(tally[4])};
   pressure_work_ = {static_cast<long>(tally[5]), static_cast<long>(tally[6])};
-  simulation_.flow().restore(snapshot);
+  simulation_.restore(snapshot);
   clock_ = simulation_.flow().clock();
   monitors_.read(simulation_.flow(), report_);
   reset_timing();

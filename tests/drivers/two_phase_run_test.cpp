@@ -1,5 +1,7 @@
 /// Two phases and grids that follow the flow, through the built program.
 
+#include <fmt/core.h>
+
 #include "tests/drivers/channel.hpp"
 #include "tests/drivers/refusal.hpp"
 
@@ -90,6 +92,28 @@ TEST_F(Channel, FollowsTheVorticityOfOnePhase) {
   const double adapted = energy_of("adapted", {"--set", "adapt={level = 2, vorticity = 0.05}"});
   EXPECT_LT(std::abs(adapted - fine), 0.02 * fine);
   EXPECT_LT(std::ranges::max(read_history(path("adapted")).column("cells")), 128 * 128 / 2);
+}
+
+TEST_F(Channel, ARestartKeepsItsKindOfFlow) {
+  const std::string grid = R"toml(
+    mesh = {kind = "blocks", lower = [0, 0], upper = [1, 1], cells = [8, 8], periodic = ["x", "y"]}
+    time.end = 0.01
+  )toml";
+  const std::vector<std::pair<std::string, std::string>> kinds{
+      {"one phase", "fluid.viscosity = 1"},
+      {"two phases",
+       "liquid = {density = 9, viscosity = 1}\ngas = {density = 1, viscosity = 1}\ninterface = {}\n"
+       "initial.liquid = 'y - 0.5'"},
+      {"a gas", "compressible.gamma = 1.4\ninitial = {density = 1, pressure = 1}"}};
+  for (const auto& [saved, tables] : kinds) {
+    scratch().write("channel.toml", grid + tables);
+    ASSERT_TRUE(ends(run("out"), 0));
+    for (const auto& [wanted, others] : kinds) {
+      if (wanted == saved) continue;
+      scratch().write("channel.toml", grid + others);
+      EXPECT_TRUE(ends(run("out", restart), 2, fmt::format("is of {}, and the case of {}", saved, wanted)));
+    }
+  }
 }
 
 TEST(TwoPhaseCase, IsRefusedWithItsCause) {
