@@ -44,7 +44,8 @@ class SurfaceFile {
   }
 
   /// Collective. The root writes those of all ranks, if there are any.
-  void write(const std::filesystem::path& folder, const std::string& name, const Communicator& communicator) const {
+  void write(const std::filesystem::path& folder, const std::string& name, const Communicator& communicator,
+             FileSet& written) const {
     const auto at_root = [&](const auto& values) {
       return deliver(
           values, [](const auto&) { return 0; }, communicator);
@@ -63,6 +64,7 @@ class SurfaceFile {
       const std::filesystem::path file = file_in(folder, name, ".vtu");
       write_vtk_polygons(draft_of(file), polygons, fields);
       std::filesystem::rename(draft_of(file), file);
+      written.insert(file);
     });
   }
 
@@ -73,7 +75,7 @@ class SurfaceFile {
   std::vector<Index> entries_;
 };
 
-void write_planes(const std::filesystem::path& folder, Simulation& simulation) {
+void write_planes(const std::filesystem::path& folder, Simulation& simulation, FileSet& written) {
   FlowFields cells = simulation.flow().fields();
   std::vector<NamedField> fields{{"velocity", 3}};
   for (const Vec3& u : cells.velocity) fields[0].values.insert(fields[0].values.end(), {u[0], u[1], u[2]});
@@ -90,11 +92,11 @@ void write_planes(const std::filesystem::path& folder, Simulation& simulation) {
       if (cells.fluid_share.empty() || cells.fluid_share[row] > 0)
         surface.add(section_of(grid, row, plane.point, plane.normal), row);
     }
-    surface.write(folder, plane.name.text, simulation.communicator());
+    surface.write(folder, plane.name.text, simulation.communicator(), written);
   }
 }
 
-void write_walls(const std::filesystem::path& folder, Simulation& simulation) {
+void write_walls(const std::filesystem::path& folder, Simulation& simulation, FileSet& written) {
   const WallFields walls = simulation.flow().wall_fields();
   const std::vector<std::string>& names = simulation.problem().boundary_names;
   for (Index boundary = 0; boundary < std::ssize(names); ++boundary) {
@@ -102,19 +104,24 @@ void write_walls(const std::filesystem::path& folder, Simulation& simulation) {
     for (Index face = 0; face < std::ssize(walls.faces); ++face) {
       if (walls.faces[face].boundary == boundary) surface.add(polygon_of(simulation.grid(), walls.faces[face]), face);
     }
-    surface.write(folder, names[boundary], simulation.communicator());
+    surface.write(folder, names[boundary], simulation.communicator(), written);
   }
 }
 
 }  // namespace
 
-void write_extracts(const OutputFolder& folder, Simulation& simulation) {
+FileSet write_extracts(const OutputFolder& folder, Simulation& simulation) {
+  FileSet written;
   for (const FlowProfile& profile : simulation.flow().profiles()) {
-    on_root(simulation.communicator(),
-            [&] { replace_file(file_in(folder.profiles(), profile.name, ".csv"), csv_of(profile.columns)); });
+    on_root(simulation.communicator(), [&] {
+      const std::filesystem::path file = file_in(folder.profiles(), profile.name, ".csv");
+      replace_file(file, csv_of(profile.columns));
+      written.insert(file);
+    });
   }
-  if (!simulation.definition().planes.empty()) write_planes(folder.planes(), simulation);
-  if (simulation.definition().output.walls) write_walls(folder.walls(), simulation);
+  if (!simulation.definition().planes.empty()) write_planes(folder.planes(), simulation, written);
+  if (simulation.definition().output.walls) write_walls(folder.walls(), simulation, written);
+  return written;
 }
 
 }  // namespace eddyline

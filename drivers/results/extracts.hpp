@@ -6,7 +6,8 @@
 
 namespace eddyline {
 
-/// Collective. Replaces the files of those that the case asks for. Throws `ComputationError`.
-void write_extracts(const OutputFolder& folder, Simulation& simulation);
+/// Collective. Replaces the files of those that the case asks for, and lists them on the root. Throws
+/// `ComputationError`.
+FileSet write_extracts(const OutputFolder& folder, Simulation& simulation);
 
 }  // namespace eddyline

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/error.hpp"
@@ -51,6 +53,24 @@ fs::path make_next_subfolder(const fs::path& folder) {
   }
 }
 
+/// Moves the paths that `find()` lists into a new subfolder, in which they keep their places.
+template <class Find>
+void put_aside(const OutputFolder& folder, std::string_view what, const Find& find) {
+  try {
+    const std::vector<fs::path> results = find();
+    if (results.empty()) return;
+    const fs::path aside = make_next_subfolder(folder.path);
+    for (const fs::path& result : results) {
+      const fs::path place = aside / result.lexically_relative(folder.path);
+      fs::create_directory(place.parent_path());
+      fs::rename(result, place);
+    }
+    log::info("{} were moved to {}", what, aside.string());
+  } catch (const fs::filesystem_error& error) {
+    throw unusable(folder, error.code());
+  }
+}
+
 }  // namespace
 
 FolderLock::FolderLock(const OutputFolder& folder) : file_(folder.lock()) {
@@ -72,15 +92,21 @@ FolderLock::~FolderLock() {
 }
 
 void clear_for_new_run(const OutputFolder& folder) {
-  try {
-    const std::vector<fs::path> results = results_in(folder);
-    if (results.empty()) return;
-    const fs::path aside = make_next_subfolder(folder.path);
-    for (const fs::path& result : results) fs::rename(result, aside / result.filename());
-    log::info("Earlier results were moved to {}", aside.string());
-  } catch (const fs::filesystem_error& error) {
-    throw unusable(folder, error.code());
-  }
+  put_aside(folder, "Earlier results", [&] { return results_in(folder); });
+}
+
+void clear_stale_extracts(const OutputFolder& folder, const FileSet& current) {
+  put_aside(folder, "Profiles, planes or walls that this run does not write", [&] {
+    std::vector<fs::path> stale;
+    for (const auto& [subfolder, ending] :
+         {std::pair(folder.profiles(), ".csv"), {folder.planes(), ".vtu"}, {folder.walls(), ".vtu"}}) {
+      if (!fs::is_directory(subfolder)) continue;
+      for (const fs::path& file : fs::directory_iterator(subfolder)) {
+        if (file.extension() == ending && !current.contains(file)) stale.push_back(file);
+      }
+    }
+    return stale;
+  });
 }
 
 }  // namespace eddyline

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 
 namespace eddyline {
+
+using FileSet = std::set<std::filesystem::path>;
 
 struct OutputFolder {
   std::filesystem::path path;
@@ -45,5 +48,7 @@ class FolderLock {
 
 /// For one rank. Moves the results that the folder holds into a new subfolder "previous-N". Other files stay.
 void clear_for_new_run(const OutputFolder& folder);
+/// The same for the profiles, planes and walls that are not among the `current` ones.
+void clear_stale_extracts(const OutputFolder& folder, const FileSet& current);
 
 }  // namespace eddyline

@@ -34,6 +34,8 @@ void Recorder::restart() {
   on_root(simulation_.communicator(), [&] { std::filesystem::remove(folder_.summary()); });
   open_history();
   fields_.restore(snapshot);
+  const FileSet extracts = write_extracts(folder_, simulation_);
+  on_root(simulation_.communicator(), [&] { clear_stale_extracts(folder_, extracts); });
 }
 
 void Recorder::record_step(double wall_seconds) {

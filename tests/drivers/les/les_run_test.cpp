@@ -88,6 +88,22 @@ TEST_F(LesRun, SaysWhichTimeItsMeansCover) {
   EXPECT_NEAR(read_summary(path("late")).at("averaged").at("from"), before.at("time"), 1e-12);
 }
 
+TEST_F(LesRun, ARestartPutsAsideWhatItNoLongerWrites) {
+  const Words kept = setting({"statistics={start=0, every=1}", "line.kept={from=[0, 0], to=[2, 1]}"});
+  const Words more = setting({"statistics.homogeneous=['x']", "plane.cut={point=[1, 0.5], normal=[1, 2]}"});
+  ASSERT_TRUE(ends(run("out", kept + more + stop_early), 0));
+  const std::string mean = read_text(path("out/profiles/mean.csv"));
+  scratch().write("out/walls/view.pvsm", "");
+  ASSERT_TRUE(ends(run("out", kept + setting({"boundary.ymin.type=slip"}) + restart), 0, "previous-1"));
+  for (const char* file : {"profiles/mean.csv", "planes/cut.vtu", "walls/ymin.vtu"}) {
+    EXPECT_FALSE(std::filesystem::exists(path("out") / file)) << file;
+    EXPECT_TRUE(std::filesystem::exists(path("out/previous-1") / file)) << file;
+  }
+  EXPECT_EQ(read_text(path("out/previous-1/profiles/mean.csv")), mean);
+  for (const char* file : {"profiles/kept.csv", "walls/ymax.vtu", "walls/view.pvsm"})
+    EXPECT_TRUE(std::filesystem::exists(path("out") / file)) << file;
+}
+
 /// Conduction from a floor that lies just below a grid line, with a given flux: the wall's value is flux height / k.
 TEST_F(LesRun, AThinCutCellConductsTheFluxOfItsWall) {
   scratch().write("channel.toml", R"toml(
