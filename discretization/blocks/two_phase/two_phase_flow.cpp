@@ -1,5 +1,6 @@
 #include "discretization/blocks/two_phase/two_phase_flow.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/quiet.hpp"
@@ -15,6 +16,8 @@ constexpr Real diffusion_limit = 1.5;
 constexpr int most_viscous_parts = 32;
 /// With it, the sweeps keep the fraction within its bounds.
 constexpr Real transport_limit = 0.5;
+/// In one step, as a share of it. The dynamic pressure is then off by as much.
+constexpr Real most_lead_change = 0.05;
 
 template <int D>
 double rebuild_cost_of(const Device& device, TwoPhaseOperators<D>& operators) {
@@ -52,6 +55,7 @@ class TwoPhaseScheme final : public Integrator {
     StepTally tally;
     projection_.project_start(s, tally);
     operators_.add_interface_force(0, 1, predicted_.view(), stage_u_[0].view());
+    projection_.tighten_for(0.005);  // The first step keeps what this solve leaves over.
     projection_.balance_scratch_flux(stage_u_[0], s, tally);
     operators_.add_interface_force(0, 1, predicted_.view(), s.grad_p.view());
     return tally;
@@ -61,7 +65,8 @@ class TwoPhaseScheme final : public Integrator {
     const Real dt = s.clock.dt;
     StepTally tally;
     projection_.tighten_for(dt * rates.weighted);
-    Field<Real>& v = diffuse(dt, rates.diffusion, s);          // v = u + dt div(mu (grad u + grad u^T)) / rho
+    const Real ahead = follow_step(dt);
+    Field<Real>& v = diffuse(dt, ahead, rates.diffusion, s);   // v = u + dt div(mu (grad u + grad u^T)) / rho
     operators_.liquid().carry(s.clock, s.f.view(), v.view());  // a and rho v move with f
     operators_.follow_liquid();                                // rho and phi, from a
     if (rule_.pays()) rebuild_quietly();
@@ -79,6 +84,7 @@ class TwoPhaseScheme final : public Integrator {
   void save(Snapshot& snapshot) const override {
     snapshot.cells["liquid"] = operators_.liquid_fractions();
     snapshot.cells["liquid_at_rebuild"] = fraction_at_rebuild_.download();
+    snapshot.numbers["velocity_lead"] = {lead_};
     const RebuildRule::State age = rule_.save();
     snapshot.numbers["preconditioner_age"] = {age.solves, age.iterations, age.latest};
   }
@@ -90,6 +96,7 @@ class TwoPhaseScheme final : public Integrator {
     rebuild();
     const std::vector<Real>& age = saved_entry(snapshot.numbers, "preconditioner_age", 3);
     rule_.restore({age[0], age[1], age[2]});
+    lead_ = saved_entry(snapshot.numbers, "velocity_lead", 1)[0];
     operators_.liquid().set(saved_entry(snapshot.cells, "liquid", cells_));
     operators_.follow_liquid();
     operators_.measure(s.u.view());
@@ -100,22 +107,32 @@ class TwoPhaseScheme final : public Integrator {
     operators_.follow_liquid();
     rebuild();
     projection_.renew_flux(s);
+    lead_ = saved_entry(snapshot.numbers, "velocity_lead", 1)[0];
   }
 
  private:
+  /// In a leapfrog the velocity leads by half a step. Unless that lead follows the step, one that changes in time with
+  /// a wave pumps it up. Returns the time by which it grows.
+  Real follow_step(Real dt) {
+    if (lead_ == 0) return lead_ = dt / 2;
+    const Real growth = std::clamp(dt / 2 - lead_, -most_lead_change * dt, most_lead_change * dt);
+    lead_ += growth;
+    return growth;
+  }
+
   /// In as many parts as stability needs. They feel the last step's acceleration by the pressure, which is taken out
-  /// again at the end, so that a steady state does not depend on their number.
-  Field<Real>& diffuse(Real dt, Real rate, State& s) {
+  /// again at the end, so that a steady state does not depend on their number. It then acts for the time `ahead`.
+  Field<Real>& diffuse(Real dt, Real ahead, Real rate, State& s) {
     const int parts =
         static_cast<int>(std::clamp<Real>(std::ceil(dt * rate / diffusion_limit), 1, 10 * most_viscous_parts));
     FieldView<Real> u = s.u.view();
     for (int part = 1; part <= parts; ++part) {
-      const FieldTerm pressure{(part == parts ? dt : 0) - dt / parts, s.grad_p.view()};
+      const FieldTerm pressure{(part == parts ? dt - ahead : 0) - dt / parts, s.grad_p.view()};
       const FieldView<Real> next = stage_u_[part % 2].view();
       operators_.evaluate({.u = u,
                            .start = {1, u},
                            .rate_weight = dt / parts,
-                           .pressure = parts > 1 ? pressure : FieldTerm{},
+                           .pressure = parts > 1 || ahead != 0 ? pressure : FieldTerm{},
                            .next = next});
       u = next;
     }
@@ -143,6 +160,7 @@ class TwoPhaseScheme final : public Integrator {
   Projection projection_;
   RebuildRule rule_;
   Array<Real> fraction_at_rebuild_;
+  Real lead_ = 0;  ///< Of the velocity over the fraction, in time. None at the start.
 };
 
 }  // namespace
