@@ -53,9 +53,18 @@ bool FlowGeometry::is_outflow(Index row, int side) const {
 }
 
 std::optional<FaceCoefficients> FlowGeometry::scalar_weights() const {
+  return weights_with([](const BoundaryCondition& solid) { return !solid.options.scalar; });
+}
+
+FaceCoefficients FlowGeometry::whole_stress_weights() const {
+  auto weights = weights_with([](const BoundaryCondition& solid) { return solid.type == BoundaryType::slip; });
+  return weights ? *std::move(weights) : viscous_weights();
+}
+
+std::optional<FaceCoefficients> FlowGeometry::weights_with(bool (*is_insulated)(const BoundaryCondition&)) const {
   std::vector<bool> insulated(grid_.solids.size());
   for (Index solid = 0; solid < std::ssize(insulated); ++solid)
-    insulated[solid] = !conditions_[grid_.boundary_of_solid(solid)].options.scalar;
+    insulated[solid] = is_insulated(conditions_[grid_.boundary_of_solid(solid)]);
   if (std::ranges::count(insulated, true) == 0) return {};
   return closed_at_outflows(CutCells(topology_, grid_, insulated).viscous);
 }

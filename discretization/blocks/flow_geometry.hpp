@@ -34,6 +34,8 @@ class FlowGeometry {
   FaceCoefficients viscous_weights() const { return closed_at_outflows(cuts_.viscous); }
   /// Those for a scalar, if they differ: a weakened link needs the link to a wall of a given value beside it.
   std::optional<FaceCoefficients> scalar_weights() const;
+  /// Those beside a transposed stress, which the links must outweigh. A slip solid weakens none.
+  FaceCoefficients whole_stress_weights() const;
   BlockSystem pressure_system() const;
   Boundaries make_boundaries(Real viscosity) const;
   BodyForce make_force(const VectorFunction& function) const;
@@ -42,6 +44,8 @@ class FlowGeometry {
   ProbeGrid probe_grid() const;
 
  private:
+  /// Nothing if no solid is insulated.
+  std::optional<FaceCoefficients> weights_with(bool (*is_insulated)(const BoundaryCondition&)) const;
   /// Sets a face's `distance` and `outer`.
   void find_samples(BoundaryFace& face) const;
   Vec3 face_centre(Index row, int side) const;

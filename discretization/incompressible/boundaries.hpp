@@ -41,6 +41,10 @@ class Boundaries {
     const Real weight = values == BoundaryValues::given ? 1 : 0;
     launch(device_, all(), MirrorVelocity<D>{view(), normal_.view(), given_.view(), weight, backflow, u});
   }
+  template <int D>
+  void mirror_gradient(FieldView<float> gradient) const {
+    launch(device_, all(), MirrorGradient<D>{view(), gradient});
+  }
   void mirror_pressure(View<Real> p) const { launch(device_, all(), MirrorScalar<Real>{view(), -1, 1, p}); }
   template <class T>
   void mirror_to_zero(View<T> x) const {

@@ -80,6 +80,27 @@ struct MirrorScalar {
   }
 };
 
+/// For grad u in the transposed stress, at faces that lie across an axis. Nothing crosses a wall or a slip side, so the
+/// slopes of that velocity along it vanish there; no other mixed entry is read. An outflow bears no stress.
+template <int D>
+struct MirrorGradient {
+  static constexpr std::string_view name = "mirror_gradient";
+  static constexpr Family family = Family::axpy;
+  BoundaryView faces;
+  FieldView<float> gradient;
+
+  static Cost cost_per_row() { return {.bytes = 12 + 2.0 * D * D * sizeof(float), .flops = D * D}; }
+
+  HOST_DEVICE void operator()(Index face) const {
+    const BoundaryType type = faces.type[face];
+    UNROLL for (int k = 0; k < D * D; ++k) {
+      const bool vanishes = k / D == k % D ? type == BoundaryType::outflow : type != BoundaryType::inflow;
+      const float inner = gradient.component(k)[faces.cell[face]];
+      gradient.component(k).store(faces.ghost[face], vanishes ? -inner : inner);
+    }
+  }
+};
+
 struct MirrorToValue {
   static constexpr std::string_view name = "mirror_scalar";
   static constexpr Family family = Family::axpy;

@@ -8,6 +8,8 @@ GPU_KERNEL(MirrorVelocity<2>);
 GPU_KERNEL(MirrorVelocity<3>);
 GPU_KERNEL(MirrorScalar<float>);
 GPU_KERNEL(MirrorScalar<double>);
+GPU_KERNEL(MirrorGradient<2>);
+GPU_KERNEL(MirrorGradient<3>);
 GPU_KERNEL(BoundaryForce<2>);
 GPU_KERNEL(BoundaryForce<3>);
 GPU_KERNEL(MirrorToValue);

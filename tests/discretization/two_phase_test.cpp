@@ -202,6 +202,53 @@ TEST_F(TwoPhases, AViscousLiquidOfAnyShapeOnlyLosesEnergy) {
   }
 }
 
+/// The step is the automatic one, in which the viscosity takes its most parts.
+TEST_F(TwoPhases, AViscousLiquidOnlyLosesEnergyAtSlipSidesSolidsAndOutflows) {
+  const auto expect_decay = [&](const BlockGrid& grid, const ScalarFunction& shape, Real gas_viscosity,
+                                BoundaryType right = BoundaryType::slip) {
+    FlowSettings settings = honey_and_air(grid, shape);
+    settings.phases->gas.viscosity = gas_viscosity;
+    settings.perturbation = {[](const Vec3& /*x*/) { return 1e-6; }, {0.8, 0}};
+    for (BoundaryCondition& boundary : settings.boundaries) boundary.type = BoundaryType::slip;
+    settings.boundaries[1].type = right;
+    Trial trial = started(grid, settings);
+    Real least = first_report.kinetic_energy;
+    for (int step = 0; step < 150 && least > 1e-16 * first_report.kinetic_energy; ++step) {
+      const Real energy = trial.step().kinetic_energy;
+      ASSERT_LT(energy, 1.05 * least) << "step " << step << " on " << grid.forest.cell_count() << " cells";
+      least = std::min(least, energy);
+    }
+  };
+  const Box box{.dimension = 2, .cells = {16, 16}};
+  const auto film = [](const Vec3& x) { return x[1] - 0.5 / 16; };
+  const auto all = [](const Vec3& /*x*/) { return -1.0; };
+  expect_decay(plain_grid(box), film, 1.5e-5);
+  expect_decay(make_block_grid(box, {ball({0.4, 0.53}, std::sqrt(0.046))}, {}, Communicator::serial()), all, 1.5e-5);
+  const auto layer = [](const Vec3& x) { return 0.875 - x[0]; };
+  expect_decay(plain_grid(box), layer, 1.5e-5, BoundaryType::outflow);
+  // The solid's cells count as gas, whose fluidity then has no bound, and lie between levels.
+  expect_decay(awkward_grids({}, 0.2, Communicator::serial())[0], all, 0);
+}
+
+/// The automatic step swings in time with the wave: smoothly, or in jumps if it has to meet output times.
+TEST_F(TwoPhases, ASloshingTankGainsNoEnergy) {
+  const BlockGrid grid = plain_grid({.dimension = 2, .cells = {64, 64}});
+  const auto wave = [](const Vec3& x) { return x[1] - 0.5 - 0.05 * std::cos(pi * x[0]); };
+  for (const bool has_outputs : {false, true}) {
+    Trial trial = started(grid, water_and_air(grid, 0.072, {0, -9.81}, wave));
+    const auto peak_until = [&](Real end) {
+      Real peak = 0;
+      while (trial->clock().time < end)
+        peak = std::max(peak, (has_outputs ? trial.run_to(trial->clock().time + 0.05) : trial.step()).kinetic_energy);
+      return peak;
+    };
+    const Real first = peak_until(3);
+    EXPECT_NEAR(first, 1000 * 9.81 * square(0.05) / 4, 0.15);  // The potential energy at the start, to 2.5%.
+    peak_until(12);
+    EXPECT_NEAR(peak_until(15) / first, 0.95, 0.05) << has_outputs;
+  }
+}
+
 /// A rigid rotation has no stress, so it outlasts three times R^2 / (4 nu). The air holds 0.4% of the energy.
 TEST_F(TwoPhases, AViscousDropKeepsSpinning) {
   const BlockGrid grid = plain_grid({.dimension = 2, .lower = {-0.5, -0.5}, .upper = {0.5, 0.5}, .cells = {32, 32}});

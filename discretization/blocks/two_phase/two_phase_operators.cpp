@@ -52,7 +52,7 @@ TwoPhaseOperators<D>::TwoPhaseOperators(std::unique_ptr<FlowGeometry> made, cons
       potentials_(device_, this->layout().fluxes),
       scratch_(device_, this->layout().cells_and_ghosts, D),
       solver_(make_moving_solver(stencil(), geometry().pressure_system(), coefficients(), settings.pressure_solver)),
-      weights_(device_, geometry().viscous_weights()),
+      weights_(device_, geometry().whole_stress_weights()),
       walls_(geometry(), 1),
       tensors_(device_, this->layout().cells_and_ghosts, D * D + 1),
       source_(device_, this->layout().cells, D) {
@@ -196,7 +196,7 @@ void TwoPhaseOperators<D>::update_viscosity(FieldView<Real> u) {
   update_fluidity(u);
   stencil().run(FieldView<float>{fluidity.data}, Crossing::common,
                 MixtureGradient<D>{leaves(), geometry().apertures(), walls_.view(), u, fluidity, gradient});
-  for (int i = 0; i < D * D; ++i) boundaries().mirror_evenly(gradient.component(i));
+  boundaries().template mirror_gradient<D>(gradient);
   stencil().run(gradient, Crossing::common,
                 MixtureTransposedStress<D>{leaves(), geometry().apertures(), gradient, fluidity, source_.view()});
 }

@@ -28,6 +28,13 @@ struct Fluidity {
   }
 };
 
+/// Half of a face's viscosity. Between levels the ghost is the face's sum less the cell's own fluidity, and behind a
+/// closed face that sum can be lost in rounding.
+template <class Number>
+HOST_DEVICE Number half_viscosity(const Number& own, const Number& other) {
+  return 1 / fmax(own + other, 1e-6F * own);
+}
+
 template <int D>
 struct MixtureViscosity {
   LeavesView<D> leaves;
@@ -45,7 +52,7 @@ struct MixtureViscosity {
     const auto own = fluidity[cell.row];
     auto links = cell.around(fluidity);
     const auto weight = weights.around(cell);
-    UNROLL for (int side = 0; side < 2 * D; ++side) links[side] = weight[side] / (own + links[side]);
+    UNROLL for (int side = 0; side < 2 * D; ++side) links[side] = weight[side] * half_viscosity(own, links[side]);
     auto rates = as<Real>(links);
     UNROLL for (int side = 0; side < 2 * D; ++side) rates[side] *= 2 * square(leaves.inverse_size_of(cell, side));
     return rates;
@@ -81,7 +88,7 @@ struct MixtureGradient {
     const auto open = apertures.around(cell);
     Vec<Number, 2 * D> weights;  // A face's viscosity over the cell's, times its aperture. A solid's wall has one.
     UNROLL for (int side = 0; side < 2 * D; ++side) weights[side] =
-        open[side] * as<Real>(2 * own / (own + others[side]));
+        open[side] * as<Real>(2 * own * half_viscosity(own, others[side]));
 
     Tensor<Number, D> g;
     UNROLL for (int i = 0; i < D; ++i) g[i] = gradient_at(leaves, cell, weights, u.component(i));
@@ -122,8 +129,8 @@ struct MixtureTransposedStress {
     Vec<Lanes<float, Row>, D> sum{};
     UNROLL for (int side = 0; side < 2 * D; ++side) {
       const auto g = gradient.row(axis_of(side));
-      const auto factor = static_cast<float>(outward(side) * leaves.inverse_size_of(cell, side)) * open[side] /
-                          (own + fluidity[cell.beside(side)]);
+      const auto factor = static_cast<float>(outward(side) * leaves.inverse_size_of(cell, side)) * open[side] *
+                          half_viscosity(own, fluidity[cell.beside(side)]);
       sum += factor * (g[row] + g[cell.beside(side)]);
     }
     source.store(row, sum);
