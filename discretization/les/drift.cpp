@@ -2,38 +2,42 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 namespace eddyline {
 namespace {
 
-/// In the time that the eddies take to turn. With fluctuations of a tenth of the speed, that is 25 while one passes.
-constexpr Real marks_per_turn = 256;
+/// While an inflow is at rest, its fluctuations tell what speed is to come.
+constexpr Real speed_per_fluctuation = 10;
+/// Of the time so far. It takes the marks past a velocity without bounds.
+constexpr Real least_interval = 1e-5;
 
 }  // namespace
 
 Drift::Drift(const Communicator& communicator, const BoundaryCondition& inflow, std::span<const BoundaryFace> faces)
     : communicator_(communicator), velocity_(inflow.velocity), faces_(faces.begin(), faces.end()) {
-  const Fluctuation& fluctuation = inflow.options.fluctuation.value();
   std::array<Real, 3> sums{};
   auto& [area, volume, flow] = sums;
   for (const BoundaryFace& face : faces) {
     area += face.area;
     volume += face.area / face.inverse_depth;
-    flow += face.area * norm(fluctuation.size.at(face.centre, 0));
+    flow += face.area * norm(inflow.options.fluctuation.value().size.at(face.centre, 0));
   }
   communicator.sum(sums);
   area_ = area;
-  // Eddies below the size of a cell count as that large, which bounds the marks of a step.
-  if (area > 0) marks_per_time_ = marks_per_turn * flow / std::max(area * fluctuation.eddies.length, volume);
+  depth_ = volume / area;
+  least_speed_ = speed_per_fluctuation * flow / area;
   marks_.push_back({0, mean_velocity(0), {}});
 }
 
 Vec3 Drift::at(Real time) {
   if (!velocity_.varies_in_time) return time * marks_[0].velocity;
-  const auto last = static_cast<std::size_t>(time * marks_per_time_);
-  while (marks_.size() <= last)
-    marks_.push_back(advanced(marks_.back(), static_cast<Real>(marks_.size()) / marks_per_time_));
-  return advanced(marks_[last], time).distance;
+  while (time_after(marks_.back()) <= time) marks_.push_back(advanced(marks_.back(), time_after(marks_.back())));
+  return advanced(*std::prev(std::ranges::upper_bound(marks_, time, {}, &Mark::time)), time).distance;
+}
+
+Real Drift::time_after(const Mark& mark) const {
+  return mark.time + std::max(depth_ / std::max(least_speed_, norm(mark.velocity)), least_interval * mark.time);
 }
 
 Vec3 Drift::mean_velocity(Real time) const {

@@ -27,13 +27,16 @@ class Drift {
   };
 
   Vec3 mean_velocity(Real time) const;
+  /// The flow crosses a cell from one mark to the next, so they resolve what the steps do.
+  Real time_after(const Mark& mark) const;
   Mark advanced(const Mark& from, Real time) const;
 
   Communicator communicator_;
   VectorFunction velocity_;
   std::vector<BoundaryFace> faces_;
   Real area_ = 0;
-  Real marks_per_time_ = 0;
+  Real depth_ = 0;  ///< Of its cells.
+  Real least_speed_ = 0;
   std::vector<Mark> marks_;  ///< The trapezoidal rule's, as far as they have been needed.
 };
 

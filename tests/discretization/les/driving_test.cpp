@@ -92,12 +92,11 @@ TEST_F(Driving, SyntheticTurbulenceHasItsSizeAndNoNetFlow) {
 /// A speed of 2 t has carried the eddies as far at t = 1 as a speed of one.
 TEST_F(Driving, SyntheticTurbulenceMovesWithAnInflowThatStartsFromRest) {
   const std::unique_ptr<Device> device = open_device(DeviceKind::cpu);
-  std::vector<BoundaryFace> faces;
-  for (int i = 0; i < 32; ++i)
-    faces.push_back({.centre = {0, i / 32.0}, .normal = {-1}, .area = 1 / 32.0, .inverse_depth = 32});
-  const auto given_at = [&](const std::vector<Real>& times, const VectorFunction& velocity) {
+  std::vector<BoundaryFace> faces(32, {.normal = {-1}, .area = 1 / 32.0, .inverse_depth = 32});
+  for (int i = 0; i < 32; ++i) faces[i].centre = {0, i / 32.0};
+  const auto given_at = [&](const std::vector<Real>& times, const VectorFunction& velocity, Real size = 0.1) {
     BoundaryCondition inflow{BoundaryType::inflow, velocity};
-    inflow.options.fluctuation = {uniform({0.1, 0.1, 0}), {0.5, 1}};
+    inflow.options.fluctuation = {uniform({size, size, 0}), {0.5, 1}};
     Boundaries boundaries(*device, Communicator::serial(), 2, {"inlet"}, {inflow}, faces, 0);
     for (const Real time : times) boundaries.set_time(time);
     const Real* const v = boundaries.given_velocities().component(1).data;
@@ -108,6 +107,10 @@ TEST_F(Driving, SyntheticTurbulenceMovesWithAnInflowThatStartsFromRest) {
   EXPECT_THAT(given_at({1}, ramp), Pointwise(DoubleNear(1e-12), steady));
   EXPECT_THAT(given_at({0.9}, ramp), testing::Not(Pointwise(DoubleNear(0.05), steady)));
   EXPECT_EQ(given_at({0, 0.3, 2, 1}, ramp), given_at({1}, ramp));
+  const VectorFunction pulse{[](const Vec3& /*x*/, Real t) { return Vec3{1 + 0.5 * std::sin(2 * pi * t)}; }, false,
+                             true};
+  // Weak eddies too, to a fifth of a cell after 96.
+  EXPECT_THAT(given_at({3}, pulse, 1e-3), Pointwise(DoubleNear(3e-4), given_at({3}, uniform({1, 0, 0}), 1e-3)));
   EXPECT_THROW(given_at({0}, uniform({})), InputError);
 }
 
