@@ -38,6 +38,14 @@ std::vector<Real> even_samples(Samples times, Samples values, std::size_t count)
   return samples;
 }
 
+/// From the rows themselves, since a mean over a part of the time has lost what is faster than that.
+Real deviation_after(Real start, Real mean, Samples times, Samples values) {
+  Real sum = 0;
+  for (std::size_t row = 1; row < times.size(); ++row)
+    sum += square(values[row] - mean) * std::max(0.0, times[row] - std::max(start, times[row - 1]));
+  return std::sqrt(sum / (times.back() - start));
+}
+
 /// The start, up to `latest`, that leaves the least variance over the count: White's marginal standard error rule
 /// (Simulation 69, 1997).
 std::size_t end_of_drift(Samples x, std::size_t latest) {
@@ -88,6 +96,7 @@ void find_interval(Samples x, SeriesStatistics& found) {
   constexpr std::array<Student, 8> choices{
       {{32, 2.037}, {24, 2.064}, {16, 2.120}, {12, 2.179}, {8, 2.306}, {6, 2.447}, {4, 2.776}, {3, 3.182}}};
   const auto count = static_cast<Real>(x.size());
+  const Real variance = variance_about(found.mean, x);
   std::vector<Real> squares;
   for (int j = 1; j <= choices.front().cosines; ++j) {
     const Real angle = std::numbers::pi * j / count;
@@ -103,7 +112,7 @@ void find_interval(Samples x, SeriesStatistics& found) {
   }
   for (const auto& [cosines, quantile] : choices) {
     const Real variance_of_mean = mean_of(Samples(squares).first(cosines));
-    const Real independent = variance_of_mean > 0 ? std::min(count, square(found.deviation) / variance_of_mean) : count;
+    const Real independent = variance_of_mean > 0 ? std::min(count, variance / variance_of_mean) : count;
     found.half_width = quantile * std::sqrt(variance_of_mean);
     found.independent_samples = independent;
     if (4 * cosines <= independent) break;
@@ -180,7 +189,7 @@ std::optional<SeriesStatistics> analyse_series(Samples times, Samples values, Re
   const Samples kept = x.subspan(start);
   SeriesStatistics found{.transient_end = times.front() + static_cast<Real>(start) * width,
                          .mean = is_steady ? values.back() : mean_of(kept)};
-  found.deviation = std::sqrt(variance_about(found.mean, kept));
+  found.deviation = deviation_after(found.transient_end, found.mean, times, values);
   if (is_steady) {
     found.state = SeriesState::steady;
     found.half_width = high - low;

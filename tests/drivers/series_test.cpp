@@ -30,6 +30,16 @@ SeriesStatistics analysed(const Shape& shape, Real deviation, Real end, std::uin
   return analyse_series(times, values).value();
 }
 
+TEST(Series, ALongHistoryKeepsTheSizeOfAFastOscillation) {
+  std::vector<Real> times;
+  std::vector<Real> values;
+  for (int row = 0; row <= 200000; ++row) {
+    times.push_back(0.1 * row);
+    values.push_back(std::sin(turn * times.back()));
+  }
+  EXPECT_NEAR(analyse_series(times, values).value().deviation, std::sqrt(0.5), 1e-4);  // A period is 5e-5 of it.
+}
+
 TEST(Series, IntervalsCoverTheTrueMeanAsOftenAsTheySay) {
   constexpr int trials = 400;  // The share then has a standard error of 0.011.
   for (const Real end : {50, 200, 800}) {
