@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "core/quiet.hpp"
 #include "drivers/case/placing.hpp"
 #include "drivers/checkpoint/checkpoints.hpp"
 #include "drivers/results/extracts.hpp"
@@ -34,7 +35,10 @@ void Recorder::restart() {
   on_root(simulation_.communicator(), [&] { std::filesystem::remove(folder_.summary()); });
   open_history();
   fields_.restore(snapshot);
-  const FileSet extracts = write_extracts(folder_, simulation_);
+  const FileSet extracts = [&] {
+    const log::Quiet quiet;  // Statistics that begin now have no sample yet.
+    return write_extracts(folder_, simulation_);
+  }();
   on_root(simulation_.communicator(), [&] { clear_stale_extracts(folder_, extracts); });
 }
 

@@ -84,7 +84,9 @@ TEST_F(LesRun, SaysWhichTimeItsMeansCover) {
   ASSERT_TRUE(ends(run("late", stop_early), 0));
   const nlohmann::json before = read_summary(path("late"));
   EXPECT_FALSE(before.contains("averaged"));
-  ASSERT_TRUE(ends(run("late", means + restart), 0, "so they begin at"));
+  const Outcome late = run("late", means + restart);
+  ASSERT_TRUE(ends(late, 0, "so they begin at"));
+  EXPECT_THAT(late.err, testing::Not(HasSubstr("no sample yet")));
   EXPECT_NEAR(read_summary(path("late")).at("averaged").at("from"), before.at("time"), 1e-12);
 }
 
