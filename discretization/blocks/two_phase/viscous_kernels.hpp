@@ -32,6 +32,7 @@ struct Fluidity {
 /// closed face that sum can be lost in rounding.
 template <class Number>
 HOST_DEVICE Number half_viscosity(const Number& own, const Number& other) {
+  using std::fmax;
   return 1 / fmax(own + other, 1e-6F * own);
 }
 
