@@ -91,15 +91,23 @@ struct VelocityGradient {
   }
 };
 
-/// source = sum nu_t g^T S / V, with nu_t and g = grad u as means of the face's two cells.
-template <int D>
+/// Of two cells that hold their viscosities.
+struct ArithmeticMean {
+  template <class Number>
+  HOST_DEVICE static Number doubled(const Number& own, const Number& other) {
+    return own + other;
+  }
+};
+
+/// source = sum nu g^T S / V, with nu and g = grad u as means of the face's two cells.
+template <int D, class Mean = ArithmeticMean>
 struct TransposedStress {
   static constexpr std::string_view name = "viscous_terms";
   static constexpr Family family = Family::spmv;
   LeavesView<D> leaves;
   CoefficientView<Real> apertures;
   TensorView<const float, D> gradient;
-  View<const float> eddy_viscosity;
+  View<const float> viscosity;  ///< As `Mean` takes it.
   VectorView<float, D> source;
 
   Cost cost_per_row() const {
@@ -110,13 +118,13 @@ struct TransposedStress {
   HOST_DEVICE void operator()(Row row) const {
     const auto cell = leaves.cell(row);
     const auto open = apertures.around(cell);
-    const auto own_viscosity = eddy_viscosity[row];
+    const auto own_viscosity = viscosity[row];
     const auto own_gradient = gradient[row];
     Vec<Lanes<float, Row>, D> sum{};
     UNROLL for (int side = 0; side < 2 * D; ++side) {
       const auto other = cell.beside(side);
-      const auto stress =
-          (own_viscosity + eddy_viscosity[other]) * (own_gradient[axis_of(side)] + gradient.row(axis_of(side))[other]);
+      const auto stress = Mean::doubled(own_viscosity, viscosity[other]) *
+                          (own_gradient[axis_of(side)] + gradient.row(axis_of(side))[other]);
       sum += as<float>(0.25 * outward(side) * leaves.inverse_size_of(cell, side) * open[side]) * stress;
     }
     source.store(row, sum);

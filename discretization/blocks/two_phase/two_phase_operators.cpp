@@ -197,8 +197,9 @@ void TwoPhaseOperators<D>::update_viscosity(FieldView<Real> u) {
   stencil().run(FieldView<float>{fluidity.data}, Crossing::common,
                 MixtureGradient<D>{leaves(), geometry().apertures(), walls_.view(), u, fluidity, gradient});
   boundaries().template mirror_gradient<D>(gradient);
-  stencil().run(gradient, Crossing::common,
-                MixtureTransposedStress<D>{leaves(), geometry().apertures(), gradient, fluidity, source_.view()});
+  stencil().run(
+      gradient, Crossing::common,
+      TransposedStress<D, HarmonicMean>{leaves(), geometry().apertures(), gradient, fluidity, source_.view()});
 }
 
 template <int D>

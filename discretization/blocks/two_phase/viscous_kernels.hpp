@@ -36,6 +36,14 @@ HOST_DEVICE Number half_viscosity(const Number& own, const Number& other) {
   return 1 / fmax(own + other, 1e-6F * own);
 }
 
+/// Of two cells that hold their fluidities.
+struct HarmonicMean {
+  template <class Number>
+  HOST_DEVICE static Number doubled(const Number& own, const Number& other) {
+    return 4 * half_viscosity(own, other);
+  }
+};
+
 template <int D>
 struct MixtureViscosity {
   LeavesView<D> leaves;
@@ -104,37 +112,6 @@ struct MixtureGradient {
       UNROLL for (int j = 0; j < D; ++j) slopes[j] *= scale[j];
       gradient.row(i).store(row, slopes);
     }
-  }
-};
-
-/// source = sum mu g^T S / V, with g = grad u as the mean of the face's two cells.
-template <int D>
-struct MixtureTransposedStress {
-  static constexpr std::string_view name = "viscous_terms";
-  static constexpr Family family = Family::spmv;
-  LeavesView<D> leaves;
-  CoefficientView<Real> apertures;
-  TensorView<const float, D> gradient;
-  View<const float> fluidity;
-  VectorView<float, D> source;
-
-  Cost cost_per_row() const {
-    return {.bytes = (D * D + D + 1) * sizeof(float) + apertures.bytes_per_cell, .flops = 2 * D * (3 * D + 3)};
-  }
-
-  template <class Row>
-  HOST_DEVICE void operator()(Row row) const {
-    const auto cell = leaves.cell(row);
-    const auto open = as<float>(apertures.around(cell));
-    const auto own = fluidity[row];
-    Vec<Lanes<float, Row>, D> sum{};
-    UNROLL for (int side = 0; side < 2 * D; ++side) {
-      const auto g = gradient.row(axis_of(side));
-      const auto factor = static_cast<float>(outward(side) * leaves.inverse_size_of(cell, side)) * open[side] *
-                          half_viscosity(own, fluidity[cell.beside(side)]);
-      sum += factor * (g[row] + g[cell.beside(side)]);
-    }
-    source.store(row, sum);
   }
 };
 
