@@ -283,6 +283,7 @@ TEST_P(SolverOnRanks, RunsOutOfMemoryOnAllRanksWhereverOneDoes) {
   const bool is_last = Communicator::world().rank() == Communicator::world().size() - 1;
   const std::string three_levels = R"(<ParameterList name="MueLu">
     <Parameter name="coarse: max size" type="int" value="20"/></ParameterList>)";
+  const std::size_t of_the_device = device().bytes_in_use();
   for (const SolverSettings& settings :
        {SolverSettings{.muelu_list = three_levels, .smoother = {.degree = 3}},
         {.muelu_list = three_levels, .takes_new_values = true},
@@ -297,7 +298,7 @@ TEST_P(SolverOnRanks, RunsOutOfMemoryOnAllRanksWhereverOneDoes) {
         const std::string text = error.what();
         limit = std::stoul(text.substr(text.find(": ") + 2)) + std::stoul(text.substr(text.rfind(' ')));
       }
-      ASSERT_EQ(device().bytes_in_use(), 0);
+      ASSERT_EQ(device().bytes_in_use(), of_the_device);
     }
     EXPECT_GT(failures, 20);
   }
