@@ -28,6 +28,7 @@ class Array {
 
   Offset size() const { return size_; }
   std::size_t bytes() const { return size_ * sizeof(T); }
+  Memory memory() const { return memory_; }
   T* data() { return data_; }
   const T* data() const { return data_; }
 

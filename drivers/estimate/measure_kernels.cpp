@@ -34,9 +34,11 @@ class KernelTimer {
     const auto dot = [&](View<Real> x, View<Real> y) { return Dot<Real>{x, y}; };
     const auto spmv = [&](View<Real> x, View<Real> y) { return Multiply<Real>{.A = A_.view(), .x = x, .y = y}; };
     const auto pack = [&](View<Real> x, View<Real> y) {
-      return PackHalo<Real>{entries_.view(), FieldView<Real>{x.data}, y};
+      return PackHalo<Real>{entries_.view(), FieldView<Real>{x.data}, y, Memory::device};
     };
-    const auto pack_for_host = [&](View<Real> x, View<Real> /*y*/) { return pack(x, pinned_.view()); };
+    const auto pack_for_host = [&](View<Real> x, View<Real> /*y*/) {
+      return PackHalo<Real>{entries_.view(), FieldView<Real>{x.data}, pinned_.view(), pinned_.memory()};
+    };
 
     constexpr int calls = 200;
     const View<Real> x = x_.view().component(0);

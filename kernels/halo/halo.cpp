@@ -1,7 +1,5 @@
 #include "kernels/halo/halo.hpp"
 
-#include <algorithm>
-
 #include "kernels/halo/halo_kernels.hpp"
 
 namespace eddyline {
@@ -30,10 +28,6 @@ Halo<T>::Halo(Device& device, const ColumnMap& map, int max_components, int laye
   const bool direct = device.kind() == DeviceKind::gpu && Messages::take_device_memory();
   outgoing_ = Array<T>(device, sent_entries_.size() * max_components, direct ? Memory::device : Memory::shared);
   incoming_ = Array<T>(device, Offset{ghosts_.size()} * max_components, direct ? Memory::device : Memory::shared);
-  const Offset longest = std::max(outgoing_.size(), incoming_.size());
-  if (!direct && device.kind() != DeviceKind::cpu && sizeof(T) * longest >= least_staged_bytes) {
-    staging_ = Array<T>(device, longest);
-  }
 }
 
 template <class T>
@@ -51,9 +45,8 @@ void Halo<T>::start(FieldView<T> field) {
   const NamedRange range("halo_start");
   device_->order(Stream::main, Stream::halo);
   const Range numbers{0, static_cast<Index>(sent_entries_.size()) * field.components};
-  Array<T>& packed = is_staged(numbers) ? staging_ : outgoing_;
-  launch(*device_, numbers, PackHalo<T>{sent_entries_.view(), field, packed.view()}, Stream::halo);
-  if (is_staged(numbers)) device_->copy(staging_.data(), sizeof(T) * numbers.size(), outgoing_.data(), Stream::halo);
+  launch(*device_, numbers, PackHalo<T>{sent_entries_.view(), field, outgoing_.view(), outgoing_.memory()},
+         Stream::halo);
   // The CPU has packed by now, and will not return from the inner rows until they are done.
   if (device_->kind() == DeviceKind::cpu) post_messages(field.components);
 }
@@ -67,9 +60,7 @@ void Halo<T>::finish(FieldView<T> field) {
   }
   messages_.wait_for_all();
   const Range numbers{0, ghosts_.size() * field.components};
-  if (is_staged(numbers)) device_->copy(incoming_.data(), sizeof(T) * numbers.size(), staging_.data(), Stream::halo);
-  const Array<T>& packed = is_staged(numbers) ? staging_ : incoming_;
-  launch(*device_, numbers, UnpackHalo<T>{packed.view(), ghosts_.begin, field}, Stream::halo);
+  launch(*device_, numbers, UnpackHalo<T>{incoming_.view(), incoming_.memory(), ghosts_.begin, field}, Stream::halo);
 }
 
 template <class T>

@@ -10,10 +10,6 @@
 
 namespace eddyline {
 
-/// From this size on, all that a rank sends or receives is copied over the bus in one piece. A kernel that reaches over
-/// it holds threads that the inner rows could use, but needs no copy started. These bytes travel for 10 microseconds.
-constexpr std::size_t least_staged_bytes = 1 << 19;
-
 template <class T>
 class Halo {
  public:
@@ -69,9 +65,6 @@ class Halo {
   };
 
   void count(int components, ExchangeCount& exchanges) const;
-  bool is_staged(Range numbers) const {
-    return staging_.size() > 0 && sizeof(T) * numbers.size() >= least_staged_bytes;
-  }
   void start(FieldView<T> field);
   void finish(FieldView<T> field);
   void post_messages(int components);
@@ -83,10 +76,9 @@ class Halo {
   std::vector<Neighbour> neighbours_;
   Range ghosts_;
   Array<Index> sent_entries_;
-  /// Pinned host memory, unless MPI says that it takes device memory.
+  /// Pinned host memory, which the kernels reach over the bus, unless MPI says that it takes device memory.
   Array<T> outgoing_;
   Array<T> incoming_;
-  Array<T> staging_;  ///< On the device, for the long messages on their way to and from the host.
 };
 
 extern template class Halo<float>;

@@ -1,6 +1,7 @@
 /// A message holds all the components of one entry, then those of the next. A row of these kernels is one number.
 #pragma once
 
+#include "core/device/device.hpp"
 #include "core/device/kernel.hpp"
 #include "core/memory/view.hpp"
 
@@ -13,6 +14,7 @@ struct PackHalo {
   View<const Index> entries;
   FieldView<const T> field;
   View<T> message;
+  Memory message_memory;
 
   Cost cost_per_row() const { return {.bytes = 2 * sizeof(T) + sizeof(Index) / static_cast<double>(field.components)}; }
 
@@ -26,6 +28,7 @@ struct UnpackHalo {
   static constexpr std::string_view name = "halo_unpack";
   static constexpr Family family = Family::halo;
   View<const T> message;
+  Memory message_memory;
   Index first_ghost;
   FieldView<T> field;
 

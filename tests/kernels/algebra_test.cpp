@@ -142,13 +142,11 @@ TEST_P(HaloOnRanks, FillsTheGhostsOfEveryComponent) {
   }
 }
 
-/// Each rank needs all of the next one's entries, and a single rank its own. They differ in number, so that a rank may
-/// stage only one direction.
-TEST_P(HaloOnRanks, StagesLongMessagesBetweenShortOnes) {
+/// Each rank needs all of the next one's entries, and a single rank its own. They are so many that a GPU's blocks
+/// stride over them.
+TEST_P(HaloOnRanks, CarriesLongMessagesOneAfterAnother) {
   const Communicator world = Communicator::world().with({.loops_back = true});
-  const auto count_of = [](int rank) {
-    return static_cast<Index>(least_staged_bytes / sizeof(Real)) / (2 + rank % 2) + 1;
-  };
+  const auto count_of = [](int rank) { return 20'001 + 10'000 * (rank % 2); };
   const Distribution rows(world, count_of(world.rank()));
   const int next = (world.rank() + 1) % world.size();
   std::vector<GlobalIndex> needed(count_of(next));
