@@ -43,12 +43,13 @@ test-faults: configure
 	EDDYLINE_EFFORT=25 $(BUILD)/bin/test_faults --gtest_filter='$(or $(CASES),*)'
 
 # One program at a time, since programs that share a GPU wait for each other at every launch. Some tests make an
-# allocation fail, which is why errors of CUDA's calls do not count.
+# allocation fail, which is why errors of CUDA's calls do not count. racecheck watches shared memory alone, so it is
+# spared the shape of kernel that has none.
 GPU_TESTS := test_core test_kernels test_discretization test_api
 test-gpu: configure
 	nvidia-smi --list-gpus
 	cmake --build $(BUILD) --target $(GPU_TESTS)
-	for tool in memcheck racecheck; do for program in $(GPU_TESTS); do \
+	for tool in memcheck 'racecheck --kernel-name-exclude kns=thread_per_row'; do for program in $(GPU_TESTS); do \
 	  compute-sanitizer --tool $$tool --report-api-errors no --error-exitcode 1 \
 	    $(BUILD)/bin/$$program --gtest_filter='*/gpu*' || exit; \
 	done; done
