@@ -59,6 +59,9 @@ TEST_P(BlockFlowOnRanks, AgreesWithOneRankOnTheCpuForEveryPreconditioner) {
   const std::unique_ptr<Device> cpu = open_device(DeviceKind::cpu);
   const std::vector<BlockGrid> whole = awkward_grids(periodic_along_z, 0.19, Communicator::serial());
   for (std::size_t i = 0; const BlockGrid& grid : awkward_grids(periodic_along_z, 0.19)) {
+    const bool has_solid = std::ranges::any_of(grid.cuts, &std::optional<LeafCut>::has_value);
+    const Real ranks_with_solid = Communicator::world().sum(has_solid ? 1.0 : 0.0);
+    EXPECT_GE(ranks_with_solid, std::min(Communicator::world().size(), 2));  // A cut between ranks crosses it.
     FlowSettings settings = busy_settings(grid);
     Trial expected(*cpu, Communicator::serial(), whole[i++], settings, block_probes);
     take_steps(expected, 4);
