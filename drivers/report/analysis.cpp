@@ -4,10 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <functional>
 #include <map>
-#include <set>
 
 #include "drivers/case/placing.hpp"
 
@@ -37,13 +34,7 @@ Table read_whole_history(const OutputFolder& folder) {
   if (!std::filesystem::is_regular_file(folder.history())) return {};
   Table history = read_history_file(folder.history());
   if (history.columns.empty()) return history;
-  std::set<long, std::greater<>> breaks;
-  for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder.path)) {
-    long step = 0;
-    const bool has_step = std::sscanf(file.filename().c_str(), "history-until-%ld", &step) == 1;
-    if (has_step && file == folder.history_until(step)) breaks.insert(step);
-  }
-  for (const long step : breaks) prepend(read_history_file(folder.history_until(step)), history);
+  for (const long step : folder.history_breaks()) prepend(read_history_file(folder.history_until(step)), history);
   return history;
 }
 

@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <iterator>
+#include <limits>
 
 #include "core/log.hpp"
 #include "core/text_file.hpp"
@@ -50,6 +51,13 @@ Beginning read_up_to(const std::filesystem::path& file, long last_step) {
   return beginning;
 }
 
+/// Makes the part that leads up to `step` the history again. The parts that it replaces begin at that step or later.
+void undo_breaks_from(long step, const OutputFolder& folder) {
+  for (const long end : folder.history_breaks()) {
+    if (end >= step) std::filesystem::rename(folder.history_until(end), folder.history());
+  }
+}
+
 /// A spreadsheet may have saved the history in a form of its own.
 void keep_unread_rows(const OutputFolder& folder, std::uintmax_t read_bytes) {
   namespace fs = std::filesystem;
@@ -66,6 +74,9 @@ void keep_unread_rows(const OutputFolder& folder, std::uintmax_t read_bytes) {
 History::History(const OutputFolder& folder, const Readings& present) : file_(folder.history()) {
   const long step = static_cast<long>(present.values.front());
   const std::string header = header_of(present);
+  const bool had_later_rows = read_up_to(file_, std::numeric_limits<long>::max()).last_step > step;
+  if (had_later_rows) log::info("The history and the fields after step {} are dropped", step);
+  undo_breaks_from(step, folder);
   Beginning kept = read_up_to(file_, step);
   if (step > 0 && kept.last_step < step) {
     log::warning("{} lacks the rows from step {} to the checkpoint", file_.string(), kept.last_step + 1);

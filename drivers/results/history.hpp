@@ -13,8 +13,8 @@ namespace eddyline {
 
 class History {
  public:
-  /// Makes `present` the last row. The rows of earlier steps that the file holds stay; later ones, and a line that was
-  /// cut short, go. If the file has other columns, it is set aside and a new one begins.
+  /// Makes `present` the last row. The rows of earlier steps stay; later ones, and a line that was cut short, go. If
+  /// the earlier rows have other columns, they are set aside and a new file begins.
   History(const OutputFolder& folder, const Readings& present);
 
   /// Rows reach the file about once a second.

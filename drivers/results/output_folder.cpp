@@ -5,7 +5,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cstdio>
+#include <functional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -72,6 +75,17 @@ void put_aside(const OutputFolder& folder, std::string_view what, const Find& fi
 }
 
 }  // namespace
+
+std::vector<long> OutputFolder::history_breaks() const {
+  std::vector<long> steps;
+  for (const fs::path& file : fs::directory_iterator(path)) {
+    long step = 0;
+    const bool has_step = std::sscanf(file.filename().c_str(), "history-until-%ld", &step) == 1;
+    if (has_step && file == history_until(step)) steps.push_back(step);
+  }
+  std::ranges::sort(steps, std::greater());
+  return steps;
+}
 
 FolderLock::FolderLock(const OutputFolder& folder) : file_(folder.lock()) {
   std::error_code error;

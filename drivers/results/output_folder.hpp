@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace eddyline {
 
@@ -17,6 +18,8 @@ struct OutputFolder {
   std::filesystem::path history_until(long step) const {
     return path / ("history-until-" + std::to_string(step) + ".csv");
   }
+  /// The steps for which that file exists, from the latest back.
+  std::vector<long> history_breaks() const;
   std::filesystem::path summary() const { return path / "summary.json"; }
   std::filesystem::path field_index() const { return path / "fields.pvd"; }
   std::filesystem::path interface_index() const { return path / "interface.pvd"; }

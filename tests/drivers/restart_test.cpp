@@ -100,6 +100,25 @@ TEST_F(Restart, BeginsANewHistoryWhenItsColumnsChange) {
   EXPECT_GT(read_history(path("out")).column("new.u").front(), 1);
 }
 
+TEST_F(Restart, LosesNoRowWhenItGoesBackOverChangesOfColumns) {
+  ASSERT_TRUE(ends(run("whole"), 0));
+  const auto with_probe = [](const std::string& name, int steps) {
+    return restart + Words{"--set", "probes." + name + "=[1, 0.5]", "--set", "time.max_steps=" + std::to_string(steps)};
+  };
+  ASSERT_TRUE(ends(run("out", stop_early), 0));
+  const std::string first = read_text(path("out/history.csv"));
+  fs::copy(path("out/checkpoint.h5"), path("of-step-5.h5"));
+  for (const Words& trial : {with_probe("a", 5), with_probe("b", 7), with_probe("c", 9)}) {
+    ASSERT_TRUE(ends(run("out", trial), 0, "columns have changed"));
+    EXPECT_EQ(read_text(path("out/history-until-5.csv")), first);
+  }
+
+  fs::rename(path("of-step-5.h5"), path("out/checkpoint.h5"));
+  ASSERT_TRUE(ends(run("out", restart), 0, "after step 5 are dropped"));
+  expect_same_bytes("out", "whole", "history.csv");
+  for (const char* part : {"out/history-until-5.csv", "out/history-until-7.csv"}) EXPECT_FALSE(fs::exists(path(part)));
+}
+
 TEST_F(Restart, RefusesWhatDoesNotFitAndLeavesTheResults) {
   EXPECT_TRUE(ends(run("out", restart), 2, "no checkpoint"));
   ASSERT_TRUE(ends(run("out", stop_early), 0));
