@@ -133,7 +133,9 @@ std::vector<std::string> Hdf5Reader::arrays() const {
     if (H5Iget_type(object) == H5I_DATASET) static_cast<std::vector<std::string>*>(list)->emplace_back(name);
     return object < 0 ? -1 : 0;
   };
-  readable(H5Lvisit(id_, H5_INDEX_NAME, H5_ITER_INC, visit, &names), "its list of arrays");
+  // If it has to sort a damaged group itself, HDF5 1.10 frees entries that it never filled.
+  readable(H5Lvisit(id_, H5_INDEX_NAME, H5_ITER_NATIVE, visit, &names), "its list of arrays");
+  std::ranges::sort(names);
   return names;
 }
 

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <random>
 
+#include "drivers/storage/checked_arrays.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/faults/effort.hpp"
 
@@ -100,12 +101,31 @@ TEST_F(Crash, ADamagedCheckpointNeverChangesTheResult) {
     fs::remove_all(path("parts"));
     fs::copy(path("stopped"), path("parts"), fs::copy_options::recursive);
     std::string bytes = sound;
-    const std::size_t at = random() % (trial % 2 == 0 ? bytes.size() : 4096);  // HDF5's own records come first.
+    const std::size_t at = random() % (trial % 2 == 0 ? bytes.size() : 4096);  // HDF5's root comes first.
     if (trial % 4 == 0) bytes.resize(at + 1);
     bytes[at] = static_cast<char>(bytes[at] ^ (1 << random() % 8));
     scratch().write("parts/checkpoint.h5", bytes);
     ASSERT_TRUE(ends(run("parts", restart), 0)) << at;
     expect_same_bytes("parts", "whole", "history.csv");
+  }
+}
+
+/// HDF5's own records lie all over the file: the headers of objects, and the heaps and trees of a large group.
+TEST_F(Crash, DamageToAnyRecordOfACheckpointIsAnError) {
+  ASSERT_TRUE(ends(run("stopped", stop_early), 0));
+  const std::string sound = read_text(path("stopped/checkpoint.h5"));
+  const auto read_all = [&](const std::string& bytes) {
+    const Hdf5Reader reader(scratch().write("trial.h5", bytes));
+    for (const std::string& name : reader.arrays()) read_shared_array<Real>(reader, name);
+  };
+  EXPECT_NO_THROW(read_all(sound));
+  for (const char* signature : {"OHDR", "OCHK", "FRHP", "FHDB", "BTHD", "BTLF"}) {
+    ASSERT_NE(sound.find(signature), std::string::npos) << signature;
+    for (std::size_t at = sound.find(signature); at != std::string::npos; at = sound.find(signature, at + 1)) {
+      std::string bytes = sound;
+      bytes.at(at + 8) ^= 1;
+      EXPECT_THROW(read_all(bytes), ComputationError) << signature << " at " << at;
+    }
   }
 }
 
