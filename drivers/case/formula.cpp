@@ -25,6 +25,20 @@ bool has_assignment(std::string_view text) {
   return false;
 }
 
+/// muparser would take "a < y < b" as "(a < y) < b". The brackets of `text` must be balanced.
+bool has_chained_comparison(std::string_view text) {
+  const auto is_among = [](std::string_view signs, char sign) { return signs.find(sign) != std::string_view::npos; };
+  std::vector<int> comparisons{0};  // In the present operand of each open bracket.
+  for (char before = ' '; const char sign : text) {
+    if (sign == '(') comparisons.push_back(0);
+    if (sign == ')') comparisons.pop_back();
+    if (is_among("&|?:,", sign)) comparisons.back() = 0;
+    if (is_among("<>=!", sign) && !is_among("<>=!", before) && ++comparisons.back() > 1) return true;
+    before = sign;
+  }
+  return false;
+}
+
 std::string hint_for(const mu::ParserError& error, const mu::Parser& parser, std::string_view text) {
   const std::string& token = error.GetToken();
   if (error.GetCode() == mu::ecUNASSIGNABLE_TOKEN && std::isalpha(static_cast<unsigned char>(token[0])) != 0) {
@@ -71,6 +85,7 @@ Formula::Formula(const std::string& text, Variables allowed, Place place)
     throw refusal("cannot be read: " + error.GetMsg(), hint_for(error, expression, text));
   }
   if (expression.GetNumResults() != 1) throw refusal("holds a stray comma", "decimals are written with a point: 0.5");
+  if (has_chained_comparison(text)) throw refusal("chains comparisons", "a range is written \"0.4 < y && y < 0.6\"");
 
   for (const auto& variable : expression.GetUsedVar()) {
     const bool is_time = variable.first == "t";

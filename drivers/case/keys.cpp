@@ -283,7 +283,8 @@ TableKeys output_keys() {
      .meaning = "Writes a checkpoint at the multiples of this time."},
     {.name = "checkpoint_minutes", .preset = "15", .limits = positive,
      .meaning = "Also writes one when this much wall time has passed without any."},
-    {.name = "checkpoint", .type = flag, .preset = "true", .meaning = "Whether checkpoints are written at all."}}};
+    {.name = "checkpoint", .type = flag, .preset = "true",
+     .meaning = "Whether checkpoints are written. A run that a signal or the wall limit stops writes one anyway."}}};
 }
 // clang-format on
 

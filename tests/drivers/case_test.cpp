@@ -51,6 +51,17 @@ TEST(Formula, KnowsItsVariablesAndFunctions) {
   EXPECT_EQ(norm(ramp.at({}, 3) - Vec3{3, 2, 0}), 0);
 }
 
+TEST(Formula, RefusesAChainOfComparisons) {
+  for (const char* text : {"0.4 < y < 0.6", "x < 1 && 0.6 >= abs(y) >= 0.4", "x == y == z", "x > 0 ? (0 < y <= 1) : 0",
+                           "min(1, 0 < (x + 1) != 2)", "x < 1 * y < 1"}) {
+    EXPECT_THROW(Formula(text, Variables::space, {}), InputError) << text;
+  }
+  for (const char* text : {"0.4 <= y && y <= 0.6", "x > 1 || y < 1", "(x < 1) * (y < 1)", "(x < 1) == (y < 1)",
+                           "x < 1 ? y < 1 : z > 1", "min(x < 1, y != 1)"}) {
+    EXPECT_EQ(Formula(text, Variables::space, {})({0, 0.5, 0}), 1) << text;
+  }
+}
+
 TEST(Case, NamesThePlaceAndTheNearestSpelling) {
   EXPECT_EQ(refusal_of(replaced(cavity, "viscosity", "viscocity")),
             "case.toml:7:1: error: [fluid] has no key 'viscocity'\n  hint: did you mean 'viscosity'?");
@@ -105,6 +116,7 @@ TEST(Case, RefusesEveryKindOfBadValue) {
       {{"boundary.xmin={type='periodic', partner='ymin'}"}, "'ymin'"},
       {{"mesh.periodic=x", "boundary.xmin.type=slip"}, "is periodic"},
       {{"boundary.jet={type='slip', where='x = 0'}"}, "=="},
+      {{"boundary.jet={type='slip', where='0.4 < y < 0.6'}"}, "&&"},
       {{"boundary.jet={type='slip', where='x - 3'}"}, "not a condition"},
       {{"boundary.jet={type='slip', where='x > 3'}"}, "no boundary face"},
       {{"boundary.jet={type='slip', where='t > 3'}"}, "uses t"},
