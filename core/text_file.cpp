@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 
 namespace eddyline {
 
@@ -28,6 +30,11 @@ std::string read_text_file(const std::string& file) {
 
 void drop_byte_order_mark(std::string& text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+}
+
+void warn_if_cut_short(const std::string& file, std::string_view text) {
+  if (text.empty() || std::isspace(static_cast<unsigned char>(text.back())) != 0) return;
+  log::warning("the last line of {} has no end: if the file was cut short, its last number may be wrong", file);
 }
 
 }  // namespace eddyline

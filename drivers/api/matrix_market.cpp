@@ -24,6 +24,7 @@ namespace {
 class MarketText {
  public:
   explicit MarketText(const std::filesystem::path& file) : stream_(read_text_file(file)), place_{file.string()} {
+    warn_if_cut_short(place_.file, stream_.view());
     while (line_.find_first_not_of(blanks) == std::string::npos && std::getline(stream_, line_)) ++place_.line;
     rest_ = line_;
   }

@@ -99,6 +99,10 @@ TEST_F(SavedFiles, WhatIsSubstitutedOrIgnoredIsNamed) {
   EXPECT_TRUE(ends(solve(belos(""), with_coupling("-0.5")), 0, "not symmetric"));
   EXPECT_THAT(solve(belos(""), with_coupling("-1.0000000000000002")).err,
               testing::Not(testing::HasSubstr("not symmetric")));
+
+  const std::string cut = "%%MatrixMarket matrix array real symmetric\n2 2\n2\n-1\n2.7";
+  EXPECT_TRUE(ends(solve(belos(""), cut), 0, "cut short"));
+  EXPECT_THAT(solve(belos(""), cut + "5\n").err, testing::Not(testing::HasSubstr("cut short")));
 }
 
 TEST_F(SavedFiles, ARunTakesSpacesAndAccentsInEveryPath) {

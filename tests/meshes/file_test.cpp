@@ -349,6 +349,12 @@ TEST(Vtk, RefusesAbsurdBlocksOfCompressedData) {
   }
 }
 
+TEST(Vtk, WarnsOfALegacyFileThatMayBeCutInItsLastNumber) {
+  std::string text = legacy_vtk(polyhedron_box({.cells = {2, 1, 1}}), 3, Encoding::text);
+  text.erase(text.find_last_of("0123456789") + 1);
+  EXPECT_THAT(log_of([&] { read(file("a.vtk", text)); }), HasSubstr("cut short"));
+}
+
 TEST(Vtk, ErrorsGiveTheFileTheLineAndTheCause) {
   const Mesh mesh = polyhedron_box({.cells = {2, 1, 1}});
   const std::vector<std::array<const char*, 3>> xml_faults{

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "core/ragged.hpp"
+#include "core/text_file.hpp"
 
 namespace eddyline {
 namespace {
@@ -172,6 +173,7 @@ void check_legacy_counts(Scanner& in) {
   skip_version_and_title(in);
   const bool is_binary = in.accept("BINARY");
   if (!is_binary) in.expect("ASCII");
+  if (!is_binary) warn_if_cut_short(in.place().file, in.text());
   in.expect("DATASET");
   in.expect("UNSTRUCTURED_GRID");
   if (!in.skip_past("POINTS")) in.fail_at_end();
