@@ -19,10 +19,7 @@ BenchReport bench_machine(const BenchOptions& options, Device& device, const Com
       throw InputError({file.string()}, "the file exists already",
                        "name another with --output, or this one to replace it");
     }
-    if (!std::filesystem::is_directory(std::filesystem::absolute(file).parent_path()) ||
-        std::filesystem::is_directory(file)) {
-      throw InputError({"--output"}, fmt::format("'{}' is not a file in a folder that exists", file.string()));
-    }
+    require_output_file(file);
   });
 
   const Machine machine = measure_machine({mesh_kind(false), mesh_kind(true)}, device, communicator);

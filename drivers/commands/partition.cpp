@@ -5,6 +5,7 @@
 #include "drivers/commands/commands.hpp"
 #include "drivers/grids/mesh_source.hpp"
 #include "drivers/grids/partition_file.hpp"
+#include "drivers/results/files.hpp"
 #include "drivers/together.hpp"
 
 namespace eddyline {
@@ -27,10 +28,7 @@ fs::path output_file(const PartitionOptions& options) {
   if (!is_partition_file(options.output)) {
     throw InputError({"--output"}, "the name of a partitioned mesh must end in .h5", "a case knows it by that");
   }
-  if (fs::is_directory(options.output)) throw InputError({"--output"}, "this is a folder; name the file to write");
-  if (const fs::path folder = fs::absolute(options.output).parent_path(); !fs::is_directory(folder)) {
-    throw InputError({"--output"}, fmt::format("there is no folder '{}'", folder.string()));
-  }
+  require_output_file(options.output);
   return options.output;
 }
 

@@ -12,6 +12,7 @@
 #include "drivers/api/dump.hpp"
 #include "drivers/commands/commands.hpp"
 #include "drivers/library_errors.hpp"
+#include "drivers/results/files.hpp"
 #include "drivers/together.hpp"
 
 namespace eddyline {
@@ -120,6 +121,7 @@ void solve_system(const SolveOptions& options, const Communicator& communicator)
   if (options.tolerance && !(*options.tolerance > 0 && std::isfinite(*options.tolerance))) {
     throw InputError({"--tolerance"}, "it must be a number above zero");
   }
+  if (!options.solution_file.empty()) on_root(communicator, [&] { require_output_file(options.solution_file); });
   WholeSystem system;
   together(communicator, [&] { system = read_system(options); });
   const TimedResult timed = with_library_errors([&] { return solve_shares(options, communicator, system); });

@@ -14,6 +14,14 @@ ComputationError write_failure(const std::filesystem::path& file) {
   return ComputationError(fmt::format("cannot write '{}': {}", file.string(), std::strerror(errno)));
 }
 
+void require_output_file(const std::filesystem::path& file) {
+  namespace fs = std::filesystem;
+  if (fs::is_directory(file)) throw InputError({"--output"}, "this is a folder; name the file to write");
+  if (const fs::path folder = fs::absolute(file).parent_path(); !fs::is_directory(folder)) {
+    throw InputError({"--output"}, fmt::format("there is no folder '{}'", folder.string()));
+  }
+}
+
 void sync_to_disk(const std::filesystem::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY);
   if (descriptor < 0) throw write_failure(path);

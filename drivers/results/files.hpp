@@ -11,6 +11,9 @@ namespace eddyline {
 /// "cannot write 'FILE': REASON", with the reason that `errno` gives.
 ComputationError write_failure(const std::filesystem::path& file);
 
+/// For the option --output, before any work. Throws `InputError` unless it names a file in a folder that exists.
+void require_output_file(const std::filesystem::path& file);
+
 /// Returns when a file's contents, or a folder's entries, are on the disk.
 void sync_to_disk(const std::filesystem::path& path);
 

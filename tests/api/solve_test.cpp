@@ -56,6 +56,8 @@ TEST(Solve, ExitsWithTheCauseOfAFailure) {
   EXPECT_EQ(unsolvable.status, 3);
   EXPECT_THAT(unsolvable.err, testing::HasSubstr("singular"));
   EXPECT_EQ(run_program(scratch.path(), {"solve", "b.mtx"}).status, 2);
+  for (const char* nowhere : {"no/x.mtx", "."})
+    EXPECT_EQ(run_program(scratch.path(), {"solve", "A.mtx", "--rhs", "b.mtx", "--output", nowhere}).status, 2);
   EXPECT_EQ(run_program(scratch.path(), {"solve", "A.mtx", "--rhs", "b.mtx", "--output", "x.mtx"}).status, 0);
   EXPECT_NEAR(read_market_vector(scratch.path() / "x.mtx", 2)[0], 0.5, 1e-8);
 }
