@@ -20,6 +20,8 @@ MpiSession::MpiSession() {
   if (std::getenv("PMIX_RANK") == nullptr && std::getenv("PMI_RANK") == nullptr) {
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
+    // All such processes would share one temporary folder, which one that ends removes under one that starts.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   }
   MPI_Init(nullptr, nullptr);
   MPI_Comm failures = MPI_COMM_NULL;

@@ -73,6 +73,13 @@ TEST_F(Batch, TheSlurmExampleSubmitsItselfUntilTheCaseHasFinished) {
   EXPECT_EQ(read_summary(path("channel.out")).at("status"), "finished");
 }
 
+TEST_F(Batch, ALoneRunNeedsNoTemporaryFolderOfMpi) {
+  // The runs of a sweep would remove it under each other. Here a file stands in its place.
+  const std::string script = R"(OMPI_MCA_orte_tmpdir_base="$PWD/channel.toml" "$@")";
+  EXPECT_TRUE(ends(around_a_run(script, stop_early), 0));
+  EXPECT_TRUE(ends(around_a_run(script, restart), 0, "Restarting from step 5"));
+}
+
 TEST_F(Batch, OverlapChangesNoBit) {
   const Words blocks{"--set", "mesh={kind = 'blocks', lower = [0, 0], upper = [2, 1], cells = [64, 32]}"};
   for (const Words& options : {stop_early, stop_early + blocks}) {
