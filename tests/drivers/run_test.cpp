@@ -205,7 +205,7 @@ TEST_F(Channel, ChecksACaseWithoutWriting) {
 }
 
 TEST_F(Channel, ChecksTheFirstStepThatARunTakes) {
-  // At rest and without viscosity the stable step is unlimited, so the lid alone sets the first one.
+  // At rest only the eddy viscosity limits the stable step, to 0.04, so the lid sets the first one.
   const Words lid{"--set", "boundary={ymax={type='wall', velocity=[50, 0]}, default={type='wall'}}",
                   "--set", "initial={}",
                   "--set", "fluid.viscosity=0",
