@@ -16,12 +16,14 @@ function(eddyline_tests layer)
   add_executable(test_${layer} ${sources})
   eddyline_group_by_folder(test_${layer})
   target_link_libraries(test_${layer} PRIVATE test_main eddyline::${layer} ${ARG_LINK})
-  add_test(NAME ${layer} COMMAND test_${layer})
+  add_test(NAME ${layer} COMMAND test_${layer} --gtest_brief=1)
   foreach(ranks IN LISTS ARG_RANKS)
-    add_test(NAME ${layer}_on_${ranks}_ranks
-             COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe -n ${ranks} $<TARGET_FILE:test_${layer}> --gtest_filter=*OnRanks*)
-    set_tests_properties(${layer}_on_${ranks}_ranks PROPERTIES PROCESSORS ${ranks} TIMEOUT 600
-      ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+    set(name ${layer}_on_${ranks}_ranks)
+    add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe -n ${ranks} $<TARGET_FILE:test_${layer}>
+                                  --gtest_filter=*OnRanks* --gtest_brief=1)
+    set(own_folder OMPI_MCA_orte_tmpdir_base=${CMAKE_CURRENT_BINARY_DIR}/${name})
+    set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks} TIMEOUT 600
+      ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;${own_folder}")
   endforeach()
 endfunction()
 

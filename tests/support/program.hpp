@@ -52,8 +52,10 @@ inline std::filesystem::path program_path() {
 }
 
 /// This process's, without what its own MPI_Init has left there. OpenMPI is told that it has one small machine.
-inline Words environment_for_children() {
-  Words variables{"OMPI_ALLOW_RUN_AS_ROOT=1",
+/// Each mpirun needs its own `temporary` folder, or one that ends may remove it under one that starts.
+inline Words environment_for_children(const std::filesystem::path& temporary) {
+  Words variables{"OMPI_MCA_orte_tmpdir_base=" + temporary.string(),
+                  "OMPI_ALLOW_RUN_AS_ROOT=1",
                   "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                   "OMPI_MCA_rmaps_base_oversubscribe=1",
                   "OMPI_MCA_mpi_yield_when_idle=1",
@@ -78,8 +80,8 @@ inline Outcome run_command(const std::filesystem::path& folder, const Words& com
     return list;
   };
   Words words = Words{"timeout", "--kill-after=5", std::to_string(seconds_allowed)} + command;
-  Words variables = environment_for_children();
   const Scratch streams;
+  Words variables = environment_for_children(streams.path());
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
