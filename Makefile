@@ -45,7 +45,7 @@ test-faults: configure
 # One program at a time, since programs that share a GPU wait for each other at every launch. Some tests make an
 # allocation fail, which is why errors of CUDA's calls do not count. racecheck watches shared memory alone, so it is
 # spared the shape of kernel that has none.
-GPU_TESTS := test_core test_kernels test_discretization test_api
+GPU_TESTS := test_core test_kernels test_discretization test_solver_api
 test-gpu: configure
 	nvidia-smi --list-gpus
 	cmake --build $(BUILD) --target $(GPU_TESTS)

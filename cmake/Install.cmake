@@ -13,7 +13,7 @@ install(DIRECTORY docs examples DESTINATION ${manual_folder} COMPONENT program P
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Eddyline)
 install(TARGETS eddyline_solver EXPORT EddylineSolver INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY drivers/api/include/eddyline TYPE INCLUDE)
+install(DIRECTORY drivers/solver_api/include/eddyline TYPE INCLUDE)
 install(EXPORT EddylineSolver NAMESPACE Eddyline:: DESTINATION ${package_folder})
 write_basic_package_version_file(EddylineConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/EddylineConfig.cmake ${PROJECT_BINARY_DIR}/EddylineConfigVersion.cmake DESTINATION ${package_folder})

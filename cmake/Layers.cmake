@@ -1,4 +1,4 @@
-# A layer is one folder and one static library, eddyline_NAME, of all the sources in that folder.
+# A layer is one folder and one static library, eddyline_NAME, of all the sources in it or in its FOLDERS.
 # Sources in a subfolder named "trilinos" are compiled as C++17, since its headers are not valid C++20.
 # A layer that is IN_LIBRARY also becomes part of a shared library.
 
@@ -8,7 +8,8 @@ function(eddyline_group_by_folder target)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME folder)
+    string(REPLACE ${CMAKE_CURRENT_SOURCE_DIR} "" folder "${folder}")
+    string(MAKE_C_IDENTIFIER "${folder}" folder)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP "in_${folder}")
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
@@ -24,12 +25,18 @@ function(eddyline_compile_options target)
 endfunction()
 
 function(eddyline_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "IN_LIBRARY" "" "PUBLIC;PRIVATE;EXCLUDE")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "IN_LIBRARY" "" "PUBLIC;PRIVATE;FOLDERS;EXCLUDE")
   if(ARG_IN_LIBRARY)
     set(CMAKE_POSITION_INDEPENDENT_CODE ON)
     add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
   endif()
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
+  if(NOT ARG_FOLDERS)
+    set(ARG_FOLDERS .)
+  endif()
+  foreach(folder IN LISTS ARG_FOLDERS)
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp ${folder}/*.cu)
+    list(APPEND sources ${found})
+  endforeach()
   if(NOT EDDYLINE_CUDA)
     list(FILTER sources EXCLUDE REGEX "\\.cu$")
   endif()

@@ -27,6 +27,6 @@ function(eddyline_tests layer)
   endforeach()
 endfunction()
 
-foreach(folder IN ITEMS core kernels meshes discretization drivers api faults validation)
+foreach(folder IN ITEMS core kernels meshes discretization drivers solver_api faults validation)
   add_subdirectory(${folder})
 endforeach()

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "core/device/named_range.hpp"
+#include "core/named_range.hpp"
 
 namespace eddyline {
 

@@ -13,8 +13,8 @@
 #include <numeric>
 #include <thread>
 
-#include "core/device/named_range.hpp"
 #include "core/error.hpp"
+#include "core/named_range.hpp"
 
 namespace eddyline {
 namespace {

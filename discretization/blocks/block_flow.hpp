@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "discretization/incompressible/operators.hpp"
-#include "meshes/blocks/block_grid.hpp"
+#include "meshes/forest/block_grid.hpp"
 
 namespace eddyline {
 

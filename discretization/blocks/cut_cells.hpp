@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "discretization/blocks/leaves/face_coefficients.hpp"
-#include "meshes/blocks/block_grid.hpp"
+#include "meshes/forest/block_grid.hpp"
 
 namespace eddyline::blocks {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "discretization/flow/flow.hpp"
-#include "meshes/blocks/block_grid.hpp"
+#include "meshes/forest/block_grid.hpp"
 
 namespace eddyline::compressible {
 

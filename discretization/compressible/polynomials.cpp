@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "meshes/blocks/block_nodes.hpp"
+#include "meshes/forest/block_nodes.hpp"
 
 namespace eddyline::compressible {
 namespace {

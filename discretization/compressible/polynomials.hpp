@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "meshes/blocks/forest.hpp"
+#include "meshes/forest/forest.hpp"
 
 namespace eddyline::compressible {
 

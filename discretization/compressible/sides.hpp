@@ -8,7 +8,7 @@
 #include "discretization/compressible/cell_kernels.hpp"
 #include "discretization/compressible/gas_cells.hpp"
 #include "discretization/flow/flow_settings.hpp"
-#include "meshes/blocks/block_grid.hpp"
+#include "meshes/forest/block_grid.hpp"
 
 namespace eddyline::compressible {
 

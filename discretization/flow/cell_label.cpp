@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "meshes/geometry.hpp"
-#include "meshes/topology/shapes.hpp"
+#include "meshes/unstructured/geometry.hpp"
+#include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {
 

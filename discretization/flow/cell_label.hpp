@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "meshes/mesh.hpp"
+#include "meshes/unstructured/mesh.hpp"
 
 namespace eddyline {
 

@@ -12,7 +12,7 @@
 
 #include "core/math/tensor.hpp"
 #include "discretization/flow/gas_settings.hpp"
-#include "kernels/solvers/solver_settings.hpp"
+#include "kernels/krylov/solver_settings.hpp"
 
 namespace eddyline {
 

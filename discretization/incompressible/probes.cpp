@@ -7,8 +7,8 @@
 
 #include "core/device/launch.hpp"
 #include "core/error.hpp"
-#include "kernels/solvers/dense_inverse.hpp"
-#include "meshes/geometry.hpp"
+#include "kernels/krylov/dense_inverse.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 namespace {

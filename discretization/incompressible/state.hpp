@@ -5,7 +5,7 @@
 #include "core/memory/array.hpp"
 #include "discretization/flow/snapshot.hpp"
 #include "discretization/incompressible/operators.hpp"
-#include "kernels/solvers/solution_history.hpp"
+#include "kernels/krylov/solution_history.hpp"
 
 namespace eddyline {
 

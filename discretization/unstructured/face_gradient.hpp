@@ -6,7 +6,7 @@
 
 #include "discretization/unstructured/link.hpp"
 #include "kernels/halo/column_map.hpp"
-#include "kernels/solvers/linear_system.hpp"
+#include "kernels/krylov/linear_system.hpp"
 #include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {

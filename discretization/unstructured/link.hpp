@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "discretization/flow/flow_settings.hpp"
-#include "meshes/mesh.hpp"
+#include "meshes/unstructured/mesh.hpp"
 
 namespace eddyline {
 

@@ -11,6 +11,7 @@
 #include "discretization/incompressible/operators.hpp"
 #include "discretization/unstructured/link.hpp"
 #include "kernels/halo/halo.hpp"
+#include "kernels/matrices/sell_pattern.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 #include "meshes/shares/subdomain.hpp"
 
@@ -56,7 +57,7 @@ class Stencil {
   /// Runs a kernel that gathers from `field`, whose ghosts from other ranks are renewed meanwhile.
   template <Kernel K>
   auto run(FieldView<Real> field, const K& kernel) {
-    return halo_.overlap(field, pattern_, kernel);
+    return halo_.overlap(field, pattern_.inner_rows(), pattern_.interface_rows(), kernel);
   }
 
   /// Calls `visit(cell, face, entry, slot)` for each face of each row, where `entry` is into `mesh.cell_faces.values`.

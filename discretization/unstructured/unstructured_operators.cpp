@@ -8,7 +8,7 @@
 #include "discretization/unstructured/face_gradient.hpp"
 #include "discretization/unstructured/les/mesh_terms.hpp"
 #include "discretization/unstructured/transport.hpp"
-#include "meshes/geometry.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 namespace {

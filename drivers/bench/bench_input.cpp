@@ -8,8 +8,8 @@
 
 #include "core/error.hpp"
 #include "core/quantities.hpp"
-#include "drivers/bench/laplacians.hpp"
 #include "drivers/case/solver_choice.hpp"
+#include "drivers/estimate/laplacians.hpp"
 #include "drivers/grids/mesh_grid.hpp"
 
 namespace eddyline {

@@ -6,7 +6,7 @@
 
 #include "drivers/bench/bench.hpp"
 #include "drivers/simulation/problem.hpp"
-#include "kernels/solvers/linear_system.hpp"
+#include "kernels/krylov/linear_system.hpp"
 
 namespace eddyline {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "discretization/blocks/poisson/block_system.hpp"
-#include "meshes/blocks/block_grid.hpp"
+#include "meshes/forest/block_grid.hpp"
 
 namespace eddyline {
 

@@ -16,8 +16,8 @@
 #include "drivers/bench/timed_work.hpp"
 #include "drivers/bench/trilinos/trilinos_peer.hpp"
 #include "drivers/simulation/kernel_table.hpp"
-#include "kernels/bandwidth.hpp"
 #include "kernels/matrices/sell_matrix.hpp"
+#include "kernels/vectors/bandwidth.hpp"
 #include "kernels/vectors/vector_operations.hpp"
 
 namespace eddyline {

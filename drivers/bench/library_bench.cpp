@@ -10,7 +10,7 @@
 #include "core/stopwatch.hpp"
 #include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
-#include "drivers/library_errors.hpp"
+#include "drivers/bench/library_errors.hpp"
 
 namespace eddyline {
 namespace {

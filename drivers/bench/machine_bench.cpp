@@ -2,10 +2,10 @@
 
 #include <regex>
 
+#include "core/parallel/collective.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/estimate/measure_machine.hpp"
-#include "drivers/results/files.hpp"
-#include "drivers/together.hpp"
+#include "drivers/io/files.hpp"
 
 namespace eddyline {
 

@@ -4,14 +4,14 @@
 #include <cmath>
 
 #include "core/log.hpp"
+#include "core/parallel/collective.hpp"
 #include "core/quiet.hpp"
 #include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/timed_work.hpp"
 #include "drivers/estimate/measure_machine.hpp"
 #include "drivers/estimate/prediction.hpp"
-#include "drivers/together.hpp"
-#include "kernels/bandwidth.hpp"
+#include "kernels/vectors/bandwidth.hpp"
 
 namespace eddyline {
 namespace {

@@ -8,7 +8,7 @@
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/simulation/kernel_table.hpp"
 #include "drivers/simulation/progress.hpp"
-#include "kernels/bandwidth.hpp"
+#include "kernels/vectors/bandwidth.hpp"
 
 namespace eddyline {
 namespace {

@@ -9,7 +9,7 @@
 #include "core/quantities.hpp"
 #include "drivers/bench/host_reference.hpp"
 #include "drivers/bench/timed_work.hpp"
-#include "kernels/bandwidth.hpp"
+#include "kernels/vectors/bandwidth.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 
 namespace eddyline {

@@ -12,10 +12,10 @@
 #include "discretization/flow/flow_settings.hpp"
 #include "drivers/case/formula.hpp"
 #include "drivers/case/timing.hpp"
-#include "meshes/boundaries.hpp"
-#include "meshes/box.hpp"
-#include "meshes/geometry.hpp"
 #include "meshes/solids/solid.hpp"
+#include "meshes/unstructured/boundaries.hpp"
+#include "meshes/unstructured/box.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 

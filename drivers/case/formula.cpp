@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/spelling.hpp"
-#include "meshes/geometry.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 namespace {

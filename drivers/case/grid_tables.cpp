@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/spelling.hpp"
-#include "meshes/blocks/forest.hpp"
+#include "meshes/forest/forest.hpp"
 
 namespace eddyline {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "discretization/flow/flow_settings.hpp"
-#include "meshes/boundaries.hpp"
+#include "meshes/unstructured/boundaries.hpp"
 
 namespace eddyline {
 namespace {

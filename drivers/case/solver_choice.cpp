@@ -24,8 +24,7 @@ SolverSettings choose_solver(const MeshSource& mesh, const std::string& file, co
   const bool suits_blocks = mesh.is_blocks && !is_stretched;
   const PreconditionerType fastest = suits_blocks ? PreconditionerType::block_multigrid : PreconditionerType::muelu;
   // The smallest eigenvalues of a long domain drown in the round-off of single precision.
-  if (file.empty())
-    return {.preconditioner = fastest, .precision = is_stretched ? Precision::twice : Precision::single};
+  if (file.empty()) return {.preconditioner = fastest, .precision = is_stretched ? Precision::fp64 : Precision::fp32};
   SolverSettings settings = read_solver_settings(file, fastest);
   if (settings.preconditioner == PreconditionerType::block_multigrid && !mesh.is_blocks) {
     throw InputError(place, fmt::format("'{}' chooses BlockMG, which needs a block grid", file),
@@ -33,7 +32,7 @@ SolverSettings choose_solver(const MeshSource& mesh, const std::string& file, co
   }
   if (settings.preconditioner == PreconditionerType::block_multigrid && !suits_blocks)
     log::warning("{}: BlockMG converges slowly or not at all on cells this long: choose MueLu", file);
-  if (is_stretched && settings.preconditioner == PreconditionerType::muelu && settings.precision == Precision::single)
+  if (is_stretched && settings.preconditioner == PreconditionerType::muelu && settings.precision == Precision::fp32)
     log::warning("{}: on cells this long, MueLu may need a 'Preconditioner Precision' of double", file);
   if (settings.stopping_rule) log::info("{}: a run stops each solve by [pressure] tolerance, not by AmgX's rule", file);
   return settings;

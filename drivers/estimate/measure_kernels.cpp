@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/stopwatch.hpp"
-#include "drivers/bench/laplacians.hpp"
+#include "drivers/estimate/laplacians.hpp"
 #include "kernels/halo/halo_kernels.hpp"
 #include "kernels/matrices/product_kernels.hpp"
 #include "kernels/matrices/sell_matrix.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "core/host_memory.hpp"
 #include "core/log.hpp"
-#include "core/memory/host_memory.hpp"
 #include "core/stopwatch.hpp"
 #include "drivers/estimate/measure_kernels.hpp"
 #include "drivers/simulation/time_loop.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/solvers/multigrid/gather_levels.hpp"
-#include "meshes/blocks/forest.hpp"
+#include "kernels/amg/gather_levels.hpp"
+#include "meshes/forest/forest.hpp"
 
 namespace eddyline {
 namespace {

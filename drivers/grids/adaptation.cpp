@@ -7,7 +7,7 @@
 
 #include "core/math/pack.hpp"
 #include "discretization/blocks/adaptation/wishes.hpp"
-#include "meshes/blocks/refinement.hpp"
+#include "meshes/forest/refinement.hpp"
 
 namespace eddyline {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/parallel/collective.hpp"
 #include "drivers/grids/own_leaf.hpp"
-#include "drivers/together.hpp"
 
 namespace eddyline {
 namespace {
@@ -61,7 +61,7 @@ void BlockBoundaries::for_open_faces(const Visit& visit) const {
 
 bool BlockBoundaries::select(const std::string& name, const Formula& where) {
   bool holds = false;
-  together(communicator_, [&] {
+  collective_try(communicator_, [&] {
     for_faces_on_sides(grid_, [&](const OpenFace& face) { holds = where.holds_at(face.centre) || holds; });
   });
   if (!communicator_.any(holds)) return false;

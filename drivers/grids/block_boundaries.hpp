@@ -1,7 +1,7 @@
 #pragma once
 
 #include "drivers/grids/grid_boundaries.hpp"
-#include "meshes/blocks/block_grid.hpp"
+#include "meshes/forest/block_grid.hpp"
 
 namespace eddyline {
 

@@ -7,10 +7,10 @@
 #include <string>
 
 #include "core/log.hpp"
+#include "core/parallel/collective.hpp"
 #include "core/spelling.hpp"
 #include "drivers/case/placing.hpp"
-#include "drivers/together.hpp"
-#include "meshes/geometry.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 namespace {
@@ -122,7 +122,7 @@ void check_velocities(const std::vector<const BoundaryEntry*>& entry_of, const G
   constexpr Real tolerated_share = 0.2;
   std::vector<Real> across(entry_of.size(), 0);
   std::vector<Real> whole(entry_of.size(), 0);
-  together(communicator, [&] {
+  collective_try(communicator, [&] {
     boundaries.for_open_faces([&](const OpenFace& face) {
       Vec3 u{};
       for (int axis = 0; axis < 3; ++axis) u[axis] = entry_of[face.boundary]->velocity[axis].finite_at(face.centre);

@@ -5,8 +5,8 @@
 #include <array>
 #include <cmath>
 
-#include "drivers/storage/checksum.hpp"
-#include "meshes/geometry.hpp"
+#include "drivers/io/checksum.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 namespace {

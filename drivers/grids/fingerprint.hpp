@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "meshes/blocks/block_grid.hpp"
+#include "meshes/forest/block_grid.hpp"
 #include "meshes/shares/mesh_share.hpp"
 
 namespace eddyline {

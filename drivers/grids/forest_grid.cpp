@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "discretization/blocks/block_flow.hpp"
-#include "drivers/results/vtk_block_piece.hpp"
+#include "drivers/io/vtk_block_piece.hpp"
 
 namespace eddyline {
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "drivers/grids/grid.hpp"
-#include "meshes/blocks/block_grid.hpp"
+#include "meshes/forest/block_grid.hpp"
 
 namespace eddyline {
 

@@ -8,7 +8,7 @@
 
 #include "discretization/flow/flow.hpp"
 #include "drivers/grids/fingerprint.hpp"
-#include "drivers/storage/file_order.hpp"
+#include "drivers/io/file_order.hpp"
 
 namespace eddyline {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "drivers/together.hpp"
-#include "meshes/boundaries.hpp"
+#include "core/parallel/collective.hpp"
+#include "meshes/unstructured/boundaries.hpp"
 
 namespace eddyline {
 
@@ -39,8 +39,8 @@ void MeshBoundaries::for_open_faces(const std::function<void(const OpenFace&)>& 
 bool MeshBoundaries::select(const std::string& name, const Formula& where) {
   const auto boundary = static_cast<Index>(std::ranges::find(names(), name) - names().begin());
   Index selected = 0;
-  together(communicator_,
-           [&] { selected = select_boundary(mesh_, name, [&](const Vec3& x) { return where.holds_at(x); }); });
+  collective_try(communicator_,
+                 [&] { selected = select_boundary(mesh_, name, [&](const Vec3& x) { return where.holds_at(x); }); });
   return communicator_.any(selected > 0) || (pairs_ == Pairs::settled && is_periodic(boundary));
 }
 

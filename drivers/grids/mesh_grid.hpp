@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "drivers/grids/grid.hpp"
-#include "drivers/results/vtk_piece.hpp"
+#include "drivers/io/vtk_piece.hpp"
 #include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {

@@ -5,12 +5,12 @@
 #include <optional>
 #include <utility>
 
-#include "core/memory/host_memory.hpp"
+#include "core/host_memory.hpp"
+#include "core/parallel/collective.hpp"
 #include "drivers/case/grid_tables.hpp"
 #include "drivers/case/placing.hpp"
 #include "drivers/grids/mesh_boundaries.hpp"
 #include "drivers/grids/partition_file.hpp"
-#include "drivers/together.hpp"
 #include "meshes/io/read_mesh.hpp"
 #include "meshes/shares/box_share.hpp"
 #include "meshes/shares/mesh_table.hpp"
@@ -24,9 +24,9 @@ double mean_sides(const MeshShare& share, const Communicator& communicator) {
   return communicator.sum(sides) / static_cast<double>(share.total_cells);
 }
 
-void require_room(double cells, double sides, int dimension, const MeshSource& source, const Room& room) {
-  room.require(cells, sides, source.place);
-  room.require(cells * std::exp2(dimension * source.refine), sides, source.refine_place);
+void require_room(double cells, double sides, int dimension, const MeshSource& source, const MemoryBudget& memory) {
+  memory.require(cells, sides, source.place);
+  memory.require(cells * std::exp2(dimension * source.refine), sides, source.refine_place);
 }
 
 /// The case's box, if it has one and all its periodic pairs are whole opposite sides. Other pairs need the whole mesh.
@@ -61,7 +61,7 @@ MeshShare make_share(const Case& definition, const Communicator& communicator) {
   const MeshSource& source = definition.mesh;
   if (const std::optional<Box> box = box_with_pairs(definition)) {
     MeshShare share;
-    together(communicator, [&] {
+    collective_try(communicator, [&] {
       share = box_share(*box, communicator.rank(), communicator.size());
       if (source.scale != 1) scale(share.mesh, source.scale);
     });
@@ -91,14 +91,14 @@ Mesh make_whole_mesh(const Case& definition) {
   });
 }
 
-MeshShare make_coarse_share(const Case& definition, const Room& room, const Communicator& communicator) {
+MeshShare make_coarse_share(const Case& definition, const MemoryBudget& memory, const Communicator& communicator) {
   const MeshSource& source = definition.mesh;
   if (source.box)
-    require_room(source.box->cell_count(), 2 * source.box->dimension, source.box->dimension, source, room);
+    require_room(source.box->cell_count(), 2 * source.box->dimension, source.box->dimension, source, memory);
   MeshShare share = with_place(source.place, [&] { return make_share(definition, communicator); });
   if (!source.box)
     require_room(static_cast<double>(share.total_cells), mean_sides(share, communicator), share.mesh.dimension, source,
-                 room);
+                 memory);
   return share;
 }
 

@@ -2,7 +2,7 @@
 /// calls throw `InputError`.
 #pragma once
 
-#include "drivers/grids/room.hpp"
+#include "drivers/grids/memory_budget.hpp"
 #include "meshes/shares/mesh_share.hpp"
 
 namespace eddyline {
@@ -12,6 +12,6 @@ namespace eddyline {
 Mesh make_whole_mesh(const Case& definition);
 
 /// Collective. Refuses a mesh that will not fit once it is refined.
-MeshShare make_coarse_share(const Case& definition, const Room& room, const Communicator& communicator);
+MeshShare make_coarse_share(const Case& definition, const MemoryBudget& memory, const Communicator& communicator);
 
 }  // namespace eddyline

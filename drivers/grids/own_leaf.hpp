@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "meshes/blocks/block_grid.hpp"
+#include "meshes/forest/block_grid.hpp"
 
 namespace eddyline {
 

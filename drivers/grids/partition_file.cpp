@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "core/spelling.hpp"
-#include "drivers/results/files.hpp"
-#include "drivers/storage/checked_arrays.hpp"
+#include "drivers/io/checked_arrays.hpp"
+#include "drivers/io/files.hpp"
 #include "meshes/exchange.hpp"
 #include "meshes/shares/cell_graph.hpp"
 #include "meshes/shares/mesh_table.hpp"
@@ -58,7 +58,7 @@ MeshTable read_table(const fs::path& file, Real scale, const Communicator& commu
   std::vector<Index> piece_starts;
   Offset points = 0;
   Real factor = 1;
-  together(communicator, [&] {
+  collective_try(communicator, [&] {
     if (!fs::exists(file)) throw InputError({file.string()}, "cannot open the mesh: No such file or directory");
     require_partition(reader.emplace(file), {file.string()});
     table.outline = read_shared_array<Index>(*reader, "outline");

@@ -5,32 +5,32 @@
 #include <limits>
 #include <utility>
 
+#include "core/parallel/collective.hpp"
 #include "drivers/case/grid_tables.hpp"
 #include "drivers/case/placing.hpp"
 #include "drivers/grids/block_boundaries.hpp"
 #include "drivers/grids/forest_grid.hpp"
+#include "drivers/grids/memory_budget.hpp"
 #include "drivers/grids/own_leaf.hpp"
-#include "drivers/grids/room.hpp"
 #include "drivers/grids/set_up.hpp"
 #include "drivers/grids/watched_formulas.hpp"
-#include "drivers/together.hpp"
 
 namespace eddyline {
 namespace {
 
 /// Solids may take any share of the box's cells away, so with them only the numbering of those is sure to limit it.
-void require_room(double cells, const Room& room, const Case& definition, const Place& place) {
-  if (definition.solids.empty()) return room.require(cells, 2 * definition.mesh.box->dimension, place);
-  require_indices(cells, 1, room.ranks(), place);
+void require_room(double cells, const MemoryBudget& memory, const Case& definition, const Place& place) {
+  if (definition.solids.empty()) return memory.require(cells, 2 * definition.mesh.box->dimension, place);
+  require_indices(cells, 1, memory.ranks(), place);
 }
 
 /// Scaled, refined, and periodic between the opposite sides that are partners.
-Box final_box(const Case& definition, const Room& room) {
+Box final_box(const Case& definition, const MemoryBudget& memory) {
   const MeshSource& source = definition.mesh;
   Box box = *source.box;
   const double cells = box.cell_count();
-  require_room(cells, room, definition, source.place);
-  require_room(cells * std::exp2(box.dimension * source.refine), room, definition, source.refine_place);
+  require_room(cells, memory, definition, source.place);
+  require_room(cells * std::exp2(box.dimension * source.refine), memory, definition, source.refine_place);
   for (int axis = 0; axis < box.dimension; ++axis) {
     if (box.cells[axis] > std::numeric_limits<Index>::max() >> source.refine) {
       throw InputError(source.refine_place,
@@ -88,14 +88,14 @@ std::vector<Refinement> make_refinements(const Case& definition, WatchedFormulas
   return refinements;
 }
 
-BlockGrid make_grid(const Case& definition, const Room& room, const Communicator& communicator) {
-  const Box box = final_box(definition, room);
+BlockGrid make_grid(const Case& definition, const MemoryBudget& memory, const Communicator& communicator) {
+  const Box box = final_box(definition, memory);
   WatchedFormulas formulas;
   std::vector<NamedSolid> solids;
-  together(communicator, [&] { solids = make_solids(definition, formulas); });
+  collective_try(communicator, [&] { solids = make_solids(definition, formulas); });
   BlockGrid grid = with_place(definition.mesh.place, [&] {
     return make_block_grid(box, std::move(solids), make_refinements(definition, formulas), communicator,
-                           room.budget(2 * box.dimension));
+                           memory.budget(2 * box.dimension));
   });
   formulas.require_sound(communicator);
   return grid;
@@ -134,7 +134,7 @@ void require_in_fluid(const BlockGrid& grid, const Probe& probe, const Communica
 /// The flow checks the initial velocity itself.
 void require_finite_force(const VectorFormula& force, const BlockGrid& grid, const Communicator& communicator) {
   if (!varies_in_space(force)) return;
-  together_in_order(communicator, [&](GlobalIndex& number) {
+  collective_try_in_order(communicator, [&](GlobalIndex& number) {
     for (number = grid.part.first_place; grid.part.is_own_number(number); ++number) {
       const OwnLeaf leaf(grid, grid.part.position_of(number));
       for (int cell = 0; cell < leaf.cell_count(); ++cell) {
@@ -147,10 +147,10 @@ void require_finite_force(const VectorFormula& force, const BlockGrid& grid, con
 }  // namespace
 
 GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator, const Device* device) {
-  const Room room(definition, communicator, device);
-  BlockGrid grid = make_grid(definition, room, communicator);
+  const MemoryBudget memory(definition, communicator, device);
+  BlockGrid grid = make_grid(definition, memory, communicator);
   require_indices(static_cast<double>(grid.part.total_leaves) * grid.forest.cells_per_leaf(),
-                  2 * grid.forest.dimension(), room.ranks(), definition.mesh.place);
+                  2 * grid.forest.dimension(), memory.ranks(), definition.mesh.place);
   BlockBoundaries boundaries(grid, communicator);
   const FittedBoundaries fitted = fit_boundaries(definition, communicator, boundaries);
   for (const Probe& probe : definition.probes) require_in_fluid(grid, probe, communicator);
@@ -158,7 +158,7 @@ GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator
   require_finite_force(definition.force, grid, communicator);
   std::unique_ptr<Adaptation> adaptation;
   if (definition.adapt) {
-    const CellBudget budget = room.budget(2 * grid.forest.dimension());
+    const CellBudget budget = memory.budget(2 * grid.forest.dimension());
     adaptation = std::make_unique<Adaptation>(*definition.adapt, grid, budget, communicator);
   }
   if (adaptation && definition.flow.phases)

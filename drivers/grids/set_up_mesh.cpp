@@ -1,13 +1,13 @@
 #include <utility>
 
+#include "core/parallel/collective.hpp"
 #include "drivers/case/placing.hpp"
 #include "drivers/grids/mesh_boundaries.hpp"
 #include "drivers/grids/mesh_grid.hpp"
 #include "drivers/grids/mesh_source.hpp"
 #include "drivers/grids/set_up.hpp"
-#include "drivers/together.hpp"
-#include "meshes/refine.hpp"
 #include "meshes/shares/refine_share.hpp"
+#include "meshes/unstructured/refine.hpp"
 
 namespace eddyline {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 /// Collective. If `check(cell)` throws, all ranks throw the error of the cell with the lowest number.
 template <class Check>
 void check_each_cell(const MeshShare& share, const Communicator& communicator, const Check& check) {
-  together_in_order(communicator, [&](GlobalIndex& number) {
+  collective_try_in_order(communicator, [&](GlobalIndex& number) {
     for (const Index cell : share.own_cells()) {
       number = share.numbers[cell];
       check(cell);
@@ -34,7 +34,7 @@ void refine_often(int times, const Communicator& communicator, MeshShare& share)
   check_each_cell(share, communicator, [&](Index cell) { require_refinable(share.mesh, cell, share.numbers[cell]); });
   for (int level = 0; level < times; ++level) {
     const ChildNumbers children = number_children(share, communicator);
-    together(communicator, [&] { share = refine(share, children); });
+    collective_try(communicator, [&] { share = refine(share, children); });
   }
 }
 
@@ -42,7 +42,7 @@ void refine_often(int times, const Communicator& communicator, MeshShare& share)
 
 GridSetUp set_up_mesh(const Case& definition, const Communicator& communicator, const Device* device) {
   const MeshSource& source = definition.mesh;
-  MeshShare share = make_coarse_share(definition, Room(definition, communicator, device), communicator);
+  MeshShare share = make_coarse_share(definition, MemoryBudget(definition, communicator, device), communicator);
   require_dimension(definition, share.mesh.dimension);
   MeshBoundaries boundaries(share, Pairs::settled, communicator);
   const FittedBoundaries fitted = fit_boundaries(definition, communicator, boundaries);

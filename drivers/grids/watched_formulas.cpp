@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "drivers/together.hpp"
+#include "core/parallel/collective.hpp"
 
 namespace eddyline {
 
@@ -29,7 +29,7 @@ std::function<bool(const Vec3&)> WatchedFormulas::condition(const Formula& formu
 void WatchedFormulas::require_sound(const Communicator& communicator) const {
   for (const std::shared_ptr<Watch>& watch : watches_) {
     const Formula& formula = watch->formula;
-    together(communicator, [&] {
+    collective_try(communicator, [&] {
       if (watch->fault) formula.holds_at(*watch->fault);  // It throws, and says why.
     });
     if (watch->is_condition || communicator.any(watch->gave_other_than_truth)) continue;

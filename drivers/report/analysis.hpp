@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "drivers/io/output_folder.hpp"
 #include "drivers/report/series.hpp"
 #include "drivers/report/table.hpp"
-#include "drivers/results/output_folder.hpp"
 
 namespace eddyline::report {
 

@@ -8,11 +8,11 @@
 #include <iterator>
 
 #include "core/quantities.hpp"
+#include "drivers/io/files.hpp"
 #include "drivers/report/markup.hpp"
 #include "drivers/report/picture.hpp"
 #include "drivers/report/references.hpp"
 #include "drivers/report/style.hpp"
-#include "drivers/results/files.hpp"
 
 namespace eddyline::report {
 namespace {

@@ -6,10 +6,10 @@
 #include <array>
 #include <cmath>
 
+#include "core/parallel/collective.hpp"
+#include "drivers/io/files.hpp"
 #include "drivers/report/picture.hpp"
 #include "drivers/report/raster.hpp"
-#include "drivers/results/files.hpp"
-#include "drivers/together.hpp"
 
 namespace eddyline::report {
 namespace {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "drivers/grids/grid.hpp"
-#include "drivers/results/output_folder.hpp"
+#include "drivers/io/output_folder.hpp"
 
 namespace eddyline::report {
 

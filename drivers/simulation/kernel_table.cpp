@@ -8,8 +8,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "core/parallel/collective.hpp"
 #include "core/quantities.hpp"
-#include "drivers/together.hpp"
 
 namespace eddyline {
 namespace {

@@ -5,20 +5,10 @@
 #include <vector>
 
 #include "discretization/flow/flow.hpp"
+#include "discretization/monitors/readings.hpp"
 #include "drivers/simulation/problem.hpp"
 
 namespace eddyline {
-
-/// A row of the history. Its first column is the step.
-struct Readings {
-  struct Column {
-    std::string name;
-    bool is_count = false;
-  };
-
-  std::vector<Column> columns;
-  std::vector<Real> values;  ///< Empty until the first are taken.
-};
 
 class Monitors {
  public:

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "core/log.hpp"
-#include "drivers/checkpoint/earlier_run.hpp"
 #include "drivers/grids/cell_sections.hpp"
 #include "drivers/grids/set_up.hpp"
+#include "drivers/simulation/checkpoint/earlier_run.hpp"
 
 namespace eddyline {
 namespace {

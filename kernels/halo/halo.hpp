@@ -6,7 +6,6 @@
 #include "core/device/launch.hpp"
 #include "core/memory/array.hpp"
 #include "kernels/halo/column_map.hpp"
-#include "kernels/matrices/sell_pattern.hpp"
 
 namespace eddyline {
 
@@ -45,9 +44,8 @@ class Halo {
   }
 
   template <Kernel K>
-  auto overlap(FieldView<T> field, const SellPattern& pattern, const K& kernel) {
-    const Index first = pattern.first_interface_row();
-    return overlap(field, {0, first}, {first, pattern.rows()}, kernel, [] {});
+  auto overlap(FieldView<T> field, Range inner, Range interface, const K& kernel) {
+    return overlap(field, inner, interface, kernel, [] {});
   }
 
   /// Renews the ghosts, and only then runs `kernel`.

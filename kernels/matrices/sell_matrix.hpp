@@ -24,7 +24,7 @@ class SellMatrix {
   /// Runs a product kernel that gathers from `x`, whose ghosts are renewed meanwhile. Totals are this rank's.
   template <Kernel K>
   auto run(View<T> x, const K& kernel) {
-    return halo_.overlap({x.data}, pattern_, kernel);
+    return halo_.overlap({x.data}, pattern_.inner_rows(), pattern_.interface_rows(), kernel);
   }
 
   /// y = A x

@@ -31,6 +31,8 @@ class SellPattern {
   Offset slots() const { return slots_; }
   /// The rows before this one have no ghost column. It is the first of a slice, or `rows()`.
   Index first_interface_row() const { return first_interface_row_; }
+  Range inner_rows() const { return {0, first_interface_row_}; }
+  Range interface_rows() const { return {first_interface_row_, rows_}; }
 
   const PatternView& view() const { return view_; }
 

@@ -4,15 +4,15 @@
 #include <cmath>
 
 #include "core/device/launch.hpp"
-#include "kernels/solvers/allocate_together.hpp"
-#include "kernels/solvers/solver_kernels.hpp"
+#include "kernels/krylov/collective_allocate.hpp"
+#include "kernels/krylov/solver_kernels.hpp"
 
 namespace eddyline {
 
 Real* DeviceKrylovSpace::borrow_vector() {
   // Vectors are told apart by their addresses, so a rank without rows needs real ones too.
   const auto make = [&] { return Array<Real>(device_, std::max(A_.columns(), 1)); };
-  if (idle_.empty()) return pool_.emplace_back(allocate_together(rows_.communicator(), make)).data();
+  if (idle_.empty()) return pool_.emplace_back(collective_allocate(rows_.communicator(), make)).data();
   Real* vector = idle_.back();
   idle_.pop_back();
   return vector;

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "core/memory/array.hpp"
-#include "kernels/solvers/linear_operator.hpp"
-#include "kernels/solvers/preconditioner.hpp"
-#include "kernels/solvers/trilinos/belos_krylov.hpp"
+#include "kernels/krylov/linear_operator.hpp"
+#include "kernels/krylov/preconditioner.hpp"
+#include "kernels/trilinos/belos_krylov.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 
 namespace eddyline {

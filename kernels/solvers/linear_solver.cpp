@@ -6,8 +6,9 @@
 #include <cmath>
 
 #include "core/device/launch.hpp"
-#include "kernels/solvers/solver_kernels.hpp"
-#include "kernels/solvers/stored_operator.hpp"
+#include "kernels/krylov/solver_kernels.hpp"
+#include "kernels/krylov/stored_operator.hpp"
+#include "kernels/solvers/make_preconditioner.hpp"
 
 namespace eddyline {
 namespace {

@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
+#include "kernels/krylov/null_space.hpp"
+#include "kernels/krylov/solution_history.hpp"
 #include "kernels/solvers/device_krylov_space.hpp"
-#include "kernels/solvers/null_space.hpp"
-#include "kernels/solvers/solution_history.hpp"
 
 namespace eddyline {
 

@@ -8,8 +8,9 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/math/random.hpp"
-#include "kernels/solvers/allocate_together.hpp"
-#include "kernels/solvers/solver_kernels.hpp"
+#include "kernels/krylov/collective_allocate.hpp"
+#include "kernels/krylov/solver_kernels.hpp"
+#include "kernels/solvers/make_preconditioner.hpp"
 
 namespace eddyline {
 namespace {
@@ -97,8 +98,8 @@ void SequenceSolver::set_up() {
   }
   const SingularRegions regions = find_singular_regions(rows(), system_.matrix);
   NullSpace null_space =
-      allocate_together(rows().communicator(), [&] { return NullSpace(device_, rows(), regions, {}); });
-  solver_ = allocate_together(rows().communicator(), [&] {
+      collective_allocate(rows().communicator(), [&] { return NullSpace(device_, rows(), regions, {}); });
+  solver_ = collective_allocate(rows().communicator(), [&] {
     return std::make_unique<LinearSolver>(device_, A_, make_preconditioner(device_, rows(), system_, settings_),
                                           std::move(null_space), std::vector<float>{}, settings_);
   });

@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "kernels/krylov/stored_operator.hpp"
 #include "kernels/solvers/linear_solver.hpp"
 #include "kernels/solvers/rebuild_rule.hpp"
-#include "kernels/solvers/stored_operator.hpp"
 
 namespace eddyline {
 

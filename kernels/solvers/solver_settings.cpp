@@ -1,7 +1,7 @@
-#include "kernels/solvers/solver_settings.hpp"
+#include "kernels/krylov/solver_settings.hpp"
 
 #include "core/text_file.hpp"
-#include "kernels/solvers/amgx/amgx_settings.hpp"
+#include "kernels/amgx/amgx_settings.hpp"
 
 namespace eddyline {
 

@@ -1,7 +1,7 @@
 #include "meshes/io/formats.hpp"
 
 #include "core/log.hpp"
-#include "meshes/geometry.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "meshes/assemble.hpp"
+#include "meshes/unstructured/assemble.hpp"
 
 namespace eddyline {
 

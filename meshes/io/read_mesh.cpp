@@ -7,8 +7,8 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/spelling.hpp"
-#include "meshes/facts.hpp"
 #include "meshes/io/formats.hpp"
+#include "meshes/unstructured/facts.hpp"
 
 namespace eddyline {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "meshes/boundaries.hpp"
-#include "meshes/mesh.hpp"
+#include "meshes/unstructured/boundaries.hpp"
+#include "meshes/unstructured/mesh.hpp"
 
 namespace eddyline {
 

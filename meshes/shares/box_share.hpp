@@ -1,8 +1,8 @@
 /// A box that is cut into bricks, one for each rank.
 #pragma once
 
-#include "meshes/box.hpp"
 #include "meshes/shares/mesh_share.hpp"
+#include "meshes/unstructured/box.hpp"
 
 namespace eddyline {
 

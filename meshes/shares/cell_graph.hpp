@@ -1,7 +1,7 @@
 /// Which cells of a mesh touch, and how METIS cuts that graph.
 #pragma once
 
-#include "meshes/mesh.hpp"
+#include "meshes/unstructured/mesh.hpp"
 
 namespace eddyline {
 

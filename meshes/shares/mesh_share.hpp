@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/parallel/communicator.hpp"
-#include "meshes/geometry.hpp"
-#include "meshes/mesh.hpp"
+#include "meshes/unstructured/geometry.hpp"
+#include "meshes/unstructured/mesh.hpp"
 
 namespace eddyline {
 

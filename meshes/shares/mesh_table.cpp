@@ -5,10 +5,10 @@
 #include <numeric>
 #include <utility>
 
-#include "meshes/assemble.hpp"
 #include "meshes/exchange.hpp"
 #include "meshes/shares/cell_graph.hpp"
 #include "meshes/shares/table_records.hpp"
+#include "meshes/unstructured/assemble.hpp"
 
 namespace eddyline {
 namespace {

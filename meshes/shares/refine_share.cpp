@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "meshes/exchange.hpp"
-#include "meshes/refine.hpp"
+#include "meshes/unstructured/refine.hpp"
 
 namespace eddyline {
 

@@ -5,7 +5,7 @@
 #include <bit>
 #include <string>
 
-#include "meshes/topology/shapes.hpp"
+#include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {
 namespace {

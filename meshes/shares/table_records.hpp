@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "meshes/mesh.hpp"
+#include "meshes/unstructured/mesh.hpp"
 
 namespace eddyline {
 

@@ -1,7 +1,7 @@
 /// Relations between boxes with sides along the axes. A box includes its sides.
 #pragma once
 
-#include "meshes/geometry.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "meshes/geometry.hpp"
 #include "meshes/solids/solid.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 

@@ -14,7 +14,7 @@ namespace {
 using Smoother = BlockMultigridSettings::Smoother;
 constexpr std::array smoothers{Smoother::cache_reuse, Smoother::red_black};
 
-SolverSettings multigrid(Smoother smoother, Precision precision = Precision::single) {
+SolverSettings multigrid(Smoother smoother, Precision precision = Precision::fp32) {
   return {.preconditioner = PreconditionerType::block_multigrid, .precision = precision, .block_multigrid = {smoother}};
 }
 
@@ -78,8 +78,8 @@ TEST_P(BlockMultigridOnRanks, CycleIsSymmetricAndPositive) {
       const std::vector<Real> a = poisson.random_values(1);
       const std::vector<Real> b = poisson.random_values(2);
       for (const Smoother smoother : smoothers) {
-        const std::vector<Real> Ma = poisson.cycled(device(), multigrid(smoother, Precision::twice), a);
-        const std::vector<Real> Mb = poisson.cycled(device(), multigrid(smoother, Precision::twice), b);
+        const std::vector<Real> Ma = poisson.cycled(device(), multigrid(smoother, Precision::fp64), a);
+        const std::vector<Real> Mb = poisson.cycled(device(), multigrid(smoother, Precision::fp64), b);
         EXPECT_GT(poisson.inner(a, Ma), 0);
         EXPECT_NEAR(poisson.inner(b, Ma), poisson.inner(a, Mb), 1e-12 * poisson.inner(a, Ma));
       }
@@ -94,7 +94,7 @@ TEST_P(BlockMultigridOnRanks, CycleIsThatOfTheCpuInDoublePrecision) {
     const Poisson poisson(grid);
     const std::vector<Real> r = poisson.random_values(1);
     for (const Smoother smoother : smoothers) {
-      const std::vector<Real> expected = poisson.cycled(*cpu, multigrid(smoother, Precision::twice), r);
+      const std::vector<Real> expected = poisson.cycled(*cpu, multigrid(smoother, Precision::fp64), r);
       std::vector<Real> error = poisson.cycled(device(), multigrid(smoother), r);
       std::ranges::transform(error, expected, error.begin(), std::minus<>());
       EXPECT_LT(poisson.inner(error, error), square(1e-4) * poisson.inner(expected, expected));

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <set>
 
-#include "drivers/results/vtk_block_piece.hpp"
-#include "meshes/blocks/block_grid.hpp"
+#include "drivers/io/vtk_block_piece.hpp"
+#include "meshes/forest/block_grid.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/drivers/read_fields.hpp"
 #include "tests/support/solids.hpp"

@@ -2,8 +2,8 @@
 
 #include <hdf5.h>
 
-#include "drivers/checkpoint/checkpoint_file.hpp"
 #include "drivers/grids/partition_file.hpp"
+#include "drivers/simulation/checkpoint/checkpoint_file.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/support/meshes.hpp"
 

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <random>
 
-#include "drivers/storage/checked_arrays.hpp"
+#include "drivers/io/checked_arrays.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/faults/effort.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <random>
 
-#include "drivers/api/dump.hpp"
 #include "drivers/case/case.hpp"
 #include "drivers/estimate/machine.hpp"
 #include "drivers/report/table.hpp"
+#include "drivers/solver_api/dump.hpp"
 #include "meshes/io/read_mesh.hpp"
 #include "meshes/solids/solid.hpp"
 #include "tests/faults/effort.hpp"

@@ -131,7 +131,7 @@ TEST_P(HaloOnRanks, FillsTheGhostsOfEveryComponent) {
     for (int i = 0; i < 3; ++i) field.upload(i, part_of(random_numbers(count, i), own));
 
     Array<Real> y(device(), own.size());
-    halo.overlap(field.view(), A.pattern(),
+    halo.overlap(field.view(), A.pattern().inner_rows(), A.pattern().interface_rows(),
                  Multiply<Real>{.A = A.view(), .x = field.view().component(2), .y = y.view()});
     const Numbers expected = times(whole, random_numbers(count, 2));
     EXPECT_LE(distance(joined(y.download()), expected), round_off<Real> * length(expected));

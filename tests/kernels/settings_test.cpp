@@ -126,7 +126,7 @@ TEST(SolverFiles, AreReadWithAnyLineEndsAndAByteOrderMark) {
     EXPECT_EQ(settings.tolerance, 1e-5);
     EXPECT_EQ(
         std::tuple(settings.restart_length, settings.max_iterations, settings.smoother.degree, settings.precision),
-        std::tuple(12, 70, 3, Precision::twice));
+        std::tuple(12, 70, 3, Precision::fp64));
   }
 }
 

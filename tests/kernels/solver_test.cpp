@@ -3,8 +3,9 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/matrices/csr_algebra.hpp"
-#include "kernels/solvers/allocate_together.hpp"
+#include "kernels/solvers/make_preconditioner.hpp"
 #include "kernels/solvers/sequence_solver.hpp"
 #include "tests/kernels/matrices.hpp"
 #include "tests/support/devices.hpp"
@@ -268,11 +269,11 @@ SolveReport solve_once(Device& device, const CsrMatrix& A, const SolverSettings&
   part.source = sources_of(part);
   const Communicator world = Communicator::world();
   SequenceSolver solver =
-      allocate_together(world, [&] { return SequenceSolver(device, world, part, part.entries(), settings); });
+      collective_allocate(world, [&] { return SequenceSolver(device, world, part, part.entries(), settings); });
   device.copy(part.value.data(), part.entries() * sizeof(Real), solver.values().data, Stream::main);
   solver.take_values();
   const Numbers source = part_of(times(A, random_numbers(A.rows(), 1)), own);
-  auto [b, x] = allocate_together(
+  auto [b, x] = collective_allocate(
       world, [&] { return std::pair(Array(device, source), Array<Real>(device, solver.vector_size())); });
   return solver.solve(b.view(), {.relative = 0.1, .max_iterations = 100}, x.view());
 }
@@ -421,7 +422,7 @@ TEST_P(Cycle, EqualsMueLusOwn) {
       <Parameter name="smoother: type" type="string" )" + smoother + "</ParameterList></ParameterList>"));
     ASSERT_EQ(settings.host_cycle_reason, "");
     const Numbers single = cycle(settings);
-    settings.precision = Precision::twice;
+    settings.precision = Precision::fp64;
     const Numbers twice = cycle(settings);
     settings.host_cycle_reason = "it is the reference";
     const Numbers reference = cycle(settings);

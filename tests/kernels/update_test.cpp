@@ -108,7 +108,7 @@ TEST_P(UpdateOnRanks, ServesEveryPreconditionerAndSize) {
     const CsrMatrix changed = with_bubble(grid, 1);
     for (const SolverSettings& each : {SolverSettings{.preconditioner = PreconditionerType::none},
                                        {.preconditioner = PreconditionerType::jacobi},
-                                       {.precision = Precision::twice},
+                                       {.precision = Precision::fp64},
                                        {.host_cycle_reason = "it is under test"}}) {
       settings = each;
       const int iterations = iterations_of_plain_set_up(changed);

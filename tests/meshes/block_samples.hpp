@@ -1,8 +1,8 @@
 /// Small block grids, and sums over their cut cells.
 #pragma once
 
-#include "meshes/blocks/block_grid.hpp"
-#include "meshes/blocks/block_nodes.hpp"
+#include "meshes/forest/block_grid.hpp"
+#include "meshes/forest/block_nodes.hpp"
 #include "tests/meshes/samples.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/solids.hpp"

@@ -1,6 +1,6 @@
-#include "meshes/facts.hpp"
 #include "meshes/io/read_mesh.hpp"
-#include "meshes/refine.hpp"
+#include "meshes/unstructured/facts.hpp"
+#include "meshes/unstructured/refine.hpp"
 #include "tests/meshes/samples.hpp"
 #include "tests/meshes/writers.hpp"
 #include "tests/support/files.hpp"

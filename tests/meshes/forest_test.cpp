@@ -1,7 +1,7 @@
 #include <set>
 
 #include "core/math/random.hpp"
-#include "meshes/blocks/morton.hpp"
+#include "meshes/forest/morton.hpp"
 #include "meshes/solids/bounds.hpp"
 #include "tests/meshes/block_samples.hpp"
 

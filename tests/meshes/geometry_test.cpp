@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "meshes/facts.hpp"
+#include "meshes/unstructured/facts.hpp"
 #include "tests/meshes/samples.hpp"
 
 namespace eddyline {

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "meshes/facts.hpp"
 #include "meshes/io/read_mesh.hpp"
+#include "meshes/unstructured/facts.hpp"
 #include "tests/meshes/samples.hpp"
 #include "tests/support/files.hpp"
 

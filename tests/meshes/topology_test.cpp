@@ -1,9 +1,9 @@
-#include "meshes/facts.hpp"
-#include "meshes/refine.hpp"
 #include "meshes/shares/box_share.hpp"
 #include "meshes/shares/mesh_table.hpp"
 #include "meshes/shares/refine_share.hpp"
 #include "meshes/shares/subdomain.hpp"
+#include "meshes/unstructured/facts.hpp"
+#include "meshes/unstructured/refine.hpp"
 #include "tests/meshes/samples.hpp"
 
 namespace eddyline {

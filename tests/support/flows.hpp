@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "discretization/blocks/block_flow.hpp"
-#include "meshes/box.hpp"
 #include "meshes/shares/mesh_table.hpp"
+#include "meshes/unstructured/box.hpp"
 
 namespace eddyline {
 

@@ -9,12 +9,12 @@
 #include <random>
 #include <vector>
 
-#include "meshes/assemble.hpp"
-#include "meshes/boundaries.hpp"
-#include "meshes/box.hpp"
-#include "meshes/geometry.hpp"
-#include "meshes/polygon.hpp"
-#include "meshes/topology/shapes.hpp"
+#include "meshes/unstructured/assemble.hpp"
+#include "meshes/unstructured/boundaries.hpp"
+#include "meshes/unstructured/box.hpp"
+#include "meshes/unstructured/geometry.hpp"
+#include "meshes/unstructured/polygon.hpp"
+#include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {
 

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "core/memory/host_memory.hpp"
+#include "core/host_memory.hpp"
 
 namespace eddyline {
 namespace {

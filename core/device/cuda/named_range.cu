@@ -1,4 +1,4 @@
-#include "core/device/named_range.hpp"
+#include "core/named_range.hpp"
 
 #include <nvtx3/nvToolsExt.h>
 

@@ -8,8 +8,8 @@
 #include "discretization/blocks/two_phase/mixture.hpp"
 #include "discretization/blocks/two_phase/neighbourhood.hpp"
 #include "discretization/blocks/two_phase/plane_cut.hpp"
-#include "meshes/blocks/block_nodes.hpp"
-#include "meshes/blocks/morton_curve.hpp"
+#include "meshes/forest/block_nodes.hpp"
+#include "meshes/forest/morton_curve.hpp"
 
 namespace eddyline::blocks {
 namespace {

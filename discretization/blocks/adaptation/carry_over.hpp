@@ -3,7 +3,7 @@
 
 #include "discretization/flow/flow_settings.hpp"
 #include "discretization/flow/snapshot.hpp"
-#include "meshes/blocks/forest_part.hpp"
+#include "meshes/forest/forest_part.hpp"
 
 namespace eddyline::blocks {
 

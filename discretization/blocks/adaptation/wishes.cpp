@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "discretization/blocks/leaves/leaf_shape.hpp"
-#include "meshes/blocks/block_nodes.hpp"
+#include "meshes/forest/block_nodes.hpp"
 
 namespace eddyline::blocks {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "discretization/blocks/two_phase/fractions.hpp"
-#include "meshes/blocks/forest_part.hpp"
+#include "meshes/forest/forest_part.hpp"
 
 namespace eddyline::blocks {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/math/tensor.hpp"
-#include "meshes/blocks/forest.hpp"
+#include "meshes/forest/forest.hpp"
 
 namespace eddyline::blocks {
 

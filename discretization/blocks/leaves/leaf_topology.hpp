@@ -7,7 +7,7 @@
 #include "discretization/blocks/leaves/leaf_shape.hpp"
 #include "discretization/flow/cell_label.hpp"
 #include "kernels/halo/column_map.hpp"
-#include "meshes/blocks/forest_part.hpp"
+#include "meshes/forest/forest_part.hpp"
 
 namespace eddyline::blocks {
 

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "core/error.hpp"
-#include "meshes/blocks/block_nodes.hpp"
+#include "meshes/forest/block_nodes.hpp"
 
 namespace eddyline::blocks {
 

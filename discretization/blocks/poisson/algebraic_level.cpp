@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "discretization/blocks/poisson/block_system.hpp"
+#include "kernels/solvers/make_preconditioner.hpp"
 
 namespace eddyline::blocks {
 namespace {

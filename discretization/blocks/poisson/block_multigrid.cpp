@@ -124,7 +124,7 @@ class Level {
 
  private:
   using Coarser = std::conditional_t<N == 2, std::optional<AlgebraicLevel>, Level<T, D, N / 2>>;
-  static constexpr Precision precision = std::is_same_v<T, float> ? Precision::single : Precision::twice;
+  static constexpr Precision precision = std::is_same_v<T, float> ? Precision::fp32 : Precision::fp64;
 
   Coarser make_coarser(const FaceCoefficients& two_point, Coefficients kind) const {
     if constexpr (N == 2) {
@@ -240,7 +240,7 @@ std::unique_ptr<MovingPreconditioner> make_cycle(Device& device, const LeafTopol
                                                  const FaceCoefficients& two_point, const SolverSettings& settings,
                                                  const std::optional<FaceCoefficients>& factors) {
   return with_dimension(topology.shape().dimension, [&](auto D) -> std::unique_ptr<MovingPreconditioner> {
-    if (settings.precision == Precision::twice) {
+    if (settings.precision == Precision::fp64) {
       return std::make_unique<BlockMultigrid<double, D>>(device, topology, two_point, settings.block_multigrid,
                                                          factors);
     }

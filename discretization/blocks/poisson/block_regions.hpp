@@ -1,7 +1,7 @@
 #pragma once
 
 #include "discretization/blocks/poisson/block_system.hpp"
-#include "kernels/solvers/null_space.hpp"
+#include "kernels/krylov/null_space.hpp"
 
 namespace eddyline::blocks {
 

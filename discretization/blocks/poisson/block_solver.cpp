@@ -6,6 +6,7 @@
 #include "discretization/blocks/poisson/block_regions.hpp"
 #include "discretization/blocks/poisson/laplacian_kernels.hpp"
 #include "discretization/incompressible/boundary_kernels.hpp"
+#include "kernels/solvers/make_preconditioner.hpp"
 
 namespace eddyline::blocks {
 namespace {

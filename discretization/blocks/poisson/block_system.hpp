@@ -6,7 +6,7 @@
 
 #include "discretization/blocks/leaves/face_coefficients.hpp"
 #include "discretization/blocks/poisson/renewal_kernels.hpp"
-#include "kernels/solvers/linear_system.hpp"
+#include "kernels/krylov/linear_system.hpp"
 
 namespace eddyline::blocks {
 

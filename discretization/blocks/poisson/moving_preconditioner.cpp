@@ -3,6 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "kernels/solvers/make_preconditioner.hpp"
+
 namespace eddyline::blocks {
 namespace {
 

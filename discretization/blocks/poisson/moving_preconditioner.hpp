@@ -5,7 +5,7 @@
 
 #include "discretization/blocks/poisson/block_system.hpp"
 #include "kernels/halo/halo.hpp"
-#include "kernels/solvers/preconditioner.hpp"
+#include "kernels/krylov/preconditioner.hpp"
 
 namespace eddyline::blocks {
 

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "discretization/blocks/two_phase/plane_cut.hpp"
-#include "meshes/blocks/block_nodes.hpp"
+#include "meshes/forest/block_nodes.hpp"
 
 namespace eddyline::blocks {
 namespace {

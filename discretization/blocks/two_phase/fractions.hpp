@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "meshes/blocks/forest.hpp"
+#include "meshes/forest/forest.hpp"
 
 namespace eddyline::blocks {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "discretization/flow/flow.hpp"
-#include "meshes/blocks/block_grid.hpp"
+#include "meshes/forest/block_grid.hpp"
 
 namespace eddyline::blocks {
 

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "discretization/blocks/two_phase/fractions.hpp"
 #include "discretization/blocks/two_phase/interface_marks.hpp"
-#include "meshes/geometry.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline::blocks {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/stopwatch.hpp"
-#include "kernels/solvers/trilinos/muelu_operator.hpp"
-#include "kernels/solvers/trilinos/tpetra_matrix.hpp"
+#include "kernels/trilinos/muelu_operator.hpp"
+#include "kernels/trilinos/tpetra_matrix.hpp"
 
 namespace eddyline {
 namespace {

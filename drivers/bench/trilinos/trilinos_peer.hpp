@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "kernels/solvers/linear_system.hpp"
-#include "kernels/solvers/solver_settings.hpp"
+#include "kernels/krylov/linear_system.hpp"
+#include "kernels/krylov/solver_settings.hpp"
 
 namespace eddyline {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "meshes/io/scanner.hpp"
-#include "meshes/topology/shapes.hpp"
+#include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "meshes/mesh.hpp"
+#include "meshes/unstructured/mesh.hpp"
 
 namespace eddyline {
 

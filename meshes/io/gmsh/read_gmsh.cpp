@@ -4,8 +4,8 @@
 
 #include "meshes/io/formats.hpp"
 #include "meshes/io/gmsh/msh_file.hpp"
-#include "meshes/topology/periodic.hpp"
-#include "meshes/topology/shapes.hpp"
+#include "meshes/unstructured/topology/periodic.hpp"
+#include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "core/log.hpp"
-#include "meshes/geometry.hpp"
 #include "meshes/io/openfoam/polymesh.hpp"
-#include "meshes/polygon.hpp"
+#include "meshes/unstructured/geometry.hpp"
+#include "meshes/unstructured/polygon.hpp"
 
 namespace eddyline {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "meshes/assemble.hpp"
 #include "meshes/io/openfoam/foam_file.hpp"
+#include "meshes/unstructured/assemble.hpp"
 
 namespace eddyline {
 

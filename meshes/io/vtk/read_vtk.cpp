@@ -14,7 +14,7 @@
 #include "core/log.hpp"
 #include "meshes/io/formats.hpp"
 #include "meshes/io/vtk/load_grid.hpp"
-#include "meshes/topology/shapes.hpp"
+#include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {
 namespace {

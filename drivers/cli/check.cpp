@@ -1,0 +1,48 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "core/log.hpp"
+#include "core/quantities.hpp"
+#include "drivers/cli/commands.hpp"
+#include "drivers/simulation/time_loop.hpp"
+
+namespace eddyline {
+namespace {
+
+std::string describe_limit(const LimitingCell& limit) {
+  if (!std::isfinite(limit.dt)) return "Stable step: unlimited at the start, where nothing moves or diffuses\n";
+  return fmt::format(
+      "Stable step: {:.4g} s at the start\n"
+      "Limited by: {}, {:.0f}% by convection and {:.0f}% by diffusion\n",
+      limit.dt, to_string(limit.cell), 100 * limit.convection_share, 100 * (1 - limit.convection_share));
+}
+
+/// The first step may be far below the stable one: it allows for what drives the flow, and lands on output times.
+std::string describe_first_step(Real dt, Real end) {
+  return fmt::format("First step: {:.4g} s; {:.6g} such steps reach the end\n", dt, std::round(end / dt));
+}
+
+}  // namespace
+
+void check_case(const CaseOptions& options, const Communicator& communicator) {
+  Case definition = read_case(options.file, options.overrides);
+  log::info("{}", describe_settings(definition));
+  const std::unique_ptr<Device> device = open_device(DeviceKind::cpu);
+  Simulation simulation(set_up_problem(std::move(definition), communicator), *device, communicator);
+  TimeLoop loop(simulation);
+  loop.start();
+
+  const LimitingCell limit = simulation.flow().limiting_cell();
+  const Real first_step = loop.next_step().dt;
+  const double bytes = communicator.sum(static_cast<double>(device->peak_bytes()));
+  if (!communicator.is_root()) return;
+  const Grid& grid = simulation.grid();
+  fmt::print("Cells: {}\n{}Device memory: {}, {:.0f} bytes per cell\n{}{}The case is ready to run.\n",
+             grid.cell_count(), grid.describe_structure(), describe_bytes(bytes), bytes / grid.cell_count(),
+             describe_limit(limit), describe_first_step(first_step, simulation.definition().time.end));
+}
+
+}  // namespace eddyline

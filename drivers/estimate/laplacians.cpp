@@ -1,0 +1,107 @@
+#include "drivers/estimate/laplacians.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "discretization/unstructured/stencil.hpp"
+
+namespace eddyline {
+namespace {
+
+/// Fills a matrix by global column numbers. Its own columns come first, and each use of another rank's is appended.
+class Assembly {
+ public:
+  Assembly(const Distribution& rows, CsrMatrix& matrix) : rows_(rows), matrix_(matrix) {
+    matrix.column_ids.resize(rows.owned());
+    std::iota(matrix.column_ids.begin(), matrix.column_ids.end(), rows.first());
+  }
+
+  void add(GlobalIndex column, Real value) {
+    if (rows_.owns(column)) return matrix_.add(static_cast<Index>(column - rows_.first()), value);
+    matrix_.add(static_cast<Index>(matrix_.column_ids.size()), value);
+    matrix_.column_ids.push_back(column);
+  }
+
+ private:
+  const Distribution& rows_;
+  CsrMatrix& matrix_;
+};
+
+Range slab_of(int rank, int ranks, int n) { return {n * rank / ranks, n * (rank + 1) / ranks}; }
+
+/// The z of each plane of rows. A slab's lowest plane comes last if it touches another, to be with the interface rows.
+std::vector<int> plane_order(int ranks, int n) {
+  std::vector<int> planes(n);
+  std::iota(planes.begin(), planes.end(), 0);
+  for (int rank = 1; rank < ranks; ++rank) {
+    const Range slab = slab_of(rank, ranks, n);
+    if (slab.size() == 0) continue;
+    std::rotate(planes.begin() + slab.begin, planes.begin() + slab.begin + 1, planes.begin() + slab.end);
+  }
+  return planes;
+}
+
+/// From the cell's centre to the face, along its normal.
+Real distance_to(const Mesh& mesh, Index cell, Index face) {
+  return std::abs(dot(mesh.face_centre[face] - mesh.cell_centre[cell], mesh.face_area[face])) /
+         norm(mesh.face_area[face]);
+}
+
+}  // namespace
+
+LinearSystem cube_laplacian(int n, const Communicator& communicator) {
+  const Range slab = slab_of(communicator.rank(), communicator.size(), n);
+  const Distribution rows(communicator, slab.size() * n * n);
+  const std::vector<int> z_of_plane = plane_order(communicator.size(), n);
+  std::vector<GlobalIndex> plane_at(n);
+  for (int plane = 0; plane < n; ++plane) plane_at[z_of_plane[plane]] = plane;
+
+  LinearSystem system{.dimension = 3};
+  Assembly assembly(rows, system.matrix);
+  const auto add = [&](int x, int y, int z, Real value) {
+    if (std::min({x, y, z}) >= 0 && std::max({x, y, z}) < n) assembly.add((plane_at[z] * n + y) * n + x, value);
+  };
+  for (Index row = 0; row < rows.owned(); ++row) {
+    const int x = row % n;
+    const int y = row / n % n;
+    const int z = z_of_plane[slab.begin + row / (n * n)];
+    add(x, y, z - 1, -1);
+    add(x, y - 1, z, -1);
+    add(x - 1, y, z, -1);
+    add(x, y, z, 6);
+    add(x + 1, y, z, -1);
+    add(x, y + 1, z, -1);
+    add(x, y, z + 1, -1);
+    system.matrix.close_row();
+    for (const int position : {x, y, z}) system.coordinates.push_back(position);
+  }
+  return system;
+}
+
+LinearSystem mesh_laplacian(const Subdomain& subdomain, const std::vector<bool>& is_fixed,
+                            const Communicator& communicator) {
+  const Mesh& mesh = subdomain.mesh;
+  const Distribution rows(communicator, subdomain.cell_count());
+  LinearSystem system{.dimension = mesh.dimension};
+  Assembly assembly(rows, system.matrix);
+  for (const Index cell : subdomain.cells) {
+    Real diagonal = 0;
+    for (const Index face : mesh.cell_faces[cell]) {
+      const Index other = mesh.across(cell, face);
+      if (other == cell || (other == no_index && !is_fixed[mesh.face_boundary[face]])) continue;
+      Real distance = distance_to(mesh, cell, face);
+      if (other != no_index) distance += distance_to(mesh, other, mesh.twin[face] == no_index ? face : mesh.twin[face]);
+      const Real coefficient = norm(mesh.face_area[face]) / distance;
+      diagonal += coefficient;
+      if (other != no_index) assembly.add(column_across(subdomain, rows, cell, face), -coefficient);
+    }
+    assembly.add(subdomain.row_of_cell[cell], diagonal);
+    system.matrix.close_row();
+    system.volumes.push_back(mesh.cell_volume[cell]);
+    for (int axis = 0; axis < mesh.dimension; ++axis) system.coordinates.push_back(mesh.cell_centre[cell][axis]);
+  }
+  return system;
+}
+
+}  // namespace eddyline

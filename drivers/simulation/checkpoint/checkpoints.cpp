@@ -1,0 +1,74 @@
+#include "drivers/simulation/checkpoint/checkpoints.hpp"
+
+#include <fmt/core.h>
+
+#include <string>
+
+#include "core/log.hpp"
+#include "core/parallel/collective.hpp"
+#include "drivers/io/files.hpp"
+#include "drivers/simulation/checkpoint/checkpoint_file.hpp"
+
+namespace eddyline {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string describe_damage(const fs::path& file, const ComputationError& error) {
+  return fs::exists(file) ? fmt::format("{} is damaged ({})", file.string(), error.what())
+                          : file.string() + " is missing";
+}
+
+}  // namespace
+
+void store_checkpoint(const OutputFolder& folder, const Snapshot& snapshot, const Simulation& simulation) {
+  const fs::path draft = draft_of(folder.checkpoint());
+  write_checkpoint(draft, snapshot, simulation.grid(), simulation.communicator());
+  on_root(simulation.communicator(), [&] {
+    if (fs::exists(folder.checkpoint())) fs::rename(folder.checkpoint(), folder.previous_checkpoint());
+    fs::rename(draft, folder.checkpoint());
+    sync_to_disk(folder.path);
+  });
+}
+
+bool can_restart(const OutputFolder& folder, const Communicator& communicator) {
+  bool has_checkpoint = false;
+  on_root(communicator, [&] {
+    has_checkpoint = fs::exists(folder.checkpoint()) || fs::exists(folder.previous_checkpoint());
+    if (has_checkpoint) return;
+    if (fs::exists(folder.lock()))
+      return log::warning("the run in {} did not reach its first checkpoint: beginning anew", folder.path.string());
+    throw InputError({folder.path.string()}, "there is no checkpoint to restart from",
+                     "name the earlier run's folder with --output, or leave --restart out to begin anew");
+  });
+  return communicator.any(has_checkpoint);
+}
+
+Snapshot load_checkpoint(const OutputFolder& folder, Simulation& simulation) {
+  const auto read = [&](const fs::path& file) {
+    simulation.take_grid_from(read_checkpoint_numbers(file, simulation.communicator()));
+    return read_checkpoint(file, simulation.grid(), simulation.communicator());
+  };
+  std::string damage;
+  try {
+    return read(folder.checkpoint());
+  } catch (const ComputationError& error) {
+    damage = describe_damage(folder.checkpoint(), error);
+  }
+
+  Snapshot snapshot;
+  try {
+    snapshot = read(folder.previous_checkpoint());
+  } catch (const ComputationError& error) {
+    throw InputError({}, fmt::format("{}, and {}", damage, describe_damage(folder.previous_checkpoint(), error)),
+                     "leave --restart out to begin anew");
+  }
+  log::warning("{}: restarting from {}", damage, folder.previous_checkpoint().string());
+  // Otherwise the next checkpoint would put the damaged file in the place of the good one.
+  on_root(simulation.communicator(), [&] {
+    if (fs::exists(folder.checkpoint())) fs::rename(folder.checkpoint(), folder.damaged_checkpoint());
+  });
+  return snapshot;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,21 @@
+/// The last checkpoint of an output folder, and the one before it. All calls are collective.
+#pragma once
+
+#include "discretization/flow/snapshot.hpp"
+#include "drivers/io/output_folder.hpp"
+#include "drivers/simulation/simulation.hpp"
+
+namespace eddyline {
+
+/// Whenever the job is killed, the folder holds this checkpoint or the one before it, whole.
+void store_checkpoint(const OutputFolder& folder, const Snapshot& snapshot, const Simulation& simulation);
+
+/// False, with a warning, if the folder's run was killed before its first checkpoint. Throws `InputError` if there is
+/// none for another reason.
+bool can_restart(const OutputFolder& folder, const Communicator& communicator);
+
+/// The last checkpoint or, with a warning, the previous one if the last is damaged. A grid that follows the flow
+/// becomes the checkpoint's. Throws `InputError`.
+Snapshot load_checkpoint(const OutputFolder& folder, Simulation& simulation);
+
+}  // namespace eddyline

@@ -1,0 +1,44 @@
+/// Writes a time loop's history, fields, extracts and checkpoints when they fall due. All calls are collective.
+#pragma once
+
+#include <optional>
+
+#include "drivers/io/history.hpp"
+#include "drivers/io/output_folder.hpp"
+#include "drivers/simulation/results/field_series.hpp"
+#include "drivers/simulation/simulation.hpp"
+#include "drivers/simulation/time_loop.hpp"
+
+namespace eddyline {
+
+class Recorder {
+ public:
+  Recorder(const OutputFolder& folder, Simulation& simulation, TimeLoop& loop);
+
+  /// Starts the loop, and records its first state.
+  void start();
+  /// Takes the loop, and the results in the folder, back to the last checkpoint.
+  void restart();
+  /// After each step. Most of the time it only adds a row to a buffer. The wall time must be the same on all ranks.
+  void record_step(double wall_seconds);
+  /// Records the last state.
+  void finish();
+  /// The same for a run that is interrupted. Its checkpoint comes first, and whatever the case says of checkpoints.
+  void finish_in_haste();
+
+ private:
+  void open_history();
+  void write_checkpoint();
+
+  OutputFolder folder_;
+  Simulation& simulation_;
+  TimeLoop& loop_;
+  const OutputSettings& settings_;
+  std::optional<History> history_;  ///< On the root.
+  FieldSeries fields_;
+  Real recorded_time_ = 0;
+  long checkpoint_step_ = -1;
+  double checkpoint_seconds_ = 0;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,68 @@
+#include "drivers/simulation/results/summary.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "drivers/io/files.hpp"
+
+namespace eddyline {
+namespace {
+
+nlohmann::ordered_json statistics_entry(const report::SeriesStatistics& series) {
+  const auto or_null = [](const std::optional<Real>& number) {
+    return number ? nlohmann::ordered_json(*number) : nlohmann::ordered_json();
+  };
+  return {{"state", to_string(series.state)},
+          {"transient_end", series.transient_end},
+          {"mean", series.mean},
+          {"half_width", series.half_width},
+          {"rms", series.deviation},
+          {"independent_samples", or_null(series.independent_samples)},
+          {"frequency", or_null(series.frequency)}};
+}
+
+}  // namespace
+
+std::string_view to_string(RunStatus status) {
+  switch (status) {
+    case RunStatus::finished: return "finished";
+    case RunStatus::stopped: return "stopped";
+    case RunStatus::failed: break;
+  }
+  return "failed";
+}
+
+void write_summary(const std::filesystem::path& file, const Summary& summary) {
+  using Json = nlohmann::ordered_json;
+  Json json;
+  json["status"] = to_string(summary.status);
+  if (summary.status == RunStatus::failed) json["error"] = summary.error;
+  if (summary.status == RunStatus::stopped) json["stopped_by"] = summary.stopped_by;
+  json["case"] = summary.case_file.string();
+  json["cells"] = summary.kernels.cells;
+  json["steps"] = summary.clock.step;
+  json["steps_taken"] = summary.kernels.steps;
+  json["time"] = summary.clock.time;
+  json["device"] = to_string(summary.device);
+  json["device_name"] = summary.device_name;
+  json["ranks"] = summary.ranks;
+  json["seconds_setup"] = summary.seconds_setup;
+  json["seconds_stepping"] = summary.kernels.seconds;
+  json["pressure_solves"] = summary.pressure_work.solves;
+  json["pressure_iterations"] = summary.pressure_work.iterations;
+  json["final"] = Json::object();
+  for (std::size_t i = 0; const Real value : summary.last.values) {
+    const Readings::Column& column = summary.last.columns[i++];
+    json["final"][column.name] = column.is_count ? Json(static_cast<long>(value)) : Json(value);
+  }
+  json["statistics"] = Json::object();
+  for (const report::ColumnStatistics& column : summary.statistics) {
+    json["statistics"][column.name] = statistics_entry(column);
+  }
+  if (summary.averaged) json["averaged"] = {{"from", summary.averaged->from}, {"to", summary.averaged->to}};
+  json.update(to_json(summary.kernels));
+  for (const auto& [table, text] : summary.settings) json["settings"][table].push_back(text);
+  json["slices"] = summary.slices;
+  replace_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+}  // namespace eddyline

@@ -1,0 +1,211 @@
+#include "kernels/amg/multigrid.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/log.hpp"
+#include "kernels/amg/gather_levels.hpp"
+#include "kernels/amg/hierarchy_update.hpp"
+#include "kernels/amg/max_eigenvalue.hpp"
+#include "kernels/amg/smoother_polynomial.hpp"
+#include "kernels/krylov/collective_allocate.hpp"
+#include "kernels/krylov/dense_inverse.hpp"
+
+namespace eddyline {
+namespace {
+
+template <class T>
+class Multigrid final : public Preconditioner {
+ public:
+  Multigrid(Device& device, std::vector<ScaledLevel> hierarchy, const SolverSettings& settings) : device_(device) {
+    ScaledLevel& coarsest = hierarchy.back();
+    const Communicator ranks = coarsest.rows.communicator();
+    const bool invert = coarsest.rows.total() <= max_dense_rows;
+    if (!invert) {
+      log::warning("the coarsest multigrid level has {} rows, so it is smoothed and not solved (the limit is {})",
+                   coarsest.rows.total(), max_dense_rows);
+    }
+    if (settings.takes_new_values) {
+      collective_allocate(ranks, [&] { update_.emplace(device, hierarchy, invert); });
+    } else if (invert) {
+      coarsest.A = invert_level(coarsest.rows, coarsest.A, pseudo_inverse);
+    }
+    upload(hierarchy);
+    if (update_) {
+      update_->start(levels_);
+    } else {
+      const std::vector<T> scale(hierarchy.front().scale.begin(), hierarchy.front().scale.end());
+      levels_.front().scale = collective_allocate(ranks, [&] { return Array(device, scale); });
+    }
+
+    for (std::size_t number = 0; number + 1 < levels_.size(); ++number) choose_smoother(settings.smoother, number);
+    if (invert) {
+      levels_.back().polynomial = {0, 1};
+    } else {
+      choose_smoother({.degree = SmootherSettings::max_degree, .eigenvalue_ratio = 50}, levels_.size() - 1);
+    }
+    record_cycles();
+  }
+
+  void update(View<const Real> values) override {
+    if (!update_) return Preconditioner::update(values);
+    update_->run(values);
+  }
+
+  /// Only the first and last kernel touch r and z, so those between can be one graph.
+  void apply(View<const Real> r, View<Real> z) override {
+    Level& finest = levels_.front();
+    const Profile::Scope scope(device_.profile(), finest.name);
+    launch(device_, {0, finest.A.rows()}, Scale<Real, T, T>{finest.scale.view(), r, finest.b.view()});
+    finest.cycle();
+    finish(0, z);
+  }
+
+ private:
+  using Level = DeviceLevel<T>;
+
+  void upload(std::vector<ScaledLevel>& hierarchy) {
+    const Communicator& ranks = hierarchy.front().rows.communicator();
+    const auto stored = [&](const CsrMatrix& matrix, const Distribution& columns) {
+      return collective_allocate(ranks, [&] { return SellMatrix<T>(device_, matrix, columns); });
+    };
+    for (std::size_t number = 0; number < hierarchy.size(); ++number) {
+      ScaledLevel& host = hierarchy[number];
+      Index length = 0;
+      if (number > 0) length = levels_.back().P->columns();
+      Level level{
+          .name = fmt::format("amg{}", number), .rows = host.rows, .A = stored(std::exchange(host.A, {}), host.rows)};
+      length = std::max(length, level.A.columns());
+      if (number + 1 < hierarchy.size()) {
+        ScaledLevel& coarser = hierarchy[number + 1];
+        level.P = stored(std::exchange(coarser.P, {}), coarser.rows);
+        level.R = stored(std::exchange(coarser.R, {}), host.rows);
+        length = std::max(length, level.R->columns());
+        if (coarser.gather) level.gather = stored(coarser.gather->matrix, coarser.gather->columns);
+      }
+      collective_allocate(ranks, [&] {
+        if (level.gather) level.restricted = Array<T>(device_, level.gather->columns());
+        for (Array<T>* vector : {&level.b, &level.x, &level.r}) *vector = Array<T>(device_, length);
+      });
+      levels_.push_back(std::move(level));
+    }
+  }
+
+  /// The levels at the bottom on which this rank exchanges nothing become one graph.
+  void record_cycles() {
+    for (std::size_t number = 0; number < levels_.size(); ++number) {
+      levels_[number].cycle = [this, number] {
+        if (number + 1 < levels_.size()) correct(number);
+        if (number > 0) finish(number, {});
+      };
+    }
+    auto first_local = levels_.end();
+    while (first_local != levels_.begin() && !std::prev(first_local)->has_halo()) --first_local;
+    if (levels_.size() > 1 && first_local != levels_.end() && first_local->A.rows() > 0) {
+      first_local->cycle = device_.record(first_local->cycle);
+    }
+  }
+
+  void choose_smoother(const SmootherSettings& smoother, std::size_t number) {
+    Level& level = levels_[number];
+    if (!update_ && !smoother.max_eigenvalue) level.max_eigenvalue = estimate_max_eigenvalue(device_, level);
+    const Real max_eigenvalue = smoother.max_eigenvalue.value_or(level.max_eigenvalue);
+    const std::vector<Real> polynomial = smoother_polynomial(smoother, max_eigenvalue);
+    level.polynomial.assign(polynomial.begin(), polynomial.end());
+    for (int i = 0; i < std::min(smoother.degree - 2, 2); ++i) {
+      level.spare[i] =
+          collective_allocate(level.rows.communicator(), [&] { return Array<T>(device_, level.x.size()); });
+    }
+  }
+
+  /// Completes `last` to y = b v + p(A) r, by Horner's rule, and runs it. The degree must be two or more.
+  void add_polynomial(Level& level, View<T> r, Multiply<T> last) {
+    const std::vector<T>& p = level.polynomial;
+    View<T> t = r;
+    T factor = p.back();
+    for (std::size_t power = p.size() - 2, pass = 0; power > 0; --power, ++pass) {
+      const View<T> next = level.spare[pass % 2].view();
+      multiply(level.A, t, {.c = factor, .au = {p[power], r}, .y = next});
+      t = next;
+      factor = 1;
+    }
+    last.c = factor;
+    last.au = {p[0], r};
+    multiply(level.A, t, last);
+  }
+
+  /// All of a level's cycle but its last smoothing. It leaves the solution in x, and for that smoothing the residual in
+  /// r. A smoother of degree one needs no residual, and its solution p_0 b is never stored on its own.
+  void correct(std::size_t number) {
+    Level& level = levels_[number];
+    Level& coarser = levels_[number + 1];
+    const View<T> b = level.b.view();
+    const View<T> x = level.x.view();
+    const View<T> r = level.r.view();
+    const bool is_linear = level.polynomial.size() == 1;
+    const T weight = is_linear ? level.polynomial[0] : 1;
+    const View<T> smoothed = is_linear ? b : x;
+    const View<T> corrected = is_linear ? r : x;
+    const Profile::Scope scope(device_.profile(), level.name);
+
+    if (!is_linear) add_polynomial(level, b, {.y = x});                 // x   = p(A) b
+    multiply(level.A, smoothed, {.c = -weight, .au = {1, b}, .y = r});  // r   = b - A x
+    restrict_residual(level, coarser.b.view());                         // b_c = R r
+    coarser.cycle();                                                    // x_c = A_c^-1 b_c, nearly
+    transfer(level.prolong_name, *level.P, coarser.x.view(), {.au = {weight, smoothed}, .y = corrected});  // x += P x_c
+    if (!is_linear) multiply(level.A, x, {.c = -1, .au = {1, b}, .y = r});  // r   = b - A x
+  }
+
+  /// x += p(A) r, or on the coarsest level x = p(A) b. The finest level writes z = S x instead.
+  void finish(std::size_t number, View<Real> z) {
+    Level& level = levels_[number];
+    const Profile::Scope scope(device_.profile(), level.name);
+    Multiply<T> last{.y = level.x.view(), .d = level.scale.view(), .scaled = z};
+    if (number + 1 == levels_.size()) return add_polynomial(level, level.b.view(), last);
+    if (level.polynomial.size() > 1) {
+      last.bv = {1, level.x.view()};
+      return add_polynomial(level, level.r.view(), last);
+    }
+    last.c = -level.polynomial[0];
+    last.au = {level.polynomial[0], level.b.view()};
+    last.bv = {1, level.r.view()};
+    multiply(level.A, level.r.view(), last);
+  }
+
+  void restrict_residual(Level& level, View<T> coarse_b) {
+    const View<T> restricted = level.gather ? level.restricted.view() : coarse_b;
+    transfer(level.restrict_name, *level.R, level.r.view(), {.y = restricted});
+    if (level.gather) transfer(level.gather_name, *level.gather, restricted, {.y = coarse_b});
+  }
+
+  /// A restriction or prolongation, counted apart from the level's smoothing.
+  void transfer(std::string_view name, SellMatrix<T>& matrix, View<T> x, const Multiply<T>& kernel) {
+    const Profile::Scope scope(device_.profile(), name);
+    multiply(matrix, x, kernel);
+  }
+
+  Device& device_;
+  std::vector<Level> levels_;
+  std::optional<HierarchyUpdate<T>> update_;
+};
+
+}  // namespace
+
+std::unique_ptr<Preconditioner> make_multigrid(Device& device, const Distribution& rows, const CsrMatrix& A,
+                                               std::vector<CoarseLevel> coarse, const SolverSettings& settings) {
+  std::vector<ScaledLevel> hierarchy = settings.takes_new_values ? outline_hierarchy(rows, A, std::move(coarse))
+                                                                 : scale_hierarchy(rows, A, std::move(coarse));
+  gather_levels(device.kind(), hierarchy);
+  std::vector<GlobalIndex> sizes;
+  sizes.reserve(hierarchy.size());
+  for (const ScaledLevel& level : hierarchy) sizes.push_back(level.rows.total());
+  log::info("multigrid levels of {} rows", fmt::join(sizes, ", "));
+  if (settings.precision == Precision::fp64) {
+    return std::make_unique<Multigrid<double>>(device, std::move(hierarchy), settings);
+  }
+  return std::make_unique<Multigrid<float>>(device, std::move(hierarchy), settings);
+}
+
+}  // namespace eddyline

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "kernels/krylov/linear_operator.hpp"
+#include "kernels/krylov/solver_settings.hpp"
+#include "kernels/matrices/sell_matrix.hpp"
+
+namespace eddyline {
+
+/// A matrix in sliced ELLPACK.
+class StoredOperator final : public LinearOperator {
+ public:
+  StoredOperator(Device& device, const Communicator& communicator, const CsrMatrix& matrix,
+                 const SolverSettings& settings);
+
+  const Distribution& rows() const override { return rows_; }
+  Index columns() const override { return A_.columns(); }
+  Real multiply(View<Real> x, View<Real> y) override;
+  Real residual(View<Real> x, View<const Real> b, NormWeights weights, View<Real> r) override;
+  void update(View<const Real> values) override;
+
+  const SellMatrix<Real>& matrix() const { return A_; }
+
+ private:
+  Device& device_;
+  bool takes_new_values_;
+  Distribution rows_;
+  SellMatrix<Real> A_;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,136 @@
+#include <algorithm>
+
+#include "core/log.hpp"
+#include "kernels/krylov/solver_settings.hpp"
+#include "kernels/trilinos/muelu_list.hpp"
+#include "kernels/trilinos/xml_list.hpp"
+
+namespace eddyline {
+namespace {
+
+void read_belos(const XmlList& belos, SolverSettings& settings) {
+  belos.reject_other_than({"Solver Type", "Solver Types", "VerboseObject", "Convergence Test Frequency"});
+  if (belos.has("Convergence Test Frequency"))
+    log::info("{}: Belos's 'Convergence Test Frequency' has no effect here", settings.file);
+  const std::vector<std::string> types{"Block CG", "Pseudo Block CG", "Block GMRES", "Pseudo Block GMRES"};
+  const std::string type = belos.choice("Solver Type", types);
+  settings.method = type.find("CG") != std::string::npos ? KrylovMethod::cg : KrylovMethod::gmres;
+
+  const XmlList all_options = belos.sublist("Solver Types");
+  const XmlList options = all_options.sublist(type);
+  if (!all_options.has(type) && !all_options.names().empty()) {
+    log::warning("{}: 'Solver Types' has no list for '{}', so the defaults hold", settings.file, type);
+  }
+  if (options.has("Convergence Tolerance")) settings.tolerance = options.positive("Convergence Tolerance", 0);
+  if (settings.tolerance >= 1) options.reject("Convergence Tolerance", "below 1");
+  settings.max_iterations = options.count("Maximum Iterations", settings.max_iterations);
+  settings.restart_length = options.count("Num Blocks", settings.restart_length);
+
+  const std::vector<std::string> honoured{"Convergence Tolerance", "Maximum Iterations", "Num Blocks"};
+  std::vector<std::string> known{"Adaptive Block Size",
+                                 "Assert Positive Definiteness",
+                                 "Block Size",
+                                 "Deflation Quorum",
+                                 "Estimate Condition Number",
+                                 "Explicit Residual Scaling",
+                                 "Explicit Residual Test",
+                                 "Flexible Gmres",
+                                 "Fold Convergence Detection Into Allreduce",
+                                 "Implicit Residual Scaling",
+                                 "Maximum Restarts",
+                                 "Orthogonalization",
+                                 "Orthogonalization Constant",
+                                 "Output Frequency",
+                                 "Output Style",
+                                 "Residual Norm",
+                                 "Residual Scaling",
+                                 "Show Maximum Residual Norm Only",
+                                 "Timer Label",
+                                 "Use Single Reduction",
+                                 "Verbosity"};
+  for (const std::string& name : known) {
+    if (options.has(name)) log::info("{}: Belos's '{}' has no effect here", settings.file, name);
+  }
+  known.insert(known.end(), honoured.begin(), honoured.end());
+  options.reject_other_than(known);
+}
+
+std::array<int, 3> read_sweeps(const XmlList& list) {
+  std::vector<int> sweeps = list.integers("Sweeps");
+  if (sweeps.size() == 1) sweeps.resize(3, sweeps.front());
+  if (sweeps.size() != 3 || std::any_of(sweeps.begin(), sweeps.end(), [](int n) { return n < 1 || n > 64; })) {
+    list.reject("Sweeps", "an int, or an Array(int) of three such as {4, 2, 2}, from 1 to 64");
+  }
+  return {sweeps[0], sweeps[1], sweeps[2]};
+}
+
+BlockMultigridSettings read_block_multigrid(const XmlList& list) {
+  list.reject_other_than({"Smoother", "Sweeps", "Relaxation Factor"});
+  BlockMultigridSettings settings;
+  if (list.choice("Smoother", {"Cache-Reuse SOR", "Red-Black SOR"}) == "Red-Black SOR") {
+    settings.smoother = BlockMultigridSettings::Smoother::red_black;
+  }
+  if (list.has("Sweeps")) settings.sweeps = read_sweeps(list);
+  if (list.has("Relaxation Factor")) {
+    settings.relaxation = list.positive("Relaxation Factor", 1);
+    if (settings.relaxation >= 2) list.reject("Relaxation Factor", "above 0 and below 2");
+  }
+  return settings;
+}
+
+/// Without a type, the one that `settings` has stays.
+void read_preconditioner(const XmlList& root, SolverSettings& settings) {
+  if (root.has("Preconditioner Type")) {
+    const std::string type = root.choice("Preconditioner Type", {"MueLu", "BlockMG", "Jacobi", "None"});
+    if (type == "MueLu") settings.preconditioner = PreconditionerType::muelu;
+    if (type == "BlockMG") settings.preconditioner = PreconditionerType::block_multigrid;
+    if (type == "Jacobi") settings.preconditioner = PreconditionerType::jacobi;
+    if (type == "None") settings.preconditioner = PreconditionerType::none;
+  }
+  const XmlList all_options = root.sublist("Preconditioner Types");
+  const auto options_of = [&](const std::string& type) {
+    if (!all_options.has(type) && !all_options.names().empty()) {
+      log::warning("{}: 'Preconditioner Types' has no list for '{}', so the defaults hold", settings.file, type);
+    }
+    return all_options.sublist(type);
+  };
+  if (settings.preconditioner == PreconditionerType::block_multigrid) {
+    settings.block_multigrid = read_block_multigrid(options_of("BlockMG"));
+  } else if (settings.preconditioner == PreconditionerType::muelu) {
+    const XmlList muelu = options_of("MueLu");
+    if (!muelu.names().empty()) adopt_muelu_list(muelu, settings);
+  } else if (settings.preconditioner == PreconditionerType::jacobi) {
+    for (const std::string& name : all_options.sublist("Jacobi").names())
+      log::info("{}: Jacobi's '{}' has no effect here", settings.file, name);
+  }
+}
+
+void read_stratimikos(const XmlList& root, SolverSettings& settings) {
+  root.choice("Linear Solver Type", {"Belos"});
+  const XmlList solvers = root.sublist("Linear Solver Types");
+  solvers.reject_other_than({"Belos", "Amesos", "Amesos2", "AztecOO"});
+  read_belos(solvers.sublist("Belos"), settings);
+  if (root.choice("Preconditioner Precision", {"float", "double"}) == "double") settings.precision = Precision::fp64;
+  read_preconditioner(root, settings);
+}
+
+}  // namespace
+
+SolverSettings read_xml_settings(const std::string& file, const std::string& text, PreconditionerType otherwise) {
+  SolverSettings settings;
+  settings.file = file;
+  const XmlList root(file, text);
+  const std::vector<std::string> stratimikos{"Linear Solver Type",       "Linear Solver Types",
+                                             "Preconditioner Type",      "Preconditioner Types",
+                                             "Preconditioner Precision", "Enable Delayed Solver Construction"};
+  if (std::none_of(stratimikos.begin(), stratimikos.end(), [&](const std::string& name) { return root.has(name); })) {
+    adopt_muelu_list(root, settings);
+    return settings;
+  }
+  root.reject_other_than(stratimikos);
+  settings.preconditioner = otherwise;
+  read_stratimikos(root, settings);
+  return settings;
+}
+
+}  // namespace eddyline

@@ -1,0 +1,37 @@
+/// The built-in mesh: a box of hexahedra, or a rectangle of quadrilaterals.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "meshes/unstructured/mesh.hpp"
+
+namespace eddyline {
+
+/// In 2D the third entry of each member is ignored.
+struct Box {
+  int dimension = 3;
+  Vec3 lower{0, 0, 0};
+  Vec3 upper{1, 1, 1};
+  std::array<Index, 3> cells{1, 1, 1};
+  std::array<bool, 3> periodic{};
+  std::array<Real, 3> grading{1, 1, 1};  ///< The width of the middle cell over that of the two at the ends.
+
+  /// Floating, so that it cannot overflow.
+  double cell_count() const { return 1.0 * cells[0] * cells[1] * (dimension == 3 ? cells[2] : 1); }
+};
+
+/// Throws `InputError` if a member is out of range.
+void require_sound(const Box& box);
+
+/// The boundaries are xmin, xmax, ymin, ymax, zmin and zmax. Periodic sides keep their names and have twins. Cells and
+/// points are numbered with x fastest, and each cell has its faces in the order of its shape.
+Mesh make_box(const Box& box);
+
+/// For each axis some of the lines between cells, by number and in ascending order. The two at the ends are among them.
+using KeptLines = std::array<std::vector<Index>, 3>;
+
+/// The box with only these of its lines, so that cells merge where some are left out.
+Mesh make_box(const Box& box, const KeptLines& kept);
+
+}  // namespace eddyline

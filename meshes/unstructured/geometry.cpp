@@ -1,0 +1,95 @@
+#include "meshes/unstructured/geometry.hpp"
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "meshes/unstructured/polygon.hpp"
+#include "meshes/unstructured/topology/shapes.hpp"
+
+namespace eddyline {
+namespace {
+
+struct CellGeometry {
+  Vec3 centre;
+  Real volume;
+};
+
+CellGeometry plane_cell(const Mesh& mesh, Index cell) {
+  const Polygon polygon{mesh.points, mesh.cell_points[cell]};
+  const Vec3 S = polygon.area();
+  return {polygon.centroid(S), S[2]};
+}
+
+CellGeometry tetrahedron(const Mesh& mesh, Index cell) {
+  const Polygon corners{mesh.points, mesh.cell_points[cell]};
+  return {corners.mean(), dot(cross(corners[1] - corners[0], corners[2] - corners[0]), corners[3] - corners[0]) / 6};
+}
+
+/// Sums the signed tetrahedra between one corner and the triangles of the surface.
+CellGeometry solid_cell(const Mesh& mesh, Index cell) {
+  const Vec3& origin = mesh.points[mesh.cell_points[cell].front()];
+  Real six_volumes = 0;
+  Vec3 moment{};
+  for (const Index face : mesh.cell_faces[cell]) {
+    const Real sign = mesh.owner[face] == cell ? 1 : -1;
+    Polygon{mesh.points, mesh.face_points[face]}.for_each_triangle(origin,
+                                                                   [&](const Vec3& a, const Vec3& b, const Vec3& c) {
+                                                                     const Real weight = sign * dot(a, cross(b, c));
+                                                                     six_volumes += weight;
+                                                                     moment += weight * (a + b + c);
+                                                                   });
+  }
+  return {six_volumes == 0 ? origin : origin + moment / (4 * six_volumes), six_volumes / 6};
+}
+
+CellGeometry cell_geometry(const Mesh& mesh, Index cell) {
+  if (mesh.dimension == 2) return plane_cell(mesh, cell);
+  return mesh.cell_shape[cell] == CellShape::tetrahedron ? tetrahedron(mesh, cell) : solid_cell(mesh, cell);
+}
+
+}  // namespace
+
+void update_geometry(Mesh& mesh) {
+  mesh.face_area.clear();
+  mesh.face_centre.clear();
+  mesh.face_area.reserve(mesh.face_count());
+  mesh.face_centre.reserve(mesh.face_count());
+  for (Index face = 0; face < mesh.face_count(); ++face) {
+    const Polygon polygon{mesh.points, mesh.face_points[face]};
+    const Vec3 S = polygon.area();
+    mesh.face_area.push_back(S);
+    mesh.face_centre.push_back(polygon.centroid(S));
+  }
+
+  mesh.cell_centre.resize(mesh.cell_count());
+  mesh.cell_volume.resize(mesh.cell_count());
+  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
+    const CellGeometry geometry = cell_geometry(mesh, cell);
+    mesh.cell_centre[cell] = geometry.centre;
+    mesh.cell_volume[cell] = geometry.volume;
+  }
+}
+
+void scale(Mesh& mesh, Real factor) {
+  if (!std::isfinite(factor) || factor <= 0) {
+    throw InputError({}, fmt::format("a mesh cannot be scaled by {}", factor), "give a positive factor");
+  }
+  const Real area_factor = mesh.dimension == 2 ? factor : square(factor);
+  for (Vec3& point : mesh.points) point *= factor;
+  for (Vec3& centre : mesh.face_centre) centre *= factor;
+  for (Vec3& centre : mesh.cell_centre) centre *= factor;
+  for (Vec3& area : mesh.face_area) area *= area_factor;
+  for (Real& volume : mesh.cell_volume) volume *= area_factor * factor;
+  if (mesh.flattening) mesh.flattening->thickness *= factor;
+}
+
+std::string position_text(const Vec3& point, int dimension) {
+  return dimension == 2 ? fmt::format("({:.7g}, {:.7g})", point[0], point[1])
+                        : fmt::format("({:.7g}, {:.7g}, {:.7g})", point[0], point[1], point[2]);
+}
+
+std::string cell_text(std::int64_t number, CellShape shape, const Vec3& position) {
+  return fmt::format("cell {} ({}) at {}", number, name_of(shape), position_text(position, dimension_of(shape)));
+}
+
+}  // namespace eddyline

@@ -1,0 +1,60 @@
+/// Centroids, area vectors and volumes. A face that is not flat is the fan of triangles about the mean of its points.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <string>
+
+#include "meshes/unstructured/mesh.hpp"
+
+namespace eddyline {
+
+/// Computes the geometry of faces and cells from the points, for instance after these have moved.
+void update_geometry(Mesh& mesh);
+
+/// Multiplies all lengths by a positive factor.
+void scale(Mesh& mesh, Real factor);
+
+struct NearestCell {
+  Index cell = no_index;
+  Real distance = std::numeric_limits<Real>::max();
+};
+
+/// The first of `cells` that holds the point, if any. A point on the boundary gets the nearest cell, and so does one
+/// that is outside by up to a quarter of that cell's extent, as points of a curved wall are. Scans all of them.
+NearestCell nearest_cell(const Mesh& mesh, std::span<const Index> cells, const Vec3& point);
+
+/// "(0.5, 1)" or "(0.5, 1, 0)", for messages.
+std::string position_text(const Vec3& point, int dimension);
+
+/// "cell 12 (prism) at (0, 1, 0.5)", for messages.
+std::string cell_text(std::int64_t number, CellShape shape, const Vec3& position);
+
+/// The smallest box with sides along the axes around some points.
+struct Bounds {
+  static constexpr Real far = std::numeric_limits<Real>::max();
+  Vec3 lower{far, far, far};
+  Vec3 upper{-far, -far, -far};
+
+  void include(const Vec3& point) {
+    for (int axis = 0; axis < 3; ++axis) {
+      lower[axis] = std::min(lower[axis], point[axis]);
+      upper[axis] = std::max(upper[axis], point[axis]);
+    }
+  }
+
+  Real longest_side() const { return std::max({upper[0] - lower[0], upper[1] - lower[1], upper[2] - lower[2]}); }
+};
+
+inline Bounds bounds_of(const std::vector<Vec3>& points, std::span<const Index> selection) {
+  Bounds bounds;
+  for (const Index point : selection) bounds.include(points[point]);
+  return bounds;
+}
+
+/// The area vector of one of a cell's faces, pointing out of that cell.
+inline Vec3 outward_area(const Mesh& mesh, Index cell, Index face) {
+  return mesh.owner[face] == cell ? mesh.face_area[face] : -mesh.face_area[face];
+}
+
+}  // namespace eddyline

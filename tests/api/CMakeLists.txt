@@ -1,4 +1,0 @@
-eddyline_tests(api RANKS 4 LINK nlohmann_json::nlohmann_json)
-add_dependencies(test_api eddyline eddyline_solver)
-
-add_test(NAME installation COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/use-installed ${PROJECT_BINARY_DIR})
