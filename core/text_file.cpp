@@ -1,31 +1,46 @@
 #include "core/text_file.hpp"
 
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <cctype>
 #include <cerrno>
 #include <cstring>
-#include <fstream>
+#include <memory>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
 
 namespace eddyline {
 
+std::string read_file(const std::string& file) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rb"), gzclose);
+  if (!stream) throw InputError({file}, fmt::format("cannot open the file: {}", std::strerror(errno)));
+  std::string bytes;
+  std::string chunk(1 << 16, '\0');
+  for (int count = 0; (count = gzread(stream.get(), chunk.data(), chunk.size())) > 0;) bytes.append(chunk, 0, count);
+  int status = Z_OK;
+  const std::string_view cause = gzerror(stream.get(), &status);  // "FILE: CAUSE"
+  if (status != Z_OK)
+    throw InputError({file}, fmt::format("cannot read the file: {}", cause.substr(cause.rfind(':') + 2)));
+  drop_byte_order_mark(bytes);
+  return bytes;
+}
+
 std::string read_text_file(const std::string& file) {
-  std::ifstream stream(file, std::ios::binary);
-  std::string text;
-  std::getline(stream, text, '\0');
-  if (stream.good())
-    throw InputError({file}, "the file is UTF-16, compressed or binary", "save it as plain text in UTF-8");
-  if (!stream.eof()) throw InputError({file}, fmt::format("cannot read the file: {}", std::strerror(errno)));
-  drop_byte_order_mark(text);
+  std::string text = read_file(file);
+  require_text(file, text);
   std::size_t kept = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] != '\r' || text[at + 1] != '\n') text[kept++] = text[at] == '\r' ? '\n' : text[at];
   }
   text.resize(kept);
   return text;
+}
+
+void require_text(const std::string& file, std::string_view bytes) {
+  if (bytes.find('\0') == std::string_view::npos) return;
+  throw InputError({file}, "the file is not plain text", "save it as UTF-8, and not UTF-16, a workbook or an archive");
 }
 
 void drop_byte_order_mark(std::string& text) {

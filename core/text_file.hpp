@@ -5,9 +5,14 @@
 
 namespace eddyline {
 
-/// The text of a file, without a byte-order mark, and with '\n' for every kind of line end. Throws `InputError` if it
-/// cannot be read or is no UTF-8 text.
+/// The bytes of a file, which gzip may have compressed, without a byte-order mark. Throws `InputError`.
+std::string read_file(const std::string& file);
+
+/// Likewise for a file that is text throughout, with '\n' for every kind of line end.
 std::string read_text_file(const std::string& file);
+
+/// Throws `InputError` if these bytes of the file are not text.
+void require_text(const std::string& file, std::string_view bytes);
 
 void drop_byte_order_mark(std::string& text);
 

@@ -7,22 +7,22 @@
 #include <cmath>
 #include <utility>
 
-#include "meshes/io/scanner.hpp"
-
+#include "core/scanner.hpp"
 #include "core/spelling.hpp"
+#include "core/text_file.hpp"
 
 namespace eddyline::report {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
 
-/// The position of the first of two letters that no quotes enclose, or else the length. Quotes open at a cell's start.
-std::size_t find_unquoted(std::string_view text, char one, char other) {
+/// The position of the first such letter that no quotes enclose, or else the length. Quotes open at a cell's start.
+std::size_t find_unquoted(std::string_view text, char letter) {
   bool is_quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '"') {
       is_quoted = !is_quoted && (at == 0 || std::string_view(",;\t \"").find(text[at - 1]) != nowhere);
-    } else if (!is_quoted && (text[at] == one || text[at] == other)) {
+    } else if (!is_quoted && text[at] == letter) {
       return at;
     }
   }
@@ -43,11 +43,10 @@ Lines lines_of(std::string_view text, OpenLine open_line) {
   Lines lines;
   for (long number = 1; !text.empty(); ++number) {
     const bool is_comment = text[0] == '#' || text[0] == '%';
-    const std::size_t end = is_comment ? text.find_first_of("\r\n") : find_unquoted(text, '\r', '\n');
+    const std::size_t end = is_comment ? text.find('\n') : find_unquoted(text, '\n');
     if (end >= text.size() && open_line == OpenLine::dropped) break;
     const std::string_view line = text.substr(0, end);
-    text.remove_prefix(line.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (is_comment) {
       if (lines.rows.empty()) lines.comment = {line.substr(1), number};
     } else if (!trimmed(line, ",; \t").empty() && !line.starts_with("sep=")) {
@@ -61,7 +60,7 @@ Lines lines_of(std::string_view text, OpenLine open_line) {
 /// From a row of numbers, since names hold all kinds of signs. A comma comes last: it may be a decimal mark.
 char separator_in(std::string_view row) {
   for (const char separator : {';', '\t', ','}) {
-    if (find_unquoted(row, separator, separator) < row.size()) return separator;
+    if (find_unquoted(row, separator) < row.size()) return separator;
   }
   return ' ';
 }
@@ -69,7 +68,7 @@ char separator_in(std::string_view row) {
 void split(std::string_view row, char separator, std::vector<std::string_view>& cells) {
   cells.clear();
   for (std::size_t start = 0; start <= row.size();) {
-    const std::size_t length = find_unquoted(row.substr(start), separator, separator);
+    const std::size_t length = find_unquoted(row.substr(start), separator);
     if (length > 0 || separator != ' ') cells.push_back(trimmed(row.substr(start, length)));
     start += length + 1;
   }
@@ -136,11 +135,8 @@ const std::vector<Real>& Table::numbers(std::string_view name) const {
 }
 
 Table read_table(const std::filesystem::path& file, OpenLine open_line) {
-  const Scanner scanner(file);
-  if (scanner.text().find('\0') != nowhere) {
-    throw InputError({file.string()}, "this is a workbook, UTF-16 text or another binary file", "save it as CSV UTF-8");
-  }
-  Lines lines = lines_of(scanner.text(), open_line);
+  const std::string text = read_text_file(file);
+  Lines lines = lines_of(text, open_line);
   if (lines.rows.empty()) return {};
   const char separator = separator_in(trimmed(lines.rows[lines.rows.size() > 1 ? 1 : 0].text, " "));
   Table table{named_columns(file.string(), separator, lines)};

@@ -2,19 +2,18 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
-#include "meshes/io/scanner.hpp"
+#include "core/scanner.hpp"
+#include "core/spelling.hpp"
+#include "core/text_file.hpp"
 
 namespace eddyline {
 namespace {
 
 constexpr std::size_t header_bytes = 84;  // The last four hold the count of triangles.
 constexpr std::size_t record_bytes = 50;  // The normal and the corners as floats, and two spare bytes.
-
-char lower_case(char c) { return 'A' <= c && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 template <class T>
 T value_at(std::string_view bytes, std::size_t position) {
@@ -43,20 +42,17 @@ std::vector<Triangle> read_binary(std::string_view bytes, const Place& place) {
 }
 
 [[noreturn]] void refuse_binary(std::string_view bytes, const Place& place) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    throw InputError(place, "the file is in UTF-16", encoding_hint);
-  }
   throw InputError(place,
                    bytes.size() < header_bytes
                        ? fmt::format("the file has {} bytes, too few for a binary STL", bytes.size())
                        : fmt::format("the file has {} bytes, but a binary STL of {} triangles has {}", bytes.size(),
                                      stated_count(bytes), header_bytes + stated_count(bytes) * record_bytes),
-                   "it may have been cut short when written or copied, or be no STL file");
+                   "it may have been cut short, or be no STL file; an ASCII one must not be saved as UTF-16");
 }
 
 bool accept(Scanner& scanner, std::string_view keyword) {
   const std::string_view next = scanner.peek();
-  return std::ranges::equal(next, keyword, {}, lower_case) && scanner.accept(next);
+  return lower_case(next) == keyword && scanner.accept(next);
 }
 
 void expect(Scanner& scanner, std::string_view keyword) {
@@ -79,7 +75,7 @@ Triangle read_facet(Scanner& scanner) {
   return triangle;
 }
 
-std::vector<Triangle> read_ascii(Scanner& scanner) {
+std::vector<Triangle> read_ascii(Scanner scanner) {
   std::vector<Triangle> triangles;
   while (!scanner.peek().empty()) {
     expect(scanner, "solid");
@@ -94,18 +90,16 @@ std::vector<Triangle> read_ascii(Scanner& scanner) {
 }  // namespace
 
 bool is_stl(const std::filesystem::path& file) {
-  std::string name = file.filename().string();
-  std::ranges::transform(name, name.begin(), lower_case);
+  const std::string name = lower_case(file.filename().string());
   return name.ends_with(".stl") || name.ends_with(".stl.gz");
 }
 
 std::vector<Triangle> read_stl(const std::filesystem::path& file) {
-  Scanner scanner(file);
   const Place place{file.string()};
-  const std::string_view bytes = scanner.text();
+  std::string bytes = read_file(file);
   const bool is_binary = has_binary_length(bytes);
-  if (!is_binary && bytes.substr(0, header_bytes).find('\0') != std::string_view::npos) refuse_binary(bytes, place);
-  std::vector<Triangle> triangles = is_binary ? read_binary(bytes, place) : read_ascii(scanner);
+  if (!is_binary && bytes.substr(0, header_bytes).find('\0') != std::string::npos) refuse_binary(bytes, place);
+  std::vector<Triangle> triangles = is_binary ? read_binary(bytes, place) : read_ascii({file, std::move(bytes)});
   if (triangles.empty()) throw InputError(place, "the file holds no triangles", "select the body before exporting it");
   return triangles;
 }

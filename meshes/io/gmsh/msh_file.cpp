@@ -6,7 +6,7 @@
 #include <limits>
 #include <utility>
 
-#include "meshes/io/scanner.hpp"
+#include "core/scanner.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {
@@ -47,7 +47,7 @@ class MshParser {
   MshFile parse() && {
     if (!in_.peek().starts_with('$')) {
       in_.fail("this is not a Gmsh mesh: it does not begin with a section such as $MeshFormat",
-               in_.peek().starts_with('(') ? "convert a Fluent mesh with OpenFOAM's fluentMeshToFoam" : encoding_hint);
+               in_.peek().starts_with('(') ? "convert a Fluent mesh with OpenFOAM's fluentMeshToFoam" : "");
     }
     while (!in_.peek().empty()) {
       const std::string_view heading = in_.word();

@@ -8,7 +8,7 @@
 
 #include "core/math/tensor.hpp"
 #include "core/ragged.hpp"
-#include "meshes/io/scanner.hpp"
+#include "core/scanner.hpp"
 
 namespace eddyline {
 

@@ -163,9 +163,8 @@ void check_xml_counts(Scanner& in) {
 }
 
 void check_legacy_counts(Scanner& in) {
-  if (!in.text().starts_with("# vtk DataFile")) {
-    in.fail("this is not a VTK file: it begins with neither XML nor '# vtk DataFile'", encoding_hint);
-  }
+  if (!in.text().starts_with("# vtk DataFile"))
+    in.fail("this is not a VTK file: it begins with neither XML nor '# vtk DataFile'");
   // VTK takes a version that it cannot read for an old one, and then misreads the cells.
   static const std::regex first_line(R"(# vtk DataFile Version [1-5]\.\d\s*)");
   if (const std::string line(in.rest_of_line().substr(0, 80)); !std::regex_match(line, first_line))

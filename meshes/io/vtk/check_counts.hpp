@@ -2,7 +2,7 @@
 /// checks come first, and throw an InputError.
 #pragma once
 
-#include "meshes/io/scanner.hpp"
+#include "core/scanner.hpp"
 
 namespace eddyline {
 

@@ -1,43 +1,27 @@
-#include "meshes/io/scanner.hpp"
+#include "core/scanner.hpp"
 
-#include <fmt/core.h>
-#include <zlib.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <limits>
-#include <memory>
+#include <utility>
 
 #include "core/text_file.hpp"
 
 namespace eddyline {
 namespace {
 
-std::string load(const std::string& file) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rb"), gzclose);
-  if (!stream) throw InputError({file}, fmt::format("cannot open the file: {}", std::strerror(errno)));
-  constexpr int chunk = 1 << 16;
-  std::string text;
-  for (int read = chunk; read == chunk;) {
-    text.resize(text.size() + chunk);
-    read = gzread(stream.get(), text.data() + text.size() - chunk, chunk);
-    text.resize(text.size() - chunk + std::max(read, 0));
-  }
-  int status = Z_OK;
-  const std::string_view cause = gzerror(stream.get(), &status);  // "FILE: CAUSE"
-  if (status != Z_OK)
-    throw InputError({file}, fmt::format("cannot read the file: {}", cause.substr(cause.rfind(':') + 2)));
-  drop_byte_order_mark(text);
-  if (text.empty()) throw InputError({file}, "the file is empty");
-  return text;
-}
-
 bool is_space(char c) { return c == ' ' || ('\t' <= c && c <= '\r'); }
 
 }  // namespace
 
-Scanner::Scanner(const std::filesystem::path& file, Syntax syntax)
-    : file_(file.string()), syntax_(syntax), text_(load(file_)) {}
+Scanner::Scanner(const std::filesystem::path& file, Syntax syntax) : Scanner(file, read_file(file), syntax) {}
+
+Scanner::Scanner(const std::filesystem::path& file, std::string text, Syntax syntax)
+    : file_(file.string()), syntax_(syntax), text_(std::move(text)) {
+  if (text_.empty()) throw InputError({file_}, "the file is empty");
+  require_text(file_, text_.substr(0, 8));
+}
 
 bool Scanner::is_punctuation(char c) const {
   return syntax_ == Syntax::openfoam && (c == '(' || c == ')' || c == '{' || c == '}' || c == ';');
@@ -119,11 +103,7 @@ Place Scanner::place() const { return {file_, 1 + std::count(text_.data(), text_
 void Scanner::fail(const std::string& cause, const std::string& hint) const { throw InputError(place(), cause, hint); }
 
 void Scanner::fail_on(std::string_view found, std::string_view expected) const {
-  std::string shown(found.substr(0, 40));
-  std::ranges::replace_if(
-      shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-  const bool is_text = shown == found.substr(0, 40);
-  fail(fmt::format("expected {}, but found '{}'", expected, shown), is_text ? "" : encoding_hint);
+  fail(fmt::format("expected {}, but found '{}'", expected, unquoted(fmt::format("{:?}", found.substr(0, 40)))));
 }
 
 void Scanner::fail_at_end() const {

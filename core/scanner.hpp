@@ -13,8 +13,6 @@
 
 namespace eddyline {
 
-inline const std::string encoding_hint = "text must be ASCII or UTF-8, not UTF-16, and have plain spaces";
-
 /// Every method that meets something else than it is asked for throws an InputError with the file and the line.
 class Scanner {
  public:
@@ -23,8 +21,10 @@ class Scanner {
     openfoam  ///< Each of `(){};` is a word too, and C++ comments are white space.
   };
 
-  /// Loads the whole file, which may be compressed by gzip, and drops a byte-order mark.
+  /// Loads the whole file, which begins with text and may go on with binary data.
   explicit Scanner(const std::filesystem::path& file, Syntax syntax = Syntax::plain);
+  /// For a file that is loaded already.
+  Scanner(const std::filesystem::path& file, std::string text, Syntax syntax = Syntax::plain);
 
   const std::string& text() const { return text_; }
 
