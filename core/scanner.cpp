@@ -98,7 +98,9 @@ Index Scanner::plausible_count(std::int64_t count, int least_bytes_each) const {
   return static_cast<Index>(count);
 }
 
-Place Scanner::place() const { return {file_, 1 + std::count(text_.data(), text_.data() + position_, '\n')}; }
+Place Scanner::place() const {
+  return {file_, 1 + std::count(text_.data(), &text_[std::min(position_, text_.size() - 1)], '\n')};
+}
 
 void Scanner::fail(const std::string& cause, const std::string& hint) const { throw InputError(place(), cause, hint); }
 

@@ -1,7 +1,6 @@
 /// Reads a file of words, numbers and binary values, and knows the line to blame.
 #pragma once
 
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <filesystem>
@@ -9,6 +8,7 @@
 #include <string_view>
 
 #include "core/error.hpp"
+#include "core/parse_number.hpp"
 #include "core/types.hpp"
 
 namespace eddyline {
@@ -47,11 +47,9 @@ class Scanner {
   template <class T>
   T number() {
     const std::string_view digits = word();
-    T value{};
-    const auto [end, error] = std::from_chars(digits.data() + (digits[0] == '+' ? 1 : 0), digits.end(), value);
-    if (error != std::errc() || end != digits.end())
-      fail_on(digits, std::is_integral_v<T> ? "a whole number" : "a number");
-    return finite(value);
+    const std::optional<T> value = parse_number<T>(digits);
+    if (!value) fail_on(digits, std::is_integral_v<T> ? "a whole number" : "a number");
+    return finite(*value);
   }
 
   /// A finite number, in this machine's binary form.

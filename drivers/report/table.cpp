@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -83,20 +82,14 @@ std::string name_in(std::string_view cell) {
 }
 
 std::optional<Real> number_in(std::string_view cell) {
-  const auto whole = [](std::string_view digits) {
-    Real value = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-    return error == std::errc() && end == digits.end() ? std::optional(value) : std::nullopt;
-  };
-  if (const std::optional<Real> plain = whole(cell)) return plain;
+  if (const std::optional<Real> plain = parse_number<Real>(cell)) return plain;
 
   std::string digits(trimmed(unquoted(cell)));
   if (digits.empty() || digits == "-" || digits == "NA" || digits == "#N/A") return NAN;
   constexpr std::string_view printed_minus = "−";
   if (digits.starts_with(printed_minus)) digits.replace(0, printed_minus.size(), "-");
-  if (digits.starts_with('+')) digits.erase(0, 1);
   std::ranges::replace(digits, ',', '.');
-  return whole(digits);
+  return parse_number<Real>(digits);
 }
 
 /// Takes the row of names off the lines.

@@ -4,94 +4,51 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <fstream>
 #include <limits>
 #include <optional>
-#include <sstream>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/scanner.hpp"
 #include "core/spelling.hpp"
 #include "core/text_file.hpp"
 
 namespace eddyline {
 namespace {
 
-/// Hands out the words of a file, line by line.
-class MarketText {
- public:
-  explicit MarketText(const std::filesystem::path& file) : stream_(read_text_file(file)), place_{file.string()} {
-    warn_if_cut_short(place_.file, stream_.view());
-    while (line_.find_first_not_of(blanks) == std::string::npos && std::getline(stream_, line_)) ++place_.line;
-    rest_ = line_;
-  }
+/// Empty at the end of the line.
+std::string_view word_in_line(Scanner& in) { return trimmed(in.rest_of_line()).empty() ? "" : in.word(); }
 
-  /// Passes over comments and blank lines. False at the end of the file.
-  bool next_line() {
-    if (const std::string_view extra = word(); !extra.empty() && !line_.starts_with('%') && !extra.starts_with('%')) {
-      fail(fmt::format("'{}' is one word too many", extra));
-    }
-    while (std::getline(stream_, line_)) {
-      ++place_.line;
-      rest_ = line_;
-      const std::size_t first = rest_.find_first_not_of(blanks);
-      if (first != std::string_view::npos && rest_[first] != '%') return true;
-    }
-    return false;
-  }
+/// Passes over comments and blank lines. False at the end of the file.
+bool next_line(Scanner& in) {
+  const std::string_view extra = word_in_line(in);
+  if (!extra.empty() && !extra.starts_with('%')) in.fail(fmt::format("'{}' is one word too many", extra));
+  for (in.skip_line(); in.peek().starts_with('%');) in.skip_line();
+  return !in.peek().empty();
+}
 
-  std::string_view word() {
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(blanks), rest_.size()));
-    const std::string_view found = rest_.substr(0, rest_.find_first_of(blanks));
-    rest_.remove_prefix(found.size());
-    return found;
-  }
+std::string read_choice(std::string_view what, const std::vector<std::string>& choices, Scanner& in) {
+  std::string given = lower_case(word_in_line(in));
+  if (std::ranges::find(choices, given) != choices.end()) return given;
+  in.fail(fmt::format("the {} '{}' cannot be used", what, given), spelling_hint(given, choices));
+}
 
-  std::string choice(std::string_view what, const std::vector<std::string>& choices) {
-    std::string given = lower_case(word());
-    if (std::ranges::find(choices, given) != choices.end()) return given;
-    fail(fmt::format("the {} '{}' cannot be used", what, given), spelling_hint(given, choices));
-  }
+GlobalIndex read_integer(std::string_view what, GlobalIndex least, GlobalIndex most, Scanner& in) {
+  const std::string_view text = word_in_line(in);
+  if (const auto number = parse_number<GlobalIndex>(text); number >= least && number <= most) return *number;
+  in.fail(fmt::format("{} must be a whole number from {} to {}, not '{}'", what, least, most, text));
+}
 
-  GlobalIndex integer(std::string_view what, GlobalIndex least, GlobalIndex most) {
-    const std::string_view text = word();
-    GlobalIndex number = 0;
-    if (parse(text, number) && number >= least && number <= most) return number;
-    fail(fmt::format("{} must be a whole number from {} to {}, not '{}'", what, least, most, text));
-  }
-
-  /// Fortran writes a plus sign, and D for the exponent.
-  Real real() {
-    const std::string_view text = word();
-    Real number = 0;
-    if (parse(text, number) && std::isfinite(number)) return number;
-    std::string plain = lower_case(text.substr(text.starts_with('+') ? 1 : 0));
-    std::ranges::replace(plain, 'd', 'e');
-    if (parse(plain, number) && std::isfinite(number)) return number;
-    fail(fmt::format("a value must be a finite number, not '{}'", text));
-  }
-
-  [[noreturn]] void fail(const std::string& cause, const std::string& hint = {}) const {
-    throw InputError(place_, cause, hint);
-  }
-
- private:
-  static constexpr std::string_view blanks = " \t";
-
-  template <class T>
-  static bool parse(std::string_view text, T& number) {
-    const auto result = std::from_chars(text.data(), text.data() + text.size(), number);
-    return result.ec == std::errc() && result.ptr == text.data() + text.size();
-  }
-
-  std::istringstream stream_;
-  Place place_;
-  std::string line_;
-  std::string_view rest_;
-};
+/// Fortran writes D for the exponent.
+Real read_real(Scanner& in) {
+  const std::string_view text = word_in_line(in);
+  std::string digits = lower_case(text);
+  std::ranges::replace(digits, 'd', 'e');
+  if (const auto number = parse_number<Real>(digits); number && std::isfinite(*number)) return *number;
+  in.fail(fmt::format("a value must be a finite number, not '{}'", text));
+}
 
 template <class Write>
 void write_market_file(const std::filesystem::path& file, const Write& write) {
@@ -104,42 +61,43 @@ void write_market_file(const std::filesystem::path& file, const Write& write) {
 }  // namespace
 
 Triplets read_matrix_market(const std::filesystem::path& file) {
-  MarketText text(file);
-  if (!lower_case(text.word()).ends_with("%matrixmarket")) text.fail("the file does not begin with %%MatrixMarket");
-  text.choice("object", {"matrix"});
-  const bool is_array = text.choice("format", {"coordinate", "array"}) == "array";
-  text.choice("field", {"real", "double", "integer"});
-  const bool is_mirrored = text.choice("symmetry", {"general", "symmetric"}) == "symmetric";
+  Scanner in(file, read_text_file(file));
+  warn_if_cut_short(file, in.text());
+  if (!lower_case(in.word()).ends_with("%matrixmarket")) in.fail("the file does not begin with %%MatrixMarket");
+  read_choice("object", {"matrix"}, in);
+  const bool is_array = read_choice("format", {"coordinate", "array"}, in) == "array";
+  read_choice("field", {"real", "double", "integer"}, in);
+  const bool is_mirrored = read_choice("symmetry", {"general", "symmetric"}, in) == "symmetric";
+  while (!word_in_line(in).empty()) continue;
 
-  if (!text.next_line()) text.fail("the file ends before the line with its sizes");
+  if (!next_line(in)) in.fail("the file ends before the line with its sizes");
   constexpr GlobalIndex most = std::numeric_limits<Index>::max();
-  Triplets matrix{text.integer("the number of rows", 1, most), text.integer("the number of columns", 1, most)};
-  if (is_mirrored && matrix.rows != matrix.columns) text.fail("a symmetric matrix must be square");
+  Triplets matrix{read_integer("the number of rows", 1, most, in), read_integer("the number of columns", 1, most, in)};
+  if (is_mirrored && matrix.rows != matrix.columns) in.fail("a symmetric matrix must be square");
   GlobalIndex count = is_mirrored ? matrix.rows * (matrix.rows + 1) / 2 : matrix.rows * matrix.columns;
-  if (!is_array) count = text.integer("the number of entries", 0, most * most);
+  if (!is_array) count = read_integer("the number of entries", 0, most * most, in);
 
   GlobalIndex row = -1;
   GlobalIndex column = 0;
   std::optional<bool> is_lower;
   for (GlobalIndex done = 0; done < count; ++done) {
-    if (!text.next_line()) text.fail(fmt::format("the file ends after {} of its {} entries", done, count));
+    if (!next_line(in)) in.fail(fmt::format("the file ends after {} of its {} entries", done, count));
     if (!is_array) {
-      row = text.integer("a row", 1, matrix.rows) - 1;
-      column = text.integer("a column", 1, matrix.columns) - 1;
+      row = read_integer("a row", 1, matrix.rows, in) - 1;
+      column = read_integer("a column", 1, matrix.columns, in) - 1;
     } else if (++row == matrix.rows) {
       ++column;
       row = is_mirrored ? column : 0;
     }
-    const Real value = text.real();
+    const Real value = read_real(in);
     if (is_array && value == 0) continue;
     matrix.entries.push_back({row, column, value});
     if (!is_mirrored || row == column) continue;
     if (std::exchange(is_lower, row > column) == (row < column))
-      text.fail("a symmetric matrix has entries on both sides of its diagonal",
-                "give one triangle, or call it general");
+      in.fail("a symmetric matrix has entries on both sides of its diagonal", "give one triangle, or call it general");
     matrix.entries.push_back({column, row, value});
   }
-  if (text.next_line()) text.fail(fmt::format("the file goes on after its {} entries", count));
+  if (next_line(in)) in.fail(fmt::format("the file goes on after its {} entries", count));
   return matrix;
 }
 

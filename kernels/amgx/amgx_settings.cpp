@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <map>
 
 #include "core/log.hpp"
+#include "core/parse_number.hpp"
 #include "core/spelling.hpp"
 #include "kernels/amgx/amgx_file.hpp"
 
@@ -49,10 +49,8 @@ class AmgxReader {
   template <class T>
   T number(const std::string& scope, const std::string& name, const std::string& otherwise, T least) {
     const AmgxEntry entry = take(scope, name, otherwise);
-    const char* end = entry.value.data() + entry.value.size();
-    T value{};
-    const auto result = std::from_chars(entry.value.data(), end, value);
-    if (result.ec == std::errc() && result.ptr == end && value >= least && std::isfinite(value)) return value;
+    if (const auto value = parse_number<T>(entry.value); value && *value >= least && std::isfinite(*value))
+      return *value;
     throw InputError(entry.place, fmt::format("'{}' must be a {}number of {} or more, not '{}'", name,
                                               std::is_integral_v<T> ? "whole " : "", least, entry.value));
   }

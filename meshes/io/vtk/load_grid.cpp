@@ -13,6 +13,7 @@
 #include <vtkXMLUnstructuredGridReader.h>
 
 #include <algorithm>
+#include <charconv>
 #include <limits>
 #include <new>
 #include <vector>
