@@ -2,74 +2,30 @@
 
 #include <fmt/core.h>
 
-#include <Teuchos_XMLParameterListCoreHelpers.hpp>
+#include <Teuchos_XMLParameterListReader.hpp>
 #include <algorithm>
-#include <cctype>
-#include <cstdlib>
-#include <regex>
+#include <cmath>
 #include <sstream>
 
+#include "core/parse_number.hpp"
 #include "core/spelling.hpp"
 
 namespace eddyline {
 namespace {
 
-constexpr std::size_t nowhere = std::string::npos;
-
-/// The number after the first "line " of a parser's message, or zero.
-long line_in(const std::string& message) {
-  const std::string mark = "line ";
-  const std::size_t at = message.find(mark);
-  return at == nowhere ? 0 : std::strtol(message.c_str() + at + mark.size(), nullptr, 10);
-}
-
-long line_at(const std::string& xml, std::size_t position) {
-  return position == nowhere ? 0 : 1 + std::count(xml.begin(), xml.begin() + position, '\n');
-}
-
-/// From its '<' to its '>'.
-struct Tag {
-  std::size_t begin = nowhere;
-  std::size_t end = nowhere;
-};
-
-/// The first from `position` on that is no comment. Its end is `nowhere` if there is none.
-Tag next_tag(const std::string& xml, std::size_t position) {
-  std::size_t at = xml.find('<', position);
-  while (at != nowhere && xml.compare(at, 4, "<!--") == 0) at = xml.find('<', xml.find("-->", at));
-  return {at, xml.find('>', at)};
-}
-
-bool has_name(const std::string& tag, const std::string& name) {
-  const std::size_t attribute = tag.find("name");
-  const std::size_t quote = tag.find_first_of("\"'", attribute);
-  return quote != nowhere && tag.compare(quote + 1, name.size() + 1, name + tag[quote]) == 0;
-}
-
-/// Teuchos reads as much of a number as it can, and would take "1,0e-8" for 1.
-void require_whole_numbers(const std::string& xml, const std::string& file) {
-  static const std::regex type(R"(\stype\s*=\s*["'](int|double|float)["'])");
-  static const std::regex value(R"(\svalue\s*=\s*["']\s*([^"']*?)\s*["'])");
-  static const std::regex integer(R"([+-]?\d+(\.0*)?)");
-  static const std::regex real(R"([+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)");
-  constexpr std::size_t longest_tag = 2000;  // The matcher needs stack for each character.
-  for (Tag tag = next_tag(xml, 0); tag.end != nowhere; tag = next_tag(xml, tag.end)) {
-    const std::string text = xml.substr(tag.begin, std::min(tag.end - tag.begin, longest_tag));
-    std::smatch kind;
-    std::smatch given;
-    if (!std::regex_search(text, kind, type) || !std::regex_search(text, given, value)) continue;
-    if (std::regex_match(given.str(1), kind[1] == "int" ? integer : real)) continue;
-    throw InputError({file, line_at(xml, tag.begin)},
-                     fmt::format("'{}' is not a number of type {}", given.str(1), kind.str(1)),
-                     "write an int like 1000, and a double like 0.5 or 1e-8");
-  }
+/// Teuchos reads as much of a number as it can: it would take "1,0e-8" for 1, and the int "1e3" too.
+bool is_misread(std::string_view type, std::string_view value) {
+  const double number = parse_number<double>(trimmed(value)).value_or(NAN);
+  if (type == "int")
+    return number != std::trunc(number) || value.find_first_not_of(" +-.0123456789") != std::string::npos;
+  return (type == "double" || type == "float") && !std::isfinite(number);
 }
 
 }  // namespace
 
 std::string teuchos_cause(const std::string& message) {
   const std::size_t test = message.rfind("Throw test that evaluated to true:");
-  const std::size_t start = test == nowhere ? 0 : std::min(message.find('\n', test), message.size());
+  const std::size_t start = test == std::string::npos ? 0 : std::min(message.find('\n', test), message.size());
   std::istringstream words(message.substr(start));
   std::string cause;
   for (std::string word; words >> word;) cause.append(cause.empty() ? "" : " ").append(word);
@@ -77,13 +33,45 @@ std::string teuchos_cause(const std::string& message) {
 }
 
 XmlList::XmlList(const std::string& file, const std::string& xml) : file_(file), xml_(xml) {
-  require_whole_numbers(xml_, file);
-  try {
-    list_ = *Teuchos::getParametersFromXmlString(xml_);
-  } catch (const std::exception& error) {
-    const std::string cause = teuchos_cause(error.what());
-    throw InputError({file, line_in(cause)}, "not a Teuchos parameter list: " + cause);
+  const std::string refusal = "not a Teuchos parameter list: ";
+  const auto parsed =
+      document_->load_string(xml.c_str(), pugi::parse_default | pugi::parse_fragment | pugi::parse_trim_pcdata);
+  // A quote that is left open swallows the lines after it, so the start of its tag is blamed.
+  const bool is_in_tag = parsed.status == pugi::status_bad_attribute || parsed.status == pugi::status_bad_start_element;
+  if (!parsed) {
+    const auto offset = is_in_tag ? document_->select_node("(//*)[last()]").node().offset_debug() : parsed.offset;
+    throw InputError(place_at(offset), refusal + lower_case(parsed.description()));
   }
+  element_ = document_->document_element();
+  if (!element_) throw InputError({file}, refusal + "there is no <ParameterList>");
+  if (const pugi::xml_node other = document_->find_child([&](pugi::xml_node node) { return node != element_; }))
+    throw InputError(place_at(other.offset_debug()), refusal + "this stands outside the outermost list");
+  const Teuchos::XMLObject object = to_teuchos(element_);
+  try {
+    list_ = Teuchos::XMLParameterListReader().toParameterList(object);
+  } catch (const std::exception& error) {
+    throw InputError({file}, refusal + teuchos_cause(error.what()));
+  }
+}
+
+Teuchos::XMLObject XmlList::to_teuchos(pugi::xml_node element) const {
+  const auto fault = [&](const std::string& cause, const char* hint) {
+    return InputError(place_at(element.offset_debug()), cause, hint);
+  };
+  const std::string_view type = element.attribute("type").value();
+  if (const pugi::xml_attribute value = element.attribute("value"); value && is_misread(type, value.value())) {
+    throw fault(fmt::format("'{}' is not a number of type {}", value.value(), type),
+                "write an int like 1000, and a double like 0.5 or 1e-8");
+  }
+  Teuchos::XMLObject object(element.name());
+  for (const pugi::xml_attribute attribute : element.attributes()) {
+    if (object.hasAttribute(attribute.name())) throw fault(fmt::format("'{}' is given twice", attribute.name()), "");
+    object.addAttribute<std::string>(attribute.name(), attribute.value());
+  }
+  for (const pugi::xml_node child : element.children()) {
+    if (child.type() == pugi::node_element) object.addChild(to_teuchos(child));
+  }
+  return object;
 }
 
 std::vector<std::string> XmlList::names() const {
@@ -114,7 +102,7 @@ XmlList XmlList::sublist(const std::string& name) const {
   if (has(name) && !list_.isSublist(name)) reject(name, "a ParameterList");
   XmlList inner = *this;
   inner.list_ = has(name) ? list_.sublist(name) : Teuchos::ParameterList(name);
-  inner.position_ = position_of(name);
+  inner.element_ = element_.find_child_by_attribute("name", name.c_str());
   return inner;
 }
 
@@ -151,20 +139,14 @@ std::vector<int> XmlList::integers(const std::string& name) const {
   return {};
 }
 
-std::size_t XmlList::position_of(const std::string& name) const {
-  int depth = 0;
-  for (Tag tag = next_tag(xml_, position_); tag.end != nowhere; tag = next_tag(xml_, tag.end)) {
-    if (xml_[tag.begin + 1] == '/') {
-      if (--depth == 0) break;
-    } else if (std::isalpha(static_cast<unsigned char>(xml_[tag.begin + 1])) != 0) {
-      if (depth == 1 && has_name(xml_.substr(tag.begin, tag.end - tag.begin), name)) return tag.begin;
-      if (xml_[tag.end - 1] != '/') ++depth;
-    }
-  }
-  return nowhere;
+Place XmlList::place_at(std::ptrdiff_t offset) const {
+  const std::string_view before = std::string_view(xml_).substr(0, offset);
+  return {file_, offset < 0 ? 0 : 1 + std::count(before.begin(), before.end(), '\n')};
 }
 
-Place XmlList::place_of(const std::string& name) const { return {file_, line_at(xml_, position_of(name))}; }
+Place XmlList::place_of(const std::string& name) const {
+  return place_at(element_.find_child_by_attribute("name", name.c_str()).offset_debug());
+}
 
 void XmlList::reject(const std::string& name, const std::string& expected) const {
   throw InputError(place_of(name), fmt::format("'{}' must be {}", name, expected));

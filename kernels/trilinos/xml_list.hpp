@@ -1,6 +1,9 @@
 #pragma once
 
 #include <Teuchos_ParameterList.hpp>
+#include <Teuchos_XMLObject.hpp>
+#include <memory>
+#include <pugixml.hpp>
 #include <string>
 #include <vector>
 
@@ -39,13 +42,14 @@ class XmlList {
   [[noreturn]] void reject(const std::string& name, const std::string& expected) const;
 
  private:
-  /// Of the tag with this name among the list's own. Teuchos keeps no positions, so the text is searched.
-  std::size_t position_of(const std::string& name) const;
+  Teuchos::XMLObject to_teuchos(pugi::xml_node element) const;
+  Place place_at(std::ptrdiff_t offset) const;
   Place place_of(const std::string& name) const;
 
   std::string file_;
   std::string xml_;
-  std::size_t position_ = 0;  ///< At or before the list's opening tag, with no other tag between.
+  std::shared_ptr<pugi::xml_document> document_ = std::make_shared<pugi::xml_document>();
+  pugi::xml_node element_;  ///< It knows the places in the text, which Teuchos does not keep.
   Teuchos::ParameterList list_;
 };
 

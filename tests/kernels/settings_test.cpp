@@ -151,6 +151,10 @@ TEST(SolverFiles, FaultsAreNamedWithTheirLine) {
       {R"(value="1e-5")", R"(value="-1")", "solver.xml:11: ", "must be a positive number"},
       {R"(type="int" value="5")", R"(type="double" value="5")", "solver.xml:22: ", "must be of type int"},
       {R"(value="70"/>)", R"(value="70/>)", "solver.xml:13: ", "not a Teuchos parameter list"},
+      {R"(value="70")", R"(value="70" value="80")", "solver.xml:13: ", "'value' is given twice"},
+      {R"(value="70")", R"(value="70.5")", "solver.xml:13: ", "'70.5' is not a number of type int"},
+      {R"(value="1e-5")", R"(value="nan")", "solver.xml:11: ", "'nan' is not a number of type double"},
+      {"\n</ParameterList>", "\n</ParameterList>\n<ParameterList/>", "solver.xml:30: ", "outside the outermost list"},
   };
   for (const Fault& fault : faults) {
     const std::string text = replaced(gmres_file, fault.right, fault.wrong);
