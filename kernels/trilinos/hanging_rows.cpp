@@ -3,10 +3,12 @@
 #include <MueLu.hpp>
 #include <MueLu_LWGraph.hpp>
 #include <MueLu_Level.hpp>
+#include <MueLu_SaPFactory.hpp>
 #include <MueLu_SingleLevelFactoryBase.hpp>
 #include <MueLu_UncoupledAggregationFactory.hpp>
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "kernels/trilinos/tpetra_matrix.hpp"
 
@@ -75,6 +77,29 @@ class AnchoredGraphFactory final : public MueLu::SingleLevelFactoryBase {
   Teuchos::RCP<const MueLu::FactoryBase> strong_;
 };
 
+/// The filtered matrix, with the size of round-off for each zero on its diagonal.
+class FilledDiagonalFactory final : public MueLu::SingleLevelFactoryBase {
+ public:
+  explicit FilledDiagonalFactory(Teuchos::RCP<const MueLu::FactoryBase> filter) : filter_(std::move(filter)) {}
+
+  void DeclareInput(MueLu::Level& level) const override { level.DeclareInput("A", filter_.get(), this); }
+
+  void Build(MueLu::Level& level) const override {
+    const auto A = level.Get<Teuchos::RCP<LevelMatrix>>("A", filter_.get());
+    const auto local = A->getLocalMatrixHost();
+    for (int row = 0; row < local.numRows(); ++row) {
+      for (auto k = local.graph.row_map(row); k < local.graph.row_map(row + 1); ++k) {
+        if (local.graph.entries(k) == row && local.values(k) == 0)
+          local.values(k) = std::numeric_limits<Real>::epsilon();
+      }
+    }
+    Set(level, "A", A);
+  }
+
+ private:
+  Teuchos::RCP<const MueLu::FactoryBase> filter_;
+};
+
 }  // namespace
 
 void attach_hanging_rows(MueLu::FactoryManagerBase& level) {
@@ -83,6 +108,18 @@ void attach_hanging_rows(MueLu::FactoryManagerBase& level) {
       Teuchos::rcp_const_cast<MueLu::FactoryBase>(level.GetFactory("Aggregates")));
   if (aggregation.is_null()) return;
   aggregation->SetFactory("Graph", Teuchos::rcp(new AnchoredGraphFactory(level.GetFactory("Graph"))));
+}
+
+void fill_filtered_diagonal(MueLu::FactoryManagerBase& level) {
+  using Smoothing = MueLu::SaPFactory<Real, int, long long, TpetraMatrix::node_type>;
+  // Repartitioning puts a factory of its own in front of the one that smooths.
+  auto factory = Teuchos::rcp_dynamic_cast<const MueLu::Factory>(level.GetFactory("P"));
+  for (; !factory.is_null() && factory->GetParameterList().isParameter("P");
+       factory = Teuchos::rcp_dynamic_cast<const MueLu::Factory>(factory->GetFactory("P"))) {
+    const auto smoothing = Teuchos::rcp_const_cast<Smoothing>(Teuchos::rcp_dynamic_cast<const Smoothing>(factory));
+    if (smoothing.is_null() || smoothing->GetFactory("A").is_null()) continue;
+    smoothing->SetFactory("A", Teuchos::rcp(new FilledDiagonalFactory(smoothing->GetFactory("A"))));
+  }
 }
 
 }  // namespace eddyline

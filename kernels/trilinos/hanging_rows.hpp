@@ -12,4 +12,8 @@ namespace eddyline {
 /// Lets each such row of a level join the aggregate of the row that it is coupled to most.
 void attach_hanging_rows(MueLu::FactoryManagerBase& level);
 
+/// If such a row sums to zero, nothing is left of it in the filtered matrix that smooths the prolongation, and MueLu's
+/// estimate of the largest eigenvalue divides by its diagonal. This gives it one too small for the row to be smoothed.
+void fill_filtered_diagonal(MueLu::FactoryManagerBase& level);
+
 }  // namespace eddyline

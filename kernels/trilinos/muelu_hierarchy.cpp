@@ -9,10 +9,8 @@
 #include <Teuchos_CommHelpers.hpp>
 #include <Teuchos_DefaultSerialComm.hpp>
 #include <iostream>
-#include <string_view>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "kernels/trilinos/hanging_rows.hpp"
 #include "kernels/trilinos/muelu_list.hpp"
 #include "kernels/trilinos/muelu_operator.hpp"
@@ -73,8 +71,10 @@ ManagedHierarchy create(const RCP<Matrix>& A, const Teuchos::ParameterList& list
   const bool lacks_mpi = dynamic_cast<const Teuchos::SerialComm<int>*>(ranks.get()) != nullptr;
   const RCP<Manager> manager = rcp(new Manager(options, ranks));
   if (!has_factory_layout(list)) {
-    for (int level = 0; level < static_cast<int>(manager->getNumFactoryManagers()); ++level)
+    for (int level = 0; level < static_cast<int>(manager->getNumFactoryManagers()); ++level) {
       attach_hanging_rows(*manager->GetFactoryManager(level));
+      fill_filtered_diagonal(*manager->GetFactoryManager(level));
+    }
   }
   const RCP<Hierarchy> hierarchy = rcp(lacks_mpi ? new HierarchyWithoutMpi : new Hierarchy);
   hierarchy->setlib(Xpetra::UseTpetra);
@@ -100,18 +100,6 @@ std::vector<GlobalIndex> aggregates_of(const ManagedHierarchy& managed, int numb
   return aggregates;
 }
 
-/// A row that sums to zero and loses all its couplings has no diagonal in the filtered matrix. MueLu then finds no
-/// eigenvalue, and throws on all ranks.
-ManagedHierarchy build(const RCP<Matrix>& A, Teuchos::ParameterList list) {
-  try {
-    return create(A, list);
-  } catch (const MueLu::Exceptions::RuntimeError& error) {
-    if (std::string_view(error.what()).find("damping factor needs to be finite") == std::string_view::npos) throw;
-  }
-  log::warning("MueLu dropped all couplings of a row, so it starts again and drops none");
-  return create(A, list.set("aggregation: drop tol", 0.0));
-}
-
 ManagedHierarchy set_up(const RCP<Matrix>& A, const LinearSystem& system, const SolverSettings& settings) {
   // Standard output is for results alone.
   const auto log = Teuchos::fancyOStream(Teuchos::rcpFromRef(std::cerr));
@@ -122,7 +110,7 @@ ManagedHierarchy set_up(const RCP<Matrix>& A, const LinearSystem& system, const 
     if (system.dimension > 0 && needs_coordinates(list)) {
       list.sublist("user data").set("Coordinates", coordinates_of(system, *A));
     }
-    return build(A, list);
+    return create(A, list);
   } catch (const std::logic_error& error) {
     if (settings.file.empty()) throw;
     throw InputError({settings.file}, "MueLu cannot use these settings: " + teuchos_cause(error.what()));

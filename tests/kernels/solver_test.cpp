@@ -166,11 +166,31 @@ TEST_P(SolverOnRanks, RunsMueLusOwnCycleForASmootherThatOursLacks) {
   EXPECT_LE(solution.report.iterations, 15);
 }
 
-TEST_P(SolverOnRanks, StartsAgainIfMueLuDropsEveryCoupling) {
+TEST_P(SolverOnRanks, BearsAListThatDropsEveryCoupling) {
   const Scratch scratch;
   const SolverSettings settings = read_solver_settings(scratch.write("drop.xml", R"(<ParameterList name="MueLu">
     <Parameter name="aggregation: drop tol" type="double" value="0.9"/></ParameterList>)"));
   expect_exact(WholeSolver(device(), A, settings).solve(b));
+}
+
+/// The coefficients are powers of two, so the droplet's row of the filtered matrix is zero without any round-off.
+TEST_P(SolverOnRanks, BearsARowThatLosesAllItsCouplings) {
+  constexpr Index droplet = 1000;
+  CsrMatrix exactly = A;
+  for (Index row = 0; row < A.rows(); ++row) {
+    Offset diagonal = 0;
+    Real sum = row == 0 ? 1 : 0;
+    for (Offset k = A.row_start[row]; k < A.row_start[row + 1]; ++k) {
+      const Real weight = row == droplet || A.column[k] == droplet ? 0x1p-14 : 1;
+      exactly.value[k] = -weight;
+      if (A.column[k] == row) diagonal = k;
+      sum += A.column[k] == row ? 0 : weight;
+    }
+    exactly.value[diagonal] = sum;
+  }
+  const SolveReport report = WholeSolver(device(), exactly, {}).solve(times(exactly, exact)).report;
+  EXPECT_EQ(report.failure, "");
+  EXPECT_LE(report.iterations, 20);
 }
 
 /// The 512 droplets are more than a coarsest level may have, and none has a strong coupling.
