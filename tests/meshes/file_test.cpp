@@ -341,7 +341,7 @@ TEST(Vtk, ReadsVoxelsAndCollapsedHexahedra) {
 
 TEST(Vtk, RefusesAbsurdBlocksOfCompressedData) {
   const std::string whole = vtu(make_box({}), Encoding::binary);
-  for (const auto& [blocks, size] : {std::pair{1'000'000'000, 192}, std::pair{1, 0}}) {
+  for (const auto& [blocks, size] : {std::pair{1'000'000'000, 192}, std::pair{1, 0}, std::pair{0, 0}}) {
     Contents header{Encoding::binary};
     header.put<int>(blocks, size);
     const std::string text = std::string(whole).replace(whole.find("\n_") + 2, 8, header.bytes);

@@ -74,7 +74,7 @@ class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
                       vtkIdType first_source, vtkIdType count, FieldType field) override {
     const std::string_view name = attribute(*element, "Name");
     const std::string_view parent = element->GetParent()->GetName();
-    if (!has_plausible_blocks(*element) ||
+    if (!has_plausible_blocks(*element, count) ||
         vtkXMLUnstructuredGridReader::ReadArrayValues(element, first_target, array, first_source, count, field) == 0) {
       throw InputError(place_of(*element),
                        fmt::format("the array '{}' in <{}> does not hold {} readable values",
@@ -132,7 +132,7 @@ class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
 
   /// A compressed array begins with the number of its blocks, their size, that of the last, and what each takes in the
   /// file.
-  bool has_plausible_blocks(vtkXMLDataElement& element) const {
+  bool has_plausible_blocks(vtkXMLDataElement& element, vtkIdType values) const {
     if (XMLParser->GetCompressor() == nullptr || attribute(element, "format") == "ascii") return true;
     const int width = attribute(*element.GetRoot(), "header_type") == "UInt64" ? 8 : 4;
     const bool is_big_endian = attribute(*element.GetRoot(), "byte_order") == "BigEndian";
@@ -146,7 +146,7 @@ class CheckedXmlReader : public vtkXMLUnstructuredGridReader {
     const std::uint64_t blocks = word(0);
     const std::uint64_t largest =
         std::max<std::uint64_t>(1032 * InputString.size(), 1 << 22);  // The best that zlib does.
-    if (blocks == 0) return true;
+    if (blocks == 0) return values == 0;
     if (blocks > InputString.size() / width || word(1) == 0 || word(1) > largest || word(2) > word(1)) return false;
     bytes = first_bytes(element, (3 + blocks) * width);
     for (std::uint64_t block = 0; block < blocks; ++block) {
