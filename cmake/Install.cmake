@@ -7,7 +7,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS eddyline COMPONENT program)
 set_target_properties(eddyline PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set(manual_folder ${CMAKE_INSTALL_DATADIR}/doc/eddyline)
-install(FILES README.md LICENSE DESTINATION ${manual_folder} COMPONENT program)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${manual_folder} COMPONENT program)
 install(DIRECTORY docs examples DESTINATION ${manual_folder} COMPONENT program PATTERN *.msh EXCLUDE PATTERN *.out EXCLUDE)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
@@ -29,11 +29,12 @@ install(DIRECTORY drivers/openfoam DESTINATION ${CMAKE_INSTALL_DATADIR}/eddyline
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME framework)
 set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/eddyline/framework)
 install(TARGETS eddyline_framework EXPORT EddylineFramework INCLUDES DESTINATION ${header_folder})
-# These headers, and all that they include. What is installed stays in later releases.
+# The public headers. Those that they include are installed with them, and may change.
 set(headers core/device/launch.hpp core/device/cuda/cuda_launch.cuh core/parallel/mpi_session.hpp
   kernels/matrices/sell_matrix.hpp kernels/solvers/linear_solver.hpp kernels/vectors/vector_kernels.hpp
   kernels/vectors/vector_operations.hpp meshes/io/read_mesh.hpp meshes/shares/box_share.hpp meshes/shares/mesh_table.hpp
-  discretization/blocks/block_flow.hpp discretization/unstructured/unstructured_operators.hpp)
+  discretization/blocks/block_flow.hpp discretization/unstructured/mesh_flow.hpp
+  discretization/unstructured/unstructured_operators.hpp)
 while(headers)
   list(POP_FRONT headers header)
   if(NOT header IN_LIST installed_headers)

@@ -93,6 +93,10 @@ HOST_DEVICE Vec<T, D> if_positive(const T& test, Vec<T, D> then, const Vec<T, D>
   return then;
 }
 
+/// Keeps a quotient zero where its numerator and its denominator both vanish.
+template <class T>
+constexpr T least_divisor = std::is_same_v<T, float> ? 1e-30 : 1e-200;
+
 /// W consecutive rows, or positions in an array.
 template <int W>
 struct Rows {

@@ -91,4 +91,14 @@ class Field {
   Array<T> values_;
 };
 
+/// The same numbers in another precision.
+template <class To, class From>
+std::vector<To> converted(std::vector<From> values) {
+  if constexpr (std::is_same_v<To, From>) {
+    return values;
+  } else {
+    return {values.begin(), values.end()};
+  }
+}
+
 }  // namespace eddyline

@@ -1,14 +1,17 @@
+/// The discrete operators on an unstructured mesh, for drivers with equations of their own.
 #pragma once
 
 #include <memory>
 
-#include "discretization/incompressible/operators.hpp"
+#include "core/device/device.hpp"
+#include "discretization/operators/operators.hpp"
+#include "discretization/physics/flow_settings.hpp"
+#include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {
 
-/// The arguments are those of `make_flow`.
-std::unique_ptr<Operators> make_unstructured_operators(Device& device, const Communicator& communicator,
-                                                       const Subdomain& subdomain, const FlowSettings& settings,
-                                                       const std::vector<Vec3>& probes = {});
+/// Of `settings`, only the boundaries count. The device and the subdomain must outlive the operators. Collective.
+std::unique_ptr<Operators<Real>> make_unstructured_operators(Device& device, const Communicator& communicator,
+                                                             const Subdomain& subdomain, const FlowSettings& settings);
 
 }  // namespace eddyline

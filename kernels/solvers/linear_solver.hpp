@@ -6,18 +6,9 @@
 #include "kernels/krylov/null_space.hpp"
 #include "kernels/krylov/solution_history.hpp"
 #include "kernels/solvers/device_krylov_space.hpp"
+#include "kernels/solvers/solve_report.hpp"
 
 namespace eddyline {
-
-struct [[nodiscard]] SolveReport {
-  int iterations = 0;
-  Real residual = 0;         ///< Recomputed from the solution, in the system's norm.
-  Real incompatibility = 0;  ///< The largest sum of b over a singular region.
-  std::string failure;       ///< Why the target was missed; empty if it was met.
-  Real initial_residual = 0;
-
-  bool converged() const { return failure.empty(); }
-};
 
 /// Solves A x = b on a device. Every call is collective.
 class LinearSolver {

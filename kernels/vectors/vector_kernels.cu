@@ -6,6 +6,8 @@ namespace eddyline {
 GPU_KERNEL(Axpy<float>);
 GPU_KERNEL(Axpy<double>);
 GPU_KERNEL(AxpyNorm);
+GPU_KERNEL(Convert<float, double>);
+GPU_KERNEL(Convert<double, float>);
 GPU_KERNEL(Dot<float>);
 GPU_KERNEL(Dot<double>);
 GPU_KERNEL(Scale<double, float, float>);

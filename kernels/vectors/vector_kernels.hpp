@@ -42,6 +42,22 @@ struct Axpy {
   }
 };
 
+/// y = x, from one precision to another.
+template <class From, class To>
+struct Convert {
+  static constexpr std::string_view name = "convert";
+  static constexpr Family family = Family::axpy;
+  View<const From> x;
+  View<To> y;
+
+  static Cost cost_per_row() { return {.bytes = sizeof(From) + sizeof(To)}; }
+
+  template <class Row>
+  HOST_DEVICE void operator()(Row row) const {
+    y.store(row, as<To>(x[row]));
+  }
+};
+
 /// x . y, summed in double.
 template <class T>
 struct Dot {

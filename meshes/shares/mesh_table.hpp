@@ -11,7 +11,7 @@ namespace eddyline {
 /// The whole table, or one rank's runs of its cells and its points. A cell's position in the whole is its *place*.
 struct MeshTable {
   std::vector<Index> outline;  ///< The dimension, the boundaries and the flattening. Every rank has all of it.
-  Ragged<Index> cells;         ///< A record for each, which docs/meshes.md describes.
+  Ragged<Index> cells;         ///< A record for each, which docs/user/meshes.md describes.
   std::vector<Vec3> points;
 };
 

@@ -4,12 +4,17 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "core/device/cuda/cuda_device.cuh"
 #include "core/device/tile.hpp"
+#include "core/type_list.hpp"
 
 /// Compiles a kernel for the GPU. Use it once for each kernel, in a .cu file, inside namespace eddyline.
 #define GPU_KERNEL(...) template void cuda::run(Device&, Range, const __VA_ARGS__&, Stream)
+
+/// The same for several kernels, and for `TypeList`s of kernels or of further lists.
+#define GPU_KERNELS(...) template void cuda::instantiate(TypeList<__VA_ARGS__>*, std::vector<void (*)()>&)
 
 namespace eddyline::cuda {
 
@@ -176,6 +181,17 @@ void run(Device& device, Range rows, const K& kernel, Stream stream) {
     }
     thread_per_row<<<blocks_for(rows, block_size), block_size, 0, queue>>>(rows, kernel);
   }
+}
+
+/// Taking the address of a kernel's `run` makes the compiler keep it.
+template <class K>
+void instantiate(K* /*kernel*/, std::vector<void (*)()>& addresses) {
+  addresses.push_back(reinterpret_cast<void (*)()>(&run<K>));
+}
+
+template <class... K>
+void instantiate(TypeList<K...>* /*list*/, std::vector<void (*)()>& addresses) {
+  (instantiate(static_cast<K*>(nullptr), addresses), ...);
 }
 
 }  // namespace eddyline::cuda

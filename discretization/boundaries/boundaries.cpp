@@ -1,0 +1,130 @@
+#include "discretization/boundaries/boundaries.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+
+#include "core/error.hpp"
+
+namespace eddyline {
+
+Boundaries::Boundaries(const Cells& cells, std::vector<std::string> names, std::vector<BoundaryCondition> conditions,
+                       const std::vector<BoundaryFace>& faces)
+    : cells_(cells),
+      names_(std::move(names)),
+      conditions_(std::move(conditions)),
+      faces_(group_by(faces, static_cast<Index>(conditions_.size()), std::mem_fn(&BoundaryFace::boundary))),
+      cell_(device(), on_faces(&BoundaryFace::cell)),
+      ghost_(device(), on_faces(&BoundaryFace::ghost)),
+      flux_(device(), on_faces(&BoundaryFace::flux)),
+      throughflow_(device(), on_faces([&](const BoundaryFace& face) { return condition_of(face).throughflow; })),
+      area_(device(), on_faces(&BoundaryFace::area)),
+      a_(device(), on_faces(&BoundaryFace::a)),
+      normal_(device(), std::ssize(faces), cells.dimension()),
+      velocity_alpha_(device(), std::ssize(faces), 2),
+      pressure_(ghosts_for(&BoundaryCondition::pressure)),
+      zero_value_(ghosts_for([](const BoundaryCondition& /*any*/) { return Robin::dirichlet(); })),
+      zero_gradient_(ghosts_for([](const BoundaryCondition& /*any*/) { return Robin::neumann(); })),
+      given_(device(), std::ssize(faces), cells.dimension()),
+      velocities_(faces.size()) {
+  const auto alphas = [&](const BoundaryFace& face) {
+    const BoundaryCondition& condition = condition_of(face);
+    return Vec3{condition.normal_velocity().alpha(face.distance), condition.tangential_velocity.alpha(face.distance)};
+  };
+  upload_vectors(on_faces(alphas), velocity_alpha_);
+  upload_vectors(on_faces(&BoundaryFace::normal), normal_);
+  for (const BoundaryFace& face : faces) outflow_area_ += condition_of(face).is_open() ? face.area : 0;
+  outflow_area_ = cells.communicator().sum(outflow_area_);
+
+  for (Index boundary = 0; boundary < std::ssize(conditions_); ++boundary) {
+    if (!conditions_[boundary].fluctuation) continue;
+    inflows_.emplace_back(cells, names_[boundary], conditions_[boundary], faces_[boundary], faces_of(boundary).begin);
+  }
+  if (!inflows_.empty()) smooth_ = {device(), std::ssize(faces), cells.dimension()};
+}
+
+RobinGhosts Boundaries::ghosts_for(const std::function<Robin(const BoundaryCondition&)>& robin) const {
+  const auto alpha = [&](const BoundaryFace& face) { return robin(condition_of(face)).alpha(face.distance); };
+  return {device(), on_faces(&BoundaryFace::cell), on_faces(&BoundaryFace::ghost), {on_faces(alpha)}};
+}
+
+Range Boundaries::faces_of(Index boundary) const {
+  return {static_cast<Index>(faces_.start[boundary]), static_cast<Index>(faces_.start[boundary + 1])};
+}
+
+bool Boundaries::varies_in_time() const {
+  return std::ranges::any_of(conditions_, [](const BoundaryCondition& c) { return c.velocity.varies_in_time; });
+}
+
+void Boundaries::set_time(Real time) {
+  if (time_ == time) return;
+  if (!time_ || varies_in_time()) evaluate_all(time);
+  time_ = time;
+  for (SyntheticInflow& inflow : inflows_) inflow.add(time, smooth_.view(), given_.view());
+}
+
+void Boundaries::evaluate_all(Real time) {
+  velocities_ = velocities_at(time);
+  upload_vectors(velocities_, given_);
+  upload_vectors(velocities_, smooth_);
+
+  std::array<Real, 3> totals{};
+  auto& [flow, speed, unsound_boundary] = totals;
+  for (Index i = 0; i < all().end; ++i) {
+    const BoundaryFace& face = faces_.values[i];
+    if (condition_of(face).is_inflow()) flow += 0.5 * face.area * std::abs(dot(face.normal, velocities_[i]));
+    speed = std::max(speed, norm(velocities_[i]));
+    if (!std::isfinite(norm(velocities_[i]))) unsound_boundary = face.boundary + 1;
+  }
+  cells_.communicator().combine(totals, 1);
+  if (unsound_boundary > 0) {
+    throw ComputationError(fmt::format("the velocity given for the boundary '{}' is not finite at t = {:.6g}",
+                                       names_[static_cast<Index>(unsound_boundary) - 1], time));
+  }
+  given_flow_ = flow;
+  top_speed_ = speed;
+  present_rate_ = rate_of(velocities_);
+}
+
+Real Boundaries::forcing_rate(Real later, Baseline baseline) const {
+  if (!varies_in_time()) return baseline == Baseline::rest ? present_rate_ : 0;
+  std::vector<Vec3> velocities = velocities_at(later);
+  if (baseline == Baseline::present)
+    std::ranges::transform(velocities, velocities_, velocities.begin(), std::minus<>());
+  return rate_of(velocities);
+}
+
+Real Boundaries::rate_of(const std::vector<Vec3>& velocities) const {
+  Real rate = 0;
+  for (Index i = 0; i < all().end; ++i) {
+    const Real speed = norm(velocities[i]);
+    if (std::isfinite(speed)) rate = std::max(rate, speed * faces_.values[i].inverse_depth);
+  }
+  return cells_.communicator().max(rate);
+}
+
+std::vector<Vec3> Boundaries::velocities_at(Real time) const {
+  std::vector<Vec3> velocities = velocities_;
+  for (Index boundary = 0; boundary < std::ssize(conditions_); ++boundary) {
+    const BoundaryCondition& condition = conditions_[boundary];
+    if (!time_ || condition.velocity.varies_in_time) evaluate(boundary, time, velocities);
+  }
+  return velocities;
+}
+
+void Boundaries::evaluate(Index boundary, Real time, std::vector<Vec3>& velocities) const {
+  const BoundaryCondition& condition = conditions_[boundary];
+  const Range faces = faces_of(boundary);
+  Vec3 velocity{};
+  for (Index i = faces.begin; i < faces.end; ++i) {
+    const BoundaryFace& face = faces_.values[i];
+    if (i == faces.begin || condition.velocity.varies_in_space) velocity = condition.velocity.at(face.centre, time);
+    const Vec3 n = face.normal;
+    velocities[i] = condition.is_closed() ? velocity - dot(velocity, n) * n : velocity;
+  }
+}
+
+}  // namespace eddyline

@@ -1,0 +1,117 @@
+/// The boundary conditions of any grid, as ghost values.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/ragged.hpp"
+#include "discretization/boundaries/boundary_kernels.hpp"
+#include "discretization/boundaries/robin_ghosts.hpp"
+#include "discretization/boundaries/synthetic_inflow.hpp"
+#include "discretization/fields/cells.hpp"
+#include "discretization/fields/forcing.hpp"
+
+namespace eddyline {
+
+class Boundaries {
+ public:
+  /// `faces` are this rank's. Collective, like `set_time` and `forcing_rate`.
+  Boundaries(const Cells& cells, std::vector<std::string> names, std::vector<BoundaryCondition> conditions,
+             const std::vector<BoundaryFace>& faces);
+
+  Device& device() const { return cells_.device(); }
+  const std::vector<std::string>& names() const { return names_; }
+  const std::vector<BoundaryCondition>& conditions() const { return conditions_; }
+  const BoundaryCondition& condition_of(const BoundaryFace& face) const { return conditions_[face.boundary]; }
+  const std::vector<BoundaryFace>& faces() const { return faces_.values; }
+  Range faces_of(Index boundary) const;
+  Range all() const { return {0, static_cast<Index>(faces().size())}; }
+  BoundaryView view() const { return {cell_.view(), ghost_.view(), throughflow_.view(), normal_.view(), area_.view()}; }
+
+  /// For each face.
+  FieldView<const Real> given_velocities() const { return given_.view(); }
+
+  /// `value(face)` for each face.
+  template <class Value>
+  auto on_faces(const Value& value) const {
+    std::vector<std::decay_t<std::invoke_result_t<Value, const BoundaryFace&>>> values;
+    values.reserve(faces().size());
+    for (const BoundaryFace& face : faces()) values.push_back(std::invoke(value, face));
+    return values;
+  }
+
+  /// Evaluates the given velocities. Throws `ComputationError` if one is not finite.
+  void set_time(Real time);
+  ForcingScales scales() const { return {.flow = given_flow_, .speed = top_speed_}; }
+
+  /// The largest given velocity at a later time, less the baseline, over the depth of its cell.
+  Real forcing_rate(Real later, Baseline baseline) const;
+
+  template <class T>
+  void set_velocity_ghosts(BoundaryValues values, Backflow backflow, FieldView<T> u) const {
+    const Real weight = values == BoundaryValues::given ? 1 : 0;
+    launch(device(), all(), SetVelocityGhosts<T>{view(), velocity_alpha_.view(), given_.view(), weight, backflow, u});
+  }
+
+  const RobinGhosts& pressure() const { return pressure_; }
+  const RobinGhosts& zero_value() const { return zero_value_; }
+  const RobinGhosts& zero_gradient() const { return zero_gradient_; }
+
+  /// For a variable whose condition on each boundary is `robin(condition)`, with a value of zero.
+  RobinGhosts ghosts_for(const std::function<Robin(const BoundaryCondition&)>& robin) const;
+
+  /// This rank's part of the share of the outflows' area through which fluid enters.
+  template <class T>
+  Real backflow(View<const T> f) const {
+    return outflow_area_ > 0 ? reduce(device(), all(), BackflowArea<T>{view(), flux_.view(), f}).sum(0) / outflow_area_
+                             : 0;
+  }
+
+  /// This rank's part. The arguments are those of `BoundaryForce`.
+  template <class T>
+  Vec3 force_on(Index boundary, Real viscosity, View<const float> fluidity, FieldView<const T> u,
+                View<const T> p) const {
+    const auto totals =
+        reduce(device(), faces_of(boundary), BoundaryForce<T>{view(), a_.view(), viscosity, fluidity, u, p});
+    return {totals.sum(0), totals.sum(1), totals.sum(2)};
+  }
+
+ private:
+  bool varies_in_time() const;
+  void evaluate_all(Real time);
+  Real rate_of(const std::vector<Vec3>& velocities) const;
+
+  /// `velocities_`, with those evaluated anew that have changed by `time`.
+  std::vector<Vec3> velocities_at(Real time) const;
+  void evaluate(Index boundary, Real time, std::vector<Vec3>& velocities) const;
+
+  const Cells& cells_;
+  std::vector<std::string> names_;
+  std::vector<BoundaryCondition> conditions_;
+  Ragged<BoundaryFace> faces_;  ///< By boundary.
+
+  Array<Index> cell_;
+  Array<Index> ghost_;
+  Array<FluxSlot> flux_;
+  Array<Throughflow> throughflow_;
+  Array<Real> area_;
+  Array<Real> a_;
+  Field<Real> normal_;
+  Field<Real> velocity_alpha_;
+  RobinGhosts pressure_;
+  RobinGhosts zero_value_;
+  RobinGhosts zero_gradient_;
+
+  Field<Real> given_;
+  std::vector<Vec3> velocities_;  ///< `given_` without its fluctuations, on the host.
+  std::vector<SyntheticInflow> inflows_;
+  Field<Real> smooth_;  ///< `velocities_`, if there are such inflows.
+  std::optional<Real> time_;
+  Real outflow_area_ = 0;
+  Real given_flow_ = 0;
+  Real top_speed_ = 0;
+  Real present_rate_ = 0;
+};
+
+}  // namespace eddyline

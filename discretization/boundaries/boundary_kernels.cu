@@ -1,0 +1,13 @@
+#include "core/device/cuda/cuda_launch.cuh"
+#include "discretization/boundaries/boundaries.hpp"
+#include "discretization/boundaries/wall_kernels.hpp"
+
+namespace eddyline {
+
+template <class T>
+using BoundaryKernels = TypeList<SetRobinGhosts<T>, SetVelocityGhosts<T>, InflowWork<T>, BoundaryForce<T>,
+                                 BackflowArea<T>, ScaleWallGhosts<T>, FindFriction<T>, AddedFriction<T>>;
+
+GPU_KERNELS(BoundaryKernels<float>, BoundaryKernels<double>, AddFluctuation);
+
+}  // namespace eddyline

@@ -1,0 +1,115 @@
+/// Kernels whose rows are boundary faces. A ghost is set so that its mean with the cell is the face's value.
+#pragma once
+
+#include "core/device/kernel.hpp"
+#include "discretization/boundaries/boundary_condition.hpp"
+#include "discretization/boundaries/boundary_face.hpp"
+#include "discretization/fields/vectors.hpp"
+
+namespace eddyline {
+
+struct BoundaryView {
+  View<const Index> cell;
+  View<const Index> ghost;
+  View<const Throughflow> throughflow;
+  FieldView<const Real> normal;
+  View<const Real> area;
+};
+
+/// What an outflow's ghost holds where fluid enters.
+enum class Backflow {
+  extrapolated,
+  at_rest  ///< The fluid brings no momentum, so the face takes energy out whichever way it flows.
+};
+
+/// The Robin conditions of the normal and the tangential velocity.
+template <class T>
+struct SetVelocityGhosts {
+  static constexpr std::string_view name = "velocity_ghosts";
+  static constexpr Family family = Family::axpy;
+  BoundaryView faces;
+  VectorView<const Real, 2> alpha;  ///< Normal, then tangential.
+  FieldView<const Real> given;
+  Real given_weight;
+  Backflow backflow;
+  FieldView<T> u;
+
+  Cost cost_per_row() const { return {.bytes = 24 + 2.0 * u.components * (sizeof(Real) + sizeof(T)), .flops = 25}; }
+
+  HOST_DEVICE void operator()(Index face) const {
+    const Vec3 value = given_weight * load_vector(given, face);
+    const Vec3 relative = load_vector(u, faces.cell[face]) - value;
+    const Vec<Real, 2> a = alpha[face];
+    const Vec3 n = load_vector(faces.normal, face);
+    const Real across = dot(relative, n);
+    const bool is_stopped = backflow == Backflow::at_rest && a[0] == 1 && across < 0;
+    store_vector(is_stopped ? -relative : value + a[1] * relative + ((a[0] - a[1]) * across) * n, faces.ghost[face], u);
+  }
+};
+
+/// The sum of p S . u over the inflows, with u between the given one and `earlier`, which then becomes that.
+template <class T>
+struct InflowWork {
+  static constexpr std::string_view name = "inflow_work";
+  static constexpr Family family = Family::dot;
+  using Result = Totals<1>;
+  BoundaryView faces;
+  FieldView<const Real> given;
+  View<const T> p;
+  Real earlier_share;
+  View<Real> earlier;
+
+  static Cost cost_per_row() { return {.bytes = sizeof(Throughflow), .flops = 1}; }
+
+  HOST_DEVICE void operator()(Index face, Result& totals) const {
+    if (faces.throughflow[face] != Throughflow::given) return;
+    const Real flux = faces.area[face] * dot(load_vector(faces.normal, face), load_vector(given, face));
+    totals.add(0, p[faces.cell[face]] * (flux + earlier_share * (earlier[face] - flux)));
+    earlier.store(face, flux);
+  }
+};
+
+/// The sum of p S - nu a (u_ghost - u). An outflow has neither pressure nor friction.
+template <class T>
+struct BoundaryForce {
+  static constexpr std::string_view name = "boundary_force";
+  static constexpr Family family = Family::dot;
+  using Result = Totals<3>;
+  BoundaryView faces;
+  View<const Real> a;
+  Real viscosity;
+  View<const float> fluidity;  ///< Of the cells. If it is given, it divides the viscosity.
+  FieldView<const T> u;
+  View<const T> p;
+
+  Cost cost_per_row() const { return {.bytes = 12 + (3.0 * u.components + 3) * sizeof(Real), .flops = 15}; }
+
+  HOST_DEVICE void operator()(Index face, Result& totals) const {
+    if (faces.throughflow[face] == Throughflow::free) return;
+    const Index cell = faces.cell[face];
+    const Real friction = a[face] * (fluidity ? viscosity / fluidity[cell] : viscosity);
+    const Vec3 force = p[cell] * faces.area[face] * load_vector(faces.normal, face) -
+                       friction * (load_vector(u, faces.ghost[face]) - load_vector(u, cell));
+    UNROLL for (int i = 0; i < 3; ++i) totals.add(i, force[i]);
+  }
+};
+
+/// The area of the outflows through which fluid enters.
+template <class T>
+struct BackflowArea {
+  static constexpr std::string_view name = "backflow_area";
+  static constexpr Family family = Family::dot;
+  using Result = Totals<1>;
+  BoundaryView faces;
+  View<const FluxSlot> slot;
+  View<const T> f;
+
+  static Cost cost_per_row() { return {.bytes = sizeof(Throughflow), .flops = 1}; }
+
+  HOST_DEVICE void operator()(Index face, Result& totals) const {
+    if (faces.throughflow[face] != Throughflow::free) return;
+    if (slot[face].sign * f[slot[face].position] < 0) totals.add(0, faces.area[face]);
+  }
+};
+
+}  // namespace eddyline

@@ -1,0 +1,48 @@
+#include "discretization/fields/field_registry.hpp"
+
+namespace eddyline {
+
+void FieldRegistry::save(Snapshot& snapshot) const {
+  for (const Entry& entry : entries_) {
+    snapshot.cells[entry.saved_name()] = entry.download();
+    snapshot.remaps[entry.saved_name()] = entry.traits.remap;
+  }
+}
+
+void FieldRegistry::restore(const Entry& entry, const Snapshot& snapshot) const {
+  if (entry.traits.is_optional && !snapshot.cells.contains(entry.saved_name())) return;
+  entry.upload(saved_entry(snapshot.cells, entry.saved_name(), cells_.count()));
+}
+
+void FieldRegistry::restore(const Snapshot& snapshot) {
+  for (const Entry& entry : entries_) restore(entry, snapshot);
+}
+
+void FieldRegistry::restore_remapped(const Snapshot& snapshot) {
+  for (const Entry& entry : entries_) {
+    if (entry.traits.remap != Remap::none) restore(entry, snapshot);
+  }
+}
+
+NamedField FieldRegistry::download(std::string_view name) const {
+  NamedField field{std::string(name)};
+  for (const Entry& entry : entries_) {
+    if (entry.traits.name != name) continue;
+    if (entry.axis == no_index) return {field.name, 1, entry.download()};
+    field.components = 3;
+    field.values.resize(3 * Offset{cells_.count()});
+    for (Offset row = 0; const Real value : entry.download()) field.values[3 * row++ + entry.axis] = value;
+  }
+  return field;
+}
+
+FlowFields FieldRegistry::output() const {
+  FlowFields fields;
+  for (const Entry& entry : entries_) {
+    if (entry.traits.is_output && entry.axis <= 0) fields.arrays.push_back(download(entry.traits.name));
+  }
+  for (const auto& derive : derived_) derive(fields);
+  return fields;
+}
+
+}  // namespace eddyline

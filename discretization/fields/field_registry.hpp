@@ -1,0 +1,83 @@
+/// The named fields of a flow, from which checkpoints, results and remapping take their arrays.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/memory/array.hpp"
+#include "discretization/fields/cells.hpp"
+#include "discretization/fields/flow_fields.hpp"
+#include "discretization/fields/snapshot.hpp"
+
+namespace eddyline {
+
+struct FieldTraits {
+  std::string name;  ///< In a snapshot, the components of a vector add "_x", "_y" and "_z".
+  Remap remap = Remap::by_volume;
+  bool is_output = false;    ///< Whether it is a result too.
+  bool is_optional = false;  ///< Whether a snapshot may lack it.
+};
+
+class FieldRegistry {
+ public:
+  explicit FieldRegistry(const Cells& cells) : cells_(cells) {}
+
+  /// A field that the next step reads. It must outlive the registry, and may swap its memory with another's.
+  template <class T>
+  void add(const FieldTraits& traits, Field<T>& field) {
+    for (int i = 0; i < field.components(); ++i) {
+      add_component(traits, field.components() > 1 ? i : no_index, field, i);
+    }
+  }
+
+  template <class T>
+  void add(const FieldTraits& traits, Array<T>& array) {
+    const auto upload = [&array](const std::vector<Real>& values) { array.upload(converted<T>(values)); };
+    entries_.push_back(
+        {traits, no_index, [&, this] { return converted<Real>(array.download(0, cells_.count())); }, upload});
+  }
+
+  /// One component of a field, as the component `axis` of a vector, or as a scalar if that is `no_index`.
+  template <class T>
+  void add_component(const FieldTraits& traits, int axis, Field<T>& field, int i) {
+    const auto upload = [&field, i](const std::vector<Real>& values) { field.upload(i, converted<T>(values)); };
+    entries_.push_back(
+        {traits, axis, [&, i, this] { return converted<Real>(field.download(i, cells_.count())); }, upload});
+  }
+
+  /// Results that follow from the state. `derive` appends them, and may be collective.
+  void add_derived(std::function<void(FlowFields&)> derive) { derived_.push_back(std::move(derive)); }
+
+  void save(Snapshot& snapshot) const;
+
+  /// Throws `InputError` if an array is missing or has another length.
+  void restore(const Snapshot& snapshot);
+
+  /// The same for the arrays that come through a remapping.
+  void restore_remapped(const Snapshot& snapshot);
+
+  /// One that was added, with its name.
+  NamedField download(std::string_view name) const;
+
+  /// Collective.
+  FlowFields output() const;
+
+ private:
+  struct Entry {
+    FieldTraits traits;
+    int axis;
+    std::function<std::vector<Real>()> download;
+    std::function<void(const std::vector<Real>&)> upload;
+
+    std::string saved_name() const { return axis == no_index ? traits.name : traits.name + '_' + "xyz"[axis]; }
+  };
+
+  void restore(const Entry& entry, const Snapshot& snapshot) const;
+
+  const Cells& cells_;
+  std::vector<Entry> entries_;
+  std::vector<std::function<void(FlowFields&)>> derived_;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,66 @@
+#include "discretization/grids/blocks/block_cells.hpp"
+
+#include <algorithm>
+
+namespace eddyline::blocks {
+
+BlockCells::BlockCells(Device& device, const Communicator& communicator, const BlockGrid& grid)
+    : Cells(device, communicator, grid.forest.dimension(), grid.part.leaf_count() * grid.forest.cells_per_leaf()),
+      grid_(grid),
+      topology_(communicator, grid.forest, grid.part, leaf_width),
+      cuts_(topology_, grid) {
+  const int cells = topology_.shape().cells();
+  for (Index leaf = 0; leaf < topology_.leaf_count(); ++leaf) {
+    Real fluid = cells;
+    for (int i = 0; i < cells && cuts_.apertures.is_stored(leaf); ++i) fluid -= 1 - cuts_.fluid_share(leaf * cells + i);
+    total_volume_ += fluid * topology_.cell_volume(topology_.leaf(leaf).level);
+  }
+  total_volume_ = communicator.sum(total_volume_);
+}
+
+CellLabel BlockCells::label_of(Index row) const {
+  return {grid_.part.number_of_cell(grid_.forest, topology_.cell_of_row(row)),
+          dimension() == 3 ? CellShape::hexahedron : CellShape::quadrilateral, centre_of(row), topology_.level_of(row)};
+}
+
+Real BlockCells::inverse_width() const {
+  const Vec3 size = topology_.cell_size(grid_.forest.finest_level());
+  Real sum = 0;
+  for (int axis = 0; axis < dimension(); ++axis) sum += 1 / size[axis];
+  return sum;
+}
+
+bool BlockCells::is_fluid(const Vec3& point) const {
+  return std::ranges::none_of(grid_.solids, [&](const NamedSolid& solid) { return contains(*solid.shape, point); });
+}
+
+Cells::Step BlockCells::locate(const Vec3& point) const {
+  const std::optional<FoundBlockCell> found = find_cell(grid_, point, communicator());
+  return found ? Step{found->number, found->centre - point, is_fluid(found->centre)} : Step{};
+}
+
+Index BlockCells::row_of(GlobalIndex cell) const {
+  const int per_leaf = grid_.forest.cells_per_leaf();
+  const Index position = grid_.part.position_of(cell / per_leaf);
+  return position == no_index ? no_index : position * per_leaf + static_cast<Index>(cell % per_leaf);
+}
+
+std::vector<Cells::Step> BlockCells::neighbours(Index row) const {
+  const Forest& forest = grid_.forest;
+  const Index cell = topology_.cell_of_row(row);
+  const auto size_of = [&](Index number) {
+    return forest.cell_size(forest.leaves()[number / forest.cells_per_leaf()].level);
+  };
+  std::vector<Step> steps;
+  for (int side = 0; side < 2 * dimension(); ++side) {
+    for (const Index other : forest.across(cell, side).cells) {
+      if (other == no_index) continue;
+      Vec3 offset = forest.cell_centre(other) - forest.cell_centre(cell);
+      offset[axis_of(side)] = outward(side) * (size_of(cell) + size_of(other))[axis_of(side)] / 2;
+      steps.push_back({grid_.part.number_of_cell(forest, other), offset, is_fluid(forest.cell_centre(other))});
+    }
+  }
+  return steps;
+}
+
+}  // namespace eddyline::blocks

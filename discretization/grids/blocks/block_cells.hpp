@@ -1,0 +1,39 @@
+#pragma once
+
+#include "discretization/fields/cells.hpp"
+#include "discretization/grids/blocks/cut_cells.hpp"
+#include "meshes/forest/block_grid.hpp"
+
+namespace eddyline::blocks {
+
+/// The cells of a rank's leaves in turn, and what solids make of them. The grid must outlive them. Making them is
+/// collective.
+class BlockCells final : public Cells {
+ public:
+  BlockCells(Device& device, const Communicator& communicator, const BlockGrid& grid);
+
+  const BlockGrid& grid() const { return grid_; }
+  const LeafTopology& topology() const { return topology_; }
+  const CutCells& cuts() const { return cuts_; }
+  Vec3 centre_of(Index row) const { return grid_.forest.cell_centre(topology_.cell_of_row(row)); }
+
+  CellLabel label_of(Index row) const override;
+  Real volume_of(Index row) const override { return topology_.cell_volume(topology_.level_of(row)); }
+  Real fluid_share(Index row) const override { return cuts_.fluid_share(row); }
+  bool has_solids() const override { return !grid_.solids.empty(); }
+  Real total_volume() const override { return total_volume_; }
+  Real inverse_width() const override;
+  Step locate(const Vec3& point) const override;
+  Index row_of(GlobalIndex cell) const override;
+  std::vector<Step> neighbours(Index row) const override;
+
+ private:
+  bool is_fluid(const Vec3& point) const;
+
+  const BlockGrid& grid_;
+  LeafTopology topology_;
+  CutCells cuts_;
+  Real total_volume_ = 0;
+};
+
+}  // namespace eddyline::blocks

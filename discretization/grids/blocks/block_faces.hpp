@@ -1,0 +1,167 @@
+/// The faces of a forest's leaves, as faces.hpp describes them. A flux is along its axis, and per unit of the whole
+/// face's area. A face that a solid cuts is weighted by its aperture.
+#pragma once
+
+#include "discretization/grids/blocks/leaves/leaf_view.hpp"
+#include "discretization/grids/faces.hpp"
+
+namespace eddyline::blocks {
+
+class BlockGeometry;
+
+/// The links of cells to solids. Each has a ghost, as a face on a side of the box does.
+struct WallView {
+  View<const Index> blocks;  ///< For each leaf, its block of the arrays below or `no_index`. Left out if none has one.
+  View<const Index> ghosts;  ///< For a cell without a link, the cell itself.
+  View<const Real> rates;    ///< The acceleration is the viscosity times this times u_ghost - u.
+  float bytes_per_cell = 0;
+
+  HOST_DEVICE Index block_of(Index leaf) const { return blocks ? blocks[leaf] : no_index; }
+  HOST_DEVICE Index ghost_at(Offset at) const { return ghosts[at]; }
+
+  template <int W>
+  HOST_INLINE Columns<W> ghost_at(Rows<W> at) const {
+    return {ghosts.data + at.first, false, 0};
+  }
+};
+
+template <class T, int D>
+struct BlockFaces {
+  using Geometry = BlockGeometry;
+  using Value = T;
+  using Frozen = float;  ///< The precision of the terms that stay fixed through a step.
+  static constexpr int dimension = D;
+  static constexpr bool is_structured = true;
+
+  LeavesView<D> leaves;
+  CoefficientView<Real> apertures;
+  CoefficientView<float> viscous_weights;
+  WallView walls;
+  Vec<Real, D> size;  ///< Of a cell on level 0.
+  Real widest;        ///< Its width.
+
+  static constexpr bool is_irregular() { return false; }
+
+  /// For a kernel that moves `bytes` of each cell besides.
+  Cost cost(const FaceReads& reads, double bytes, double flops_per_face) const {
+    if (reads.area || reads.gradient_coefficient || reads.gradient_weight) bytes += apertures.bytes_per_cell;
+    if (reads.viscous_coefficient) bytes += viscous_weights.bytes_per_cell + walls.bytes_per_cell;
+    return {.bytes = bytes + reads.arrays * faces_per_cell<D> * sizeof(T), .flops = 2 * D * flops_per_face};
+  }
+
+  template <class Row>
+  struct Cell;
+
+  template <class Row>
+  struct Face {
+    using Number = Lanes<T, Row>;
+    const Cell<Row>& cell;
+    int side;
+
+    HOST_DEVICE auto neighbour() const { return cell.place.beside(side); }
+    HOST_DEVICE Number of(View<const T> f) const { return f[cell.place.face(side)]; }
+    HOST_DEVICE T outward() const { return static_cast<T>(blocks::outward(side)) * cell.inverse_size(side); }
+    HOST_DEVICE AxisVector<Number> area() const { return {axis_of(side), cell.aperture(side)}; }
+    HOST_DEVICE Number gradient_coefficient() const { return outward() * cell.aperture(side); }
+    HOST_DEVICE AxisVector<Number> gradient_weight() const { return (T(0.5) * outward()) * area(); }
+
+    HOST_DEVICE Number viscous_coefficient() const {
+      return square(cell.inverse_size(side)) *
+             as<T>(cell.faces.viscous_weights.at(cell.place, cell.viscous_block, side));
+    }
+
+    HOST_DEVICE AxisVector<Number> offset() const {
+      return {axis_of(side),
+              static_cast<T>(blocks::outward(side) * cell.faces.size[axis_of(side)] * cell.place.record.coarseness)};
+    }
+  };
+
+  /// The wall of a cut cell is the face that closes its apertures.
+  template <class Row>
+  struct WallLink {
+    using Number = Lanes<T, Row>;
+    const Cell<Row>& cell;
+    Index block;
+
+    HOST_DEVICE auto neighbour() const { return cell.faces.walls.ghost_at(cell.place.cell_in(block)); }
+    HOST_DEVICE static Number of(View<const T> /*f*/) { return 0; }
+    HOST_DEVICE static T outward() { return 0; }
+    HOST_DEVICE static AxisVector<Number> area() { return {0, 0}; }
+    HOST_DEVICE Number viscous_coefficient() const { return as<T>(cell.faces.walls.rates[cell.place.cell_in(block)]); }
+
+    HOST_DEVICE Vec<Number, D> gradient_weight() const {
+      Vec<Number, D> l;
+      UNROLL for (int i = 0; i < D; ++i) l[i] =
+          (T(0.5) * cell.inverse_size(2 * i)) * (cell.aperture(2 * i) - cell.aperture(2 * i + 1));
+      return l;
+    }
+  };
+
+  /// It keeps the values until `flush`: a GPU cannot move a load past a store, and the faces of a pack overlap.
+  template <class Row>
+  struct Writer {
+    const Cell<Row>& cell;
+    View<T> f;  ///< May be left out.
+    Vec<Lanes<T, Row>, 2 * D> values{};
+
+    HOST_DEVICE void set(const Face<Row>& face, const Lanes<T, Row>& value) { values[face.side] = value; }
+    HOST_DEVICE void set(const WallLink<Row>& /*link*/, const Lanes<T, Row>& /*value*/) {}
+
+    HOST_DEVICE void flush() const {
+      if (!f) return;
+      UNROLL for (int side = 0; side < 2 * D; ++side) {
+        if (cell.place.writes_face(side)) f.store(cell.place.face(side), values[side]);
+      }
+    }
+  };
+
+  template <class Row>
+  struct Cell {
+    using Number = Lanes<T, Row>;
+    const BlockFaces& faces;
+    LeafCell<D, leaf_width, Row> place;
+    Index aperture_block;
+    Index viscous_block;
+    Index wall_block;
+
+    template <class Visit>
+    HOST_DEVICE void for_each_face(const Visit& visit) const {
+      UNROLL for (int side = 0; side < 2 * D; ++side) visit(Face<Row>{*this, side});
+    }
+
+    template <class Visit>
+    HOST_DEVICE void for_each_link(const Visit& visit) const {
+      for_each_face(visit);
+      if (wall_block != no_index) visit(WallLink<Row>{*this, wall_block});
+    }
+
+    template <class Sum>
+    HOST_DEVICE static Sum per_volume(const Sum& sum) {
+      return sum;
+    }
+
+    HOST_DEVICE Number integral(const Number& sum) const { return volume() * sum; }
+    HOST_DEVICE T volume() const { return static_cast<T>(faces.leaves.volume_of(place)); }
+    HOST_DEVICE Number width() const { return static_cast<T>(faces.widest * place.record.coarseness); }
+    HOST_DEVICE Writer<Row> writer(View<T> f) const { return {*this, f}; }
+
+    /// The apertures, as in Gc.
+    HOST_DEVICE Vec<Number, D> force_shares() const {
+      Vec<Number, D> shares;
+      UNROLL for (int i = 0; i < D; ++i) shares[i] = T(0.5) * (aperture(2 * i) + aperture(2 * i + 1));
+      return shares;
+    }
+
+    HOST_DEVICE T inverse_size(int side) const { return static_cast<T>(faces.leaves.inverse_size_of(place, side)); }
+    HOST_DEVICE Number aperture(int side) const { return as<T>(faces.apertures.at(place, aperture_block, side)); }
+  };
+
+  template <class Row>
+  HOST_DEVICE Cell<Row> cell(Row row) const {
+    const auto place = leaves.cell(row);
+    return {*this, place, apertures.block_of(place.leaf), viscous_weights.block_of(place.leaf),
+            walls.block_of(place.leaf)};
+  }
+};
+
+}  // namespace eddyline::blocks

@@ -1,0 +1,126 @@
+#include "discretization/grids/blocks/block_geometry.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eddyline::blocks {
+
+BlockGeometry::BlockGeometry(Device& device, const Communicator& communicator, const BlockGrid& grid,
+                             const std::vector<BoundaryCondition>& conditions)
+    : cells_(device, communicator, grid),
+      stencil_(device, topology(), cells_.cuts().apertures, square(grid.forest.dimension()) + 1),
+      apertures_(device, cells_.cuts().apertures),
+      walls_(cells_, stencil_.size()),
+      boundaries_(cells_, grid.boundary_names, conditions, boundary_faces()) {}
+
+Layout BlockGeometry::layout() const {
+  return {.dimension = cells_.dimension(),
+          .cells = cells_.count(),
+          .cells_and_ghosts = stencil_.size() + static_cast<Index>(cells_.cuts().walls.size()),
+          .fluxes = Offset{topology().leaf_count()} * topology().shape().faces()};
+}
+
+std::vector<Offset> BlockGeometry::flux_positions() const {
+  const LeafShape shape = topology().shape();
+  std::vector<int> within_leaf;
+  for (int cell = 0; cell < shape.cells(); ++cell) {
+    for (int side = 0; side < shape.sides(); ++side) within_leaf.push_back(shape.face_at(shape.place_of(cell), side));
+  }
+  std::vector<Offset> positions;
+  positions.reserve(Offset{cells_.count()} * shape.sides());
+  for (Offset leaf = 0; leaf < topology().leaf_count(); ++leaf) {
+    for (const int face : within_leaf) positions.push_back(leaf * shape.faces() + face);
+  }
+  return positions;
+}
+
+Vec3 BlockGeometry::face_centre(Index row, int side) const {
+  const Box& box = cells_.grid().forest.box();
+  Vec3 centre = cells_.centre_of(row);
+  centre[axis_of(side)] = (is_upper(side) ? box.upper : box.lower)[axis_of(side)];
+  return centre;
+}
+
+bool BlockGeometry::is_outflow(Index row, int side) const {
+  return boundaries_.conditions()[cells_.grid().boundary_at(side, face_centre(row, side))].is_open();
+}
+
+FaceCoefficients BlockGeometry::viscous_weights(const std::function<Robin(const BoundaryCondition&)>& robin) const {
+  const BlockGrid& grid = cells_.grid();
+  std::vector<bool> insulated(grid.solids.size());
+  for (Index solid = 0; solid < std::ssize(insulated); ++solid) {
+    insulated[solid] = robin(boundaries_.conditions()[grid.boundary_of_solid(solid)]).is_neumann();
+  }
+  FaceCoefficients weights =
+      std::ranges::count(insulated, true) > 0 ? CutCells(topology(), grid, insulated).viscous : cells_.cuts().viscous;
+  topology().for_each_side_cell(Kind::outside, [&](Index row, int side) {
+    if (is_outflow(row, side)) weights.set(row, side, 0);
+  });
+  return weights;
+}
+
+CoefficientView<float> BlockGeometry::weights_for(Variable variable) {
+  if (variable != Variable::velocity && variable != Variable::scalar) return {};
+  const auto robin = [&](const BoundaryCondition& solid) {
+    return variable == Variable::scalar ? solid.scalar.robin : Robin::dirichlet();
+  };
+  if (!viscous_weights_.contains(variable)) viscous_weights_.try_emplace(variable, device(), viscous_weights(robin));
+  return viscous_weights_.at(variable).view();
+}
+
+void BlockGeometry::find_samples(BoundaryFace& face) const {
+  const LeafShape shape = topology().shape();
+  const Vec3 size = topology().cell_size(topology().level_of(face.cell));
+  Real reach = 0;
+  for (int axis = 0; axis < shape.dimension; ++axis) reach += std::abs(face.normal[axis]) * size[axis] / 2;
+  // A cut cell's velocity is that halfway through its fluid.
+  const auto distance_of = [&](Real centre) { return std::max(centre, (centre + reach) / 2); };
+  const Real centre = dot(face.centre - cells_.centre_of(face.cell), face.normal);
+  face.distance = distance_of(centre);
+  face.outer = {face.cell, face.distance};
+  for (int side = 0; side < shape.sides(); ++side) {
+    const int axis = axis_of(side);
+    const bool leaves_leaf = shape.place_of(face.cell)[axis] == shape.end_at(side);
+    if (leaves_leaf && topology().kind_beyond(face.cell / shape.cells(), side) == Kind::outside) continue;
+    const Real distance = distance_of(centre - outward(side) * face.normal[axis] * size[axis]);
+    if (cells_.cuts().apertures.at(face.cell, side) == 0 || distance <= (1 + 1e-6) * face.outer.distance) continue;
+    const Index beside = face.cell + (is_upper(side) ? 1 : -1) * shape.stride(axis);
+    face.outer = {leaves_leaf ? stencil_.behind(face.cell, side) : beside, distance};
+  }
+}
+
+std::vector<BoundaryFace> BlockGeometry::boundary_faces() const {
+  const LeafShape shape = topology().shape();
+  std::vector<BoundaryFace> faces;
+  topology().for_each_side_cell(Kind::outside, [&](Index row, int side) {
+    const Real aperture = cells_.cuts().apertures.at(row, side);
+    if (aperture == 0) return;
+    const Real depth = topology().cell_size(topology().level_of(row))[axis_of(side)];
+    const Real area = aperture * cells_.volume_of(row) / depth;
+    const Offset flux = Offset{row / shape.cells()} * shape.faces() + shape.face_at(shape.place_of(row), side);
+    faces.push_back({.boundary = cells_.grid().boundary_at(side, face_centre(row, side)),
+                     .cell = row,
+                     .ghost = stencil_.behind(row, side),
+                     .flux = {flux, outward(side)},
+                     .centre = face_centre(row, side),
+                     .normal = as<Real>(direction_of(side)),
+                     .area = area,
+                     .a = area / depth,
+                     .inverse_depth = aperture / depth});
+  });
+  for (Index ghost = stencil_.size(); const WallLink& wall : cells_.cuts().walls) {
+    faces.push_back({.boundary = cells_.grid().boundary_of_solid(wall.solid),
+                     .cell = wall.row,
+                     .ghost = ghost++,
+                     .centre = cells_.centre_of(wall.row) + wall.point,
+                     .normal = wall.normal,
+                     .area = wall.area,
+                     .a = wall.conductance / 2,
+                     .inverse_depth = wall.area / cells_.volume_of(wall.row),
+                     .cuts_cell = true});
+  }
+  for (BoundaryFace& face : faces) find_samples(face);
+  return faces;
+}
+
+}  // namespace eddyline::blocks

@@ -1,0 +1,68 @@
+/// The metrics of a forest, on a device. Every call that is not `const` is collective.
+#pragma once
+
+#include <map>
+
+#include "discretization/grids/blocks/block_cells.hpp"
+#include "discretization/grids/blocks/block_faces.hpp"
+#include "discretization/grids/blocks/leaves/leaf_stencil.hpp"
+#include "discretization/grids/blocks/wall_links.hpp"
+#include "discretization/grids/geometry.hpp"
+
+namespace eddyline::blocks {
+
+/// A vector of cells has the stencil's ghosts, and then one for each link to a wall.
+class BlockGeometry final : public Geometry {
+ public:
+  /// The grid must outlive it. There is a condition for each of its boundaries, and that of a solid is closed.
+  BlockGeometry(Device& device, const Communicator& communicator, const BlockGrid& grid,
+                const std::vector<BoundaryCondition>& conditions);
+
+  const BlockCells& cells() const override { return cells_; }
+  Layout layout() const override;
+  Boundaries& boundaries() override { return boundaries_; }
+  void exchange_halo(FieldView<float> field, CoarseFine rule) override { stencil_.exchange_halo(field, rule); }
+  void exchange_halo(FieldView<double> field, CoarseFine rule) override { stencil_.exchange_halo(field, rule); }
+  std::vector<Offset> flux_positions() const override;
+
+  const LeafTopology& topology() const { return cells_.topology(); }
+  LeafStencil& stencil() { return stencil_; }
+  CoefficientView<Real> apertures() const { return apertures_.view(); }
+
+  /// Of a face in a side of the box.
+  bool is_outflow(Index row, int side) const;
+
+  /// The weights of the viscous links, with none on an outflow. A weakened link needs the link to a wall of a given
+  /// value beside it, so a solid whose `robin` condition is Neumann's weakens none.
+  FaceCoefficients viscous_weights(const std::function<Robin(const BoundaryCondition&)>& robin) const;
+
+  template <class T, int D>
+  BlockFaces<T, D> faces(Variable variable) {
+    BlockFaces<T, D> view{stencil_.view<D>(), apertures(), weights_for(variable), walls_.view()};
+    std::copy_n(topology().cell_size(0).component, D, view.size.component);
+    view.widest = std::pow(topology().cell_volume(0), 1.0 / D);
+    return view;
+  }
+
+  template <class T, Kernel K>
+  auto run(FieldView<T> field, CoarseFine rule, const K& kernel) {
+    return stencil_.run(field, rule, kernel);
+  }
+
+ private:
+  CoefficientView<float> weights_for(Variable variable);
+  std::vector<BoundaryFace> boundary_faces() const;
+
+  /// Sets a face's `distance` and `outer`.
+  void find_samples(BoundaryFace& face) const;
+  Vec3 face_centre(Index row, int side) const;
+
+  BlockCells cells_;
+  LeafStencil stencil_;
+  DeviceCoefficients<Real> apertures_;
+  WallLinks walls_;
+  Boundaries boundaries_;
+  std::map<Variable, DeviceCoefficients<float>> viscous_weights_;
+};
+
+}  // namespace eddyline::blocks

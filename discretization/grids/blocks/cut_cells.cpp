@@ -1,0 +1,201 @@
+#include "discretization/grids/blocks/cut_cells.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/log.hpp"
+
+namespace eddyline::blocks {
+namespace {
+
+/// Leaves are cut one by one. This makes them agree: a face is as open as both its sides allow, or as its finer ones.
+FaceCoefficients apertures_of(const LeafTopology& topology, const BlockGrid& grid) {
+  FaceCoefficients cut(topology);
+  if (grid.solids.empty()) return cut;
+  for (Index leaf = 0; leaf < topology.leaf_count(); ++leaf) {
+    if (!grid.cuts[leaf]) continue;
+    auto next = cut.of_leaf(leaf).begin();
+    for (int axis = 0; axis < topology.shape().dimension; ++axis) {
+      next = std::ranges::copy(grid.cuts[leaf]->apertures[axis], next).out;
+    }
+  }
+  FaceCoefficients agreed = cut;
+  const auto cut_of = topology.with_ghosts([&](Index row) { return cut.around(row); });
+  const auto is_shared = [&](Index leaf, int side) {
+    const Kind kind = topology.kind_beyond(leaf, side);
+    const Index other = topology.own_leaf_beyond(leaf, side);
+    return kind != Kind::outside && kind != Kind::coarser && (other == no_index || cut.is_stored(other));
+  };
+  bool is_cut_off = false;  // Only the two leaves at a periodic side can see different solids on one face.
+  topology.for_each_side_cell(is_shared, [&](Index row, int side) {
+    const Adjacent others = topology.adjacent(row, side);
+    Real mean = 0;
+    for (const GlobalIndex id : others.cells()) mean += cut_of(id)[opposite(side)] / others.count;
+    agreed.set(row, side, others.kind == Kind::same ? std::min(mean, cut.at(row, side)) : mean);
+    is_cut_off |= others.kind != Kind::finer && std::abs(mean - cut.at(row, side)) > 0.5;
+  });
+  if (topology.rows().communicator().any(is_cut_off)) {
+    log::warning("a solid ends at a periodic side, and is not repeated beyond it: give it on both sides if it goes on");
+  }
+  return agreed;
+}
+
+/// The wall of one cell, as a plane. Distances are from it into the fluid.
+struct Plane {
+  Index solid = no_index;
+  Vec3 normal{};    ///< Into the fluid.
+  Real area = 0;    ///< Zero in a cell that has no wall.
+  Real centre = 0;  ///< The distance of the cell's centre.
+  Real reach = 1;   ///< Half the cell's extent along the normal.
+
+  /// Of the middle of the fluid.
+  Real distance() const { return (centre + reach) / 2; }
+  /// From the cell's centre to there.
+  Real shift() const { return area > 0 ? distance() - centre : 0; }
+  Real depth_share() const { return area > 0 ? distance() / reach : 1; }
+};
+
+class Walls {
+ public:
+  Walls(const LeafTopology& topology, const BlockGrid& grid, const FaceCoefficients& apertures,
+        const std::vector<bool>& insulated)
+      : topology_(topology), grid_(grid), apertures_(apertures), insulated_(insulated), shape_(topology.shape()) {}
+
+  /// Its area vector closes the open parts of the cell's faces.
+  Plane plane_of(Index row) const {
+    const Index leaf = row / shape_.cells();
+    if (!apertures_.is_stored(leaf)) return {};
+    const std::array<Real, 6> open = apertures_.around(row);
+    Vec3 S{open[1] - open[0], open[3] - open[2], open[5] - open[4]};
+    if (dot(S, S) < 1e-24) return {};
+    const Vec3 size = topology_.cell_size(topology_.level_of(row));
+    const Vec3 areas = face_areas(row);
+    Plane plane;
+    for (int axis = 0; axis < shape_.dimension; ++axis) S[axis] *= areas[axis];
+    plane.area = norm(S);
+    plane.normal = S / plane.area;
+    plane.reach = 0;
+    for (int axis = 0; axis < shape_.dimension; ++axis) plane.reach += std::abs(plane.normal[axis]) * size[axis] / 2;
+
+    Vec3 point{};
+    if (const std::optional<LeafCut>& cut = grid_.cuts[leaf]) {
+      plane.solid = cut->solid[row % shape_.cells()];
+      point = cut->wall_point[row % shape_.cells()];
+    }
+    if (!insulated_.empty() && insulated_[std::max(plane.solid, 0)]) return {};
+    // Where only a neighbour saw the solid, the apertures must do.
+    if (norm(point) == 0) point = (plane.reach * (1 - 2 * mean_aperture(row))) * plane.normal;
+    plane.centre = std::clamp(-dot(plane.normal, point), -(1 - 1e-6) * plane.reach, plane.reach);
+    return plane;
+  }
+
+  /// By the divergence theorem.
+  Real fluid_share(Index row, const Plane& plane) const {
+    const Real open = mean_aperture(row);
+    if (open == 0 || plane.area == 0) return open == 0 ? 0 : std::max(open, 1e-12);
+    const Real wall = plane.area * plane.centre / topology_.cell_volume(topology_.level_of(row));
+    return std::clamp(open + wall / shape_.dimension, 1e-12, 1.0);
+  }
+
+  /// Weakens the links of a cell to those of its level, and returns its link to the wall. `plane_at` takes an id.
+  template <class PlaneAt>
+  WallLink link(Index row, const Plane& own, const PlaneAt& plane_at, FaceCoefficients& viscous) const {
+    const Vec3 size = topology_.cell_size(topology_.level_of(row));
+    const Vec3 areas = face_areas(row);
+    WallLink wall{
+        .row = row, .solid = own.solid, .point = -own.centre * own.normal, .normal = -own.normal, .area = own.area};
+    if (own.area > 0) wall.conductance = own.area / own.distance();
+    Real room = 0;
+    Real strongest = 0;
+
+    for (int side = 0; side < shape_.sides(); ++side) {
+      const int axis = axis_of(side);
+      const Real aperture = apertures_.at(row, side);
+      const Adjacent others = topology_.adjacent(row, side);
+      const Plane other = others.count > 0 ? plane_at(others.ids[0]) : Plane{};
+      if (wall.solid == no_index) wall.solid = other.solid;
+      const Real weight = others.kind == Kind::same ? std::min(own.depth_share(), other.depth_share()) : 1;
+      room += 2 * (1 - weight * aperture) * areas[axis] / size[axis];
+      if (weight == 1) continue;
+      viscous.set(row, side, weight * aperture);
+
+      // What the link carries of the profile u = distance, beyond what crosses the face.
+      const Plane& plane = own.area > 0 ? own : other;
+      const Real rise = outward(side) * plane.normal[axis] * size[axis];
+      const Real distance = own.area > 0 ? own.distance() : std::max(other.centre - rise, other.reach);
+      const Real surplus = weight * (rise + other.shift() - own.shift()) - rise;
+      const Real part = aperture * areas[axis] / size[axis] * surplus / distance;
+      wall.conductance += part;
+      if (own.area > 0 || part <= strongest) continue;
+      strongest = part;
+      wall = {row, other.solid, -distance * plane.normal, -plane.normal, 0, wall.conductance};
+    }
+    wall.conductance = std::clamp(wall.conductance, 0.0, room);
+    wall.solid = std::max(wall.solid, 0);
+    return wall;
+  }
+
+ private:
+  Vec3 face_areas(Index row) const {
+    const int level = topology_.level_of(row);
+    Vec3 areas = topology_.cell_size(level);
+    for (Real& size : areas.component) size = topology_.cell_volume(level) / size;
+    return areas;
+  }
+  Real mean_aperture(Index row) const {
+    const std::array<Real, 6> open = apertures_.around(row);
+    return std::accumulate(open.begin(), open.end(), 0.0) / shape_.sides();
+  }
+
+  const LeafTopology& topology_;
+  const BlockGrid& grid_;
+  const FaceCoefficients& apertures_;
+  const std::vector<bool>& insulated_;
+  LeafShape shape_;
+};
+
+/// Whether a leaf has apertures, or shares a side with one of its level that may.
+bool is_near_wall(const LeafTopology& topology, const FaceCoefficients& apertures, Index leaf) {
+  bool is_near = apertures.is_stored(leaf);
+  for (int side = 0; side < topology.shape().sides(); ++side) {
+    const Index other = topology.own_leaf_beyond(leaf, side);
+    is_near |= other != no_index ? apertures.is_stored(other) : topology.kind_beyond(leaf, side) == Kind::same;
+  }
+  return is_near;
+}
+
+}  // namespace
+
+CutCells::CutCells(const LeafTopology& topology, const BlockGrid& grid, const std::vector<bool>& insulated)
+    : apertures(apertures_of(topology, grid)), viscous(apertures) {
+  const int cells = topology.shape().cells();
+  const Walls geometry(topology, grid, apertures, insulated);
+  const auto plane_at = topology.with_ghosts([&](Index row) { return geometry.plane_of(row); });
+  shares.resize(apertures.values().size() / topology.shape().faces() * cells);
+  std::vector<Plane> planes(cells);
+  for (Index leaf = 0; leaf < topology.leaf_count() && !grid.solids.empty(); ++leaf) {
+    if (!is_near_wall(topology, apertures, leaf)) continue;
+    for (int cell = 0; cell < cells; ++cell) planes[cell] = geometry.plane_of(leaf * cells + cell);
+    const GlobalIndex first = topology.rows().first() + Offset{leaf} * cells;
+    const auto plane_near = [&](GlobalIndex id) {
+      return first <= id && id < first + cells ? planes[id - first] : plane_at(id);
+    };
+    for (Index row = leaf * cells; row < (leaf + 1) * cells; ++row) {
+      const Real share = geometry.fluid_share(row, planes[row % cells]);
+      if (apertures.is_stored(leaf)) shares[Offset{apertures.blocks()[leaf]} * cells + row % cells] = share;
+      if (share == 0) continue;
+      const WallLink wall = geometry.link(row, planes[row % cells], plane_near, viscous);
+      if (wall.area > 0 || wall.conductance > 0) walls.push_back(wall);
+    }
+  }
+  scale_between_levels(topology, viscous);
+}
+
+Real CutCells::fluid_share(Index row) const {
+  const int cells = apertures.shape().cells();
+  const Index block = apertures.blocks()[row / cells];
+  return block == no_index ? 1 : shares[Offset{block} * cells + row % cells];
+}
+
+}  // namespace eddyline::blocks

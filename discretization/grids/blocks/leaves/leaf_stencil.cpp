@@ -1,0 +1,111 @@
+#include "discretization/grids/blocks/leaves/leaf_stencil.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/error.hpp"
+
+namespace eddyline::blocks {
+namespace {
+
+/// Without its ghosts. `coefficients_of` takes a fine cell's id, and `side` is that cell's.
+template <class CoefficientsOf>
+CoarseFineFace coarse_fine_face(const ColumnMap& map, GlobalIndex coarse, const Adjacent& fine, int side,
+                                const CoefficientsOf& coefficients_of) {
+  const auto weight_of = [&](GlobalIndex id) { return coefficients_of(id)[side]; };
+  CoarseFineFace face{
+      .coarse = map.local(coarse), .coarse_ghost = no_index, .fine_side = side, .fine_count = fine.count};
+  Real sum = 0;
+  for (const GlobalIndex id : fine.cells()) sum += weight_of(id);
+  for (int k = 0; k < 4; ++k) {
+    face.fine[k] = map.local(fine.ids[k % fine.count]);
+    face.fine_ghost[k] = no_index;
+    if (k < fine.count) face.weight[k] = sum > 0 ? weight_of(fine.ids[k]) / sum : 1.0 / fine.count;
+  }
+  return face;
+}
+
+}  // namespace
+
+LeafStencil::LeafStencil(Device& device, const LeafTopology& topology, const FaceCoefficients& coefficients,
+                         int max_components, SameColour same_colour)
+    : device_(device),
+      topology_(topology),
+      same_colour_(same_colour),
+      halos_(Halo<float>(device, topology.map(), max_components),
+             Halo<double>(device, topology.map(), max_components)) {
+  lay_out();
+  link_ghosts(coefficients);
+}
+
+void LeafStencil::weigh_coarse_fine_faces(FieldView<const Real> coefficients) {
+  for (Array<CoarseFineFace>* coarse_fine_faces : {&own_.coarse_fine_faces, &foreign_.coarse_fine_faces}) {
+    launch(device_, {0, static_cast<Index>(coarse_fine_faces->size())},
+           WeighCoarseFineFaces{coefficients, coarse_fine_faces->view()});
+  }
+}
+
+bool LeafStencil::has_ghosts(Index leaf, int side) const {
+  const Index other = topology_.own_leaf_beyond(leaf, side);
+  if (other == no_index) return topology_.kind_beyond(leaf, side) != Kind::solid;
+  return same_colour_ == SameColour::frozen && colour_of(topology_.leaf(leaf)) == colour_of(topology_.leaf(other));
+}
+
+/// Behind a side that a solid closes, a cell finds itself.
+void LeafStencil::lay_out() {
+  const LeafShape shape = topology_.shape();
+  Offset size = round_up<Offset>(topology_.map().size(), shape.cells());
+  std::array<Offset, 3> stack{};
+  std::array<int, 3> planes{};
+  for (Index leaf = 0; leaf < topology_.leaf_count(); ++leaf) {
+    const int level = topology_.leaf(leaf).level;
+    LeafRecord record{.jump = {}, .coarseness = std::ldexp(1.0F, -level), .fineness = std::ldexp(1.0F, level)};
+    for (int side = 0; side < shape.sides(); ++side) {
+      const int axis = axis_of(side);
+      const Index first = topology_.row_at(leaf, shape.place_on(side, 0));
+      if (has_ghosts(leaf, side)) {
+        const int plane = planes[axis]++ % shape.width;
+        if (plane == 0) stack[axis] = std::exchange(size, size + shape.cells());
+        record.jump[side] = static_cast<Index>(stack[axis] + plane * shape.stride(axis) - first);
+      } else if (const Index other = topology_.own_leaf_beyond(leaf, side); other != no_index) {
+        record.jump[side] = topology_.row_at(other, shape.place_on(opposite(side), 0)) - first;
+      }
+    }
+    records_.push_back(record);
+  }
+  if (communicator().any(size > std::numeric_limits<Index>::max())) {
+    throw InputError({}, "a rank's cells and their ghosts are too many for 32-bit indices", "use more ranks");
+  }
+  size_ = static_cast<Index>(size);
+  device_records_ = {device_, records_};
+}
+
+void LeafStencil::link_ghosts(const FaceCoefficients& coefficients) {
+  const ColumnMap& map = topology_.map();
+  const auto coefficients_of = topology_.with_ghosts([&](Index row) { return coefficients.around(row); });
+  std::array<std::vector<GhostCopy>, 2> copies;
+  std::array<std::vector<CoarseFineFace>, 2> coarse_fine_faces;
+
+  const auto link = [&](Index row, int side) {
+    const Adjacent others = topology_.adjacent(row, side);
+    if (others.count == 0) return;
+    const int list = topology_.rows().owns(others.ids[0]) ? 0 : 1;
+    if (others.kind == Kind::same) {
+      copies[list].push_back({map.local(others.ids[0]), behind(row, side)});
+    } else if (others.kind == Kind::finer) {
+      coarse_fine_faces[list].push_back(
+          coarse_fine_face(map, topology_.rows().first() + row, others, opposite(side), coefficients_of));
+      coarse_fine_faces[list].back().coarse_ghost = behind(row, side);
+    } else if (const Adjacent fine = topology_.siblings_from(row, side); fine.count > 0) {
+      CoarseFineFace face = coarse_fine_face(map, others.ids[0], fine, side, coefficients_of);
+      for (int k = 0; k < fine.count; ++k) face.fine_ghost[k] = behind(face.fine[k], side);
+      coarse_fine_faces[list].push_back(face);
+    }
+  };
+  topology_.for_each_side_cell([&](Index leaf, int side) { return has_ghosts(leaf, side); }, link);
+  own_ = {{device_, copies[0]}, {device_, coarse_fine_faces[0]}};
+  foreign_ = {{device_, copies[1]}, {device_, coarse_fine_faces[1]}};
+}
+
+}  // namespace eddyline::blocks

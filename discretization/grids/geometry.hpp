@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "discretization/boundaries/boundaries.hpp"
+#include "discretization/fields/cells.hpp"
+#include "discretization/fields/layout.hpp"
+#include "discretization/grids/faces.hpp"
+
+namespace eddyline {
+
+/// A rank's share of a grid, on a device. For the operators, which are compiled for each kind of grid, it also has
+///
+///     faces<T, D>(variable)            see faces.hpp
+///     run(field, coarse_fine, kernel)  exchanges the halo of a field, and meanwhile runs a kernel that gathers from it
+class Geometry {
+ public:
+  virtual ~Geometry() = default;
+
+  virtual const Cells& cells() const = 0;
+  virtual Layout layout() const = 0;
+  virtual Boundaries& boundaries() = 0;
+
+  /// Collective. Fills the ghosts between ranks and levels.
+  virtual void exchange_halo(FieldView<float> field, CoarseFine rule) = 0;
+  virtual void exchange_halo(FieldView<double> field, CoarseFine rule) = 0;
+
+  /// Where the fluxes of `Snapshot::cell_faces` stand in a vector of fluxes.
+  virtual std::vector<Offset> flux_positions() const = 0;
+
+  Device& device() const { return cells().device(); }
+  const Communicator& communicator() const { return cells().communicator(); }
+};
+
+}  // namespace eddyline

@@ -1,0 +1,20 @@
+/// Least-squares gradients, fitted to the differences across a cell's faces with weights 1 / |d|^2. Each function
+/// gives, for each entry of `mesh.cell_faces`, the vector l in grad u = sum (u_N - u_P) l^T. It is zero outside
+/// `cells`.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "discretization/grids/unstructured/link.hpp"
+
+namespace eddyline {
+
+/// Nothing varies across any boundary. The interpolation to faces uses it, since it needs no boundary value.
+std::vector<Vec<float, 3>> interior_gradient_weights(const Mesh& mesh, std::span<const Index> cells);
+
+/// The ghosts take part. Those of a boundary without `has_value` are mirror images. It is limited in slivers.
+std::vector<Vec<float, 3>> viscous_gradient_weights(const Mesh& mesh, const std::vector<bool>& has_value,
+                                                    std::span<const Index> cells);
+
+}  // namespace eddyline

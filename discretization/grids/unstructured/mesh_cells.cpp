@@ -1,0 +1,49 @@
+#include "discretization/grids/unstructured/mesh_cells.hpp"
+
+#include <algorithm>
+
+#include "discretization/grids/unstructured/link.hpp"
+
+namespace eddyline {
+
+MeshCells::MeshCells(Device& device, const Communicator& communicator, const Subdomain& subdomain)
+    : Cells(device, communicator, subdomain.mesh.dimension, subdomain.cell_count()),
+      subdomain_(subdomain),
+      mesh_(subdomain.mesh) {
+  for (const Index cell : subdomain.cells) total_volume_ += mesh_.cell_volume[cell];
+  total_volume_ = communicator.sum(total_volume_);
+}
+
+CellLabel MeshCells::label_of(Index row) const {
+  const Index cell = subdomain_.cells[row];
+  return {subdomain_.numbers[cell], mesh_.cell_shape[cell], mesh_.cell_centre[cell]};
+}
+
+Real MeshCells::inverse_width() const {
+  Real most = 0;
+  for (const Index cell : subdomain_.cells)
+    most = std::max(most, surface_of(mesh_, cell) / (2 * mesh_.cell_volume[cell]));
+  return most;
+}
+
+Cells::Step MeshCells::locate(const Vec3& point) const {
+  const std::optional<FoundCell> found = find_cell(subdomain_, point, communicator());
+  return found ? Step{found->number, found->centre - point} : Step{};
+}
+
+Index MeshCells::row_of(GlobalIndex number) const {
+  const Index cell = subdomain_.own_cell(number);
+  if (cell == no_index) return no_index;
+  return static_cast<Index>(subdomain_.row_of_cell[cell] - subdomain_.row_of_cell[subdomain_.cells.front()]);
+}
+
+std::vector<Cells::Step> MeshCells::neighbours(Index row) const {
+  std::vector<Step> steps;
+  for (const Index face : mesh_.cell_faces[subdomain_.cells[row]]) {
+    const Link link = link_of(mesh_, subdomain_.cells[row], face);
+    if (!link.is_boundary()) steps.push_back({subdomain_.numbers[link.other], link.d});
+  }
+  return steps;
+}
+
+}  // namespace eddyline

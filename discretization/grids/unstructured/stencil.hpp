@@ -1,0 +1,140 @@
+/// The one sparsity pattern of all unstructured operators: a row for each cell, and a slot for each of its faces.
+///
+/// A face between two cells therefore has two slots. That doubles its data, but no kernel needs a face's number, and
+/// all but the neighbours' values is read in order. A vector of cells holds the rank's own, then the ghosts from other
+/// ranks, then a ghost behind each boundary face.
+#pragma once
+
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "discretization/fields/layout.hpp"
+#include "discretization/grids/unstructured/link.hpp"
+#include "kernels/halo/halo.hpp"
+#include "kernels/matrices/sell_pattern.hpp"
+#include "kernels/vectors/vector_kernels.hpp"
+#include "meshes/shares/subdomain.hpp"
+
+namespace eddyline {
+
+struct BoundarySlot {
+  Index row;
+  Index face;
+  Offset entry;  ///< Into `Stencil::positions`.
+};
+
+/// The global column in which a cell reads the one across a face, which must not be a boundary face.
+inline GlobalIndex column_across(const Subdomain& subdomain, const Distribution& rows, Index cell, Index face) {
+  const GlobalIndex row = subdomain.row_of_cell[subdomain.mesh.across(cell, face)];
+  return subdomain.mesh.twin[face] == no_index ? row : rows.through_periodic_side(row);
+}
+
+class Stencil {
+ public:
+  /// Collective.
+  Stencil(Device& device, const Communicator& communicator, const Subdomain& subdomain);
+
+  Device& device() const { return device_; }
+  const Communicator& communicator() const { return map_.communicator(); }
+  const Mesh& mesh() const { return mesh_; }
+  const Subdomain& subdomain() const { return subdomain_; }
+
+  const Distribution& rows() const { return rows_; }
+  Layout layout() const;
+  const PatternView& pattern() const { return pattern_.view(); }
+  /// The slot of each face of each of the rank's cells in turn.
+  std::span<const Offset> positions() const { return positions_; }
+  /// For each of the mesh's boundaries, the rank's faces, in the order of their ghosts.
+  const Ragged<BoundarySlot>& boundary_faces() const { return boundary_faces_; }
+  Index first_boundary_ghost() const { return map_.size(); }
+
+  /// Where a vector holds the cell across a face, which must not be a boundary face.
+  Index position_across(Index cell, Index face) const {
+    return map_.local(column_across(subdomain_, rows_, cell, face));
+  }
+
+  /// Runs a kernel that gathers from `field`, and meanwhile exchanges its halo.
+  template <class T, Kernel K>
+  auto run(FieldView<T> field, const K& kernel) {
+    return std::get<Halo<T>>(halos_).overlap(field, pattern_.inner_rows(), pattern_.interface_rows(), kernel);
+  }
+
+  template <class T>
+  void exchange_halo(FieldView<T> field) {
+    std::get<Halo<T>>(halos_).before(field, {}, Axpy<T>{});
+  }
+
+  /// Calls `visit(cell, face, entry, slot)` for each face of each row, where `entry` is into `mesh.cell_faces.values`.
+  template <class Visit>
+  void for_each_slot(const Visit& visit) const {
+    auto slot = positions_.begin();
+    for (const Index cell : subdomain_.cells) {
+      for (Offset entry = mesh_.cell_faces.start[cell]; entry < mesh_.cell_faces.start[cell + 1]; ++entry) {
+        visit(cell, mesh_.cell_faces.values[entry], entry, *slot++);
+      }
+    }
+  }
+
+  /// `value(cell)` for each row.
+  template <class T, class Value>
+  Array<T> on_cells(const Value& value) const {
+    std::vector<T> values;
+    values.reserve(subdomain_.cells.size());
+    for (const Index cell : subdomain_.cells) values.push_back(static_cast<T>(value(cell)));
+    return {device_, values};
+  }
+
+ private:
+  SellPattern lay_out();
+
+  Device& device_;
+  const Mesh& mesh_;
+  const Subdomain& subdomain_;
+  Distribution rows_;
+  ColumnMap map_;
+  Ragged<BoundarySlot> boundary_faces_;
+  std::vector<Offset> positions_;
+  SellPattern pattern_;
+  std::tuple<Halo<float>, Halo<double>> halos_;
+};
+
+/// Numbers or vectors for the slots of a stencil, while they are put together on the host. Padding stays zero.
+template <class T>
+class SlotValues {
+ public:
+  /// Without components it keeps nothing, and makes an empty field.
+  SlotValues(const Stencil& stencil, int components)
+      : device_(stencil.device()), slots_(stencil.layout().fluxes), values_(components) {
+    for (std::vector<T>& component : values_) component.resize(slots_);
+  }
+
+  template <class Number>
+  void set(Offset slot, const Vec<Number, 3>& vector) {
+    for (std::size_t i = 0; i < values_.size(); ++i) values_[i][slot] = static_cast<T>(vector[i]);
+  }
+  void set(Offset slot, Real number) { set(slot, Vec3{number}); }
+
+  Field<T> upload() const {
+    if (values_.empty()) return {};
+    Field<T> field(device_, slots_, static_cast<int>(values_.size()));
+    for (int i = 0; i < field.components(); ++i) field.upload(i, values_[i]);
+    return field;
+  }
+
+ private:
+  Device& device_;
+  Offset slots_;
+  std::vector<std::vector<T>> values_;
+};
+
+/// `value(face, entry)` for each slot.
+template <class T, class Value>
+Field<T> on_slots(const Stencil& stencil, int components, const Value& value) {
+  SlotValues<T> values(stencil, components);
+  stencil.for_each_slot(
+      [&](Index /*cell*/, Index face, Offset entry, Offset slot) { values.set(slot, value(face, entry)); });
+  return values.upload();
+}
+
+}  // namespace eddyline

@@ -1,0 +1,12 @@
+#include "core/device/cuda/cuda_launch.cuh"
+#include "discretization/monitors/monitor_kinds.hpp"
+#include "discretization/monitors/statistics/statistics_kernels.hpp"
+
+namespace eddyline {
+
+template <class T>
+using SamplingKernels = TypeList<SampleProbes<T>, AddSample<T, 2>, AddSample<T, 3>, AddSample<T, 4>, AddWallSample<T>>;
+
+GPU_KERNELS(SamplingKernels<float>, SamplingKernels<double>, ListTraits<MonitorKinds>::Each<KernelsOfKind>);
+
+}  // namespace eddyline

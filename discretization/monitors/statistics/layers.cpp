@@ -1,0 +1,114 @@
+#include "discretization/monitors/statistics/layers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/error.hpp"
+#include "discretization/fields/cell_values.hpp"
+#include "meshes/exchange.hpp"
+
+namespace eddyline {
+
+Layers::Layers(const Cells& cells, const std::array<bool, 3>& homogeneous)
+    : communicator_(cells.communicator()), cells_(cells), weights_(fluid_weights(cells)) {
+  for (int axis = 0; axis < cells.dimension(); ++axis) {
+    if (!homogeneous[axis]) free_axes_.push_back(axis);
+  }
+  // Far above round-off and far below any cell. The offset keeps round numbers from the edges of the bins.
+  const Real resolution = 1e-7 * std::pow(cells.total_volume(), 1.0 / cells.dimension());
+  const auto place_of = [&](Index row) {
+    const Vec3 centre = cells.label_of(row).centre;
+    Key key{};
+    for (const int axis : free_axes_) key[axis] = std::llround(centre[axis] / resolution + 0.1234);
+    const auto hash = static_cast<std::uint64_t>(key[0] + 31 * key[1] + 961 * key[2]) % 1000003;
+    return std::pair(static_cast<int>(hash % communicator_.size()), key);
+  };
+  std::map<std::pair<int, Key>, Index> parts;
+  for (Index row = 0; row < cells.count(); ++row) {
+    if (weights_[row] > 0) parts.try_emplace(place_of(row), row);
+  }
+  sent_.assign(communicator_.size() + 1, 0);
+  for (auto& [place, number] : parts) {
+    ++sent_[place.first + 1];
+    first_rows_.push_back(std::exchange(number, static_cast<Index>(keys_.size())));
+    keys_.push_back(place.second);
+  }
+  std::partial_sum(sent_.begin(), sent_.end(), sent_.begin());
+  for (Index row = 0; row < cells.count(); ++row)
+    part_of_row_.push_back(weights_[row] > 0 ? parts[place_of(row)] : no_index);
+
+  const std::vector<Key> arrived = communicator_.all_to_all(Ragged<Key>{sent_, keys_}).values;
+  std::vector<Key> layers = arrived;
+  sort_and_drop_repeats(layers);
+  own_layers_ = static_cast<Index>(layers.size());
+  for (const Key& key : arrived) layer_of_arrival_.push_back(count_below(layers, key));
+  const auto fluid_cells = static_cast<Real>(cells.count() - std::ranges::count(part_of_row_, no_index));
+  if (communicator_.sum(2 * own_layers_ - fluid_cells) > 0) {
+    throw InputError({}, "the cells do not line up along the homogeneous directions of the statistics",
+                     "use a mesh that is extruded along them, or take profiles with [line.NAME]");
+  }
+  layer_weights_ = sums_of(std::vector<Real>(cells.count(), 1));
+}
+
+/// For each part, the weighted sum over its whole layer.
+std::vector<Real> Layers::sums_of(const std::vector<Real>& values) const {
+  Ragged<Real> parts{sent_, std::vector<Real>(keys_.size())};
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (part_of_row_[row] != no_index) parts.values[part_of_row_[row]] += weights_[row] * values[row];
+  }
+  parts = communicator_.all_to_all(parts);
+  std::vector<Real> sums(own_layers_);
+  for (std::size_t i = 0; i < parts.values.size(); ++i) sums[layer_of_arrival_[i]] += parts.values[i];
+  for (std::size_t i = 0; i < parts.values.size(); ++i) parts.values[i] = sums[layer_of_arrival_[i]];
+  return communicator_.all_to_all(parts).values;
+}
+
+void Layers::average(std::vector<Real>& values) const {
+  const std::vector<Real> sums = sums_of(values);
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (const Index part = part_of_row_[row]; part != no_index) values[row] = sums[part] / layer_weights_[part];
+  }
+}
+
+void Layers::average(Moments& moments) const {
+  Moments of_cells(moments.size());
+  for (std::size_t kind = 0; kind < moments.size(); ++kind) {
+    const MomentKind& moment = moment_kinds[kind];
+    if (moment.is_mean()) of_cells[kind] = moments[kind];
+    for (std::size_t row = 0; !moment.is_mean() && row < weights_.size(); ++row) {
+      const auto deviation = [&](int mean) { return of_cells[mean][row] - moments[mean][row]; };
+      moments[kind][row] += deviation(moment.first) * deviation(moment.second);
+    }
+    average(moments[kind]);
+  }
+}
+
+std::vector<NamedField> Layers::profile(const Moments& moments) const {
+  if (free_axes_.size() != 1) return {};
+  struct Point {
+    Key key;
+    Real coordinate;
+    std::array<Real, moment_kinds.size()> values;
+  };
+  const int axis = free_axes_.front();
+  std::vector<Point> points;
+  for (std::size_t part = 0; const Index row : first_rows_) {
+    Point& point = points.emplace_back(Point{keys_[part++], cells_.label_of(row).centre[axis]});
+    for (std::size_t kind = 0; kind < moments.size(); ++kind) point.values[kind] = moments[kind][row];
+  }
+  points = communicator_.all_gather_lists(points).values;
+  std::stable_sort(points.begin(), points.end(), [](const Point& a, const Point& b) { return a.key < b.key; });
+  const auto is_same_layer = [](const Point& a, const Point& b) { return a.key == b.key; };
+  points.erase(std::unique(points.begin(), points.end(), is_same_layer), points.end());
+
+  std::vector<NamedField> columns{{std::string(1, "xyz"[axis])}};
+  for (std::size_t kind = 0; kind < moments.size(); ++kind) columns.push_back({moment_kinds[kind].name});
+  for (const Point& point : points) {
+    columns[0].values.push_back(point.coordinate);
+    for (std::size_t kind = 0; kind < moments.size(); ++kind) columns[kind + 1].values.push_back(point.values[kind]);
+  }
+  return columns;
+}
+
+}  // namespace eddyline

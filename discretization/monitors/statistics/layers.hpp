@@ -1,0 +1,43 @@
+/// Averages over homogeneous directions, on the host. A layer is the cells whose centres differ along those alone.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "discretization/fields/cells.hpp"
+#include "discretization/fields/flow_fields.hpp"
+#include "discretization/monitors/statistics/moments.hpp"
+
+namespace eddyline {
+
+/// Every call is collective. Each layer has one rank that sums its parts.
+class Layers {
+ public:
+  /// Throws `InputError` if the cells do not line up.
+  Layers(const Cells& cells, const std::array<bool, 3>& homogeneous);
+
+  /// Gives each cell the moments of its layer. Covariances gain those of the cells' means.
+  void average(Moments& moments) const;
+  /// Of averaged moments, along the one axis that is left. Empty if there is not just one.
+  std::vector<NamedField> profile(const Moments& moments) const;
+
+ private:
+  using Key = std::array<std::int64_t, 3>;
+
+  std::vector<Real> sums_of(const std::vector<Real>& values) const;
+  void average(std::vector<Real>& values) const;
+
+  Communicator communicator_;
+  const Cells& cells_;
+  std::vector<int> free_axes_;
+  std::vector<Real> weights_;
+  std::vector<Index> part_of_row_;  ///< A part is what this rank has of a layer. `no_index` in a solid.
+  std::vector<Key> keys_;           ///< Of each part.
+  std::vector<Index> first_rows_;   ///< Likewise.
+  std::vector<Offset> sent_;        ///< Where the parts for each rank begin.
+  std::vector<Index> layer_of_arrival_;
+  Index own_layers_ = 0;
+  std::vector<Real> layer_weights_;  ///< For each part.
+};
+
+}  // namespace eddyline

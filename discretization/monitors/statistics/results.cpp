@@ -1,0 +1,126 @@
+#include "discretization/monitors/statistics/results.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/log.hpp"
+#include "discretization/boundaries/boundaries.hpp"
+
+namespace eddyline {
+namespace {
+
+NamedField interleaved(const char* name, const Moments& moments, const std::vector<std::string_view>& components) {
+  NamedField field{name, static_cast<int>(components.size()), std::vector<Real>(components.size() * moments[0].size())};
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    const auto kind = std::ranges::find(moment_kinds, components[i], &MomentKind::name) - moment_kinds.begin();
+    for (std::size_t row = 0; const Real value : moments[kind]) field.values[row++ * components.size() + i] = value;
+  }
+  return field;
+}
+
+}  // namespace
+
+template <class T>
+FlowResults<T>::FlowResults(const Observed<T>& flow, const std::optional<StatisticsSettings>& settings,
+                            const std::vector<Line>& lines)
+    : boundaries_(flow.equations->boundaries),
+      viscosity_(flow.momentum->wall_model().viscosity()),
+      state_(flow.equations->state),
+      scalar_(flow.scalar),
+      settings_(settings),
+      statistics_(flow) {
+  for (const Line& line : lines) lines_.emplace_back(flow.cells, line);
+  if (!settings_) return;
+  statistics_.begin_at(settings_->start);
+  if (std::ranges::count(settings_->homogeneous, true) > 0) layers_.emplace(flow.cells, settings_->homogeneous);
+}
+
+template <class T>
+void FlowResults<T>::sample() {
+  if (settings_ && state_.clock.step % settings_->every == 0) statistics_.sample();
+}
+
+template <class T>
+void FlowResults<T>::save(Snapshot& snapshot) {
+  if (settings_) statistics_.save(snapshot);
+}
+
+template <class T>
+void FlowResults<T>::restore(const Snapshot& snapshot) {
+  if (settings_) return statistics_.restore(snapshot);
+  if (snapshot.cells.contains("mean_u"))
+    log::warning("the checkpoint's means are dropped, since the case has no [statistics]");
+}
+
+template <class T>
+Moments FlowResults<T>::averaged_moments() const {
+  Moments moments = statistics_.moments();
+  if (layers_) layers_->average(moments);
+  return moments;
+}
+
+template <class T>
+void FlowResults<T>::add_outputs(FlowFields& fields) const {
+  if (!settings_) return;
+  const Moments moments = averaged_moments();
+  fields.arrays.push_back(interleaved("mean_velocity", moments, {"u", "v", "w"}));
+  fields.arrays.push_back(interleaved("mean_pressure", moments, {"p"}));
+  fields.arrays.push_back(
+      interleaved("reynolds_stress", moments, {"uu", "vv", "ww", "uv", "vw", "uw"}));  // VTK's order.
+  if (scalar_ == nullptr) return;
+  fields.arrays.push_back(interleaved("mean_scalar", moments, {"T"}));
+  fields.arrays.push_back(interleaved("scalar_variance", moments, {"TT"}));
+  fields.arrays.push_back(interleaved("turbulent_scalar_flux", moments, {"uT", "vT", "wT"}));
+}
+
+template <class T>
+WallFields FlowResults<T>::wall_fields() {
+  WallFields walls;
+  std::vector<Index> numbers;
+  for (Index number = 0; number < boundaries_.all().end; ++number) {
+    const BoundaryFace& face = boundaries_.faces()[number];
+    if (!boundaries_.condition_of(face).is_wall() || face.area == 0) continue;
+    walls.faces.push_back({face.boundary, face.cell, face.centre, face.normal, face.cuts_cell});
+    numbers.push_back(number);
+  }
+  const auto add = [&](const std::string& prefix, const std::vector<Real>& p, const std::vector<WallLoad>& loads) {
+    std::vector<NamedField> fields{
+        {prefix + "pressure"}, {prefix + "shear", 3}, {prefix + "y_plus"}, {prefix + "scalar_flux"}};
+    for (const Index number : numbers) {
+      const BoundaryFace& face = boundaries_.faces()[number];
+      const auto& [shear, flux] = loads[number];
+      fields[0].values.push_back(p[face.cell]);
+      fields[1].values.insert(fields[1].values.end(), {shear[0], shear[1], shear[2]});
+      fields[2].values.push_back(norm(shear) > 0 ? std::sqrt(norm(shear)) * face.distance / viscosity_ : 0);
+      fields[3].values.push_back(flux);
+    }
+    walls.fields.insert(walls.fields.end(), fields.begin(), fields.end() - (scalar_ != nullptr ? 0 : 1));
+  };
+  add("", converted<Real>(state_.p.download()), statistics_.wall_loads());
+  if (settings_) add("mean_", statistics_.moments()[pressure_moment], statistics_.mean_wall_loads());
+  return walls;
+}
+
+template <class T>
+std::vector<FlowProfile> FlowResults<T>::profiles() const {
+  if (settings_ && state_.clock.time > settings_->start && !statistics_.has_samples())
+    log::warning("the statistics have no sample yet, so the last state stands in for their means");
+  if (!layers_ && lines_.empty()) return {};
+  const Moments moments = averaged_moments();
+  std::vector<FlowProfile> all;
+  if (layers_) all.push_back({"mean", layers_->profile(moments)});
+  std::erase_if(all, [](const FlowProfile& profile) { return profile.columns.empty(); });
+  for (const LineSampler& line : lines_) all.push_back(line.profile(moments));
+  return all;
+}
+
+template <class T>
+std::optional<TimeSpan> FlowResults<T>::averaged_span() const {
+  if (!statistics_.has_samples()) return {};
+  return statistics_.span();
+}
+
+template class FlowResults<float>;
+template class FlowResults<double>;
+
+}  // namespace eddyline

@@ -1,0 +1,185 @@
+#include "discretization/monitors/statistics/statistics.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "core/log.hpp"
+#include "discretization/boundaries/wall_model.hpp"
+
+namespace eddyline {
+namespace {
+
+/// The key of a face, and its `WallLoad`.
+using WallRecord = std::array<Real, 6>;
+
+std::string saved_name(int kind) { return std::string("mean_") + moment_kinds[kind].name; }
+
+}  // namespace
+
+template <class T>
+Statistics<T>::Statistics(const Observed<T>& flow)
+    : geometry_(*flow.equations->geometry),
+      wall_model_(flow.momentum->wall_model()),
+      state_(flow.equations->state),
+      scalar_(flow.scalar),
+      cells_(flow.cells.count()) {}
+
+template <class T>
+void Statistics<T>::begin_at(Real start) {
+  start_ = last_time_ = start;
+  moments_ = {geometry_.device(), cells_, (variables() + 1) * (variables() + 2) / 2};
+  loads_ = {geometry_.device(), geometry_.boundaries().all().size()};
+}
+
+template <class T>
+int Statistics<T>::component_of(int kind) const {
+  const int M = variables();
+  const MomentKind& moment = moment_kinds[kind];
+  if (kind == pressure_moment) return M;
+  if (kind == scalar_moment) return M - 1;
+  if (moment.is_mean()) return kind < state_.u.components() ? kind : no_index;
+  const int i = component_of(moment.first);
+  const int j = component_of(moment.second);
+  return i == no_index || j == no_index ? no_index : M + 1 + i * M - i * (i + 1) / 2 + j;
+}
+
+template <class T>
+void Statistics<T>::sample() {
+  const Real weight = state_.clock.time - last_time_;
+  if (weight <= 0) return;
+  const NamedRange range("statistics");
+  last_time_ = state_.clock.time;
+  duration_ += weight;
+  const Real share = weight / duration_;
+
+  Vec<View<const T>, 4> x{};
+  for (int axis = 0; axis < state_.u.components(); ++axis) x[axis] = state_.u.view().component(axis);
+  if (scalar_ != nullptr) x[variables() - 1] = scalar_->values();
+  const auto add = [&]<int M>() {
+    launch(geometry_.device(), {0, cells_}, AddSample<T, M>{x, state_.p.view(), share, moments_.view()});
+  };
+  variables() == 2   ? add.template operator()<2>()
+  : variables() == 3 ? add.template operator()<3>()
+                     : add.template operator()<4>();
+  sample_walls(share, loads_);
+}
+
+template <class T>
+void Statistics<T>::sample_walls(Real share, Array<WallLoad>& means) {
+  const Range faces = geometry_.boundaries().all();
+  if (walls_.size() < faces.size()) walls_ = upload_wall_faces(geometry_.boundaries());
+  geometry_.exchange_halo(state_.u.view(), CoarseFine::slope);
+  AddWallSample<T> kernel{{wall_model_.view(walls_)}, state_.u.view(), {}, share, means.view()};
+  if (scalar_ != nullptr) {
+    geometry_.exchange_halo(FieldView<T>{scalar_->values().data}, CoarseFine::slope);
+    kernel.boundary = scalar_->boundary();
+    kernel.x = scalar_->values();
+  }
+  launch(geometry_.device(), faces, kernel);
+}
+
+/// It begins after `start_` only if a restart has added the statistics. The sum of the weights has round-off.
+template <class T>
+TimeSpan Statistics<T>::span() const {
+  const Real from = last_time_ - duration_;
+  return {from - start_ > 1e-9 * last_time_ ? from : start_, last_time_};
+}
+
+template <class T>
+Moments Statistics<T>::moments() const {
+  Moments all(kinds(), std::vector<Real>(cells_));
+  if (has_samples()) {
+    for (int kind = 0; kind < kinds(); ++kind) {
+      if (component_of(kind) != no_index) all[kind] = moments_.download(component_of(kind), cells_);
+    }
+    return all;
+  }
+  for (int axis = 0; axis < state_.u.components(); ++axis) all[axis] = converted<Real>(state_.u.download(axis, cells_));
+  all[pressure_moment] = converted<Real>(state_.p.download(0, cells_));
+  if (scalar_ != nullptr) all[scalar_moment] = scalar_->download();
+  return all;
+}
+
+template <class T>
+std::vector<WallLoad> Statistics<T>::wall_loads() {
+  Array<WallLoad> present(geometry_.device(), geometry_.boundaries().all().size());
+  sample_walls(1, present);
+  return present.download();
+}
+
+template <class T>
+std::vector<WallLoad> Statistics<T>::mean_wall_loads() {
+  return has_samples() ? loads_.download() : wall_loads();
+}
+
+template <class T>
+std::vector<std::array<Real, 2>> Statistics<T>::face_keys() const {
+  std::vector<std::array<Real, 2>> keys;
+  std::map<Index, Real> seen;
+  for (const BoundaryFace& face : geometry_.boundaries().faces()) {
+    keys.push_back({static_cast<Real>(geometry_.cells().label_of(face.cell).number), seen[face.cell]++});
+  }
+  return keys;
+}
+
+template <class T>
+void Statistics<T>::save(Snapshot& snapshot) {
+  snapshot.numbers["statistics"] = {start_, static_cast<Real>(kinds()), last_time_, duration_};
+  if (!has_samples()) return;
+  for (int kind = 0; kind < kinds(); ++kind) {
+    if (component_of(kind) != no_index)
+      snapshot.cells[saved_name(kind)] = moments_.download(component_of(kind), cells_);
+  }
+  const Boundaries& boundaries = geometry_.boundaries();
+  const std::vector<WallLoad> loads = loads_.download();
+  std::vector<WallRecord> records;
+  for (std::size_t face = 0; const auto& [cell, ordinal] : face_keys()) {
+    const auto& [shear, flux] = loads[face];
+    if (!boundaries.condition_of(boundaries.faces()[face++]).is_wall()) continue;
+    records.push_back({cell, ordinal, shear[0], shear[1], shear[2], flux});
+  }
+  records = geometry_.communicator().all_gather_lists(records).values;
+  std::ranges::sort(records);
+  for (const WallRecord& record : records) {
+    std::ranges::copy(record, std::back_inserter(snapshot.numbers["mean_wall_loads"]));
+  }
+}
+
+template <class T>
+void Statistics<T>::restore(const Snapshot& snapshot) {
+  last_time_ = std::max(start_, state_.clock.time);
+  if (!snapshot.numbers.contains("statistics")) {
+    if (last_time_ > start_) log::warning("the checkpoint has no statistics, so they begin at t = {:.6g}", last_time_);
+    return;
+  }
+  const std::vector<Real>& saved = saved_entry(snapshot.numbers, "statistics", 4);
+  if (saved[0] != start_ || saved[1] != kinds()) {
+    if (saved[3] > 0)
+      log::warning("the statistics have another start or other variables than the checkpoint's, and begin anew");
+    return;
+  }
+  last_time_ = saved[2];
+  duration_ = saved[3];
+  if (!has_samples()) return;
+  for (int kind = 0; kind < kinds(); ++kind) {
+    if (component_of(kind) != no_index)
+      moments_.upload(component_of(kind), saved_entry(snapshot.cells, saved_name(kind), cells_));
+  }
+  const auto entry = snapshot.numbers.find("mean_wall_loads");
+  if (entry == snapshot.numbers.end()) return;
+  std::map<std::array<Real, 2>, std::size_t> face_with;
+  for (std::size_t face = 0; const auto& key : face_keys()) face_with[key] = face++;
+  std::vector<WallLoad> loads(loads_.size());
+  for (std::size_t at = 0; at + WallRecord().size() <= entry->second.size(); at += WallRecord().size()) {
+    const Real* record = &entry->second[at];
+    const auto found = face_with.find({record[0], record[1]});
+    if (found != face_with.end()) loads[found->second] = {{record[2], record[3], record[4]}, record[5]};
+  }
+  loads_.upload(loads);
+}
+
+template class Statistics<float>;
+template class Statistics<double>;
+
+}  // namespace eddyline

@@ -1,0 +1,53 @@
+/// Means over time of the cells and the walls, kept on the device. Every call that is not `const` is collective.
+#pragma once
+
+#include "discretization/monitors/monitor.hpp"
+#include "discretization/monitors/statistics/moments.hpp"
+#include "discretization/monitors/statistics/statistics_kernels.hpp"
+
+namespace eddyline {
+
+template <class T>
+class Statistics {
+ public:
+  /// Until `begin_at`, it only reports the present state.
+  explicit Statistics(const Observed<T>& flow);
+
+  void begin_at(Real start);
+  /// The present state stands for the time since the last sample, or since the start.
+  void sample();
+  bool has_samples() const { return duration_ > 0; }
+  TimeSpan span() const;
+
+  /// Without samples, these are of the present state.
+  Moments moments() const;
+  std::vector<WallLoad> mean_wall_loads();
+  std::vector<WallLoad> wall_loads();
+
+  void save(Snapshot& snapshot);
+  /// It takes up the saved means if they have the same start and variables, and otherwise counts from the present.
+  void restore(const Snapshot& snapshot);
+
+ private:
+  int variables() const { return state_.u.components() + (scalar_ != nullptr ? 1 : 0); }
+  int kinds() const { return scalar_ != nullptr ? moment_kinds.size() : scalar_moment; }
+  /// The component of `AddSample` that holds a kind of moment, or `no_index`.
+  int component_of(int kind) const;
+  void sample_walls(Real share, Array<WallLoad>& means);
+  /// For each boundary face, its cell's number and its own among that cell's, which do not depend on the ranks.
+  std::vector<std::array<Real, 2>> face_keys() const;
+
+  Geometry& geometry_;
+  const WallModel<T>& wall_model_;
+  State<T>& state_;
+  ScalarTransport<T>* scalar_;
+  Index cells_;
+  Real start_ = 0;
+  Real last_time_ = 0;
+  Real duration_ = 0;
+  Field<Real> moments_;
+  Array<WallFace> walls_;
+  Array<WallLoad> loads_;
+};
+
+}  // namespace eddyline

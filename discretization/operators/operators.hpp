@@ -1,0 +1,67 @@
+/// The operators that couple velocity and pressure. With cell velocities u, face fluxes f and volumes V:
+///
+///     M      sums the fluxes out of a cell
+///     Gamma  interpolates cell velocities to face fluxes
+///     G      is the face gradient times the face's area: -M^T, scaled
+///     Gc     is the cell gradient: V Gc = -(M Gamma)^T
+///
+/// Every call but `layout` is collective. An operator that gathers from a vector sets that vector's ghosts. Sums are
+/// this rank's alone, so that the caller can complete several in one all-reduce.
+#pragma once
+
+#include "discretization/boundaries/boundary_condition.hpp"
+#include "discretization/fields/layout.hpp"
+#include "kernels/vectors/vector_kernels.hpp"
+
+namespace eddyline {
+
+struct FluxBalance {
+  Real squared_divergence = 0;   ///< The sum of V (M f / V)^2.
+  Real squared_throughflow = 0;  ///< The flow through the cells, in the norm of the given weights.
+};
+
+/// The part of a projection in the cells:
+///
+///     u = v - theta (Gc p - b) - Gc q,   p += q / dt
+template <class T>
+struct CellCorrection {
+  FieldView<const T> v;
+  View<T> q;
+  T theta;
+  T inverse_dt;
+  FieldView<const T> balanced;  ///< b. May be left out.
+  FieldView<T> u;
+  View<T> p;
+  FieldView<T> grad_p;
+  FieldView<T> grad_p_change;
+};
+
+template <class T>
+class Operators {
+ public:
+  virtual ~Operators() = default;
+
+  virtual Layout layout() const = 0;
+
+  /// f = a Gamma u + b f
+  virtual void interpolate(Real a, FieldView<T> u, BoundaryValues values, Real b, View<T> f) = 0;
+
+  /// result = a M f
+  virtual FluxBalance divergence(Real a, View<const T> f, View<T> result, NormWeights weights = {}) = 0;
+
+  /// result = f - a G p in another vector, and poisson_rhs = -M result. Either may be left out.
+  virtual FluxBalance subtract_face_gradient(Real a, View<T> p, View<const T> f, View<T> result, View<T> poisson_rhs,
+                                             NormWeights weights = {}) = 0;
+
+  /// gradient = Gc p
+  virtual void cell_gradient(View<T> p, FieldView<T> gradient) = 0;
+
+  /// Returns the sum of V |u|^2 / 2.
+  virtual Real correct_cells(const CellCorrection<T>& correction) = 0;
+
+  /// G and Gc of the differences in pressure that would balance a force per unit mass between the cells' centres. A
+  /// force that is a gradient is then taken up by the pressure alone, and moves nothing.
+  virtual void balance(FieldView<T> force, View<T> on_faces, FieldView<T> in_cells) = 0;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,163 @@
+#include "discretization/physics/compressible/gas_boundaries.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+
+namespace eddyline::compressible {
+namespace {
+
+/// Walls along these axes reverse the normal momentum and magnetic field. `place` is in a `WholeState`.
+Real reflection_sign(unsigned wall_axes, int place) {
+  return ((wall_axes << 1 | wall_axes << WholeGas::field) >> place & 1) != 0 ? -1 : 1;
+}
+
+}  // namespace
+
+GasBoundaries::GasBoundaries(const GasCells& gas, std::vector<BoundaryCondition> conditions)
+    : gas_(gas),
+      cells_(gas.cells()),
+      conditions_(std::move(conditions)),
+      stencil_(cells_.device(), cells_.topology(), gas.components(), [this](int side, const Coordinates& cell) {
+        return conditions_[face_towards(side, cell).boundary].is_open();
+      }) {}
+
+GasBoundaries::Face GasBoundaries::face_towards(int side, const Coordinates& cell) const {
+  const Box& box = cells_.grid().forest.box();
+  Vec3 centre{};
+  for (int axis = 0; axis < box.dimension; ++axis) {
+    const Index count = box.cells[axis];
+    const Index place = box.periodic[axis] ? (cell[axis] + count) % count : std::clamp(cell[axis], 0, count - 1);
+    centre[axis] = box.lower[axis] + (place + 0.5) * cells_.topology().cell_size(0)[axis];
+  }
+  centre[axis_of(side)] = (is_upper(side) ? box.upper : box.lower)[axis_of(side)];
+  return {cells_.grid().boundary_at(side, centre), centre};
+}
+
+/// Beyond an edge or a corner of the box, each of the sides acts.
+GasBoundaries::Ghost GasBoundaries::ghost_for(const blocks::OuterGhost& outer) const {
+  const Box& box = cells_.grid().forest.box();
+  Ghost ghost{outer.position};
+  for (int axis = 0; axis < box.dimension; ++axis) {
+    if (box.periodic[axis] || Range{0, box.cells[axis]}.contains(outer.cell[axis])) continue;
+    const Face face = face_towards(2 * axis + (outer.cell[axis] < 0 ? 0 : 1), outer.cell);
+    if (conditions_[face.boundary].is_inflow()) ghost.inflow = face;
+    if (conditions_[face.boundary].is_closed()) ghost.wall_axes |= 1U << axis;
+  }
+  return ghost;
+}
+
+GasBoundaries::Ghosts GasBoundaries::ghosts_of(Stream stream) const {
+  std::vector<Ghost> ghosts;
+  for (const blocks::OuterGhost& outer : stencil_.outer_ghosts(stream)) {
+    if (const Ghost ghost = ghost_for(outer); ghost.inflow || ghost.wall_axes != 0) ghosts.push_back(ghost);
+  }
+  const auto walls = std::ranges::stable_partition(ghosts, [](const Ghost& ghost) { return ghost.inflow.has_value(); });
+  std::vector<Index> positions;
+  std::vector<std::vector<Real>> alpha(gas_.components());
+  std::vector<WallGhost> under_gravity;
+  unsigned gravity_axes = 0;
+  for (int axis = 0; axis < 3; ++axis) gravity_axes |= (gas_.settings().gravity[axis] != 0 ? 1U : 0U) << axis;
+  for (const auto& [position, inflow, wall_axes] : ghosts) {
+    positions.push_back(position);
+    for (int i = 0; const int place : gas_.places())
+      alpha[i++].push_back(inflow ? 0 : reflection_sign(wall_axes, place));
+    if ((wall_axes & gravity_axes) != 0) under_gravity.push_back({position, wall_axes});
+  }
+  Device& device = cells_.device();
+  return {{ghosts.begin(), walls.begin()}, {device, positions, positions, alpha}, {device, under_gravity}};
+}
+
+void GasBoundaries::set_ghosts(const Vec3& kick, FieldView<Real> state, Stream stream) const {
+  const Ghosts& ghosts = stream == Stream::main ? own_ghosts_ : halo_ghosts_;
+  ghosts.robin.apply(state, stream);
+  if (dot(kick, kick) == 0) return;
+  launch(cells_.device(), {0, static_cast<Index>(ghosts.under_gravity.size())},
+         BalanceWallGravity{ghosts.under_gravity.view(), kick, state, state.component(gas_.energy_component())},
+         stream);
+}
+
+GasValues GasBoundaries::inflow_at(const Face& face, Real time) const {
+  const BoundaryCondition& inflow = conditions_[face.boundary];
+  return {inflow.density.at(face.centre, time), inflow.velocity.at(face.centre, time),
+          inflow.absolute_pressure.at(face.centre, time), inflow.magnetic_field.at(face.centre, time)};
+}
+
+void GasBoundaries::require_fitting_field(const std::vector<WholeState>& states, Inflows inflows) {
+  const Communicator& communicator = cells_.communicator();
+  Real strongest = 0;
+  for (const WholeState& state : states) strongest = std::max(strongest, norm(gas_.values_of(state).magnetic_field));
+  strongest = communicator.max(strongest);
+  Real misfit = 0;
+  cells_.topology().for_each_side_cell(Neighbour::Kind::outside, [&](Index row, int side) {
+    const auto [boundary, centre] =
+        face_towards(side, cells_.grid().forest.cell_position(cells_.topology().cell_of_row(row)));
+    const BoundaryCondition& condition = conditions_[boundary];
+    const bool is_inflow = condition.is_inflow();
+    if (condition.is_open() || (is_inflow && inflows == Inflows::unchecked)) return;
+    const Real wanted = is_inflow ? condition.magnetic_field.at(centre, 0)[axis_of(side)] : 0;
+    const Real tolerated = is_inflow ? 0.02 : 1e-9;  // The curl of a potential is a mean over the face.
+    if (std::abs(field_on_side(states[row], side) - wanted) > tolerated * strongest) misfit = boundary + 1;
+  });
+  const auto boundary = static_cast<Index>(communicator.max(misfit)) - 1;
+  if (boundary < 0) return;
+  const std::string& name = cells_.grid().boundary_names[boundary];
+  if (conditions_[boundary].is_inflow()) {
+    throw InputError({}, fmt::format("across the inflow '{}', its magnetic field differs from the initial one", name),
+                     "a field without divergence leaves no choice there: give both the same component");
+  }
+  throw InputError({}, fmt::format("the initial magnetic field crosses the wall '{}'", name),
+                   "a wall is a mirror, which needs a field along it");
+}
+
+bool GasBoundaries::varies() const {
+  return std::ranges::any_of(conditions_, [](const BoundaryCondition& side) {
+    return side.density.varies_in_time || side.velocity.varies_in_time || side.absolute_pressure.varies_in_time ||
+           side.magnetic_field.varies_in_time;
+  });
+}
+
+Real GasBoundaries::later_inflow_rate(Real time) {
+  if (!varies()) return 0;
+  Real fastest = 0;
+  for (const Ghosts* ghosts : {&own_ghosts_, &halo_ghosts_}) {
+    for (const Ghost& ghost : ghosts->inflows) {
+      const Real rate = gas_.signal_rate(inflow_at(*ghost.inflow, time));
+      if (std::isfinite(rate)) fastest = std::max(fastest, rate);
+    }
+  }
+  return cells_.communicator().max(fastest);
+}
+
+void GasBoundaries::set_time(Real time) {
+  if (time_ && (time_ == time || !varies())) return;
+  time_ = time;
+  std::array<Real, 2> maxima{};
+  auto& [rate, unsound] = maxima;
+  for (Ghosts* ghosts : {&own_ghosts_, &halo_ghosts_}) {
+    if (ghosts->inflows.empty()) continue;
+    std::vector<std::vector<Real>> beta(gas_.components());
+    for (const Ghost& ghost : ghosts->inflows) {
+      const GasValues values = inflow_at(*ghost.inflow, time);
+      const Real own_rate = gas_.signal_rate(values);
+      rate = std::max(rate, own_rate);
+      if (std::isinf(own_rate)) unsound = ghost.inflow->boundary + 1;
+      const WholeState state = gas_.state_of(values);
+      for (int i = 0; const int place : gas_.places())
+        beta[i++].push_back(reflection_sign(ghost.wall_axes, place) * state[place]);
+    }
+    ghosts->robin.set_beta(beta);
+  }
+  cells_.communicator().combine(maxima, 0);
+  if (unsound > 0) {
+    throw InputError(
+        {}, fmt::format("at t = {:.6g} the inflow '{}' is not finite, or its density or pressure is not positive", time,
+                        cells_.grid().boundary_names[static_cast<Index>(unsound) - 1]));
+  }
+  inflow_rate_ = rate;
+}
+
+}  // namespace eddyline::compressible

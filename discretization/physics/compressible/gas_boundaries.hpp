@@ -1,0 +1,78 @@
+/// The ghost cells of a compressible flow. The stencil fills each with its mirror image or, at an outflow, with the
+/// last cell. Then ghost = alpha ghost + beta, where a wall has alpha = -1 for the normal momentum and magnetic field,
+/// and an inflow has alpha = 0 and its own state for beta.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "discretization/boundaries/boundary_condition.hpp"
+#include "discretization/boundaries/robin_ghosts.hpp"
+#include "discretization/grids/blocks/leaves/wide_stencil.hpp"
+#include "discretization/physics/compressible/cell_kernels.hpp"
+#include "discretization/physics/compressible/gas_cells.hpp"
+
+namespace eddyline::compressible {
+
+enum class Inflows { checked, unchecked };
+
+/// Every call that is not `const` is collective.
+class GasBoundaries {
+ public:
+  GasBoundaries(const GasCells& gas, std::vector<BoundaryCondition> conditions);
+
+  blocks::WideStencil& stencil() { return stencil_; }
+
+  /// Throws `InputError` if a magnetic field crosses a wall, or an inflow has another one across it.
+  void require_fitting_field(const std::vector<WholeState>& states, Inflows inflows);
+  /// Evaluates the inflows. Throws `InputError` if one is not physical.
+  void set_time(Real time);
+  /// The largest `signal_rate` of the inflows, on all ranks.
+  Real inflow_rate() const { return inflow_rate_; }
+  /// The same at another time, of those that are physical then. Zero if none varies.
+  Real later_inflow_rate(Real time);
+
+  /// As `WideStencil::run`, on a field of states. `kick` is that of `BalanceWallGravity`.
+  template <Kernel K>
+  auto run(FieldView<Real> state, const Vec3& kick, int rows_per_leaf, const K& kernel) {
+    return stencil_.run(state, rows_per_leaf, kernel, [&](Stream stream) { set_ghosts(kick, state, stream); });
+  }
+
+ private:
+  struct Face {
+    Index boundary;
+    Vec3 centre;
+  };
+
+  struct Ghost {
+    Index position;
+    std::optional<Face> inflow;
+    unsigned wall_axes = 0;  ///< A bit for each axis along which a wall reflects it.
+  };
+
+  /// Those that one stream fills.
+  struct Ghosts {
+    std::vector<Ghost> inflows;  ///< They lead those of `robin`, so that only their beta is uploaded.
+    RobinGhosts robin;
+    Array<WallGhost> under_gravity;
+  };
+
+  /// The face of a side that is nearest to a cell.
+  Face face_towards(int side, const Coordinates& cell) const;
+  Ghost ghost_for(const blocks::OuterGhost& outer) const;
+  Ghosts ghosts_of(Stream stream) const;
+  GasValues inflow_at(const Face& face, Real time) const;
+  bool varies() const;
+  void set_ghosts(const Vec3& kick, FieldView<Real> state, Stream stream) const;
+
+  const GasCells& gas_;
+  const blocks::BlockCells& cells_;
+  std::vector<BoundaryCondition> conditions_;
+  blocks::WideStencil stencil_;
+  Ghosts own_ghosts_ = ghosts_of(Stream::main);
+  Ghosts halo_ghosts_ = ghosts_of(Stream::halo);
+  std::optional<Real> time_;
+  Real inflow_rate_ = 0;
+};
+
+}  // namespace eddyline::compressible

@@ -1,0 +1,183 @@
+/// What the schemes' kernels share: the tiles of a leaf, and a pass over them.
+#pragma once
+
+#include "core/device/tile.hpp"
+#include "discretization/grids/blocks/leaves/wide_view.hpp"
+#include "discretization/physics/compressible/riemann.hpp"
+
+namespace eddyline::compressible {
+
+/// A whole leaf in 2D, and in 3D a quarter of 8 x 4 x 4 cells, whose scratch a GPU's shared memory holds.
+template <int D>
+struct TileShape {
+  static constexpr int height = D == 2 ? leaf_width : leaf_width / 2;
+  static constexpr int per_leaf = D == 2 ? 1 : 4;
+
+  /// With a margin along each axis, and one more place along those of the bit mask `More`.
+  template <int X, int Y, int Z, int More>
+  using Around = Region<leaf_width + 2 * X + (More & 1), height + 2 * Y + (More >> 1 & 1),
+                        D == 2 ? 1 : height + 2 * Z + (More >> 2 & 1), -X, -Y, D == 2 ? 0 : -Z>;
+  template <int Margin>
+  using Cells = Around<Margin, Margin, Margin, 0>;
+  /// A face has the place of the cell above it. The margin is along the other axes.
+  template <int Axis, int Margin>
+  using Faces = Around<Axis == 0 ? 0 : Margin, Axis == 1 ? 0 : Margin, Axis == 2 ? 0 : Margin, 1 << Axis>;
+  using Corners = Around<0, 0, 0, 7>;
+};
+
+template <int D>
+struct Tile {
+  blocks::WideLeaf<D> leaf;
+  Coordinates origin;
+
+  /// The first N components.
+  template <int N, class Number>
+  HOST_DEVICE Vec<Number, N> load(FieldView<const Real> field, const Site<Number>& at) const {
+    const Coordinates place = origin + at.place;
+    Vec<Number, N> values;
+    if constexpr (Site<Number>::lanes > 1) {
+      if (place[0] < 0 || place[0] + at.lanes > leaf_width) {
+        Index positions[Site<Number>::lanes];
+        UNROLL for (int i = 0; i < at.lanes; ++i) positions[i] = leaf.at(place + blocks::along(0, i));
+        UNROLL for (int i = 0; i < N; ++i) values[i] = Number::gather(field.component(i).data, positions);
+        return values;
+      }
+    }
+    const Index position = leaf.at(place);
+    UNROLL for (int i = 0; i < N; ++i) values[i] = at.load(field.component(i).data + position);
+    return values;
+  }
+
+  /// These two are for the tile's own cells.
+  template <class Number>
+  HOST_DEVICE Index position_of(const Site<Number>& at) const {
+    constexpr blocks::LeafShape shape{D};
+    return leaf.number * shape.cells() + shape.cell_at(origin + at.place);
+  }
+  template <int N, class Number>
+  HOST_DEVICE void store(const Site<Number>& at, const Vec<Number, N>& values, FieldView<Real> field) const {
+    const Index position = position_of(at);
+    UNROLL for (int i = 0; i < N; ++i) at.store(values[i], field.component(i).data + position);
+  }
+};
+
+template <class Gas, int Margin = 0>
+struct FaceFluxes {
+  template <int Axis>
+  using Where = typename TileShape<Gas::dimension>::template Faces<Axis, Margin>;
+  Patch<Where<0>, Gas::count> x;
+  Patch<Where<1>, Gas::count> y;
+  Patch<std::conditional_t<Gas::dimension == 3, Where<2>, Region<1, 1, 1, 0, 0, 0>>, Gas::count> z;
+
+  template <int Axis>
+  HOST_DEVICE auto& across() {
+    if constexpr (Axis == 0) {
+      return x;
+    } else if constexpr (Axis == 1) {
+      return y;
+    } else {
+      return z;
+    }
+  }
+  template <class Number>
+  HOST_DEVICE Number operator()(int axis, const Site<Number>& at, int component) const {
+    return axis == 0 ? x(at, component) : axis == 1 ? y(at, component) : z(at, component);
+  }
+
+  /// What a cell loses in a step. `courant` is dt / h.
+  template <class Number>
+  HOST_DEVICE Vec<Number, Gas::count> loss(const Site<Number>& at, const Vec3& courant) const {
+    auto sum = courant[0] * (x[at.moved(0, 1)] - x[at]) + courant[1] * (y[at.moved(1, 1)] - y[at]);
+    if constexpr (Gas::dimension == 3) sum += courant[2] * (z[at.moved(2, 1)] - z[at]);
+    return sum;
+  }
+};
+
+/// What a troubled cell has fallen back to. Its mark is that number, and negative if the last pass has raised it.
+enum Fallback { no_fallback, limited_slopes, first_order };
+
+/// One try at a stage. The first covers all tiles; the others redo those near a cell whose mark has just changed.
+template <class Gas>
+struct Pass {
+  static constexpr int D = Gas::dimension;
+  using Shape = TileShape<D>;
+  template <int Margin>
+  using Cells = typename Shape::template Cells<Margin>;
+
+  blocks::WideView<D> leaves;
+  Gas gas;
+  RiemannSolver solver;
+  Real steepness;  ///< See `half_slope`.
+  Vec3 inverse_size;
+  Vec3 gravity;
+  Real dt;
+  FieldView<const Real> state;
+  FieldView<Real> next;
+  FieldView<const Real> marks;  ///< Left out of the first pass.
+  FieldView<Real> verdicts;     ///< They are zero, and become one in troubled cells.
+
+  HOST_DEVICE bool is_first() const { return marks.data == nullptr; }
+
+  HOST_DEVICE Tile<D> tile(Index row) const {
+    const int part = static_cast<unsigned>(row) % Shape::per_leaf;
+    return {leaves.leaf(static_cast<unsigned>(row) / Shape::per_leaf),
+            {0, Shape::height * (part & 1), Shape::height * (part >> 1)}};
+  }
+
+  /// On the CPU, asks for a line of cells that this tile will write, and for one beyond the next tile's upper corner.
+  /// Along the Morton curve, that is the one neighbour which nothing has read yet.
+  template <class Team, class Number>
+  HOST_DEVICE void prefetch(const Team& team, const Tile<D>& own, const Site<Number>& at) const {
+    if constexpr (Site<Number>::lanes > 1) {
+      if (at.place[0] != 0 || at.place[1] >= Shape::height || !is_first()) return;
+      const Tile<D> coming = tile(team.next_row);
+      const Index beyond = coming.leaf.at(coming.origin + at.place + leaf_width * Coordinates{1, 1, D - 2});
+      UNROLL for (int i = 0; i < Gas::stored; ++i) {
+        __builtin_prefetch(state.component(i).data + beyond);
+        __builtin_prefetch(next.component(i).data + own.position_of(at), 1);
+      }
+    }
+  }
+
+  /// Returns whether there is anything to do.
+  template <class Team, class Where>
+  HOST_DEVICE bool load_fallbacks(const Team& team, const Tile<D>& tile, Patch<Where, 1>& fallbacks) const {
+    if (is_first()) return true;
+    bool has_changed = false;
+    team.for_each(
+        Where{}, VISIT_SITE {
+          const auto mark = tile.template load<1>(marks, at)[0];
+          has_changed |= any_positive(-mark);
+          fallbacks.store(at, {fabs(mark)});
+        });
+    return team.any(has_changed);
+  }
+
+  /// The larger of a face's two cells'.
+  template <class Where, class Number>
+  HOST_DEVICE Number fallback_across(int axis, const Site<Number>& at, const Patch<Where, 1>& fallbacks) const {
+    return is_first() ? Number(0) : fmax(fallbacks(at), fallbacks(at.moved(axis, -1)));
+  }
+
+  /// Returns whether the cell is troubled, as one or zero.
+  template <class Number>
+  HOST_DEVICE Number judge(const Tile<D>& tile, const Site<Number>& at, const Number& is_sound) const {
+    const Vec<Number, 1> verdict{1.0 - is_sound};
+    if (any_positive(verdict[0])) tile.store(at, verdict, verdicts);
+    return verdict[0];
+  }
+
+  /// What gravity adds to U in a step.
+  template <class Number>
+  HOST_DEVICE Vec<Number, Gas::count> fall(const Vec<Number, Gas::count>& U) const {
+    Vec<Number, Gas::count> gain{};
+    UNROLL for (int axis = 0; axis < D; ++axis) {
+      gain[1 + axis] = (dt * gravity[axis]) * U[0];
+      gain[Gas::energy] += (dt * gravity[axis]) * U[1 + axis];
+    }
+    return gain;
+  }
+  HOST_DEVICE bool has_gravity() const { return gravity[0] != 0 || gravity[1] != 0 || gravity[2] != 0; }
+};
+
+}  // namespace eddyline::compressible

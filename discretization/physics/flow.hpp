@@ -1,0 +1,78 @@
+/// A flow as a driver sees it. Every call that is not `const` is collective.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "discretization/fields/cell_label.hpp"
+#include "discretization/fields/clock.hpp"
+#include "discretization/fields/flow_fields.hpp"
+#include "discretization/fields/readings.hpp"
+#include "discretization/fields/snapshot.hpp"
+
+namespace eddyline {
+
+/// What a step, or the start, leaves to be recorded.
+struct StepReport {
+  Real kinetic_energy = 0;  ///< The volume mean of |u|^2 / 2, or where density varies of rho |u|^2 / 2.
+  Real divergence = 0;      ///< Its root mean square over the volume. In a compressible flow, of the magnetic field.
+  Real backflow = 0;        ///< The share of the outflows' area through which fluid enters.
+  int pressure_solves = 0;
+  int pressure_iterations = 0;
+};
+
+/// The cell with the smallest stable step.
+struct LimitingCell {
+  CellLabel cell;
+  Real dt = 0;
+  Real convection_share = 0;  ///< Of 1 / dt; diffusion makes the rest.
+  Real capillary_rate = 0;    ///< The inverse of the step that surface tension alone would allow.
+};
+
+class Flow {
+ public:
+  virtual ~Flow() = default;
+
+  /// Sets the initial velocity, makes it free of divergence and finds its pressure.
+  /// Throws `InputError` if more flows into a sealed region than out of it.
+  virtual StepReport start() = 0;
+  /// Takes the place of `start`. Throws `InputError` if an entry of `save` is missing or has another length.
+  virtual void restore(const Snapshot& snapshot) = 0;
+  virtual Snapshot save() = 0;
+  /// Without what belongs to one grid.
+  virtual Snapshot save_cells() { return save(); }
+  /// As `restore`, for such a snapshot whose cells were remapped from another grid. The fluxes are found anew.
+  virtual void take_over(const Snapshot& snapshot) { restore(snapshot); }
+
+  virtual Clock clock() const = 0;
+  /// The longest next step that is stable. Infinite if nothing moves or diffuses.
+  virtual Real stable_step() = 0;
+  /// `stable_step`, held back at an abrupt start and growing gently from there.
+  virtual Real automatic_step() = 0;
+  virtual LimitingCell limiting_cell() = 0;
+
+  /// Throws `ComputationError` on all ranks, with the step and the place, after a blow-up or a failed solve.
+  virtual StepReport advance(const TimeStep& step) = 0;
+
+  /// Appends the flow's own integrals, and then the values of its sources and monitors. The caller completes the row.
+  virtual void measure(Readings& row) = 0;
+  /// Per unit density, on a boundary of an incompressible flow.
+  virtual Vec3 force_on(Index /*boundary*/) { return {}; }
+
+  /// All results of the cells. There are always "velocity" and "pressure".
+  virtual FlowFields fields() = 0;
+  /// One field of the state, such as "velocity" or "liquid", at less cost.
+  virtual NamedField field(std::string_view name) const = 0;
+  /// A bit for each cell, which is set at the interface of two phases.
+  virtual std::vector<std::uint8_t> interface_marks() { return {}; }
+
+  virtual WallFields wall_fields() { return {}; }
+  /// Of the settings' lines, and the one named "mean" if all axes but one are homogeneous. All ranks get them whole.
+  virtual std::vector<FlowProfile> profiles() { return {}; }
+  /// What the means of the cells, walls and profiles cover. Empty until they have a sample.
+  virtual std::optional<TimeSpan> averaged_span() const { return {}; }
+};
+
+}  // namespace eddyline

@@ -1,0 +1,85 @@
+#include "discretization/physics/flow_settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "discretization/boundaries/boundary_kinds.hpp"
+#include "discretization/input/tables.hpp"
+
+namespace eddyline {
+namespace {
+
+// clang-format off
+std::vector<TableKeys> fluid_keys() {
+  return {{.name = "fluid", .physics = Physics::one_phase, .keys = {
+            {.name = "viscosity", .unit = "m²/s", .limits = not_negative, .meaning = "The kinematic viscosity."}}}};
+}
+// clang-format on
+
+/// A table of two phases or of a compressible flow takes the place of [fluid].
+Physics physics_of(const Tables& tables, const GridKind& grid) {
+  constexpr std::array names{"compressible", "liquid", "gas", "interface"};
+  const auto given = std::ranges::find_if(names, [&](const char* name) { return tables.has(name); });
+  if (given == names.end()) return Physics::one_phase;
+  const bool is_compressible = given == names.begin();
+  tables.refuse("fluid", fmt::format("contradicts [{}]", *given),
+                "a case has one fluid, two phases or a compressible gas");
+  if (!grid.is_blocks) {
+    throw InputError(grid.place,
+                     is_compressible ? "compressible flow needs a block grid" : "two phases need a block grid",
+                     "set mesh.kind = \"blocks\"");
+  }
+  if (!is_compressible) return Physics::two_phases;
+  for (const char* table : {"refine", "adapt"})
+    tables.refuse(table, "cannot be used: a compressible flow needs a grid of one level", "raise mesh.cells");
+  tables.refuse("solid", "cannot be used: a compressible flow needs a grid without solids");
+  return Physics::compressible;
+}
+
+}  // namespace
+
+std::vector<TableKeys> FlowSettings::keys() {
+  std::vector<TableKeys> all;
+  for (const auto part :
+       {fluid_keys, source_keys, SubgridSettings::keys, ConvectionSettings::keys, InitialVelocity::keys, boundary_keys,
+        ScalarSettings::keys, TwoPhaseSettings::keys, GasSettings::keys, SchemeSettings::keys, PressureSettings::keys,
+        monitor_keys, StatisticsSettings::keys, Line::keys}) {
+    std::ranges::copy(part(), std::back_inserter(all));
+  }
+  return all;
+}
+
+FlowSettings FlowSettings::read(Tables& tables, const GridKind& grid) {
+  tables.set_physics(physics_of(tables, grid));
+  FlowSettings flow;
+  if (tables.physics() == Physics::compressible) flow.compressible = GasSettings::read(tables, grid);
+  if (tables.physics() == Physics::two_phases) flow.phases = TwoPhaseSettings::read(tables, grid);
+  if (tables.physics() == Physics::one_phase) flow.viscosity = tables.one("fluid").number("viscosity");
+  flow.sources = read_sources(tables);
+  flow.scalar = ScalarSettings::read(tables);
+  if (!flow.compressible) flow.subgrid = SubgridSettings::read(tables);
+  if (flow.phases && flow.subgrid.is_dynamic())
+    tables.one("turbulence").refuse("model", "cannot be dynamic with two phases");
+  flow.convection = ConvectionSettings::read(tables);
+  flow.initial = InitialVelocity::read(tables);
+  flow.time = SchemeSettings::read(tables);
+  if (!flow.compressible) flow.pressure = PressureSettings::read(tables, grid);
+  flow.monitors = read_monitors(tables);
+  flow.statistics = StatisticsSettings::read(tables);
+  flow.lines = Line::read(tables);
+  return flow;
+}
+
+std::optional<BoundaryCondition> FlowSettings::read_boundary(const Section& boundary, const GridKind& grid) const {
+  std::optional<BoundaryCondition> condition = read_boundary_condition(boundary);
+  if (condition && condition->has_wall_model && viscosity == 0)
+    boundary.refuse("wall_model", "needs a fluid with viscosity");
+  ScalarSettings::read_boundary(boundary, scalar.has_value(), condition);
+  if (phases) phases->read_boundary(boundary, grid, condition);
+  if (compressible) compressible->read_boundary(boundary, condition);
+  return condition;
+}
+
+}  // namespace eddyline

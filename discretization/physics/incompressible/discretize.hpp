@@ -1,0 +1,25 @@
+/// Puts the operators of one phase together for a kind of grid, a dimension and a storage type.
+#pragma once
+
+#include <memory>
+
+#include "discretization/operators/face_operators.hpp"
+#include "discretization/physics/flow_settings.hpp"
+#include "discretization/poisson/blocks/block_solver.hpp"
+#include "discretization/poisson/krylov_pressure_solver.hpp"
+#include "discretization/poisson/mesh_solver.hpp"
+#include "discretization/time/equations.hpp"
+#include "discretization/transport/face_momentum.hpp"
+
+namespace eddyline {
+
+/// Collective.
+template <class Faces, class T = typename Faces::Value>
+Discretization<T> discretize(const std::shared_ptr<typename Faces::Geometry>& grid, const FlowSettings& settings) {
+  return {grid, std::make_unique<FaceOperators<Faces>>(grid),
+          make_krylov_pressure_solver<T>(grid->device(), make_poisson_solver(*grid, settings.pressure.solver),
+                                         Coefficients::constant),
+          std::make_unique<FaceMomentum<Faces>>(*grid, settings.viscosity, settings.subgrid, settings.convection)};
+}
+
+}  // namespace eddyline

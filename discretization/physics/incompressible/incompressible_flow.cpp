@@ -1,0 +1,167 @@
+#include "discretization/physics/incompressible/incompressible_flow.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/named_range.hpp"
+#include "discretization/fields/cell_values.hpp"
+#include "discretization/fields/diagnosis.hpp"
+#include "discretization/fields/vectors.hpp"
+#include "discretization/monitors/statistics/results.hpp"
+#include "discretization/physics/fractional_step.hpp"
+#include "discretization/sources/buoyancy.hpp"
+#include "discretization/time/integrator.hpp"
+
+namespace eddyline {
+namespace {
+
+template <class T>
+class IncompressibleFlow final : public FractionalStep<T> {
+  using Base = FractionalStep<T>;
+  using Base::equations_;
+  using Base::projection_;
+  using Base::radii_;
+  using Base::settings_;
+
+ public:
+  IncompressibleFlow(Discretization<T> discretization, const FlowSettings& settings)
+      : Base(std::move(discretization), settings, 1),
+        s_(equations_.state),
+        momentum_(dynamic_cast<OnePhaseMomentum<T>&>(*equations_.momentum)),
+        integrator_(make_integrator(settings.time.scheme, equations_, projection_)) {
+    // Upwinding takes steps of Euler's method, which at a large share must be shorter.
+    const StabilityLimits limits = integrator_->limits();
+    const Real cfl = settings.time.cfl.value_or(limits.convection / std::max(1.0, 1.5 * settings.convection.upwind));
+    this->weights_ = {1 / cfl, 1 / limits.diffusion};
+
+    if (const std::optional<ScalarSettings>& scalar = settings.scalar) {
+      scalar_ = std::make_unique<ScalarTransport<T>>(*equations_.geometry, momentum_, *scalar, s_, equations_.registry);
+      if (norm(scalar->buoyancy) > 0)
+        equations_.sources.add(std::make_unique<Buoyancy<T>>(*equations_.geometry, *scalar, *scalar_));
+    }
+    Observed<T> flow = this->observed(scalar_.get());
+    flow.momentum = &momentum_;
+    this->monitors_ = make_monitors(settings.monitors, flow);
+    results_ = std::make_unique<FlowResults<T>>(flow, settings.statistics, settings.lines);
+    equations_.registry.add_derived([this](FlowFields& fields) { results_->add_outputs(fields); });
+  }
+
+  StepReport start() override {
+    const std::vector<Vec3> initial = settings_.initial.on(equations_.cells);
+    equations_.set_time(0);
+    if (scalar_) scalar_->start();
+    equations_.sources.begin_step();
+    StepTally tally;
+    const StartWith start_with = [&](const Vec3& shift) {
+      std::vector<Vec3> u = initial;
+      for (Index row = 0; row < std::ssize(u); ++row) u[row] += equations_.cells.fluid_share(row) > 0 ? shift : Vec3{};
+      upload_vectors(u, s_.u);
+      tally = project_and_find_pressure();
+    };
+    start_with({});
+    equations_.sources.adjust_start(start_with);
+    return checked(this->conclude(tally));
+  }
+
+  /// Strang splitting of the scalar around the time scheme's stages and projections.
+  StepReport advance(const TimeStep& step) override {
+    const NamedRange range("step");
+    const Clock begin = this->begin_step(step);
+    const Real tau = settings_.pressure.damping_time.value_or(step.nominal_dt / 4);
+
+    if (scalar_) scalar_->take_half_step();                           // T += dt / 2 (D - C(f)) T
+    equations_.sources.begin_step();                                  // b, from T
+    const StepTally tally = integrator_->advance(begin, tau);         // u += dt (R + b - Gc p),   M f = 0
+    if (scalar_) scalar_->take_half_step();                           // T, with the new f
+    const StepReport report = checked(this->end_step(begin, tally));  // nu_t and the stable step, from u
+    results_->sample();
+    return report;
+  }
+
+  Snapshot save() override {
+    Snapshot snapshot = Base::save();
+    if (scalar_) snapshot.cells["fluid_weights"] = fluid_weights(equations_.cells);  // For a start on another grid.
+    results_->save(snapshot);
+    return snapshot;
+  }
+
+  WallFields wall_fields() override { return results_->wall_fields(); }
+  std::vector<FlowProfile> profiles() override { return results_->profiles(); }
+  std::optional<TimeSpan> averaged_span() const override { return results_->averaged_span(); }
+
+ private:
+  /// M f = 0, and then M G p = M (Gamma R + b).
+  StepTally project_and_find_pressure() {
+    StepTally tally;
+    projection_.project_start(tally);
+    momentum_.update_viscosity(s_.u.view());
+    Field<T> rate = equations_.make_velocity();
+    momentum_.evaluate({.u = s_.u.view(),
+                        .flux = s_.f.view(),
+                        .force = equations_.sources.explicit_force(),
+                        .rate_weight = 1,
+                        .next = rate.view()});
+    equations_.operators->interpolate(1, rate.view(), BoundaryValues::zero, 0, projection_.spare_flux());
+    projection_.add_balanced_force(1, projection_.spare_flux());
+    projection_.find_pressure(rate, tally);
+    return tally;
+  }
+
+  void resume(const Snapshot& snapshot, typename Base::Origin origin) override {
+    if (origin == Base::Origin::other_grid) {
+      projection_.rebuild_flux();
+      equations_.operators->cell_gradient(s_.p.view(), s_.grad_p.view());
+    }
+    if (scalar_) scalar_->restore(snapshot);
+    results_->restore(snapshot);
+  }
+
+  void look_ahead(DeferredTotals& totals) override {
+    momentum_.update_upwinding(s_.u.view(), s_.f.view());
+    if (!scalar_) return;
+    const ScalarLimits limits = scalar_->limits({});
+    radii_.weighted = std::max(radii_.weighted, limits.rate);
+    totals.maximum(largest_buoyancy_ = limits.buoyancy);
+    scalar_->add_totals(totals);
+  }
+
+  Real find_rates(FieldView<T> rates) override {
+    const Real own = Base::find_rates(rates);
+    return scalar_ && equations_.cells.communicator().max(own) < radii_.weighted ? scalar_->limits(rates).rate : own;
+  }
+
+  ForcingScales forcing_scales() const override {
+    ForcingScales scales = Base::forcing_scales();
+    scales.acceleration += largest_buoyancy_;
+    return scales;
+  }
+
+  Real starting_rate() const override { return std::max(radii_.weighted, scalar_ ? scalar_->heating_rate() : 0); }
+
+  /// Throws `ComputationError` if the scalar has blown up.
+  StepReport checked(const StepReport& report) const {
+    if (!scalar_ || std::isfinite(scalar_->mean())) return report;
+    throw ComputationError("the scalar blew up in " + step_text(s_.clock) + ": it is not finite in " +
+                               to_string(largest(equations_.cells, scalar_->download()).cell),
+                           "try a shorter step");
+  }
+
+  State<T>& s_;
+  OnePhaseMomentum<T>& momentum_;
+  std::unique_ptr<Integrator<T>> integrator_;
+  std::unique_ptr<ScalarTransport<T>> scalar_;
+  std::unique_ptr<FlowResults<T>> results_;
+  Real largest_buoyancy_ = 0;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Flow> make_incompressible_flow(Discretization<T> discretization, const FlowSettings& settings) {
+  return std::make_unique<IncompressibleFlow<T>>(std::move(discretization), settings);
+}
+
+template std::unique_ptr<Flow> make_incompressible_flow(Discretization<float>, const FlowSettings&);
+template std::unique_ptr<Flow> make_incompressible_flow(Discretization<double>, const FlowSettings&);
+
+}  // namespace eddyline

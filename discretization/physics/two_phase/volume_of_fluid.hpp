@@ -1,0 +1,65 @@
+/// The liquid's fraction of each cell, and its transport together with momentum. Every call is collective.
+#pragma once
+
+#include "discretization/fields/clock.hpp"
+#include "discretization/grids/blocks/block_geometry.hpp"
+#include "discretization/grids/blocks/leaves/refluxing.hpp"
+#include "discretization/grids/blocks/leaves/wide_stencil.hpp"
+#include "discretization/physics/two_phase/sweep_kernels.hpp"
+
+namespace eddyline::blocks {
+
+template <int D>
+class VolumeOfFluid {
+ public:
+  VolumeOfFluid(BlockGeometry& geometry, const Mixture& mixture);
+
+  /// Throws `InputError` if the region's function is not a number.
+  void fill(const UnsteadyFunction& liquid);
+  void set(const std::vector<Real>& fractions);
+  /// With room for the ghosts of the seven-point stencil.
+  const Array<Real>& fraction() const { return fraction_; }
+  Array<Real>& fraction() { return fraction_; }
+
+  WideStencil& wide() { return wide_; }
+  /// The same fraction, for the wide stencil.
+  FieldView<Real> wide_fraction() { return {carried_.view().data}; }
+  /// See `MarkInterface`.
+  std::vector<std::uint8_t> interface_marks();
+
+  /// Carries the fraction and u with the flux f, through the step that `clock` ends. The order of the axes turns with
+  /// the steps. Returns the volume that the residual of f would have added, which the mixed cells have given back.
+  Real carry(const Clock& clock, View<const Real> f, FieldView<Real> u);
+
+ private:
+  /// Those of the inflows and outflows, across one axis.
+  struct OpenFaces {
+    std::vector<Index> numbers;  ///< Among the boundaries' faces.
+    Array<OpenFace> faces;
+    Array<Real> given_fraction;
+  };
+
+  void find_open_faces();
+  void evaluate_inflows(Real time);
+  /// Returns the volume of liquid that leaves the rank's open faces.
+  template <int Axis>
+  Real sweep(Real dt, View<const Real> f, FieldView<Real> u);
+
+  BlockGeometry& geometry_;
+  const Boundaries& boundaries_;
+  Mixture mixture_;
+  Device& device_;
+  WideStencil wide_;
+  Array<Real> fraction_;
+  Field<Real> carried_;
+  Field<Real> crossing_;
+  Array<std::uint8_t> marks_;
+  std::vector<Refluxing> refluxing_;  ///< For each axis.
+  std::array<OpenFaces, D> open_;
+  bool has_evaluated_ = false;
+};
+
+extern template class VolumeOfFluid<2>;
+extern template class VolumeOfFluid<3>;
+
+}  // namespace eddyline::blocks

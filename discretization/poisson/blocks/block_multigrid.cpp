@@ -1,0 +1,266 @@
+#include "discretization/poisson/blocks/block_multigrid.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "discretization/grids/blocks/leaves/leaf_stencil.hpp"
+#include "discretization/poisson/blocks/algebraic_level.hpp"
+#include "discretization/poisson/blocks/relax_leaves.hpp"
+
+namespace eddyline::blocks {
+namespace {
+
+using Smoother = BlockMultigridSettings::Smoother;
+
+struct Smoothing {
+  Smoother smoother;
+  std::array<int, 3> sweeps;
+  Real relaxation;
+  int rounds;  ///< How often the cache-reuse smoother visits each leaf.
+};
+
+/// In long cells, the error that a coarser level cannot see decays slowly and reaches across leaves. It needs more
+/// sweeps, and more visits.
+Smoothing smoothing_for(const BlockMultigridSettings& settings, const LeafTopology& topology) {
+  const Vec3 size = topology.cell_size(0);
+  const auto [shortest, longest] = std::minmax_element(size.component, size.component + topology.shape().dimension);
+  const Real aspect = std::min(*longest / *shortest, 16.0);
+  const auto sweeps = static_cast<int>(std::lround(2 * aspect));
+  return {settings.smoother, settings.sweeps.value_or(std::array{sweeps, sweeps, sweeps}), settings.relaxation,
+          static_cast<int>(std::lround(aspect / 2))};
+}
+
+/// Smoothing after the coarse correction takes leaves and cells in the reverse order of that before it.
+enum class Leg { down, up };
+
+/// A geometric level, and through `coarser_` all below it.
+template <class T, int D, int N>
+class Level {
+ public:
+  Level(Device& device, LeafTopology topology, const FaceCoefficients& two_point, const Smoothing& smoothing,
+        Coefficients kind)
+      : device_(device),
+        topology_(std::move(topology)),
+        smoothing_(smoothing),
+        stencil_(device, topology_, two_point, 1,
+                 smoothing.smoother == Smoother::cache_reuse ? SameColour::frozen : SameColour::in_place),
+        coefficients_(device, two_point),
+        b_(device, stencil_.rows().size()),
+        x_(device, stencil_.size()),
+        coarser_(make_coarser(two_point, kind)) {
+    const bool has_junctions = topology_.forest().finest_level() > 0;
+    if (kind == Coefficients::moving && (N == 2 || (N < leaf_width && has_junctions)))
+      sides_.emplace(device, topology_);
+    std::vector<Index> leaves(topology_.leaf_count());
+    std::iota(leaves.begin(), leaves.end(), 0);
+    const Ragged<Index> groups = group_by(leaves, 4, [&](Index leaf) {
+      return 2 * colour_of(topology_.leaf(leaf)) + (leaf < topology_.part().inner_leaves ? 0 : 1);
+    });
+    std::ranges::copy(groups.start, group_start_.begin());
+    leaves_by_colour_ = {device, groups.values};
+  }
+
+  View<T> b() { return b_.view(); }
+  View<T> x() { return x_.view(); }
+
+  AlgebraicLevel& bottom() {
+    if constexpr (N == 2) {
+      return *coarser_;
+    } else {
+      return coarser_.bottom();
+    }
+  }
+
+  View<T> coefficients() { return coefficients_.values(); }
+
+  /// Hands its new coefficients down. On the finest level, the fine faces of a junction keep their proportions.
+  void update_coefficients() {
+    const Profile::Scope scope(device_.profile(), name_);
+    const FieldView<const Real> sides = sides_ ? sides_->gather(coefficients()) : FieldView<const Real>{};
+    if (sides_) stencil_.weigh_coarse_fine_faces(sides);
+    if constexpr (N == 2) {
+      if (coarser_) coarser_->update_coefficients(sides);
+    } else {
+      launch(device_, {0, stencil_.rows().end >> D}, CoarsenFaces<T, D, N>{coefficients(), coarser_.coefficients()});
+      coarser_.update_coefficients();
+    }
+  }
+
+  void rebuild_bottom() {
+    if constexpr (N == 2) {
+      coarser_.emplace(device_, topology_, coefficients_.download(topology_), precision, Coefficients::moving);
+    } else {
+      coarser_.rebuild_bottom();
+    }
+  }
+
+  /// From x = 0 down to the right-hand side of the bottom.
+  void descend() {
+    const Profile::Scope scope(device_.profile(), name_);
+    smooth(Leg::down);
+    if constexpr (N == 2) {
+      stencil_.run(field(), CoarseFine::neighbour, coarser_->inner_rows(), coarser_->interface_rows(),
+                   RestrictToPieces<T, D>{view(), coarser_->pieces(), coarser_->b()});
+    } else {
+      stencil_.run(field(), CoarseFine::neighbour, Restrict<T, D, N>{view(), coarser_.b(), coarser_.x()},
+                   topology_.shape().coarsened().cells());
+      coarser_.descend();
+    }
+  }
+
+  void ascend() {
+    const Profile::Scope scope(device_.profile(), name_);
+    if constexpr (N == 2) {
+      launch(device_, stencil_.rows(), ProlongFromPieces<T>{coarser_->piece_of_cell(), coarser_->x(), x()});
+    } else {
+      coarser_.ascend();
+      launch(device_, stencil_.rows(), Prolong<T, D, N>{coarser_.x(), x()});
+    }
+    smooth(Leg::up);
+  }
+
+ private:
+  using Coarser = std::conditional_t<N == 2, std::optional<AlgebraicLevel>, Level<T, D, N / 2>>;
+  static constexpr Precision precision = std::is_same_v<T, float> ? Precision::fp32 : Precision::fp64;
+
+  Coarser make_coarser(const FaceCoefficients& two_point, Coefficients kind) const {
+    if constexpr (N == 2) {
+      if (kind == Coefficients::moving) return {};
+      return AlgebraicLevel(device_, topology_, two_point, precision, kind);
+    } else {
+      LeafTopology coarse(topology_.rows().communicator(), topology_.forest(), topology_.part(), N / 2);
+      const FaceCoefficients means = two_point.coarsened(coarse);
+      return {device_, std::move(coarse), means, smoothing_, kind};
+    }
+  }
+
+  FieldView<T> field() { return {x_.data()}; }
+  LevelView<T, D, N> view() { return {stencil_.view<D, N>(), coefficients_.view(), b(), x()}; }
+
+  void smooth(Leg leg) {
+    const int sweeps = smoothing_.sweeps[N == 8 ? 0 : N == 4 ? 1 : 2];
+    const auto omega = static_cast<T>(smoothing_.relaxation);
+    const int first = leg == Leg::down ? 0 : 1;
+    if (smoothing_.smoother == Smoother::red_black) {
+      for (int half = 0; half < 2 * sweeps; ++half) {
+        stencil_.run(field(), CoarseFine::neighbour, RelaxColour<T, D, N>{view(), omega, (first + half) % 2});
+      }
+      return;
+    }
+    for (int turn = 0; turn < 2 * smoothing_.rounds; ++turn) {
+      const int colour = (first + turn) % 2;
+      const bool from_zero = leg == Leg::down && turn == 0;
+      const RelaxLeaves<T, D, N> kernel{view(), leaves_by_colour_.view(), omega, sweeps, first, from_zero};
+      const Range inner{group_start_[2 * colour], group_start_[2 * colour + 1]};
+      const Range interface { inner.end, group_start_[2 * colour + 2] };
+      if (from_zero) {
+        launch(device_, {inner.begin, interface.end}, kernel);
+      } else {
+        stencil_.run(field(), CoarseFine::neighbour, inner, interface, kernel);
+      }
+    }
+  }
+
+  Device& device_;
+  std::string name_ = fmt::format("block{}", N);
+  LeafTopology topology_;
+  Smoothing smoothing_;
+  LeafStencil stencil_;
+  DeviceCoefficients<T> coefficients_;
+  Array<T> b_;
+  Array<T> x_;
+  Array<Index> leaves_by_colour_;  ///< Of each colour, the inner leaves and then the others.
+  std::array<Index, 5> group_start_{};
+  std::optional<CellSides> sides_;
+  Coarser coarser_;
+};
+
+template <class T, int D>
+class BlockMultigrid final : public VariablePreconditioner {
+ public:
+  /// With `factors`, the coefficients move, and every leaf has them stored.
+  BlockMultigrid(Device& device, const LeafTopology& topology, const FaceCoefficients& two_point,
+                 const BlockMultigridSettings& settings, const std::optional<FaceCoefficients>& factors)
+      : device_(device),
+        communicator_(topology.rows().communicator()),
+        rows_{0, topology.rows().owned()},
+        finest_(device, topology, two_point, smoothing_for(settings, topology),
+                factors ? Coefficients::moving : Coefficients::fixed) {
+    if (factors) {
+      factors_.emplace(device, *factors);
+    } else {
+      record_legs();
+    }
+  }
+
+  void update_coefficients(View<const Real> coefficients) override {
+    constexpr LeafShape shape{D};
+    launch(device_, {0, rows_.end / shape.cells() * shape.faces()},
+           ScaleFaces<T>{shape.faces(), factors_->view(), coefficients, finest_.coefficients()});
+    finest_.update_coefficients();
+  }
+
+  void rebuild() override {
+    finest_.rebuild_bottom();
+    record_legs();
+  }
+
+  double algebraic_rows_per_cell() const override { return 1.0 / LeafShape{D}.cells(); }
+
+  void apply(View<const Real> r, View<Real> z) override {
+    launch(device_, rows_, Convert<Real, T>{r, finest_.b(), finest_.x()});
+    descend_();
+    finest_.bottom().solve();
+    ascend_();
+    launch(device_, rows_, Convert<T, Real>{finest_.x(), z, {}});
+  }
+
+ private:
+  void record_legs() {
+    descend_ = [this] { finest_.descend(); };
+    ascend_ = [this] { finest_.ascend(); };
+    if (communicator_.size() > 1 || communicator_.halo_mode().loops_back) return;
+    descend_ = device_.record(descend_);
+    ascend_ = device_.record(ascend_);
+  }
+
+  Device& device_;
+  Communicator communicator_;
+  Range rows_;
+  Level<T, D, leaf_width> finest_;
+  std::optional<DeviceCoefficients<Real>> factors_;
+  std::function<void()> descend_;
+  std::function<void()> ascend_;
+};
+
+std::unique_ptr<VariablePreconditioner> make_cycle(Device& device, const LeafTopology& topology,
+                                                   const FaceCoefficients& two_point, const SolverSettings& settings,
+                                                   const std::optional<FaceCoefficients>& factors) {
+  return with_dimension(topology.shape().dimension, [&](auto D) -> std::unique_ptr<VariablePreconditioner> {
+    if (settings.precision == Precision::fp64) {
+      return std::make_unique<BlockMultigrid<double, D>>(device, topology, two_point, settings.block_multigrid,
+                                                         factors);
+    }
+    return std::make_unique<BlockMultigrid<float, D>>(device, topology, two_point, settings.block_multigrid, factors);
+  });
+}
+
+}  // namespace
+
+std::unique_ptr<Preconditioner> make_block_multigrid(Device& device, const LeafTopology& topology,
+                                                     const FaceCoefficients& two_point,
+                                                     const SolverSettings& settings) {
+  return make_cycle(device, topology, two_point, settings, std::nullopt);
+}
+
+std::unique_ptr<VariablePreconditioner> make_variable_block_multigrid(Device& device, const LeafTopology& topology,
+                                                                      const BlockSystem& system,
+                                                                      const FaceCoefficients& two_point,
+                                                                      const SolverSettings& settings) {
+  return make_cycle(device, topology, two_point.all_stored(), settings, two_point_factors(topology, system));
+}
+
+}  // namespace eddyline::blocks

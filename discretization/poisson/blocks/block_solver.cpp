@@ -1,0 +1,113 @@
+#include "discretization/poisson/blocks/block_solver.hpp"
+
+#include <algorithm>
+
+#include "discretization/boundaries/robin_ghosts.hpp"
+#include "discretization/poisson/blocks/block_multigrid.hpp"
+#include "discretization/poisson/blocks/block_regions.hpp"
+#include "discretization/poisson/blocks/laplacian_kernels.hpp"
+#include "kernels/solvers/make_preconditioner.hpp"
+
+namespace eddyline::blocks {
+namespace {
+
+RobinGhosts ghosts_of(const LeafStencil& stencil, const BlockSystem& system) {
+  std::vector<Index> cells;
+  std::vector<Index> ghosts;
+  std::vector<Real> alpha;
+  stencil.topology().for_each_side_cell(Kind::outside, [&](Index row, int side) {
+    cells.push_back(row);
+    ghosts.push_back(stencil.behind(row, side));
+    alpha.push_back(system.is_fixed(row, side) ? -1 : 1);
+  });
+  return {stencil.device(), cells, ghosts, {alpha}};
+}
+
+template <int D>
+class Laplacian final : public LinearOperator {
+ public:
+  Laplacian(LeafStencil& stencil, const BlockSystem& system, CoefficientView<Real> coefficients)
+      : stencil_(stencil), coefficients_(coefficients), ghosts_(ghosts_of(stencil, system)) {}
+
+  const Distribution& rows() const override { return stencil_.topology().rows(); }
+  Index columns() const override { return stencil_.size(); }
+
+  Real multiply(View<Real> x, View<Real> y) override { return residual(x, {}, {}, y); }
+  Real residual(View<Real> x, View<const Real> b, NormWeights weights, View<Real> r) override {
+    ghosts_.apply(x);
+    const Laplace<D> kernel{stencil_.view<D>(), coefficients_, x, b, weights, r};
+    return stencil_.communicator().sum(stencil_.run(FieldView<Real>{x.data}, CoarseFine::slope, kernel).sum(0));
+  }
+
+ private:
+  LeafStencil& stencil_;
+  CoefficientView<Real> coefficients_;
+  RobinGhosts ghosts_;
+};
+
+std::unique_ptr<LinearSolver> solver_with(std::unique_ptr<Preconditioner> preconditioner, LeafStencil& stencil,
+                                          const BlockSystem& system, const FaceCoefficients& two_point,
+                                          CoefficientView<Real> on_device, const SolverSettings& settings) {
+  const LeafTopology& topology = stencil.topology();
+  const SingularRegions regions = find_singular_regions(topology, system, two_point);
+  auto A = with_dimension(topology.shape().dimension, [&](auto D) -> std::shared_ptr<LinearOperator> {
+    return std::make_shared<Laplacian<D>>(stencil, system, on_device);
+  });
+  return std::make_unique<LinearSolver>(stencil.device(), std::move(A), std::move(preconditioner),
+                                        NullSpace(stencil.device(), topology.rows(), regions, system.volumes),
+                                        system.norm_weights, settings);
+}
+
+std::unique_ptr<Preconditioner> fixed_preconditioner(const LeafStencil& stencil, const FaceCoefficients& two_point,
+                                                     const SolverSettings& settings) {
+  const LeafTopology& topology = stencil.topology();
+  if (settings.preconditioner == PreconditionerType::block_multigrid)
+    return make_block_multigrid(stencil.device(), topology, two_point, settings);
+  const bool needs_matrix = settings.preconditioner == PreconditionerType::muelu;
+  return make_preconditioner(
+      stencil.device(), topology.rows(),
+      needs_matrix ? algebraic_system(topology, two_point) : diagonal_system(topology, two_point), settings);
+}
+
+}  // namespace
+
+std::unique_ptr<LinearSolver> make_block_solver(LeafStencil& stencil, const BlockSystem& system,
+                                                CoefficientView<Real> on_device, const SolverSettings& settings) {
+  const FaceCoefficients two_point = two_point_coefficients(stencil.topology(), system);
+  return solver_with(fixed_preconditioner(stencil, two_point, settings), stencil, system, two_point, on_device,
+                     settings);
+}
+
+/// As on a mesh, a residual is measured over its cell's surface. On one level that would only scale it.
+BlockSystem poisson_system(const BlockGeometry& geometry) {
+  const BlockCells& cells = geometry.cells();
+  BlockSystem system{cells.cuts().apertures,
+                     [&geometry](Index row, int side) { return geometry.is_outflow(row, side); }};
+  const bool has_levels = cells.grid().forest.finest_level() > 0;
+  if (!has_levels && !cells.has_solids()) return system;
+  for (Index row = 0; row < cells.count(); ++row) {
+    const int level = cells.topology().level_of(row);
+    const int halvings = level * (cells.dimension() - 1);
+    system.volumes.push_back(std::ldexp(cells.fluid_share(row), -halvings - level));
+    if (has_levels) system.norm_weights.push_back(std::ldexp(1.0F, halvings));
+  }
+  return system;
+}
+
+std::unique_ptr<LinearSolver> make_poisson_solver(BlockGeometry& geometry, const SolverSettings& settings) {
+  return make_block_solver(geometry.stencil(), poisson_system(geometry), geometry.apertures(), settings);
+}
+
+VariableSolver make_variable_solver(LeafStencil& stencil, const BlockSystem& system, CoefficientView<Real> on_device,
+                                    const SolverSettings& settings) {
+  const LeafTopology& topology = stencil.topology();
+  const FaceCoefficients two_point = two_point_coefficients(topology, system);
+  std::unique_ptr<VariablePreconditioner> preconditioner =
+      settings.preconditioner == PreconditionerType::block_multigrid
+          ? make_variable_block_multigrid(stencil.device(), topology, system, two_point, settings)
+          : make_variable_algebraic(stencil.device(), topology, system, settings);
+  VariablePreconditioner* const kept = preconditioner.get();
+  return {solver_with(std::move(preconditioner), stencil, system, two_point, on_device, settings), kept};
+}
+
+}  // namespace eddyline::blocks

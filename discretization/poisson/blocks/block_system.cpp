@@ -1,0 +1,149 @@
+#include "discretization/poisson/blocks/block_system.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+namespace eddyline::blocks {
+namespace {
+
+/// Collects the entries of one leaf's rows at a time.
+class Assembler {
+ public:
+  Assembler(const Distribution& rows, Ragged<MatrixTerm>* terms) : rows_(rows), terms_(terms) {
+    matrix_.column_ids.resize(rows.owned());
+    std::iota(matrix_.column_ids.begin(), matrix_.column_ids.end(), rows.first());
+  }
+
+  void add(Index row, GlobalIndex column, Real coefficient, const MatrixTerm& term) {
+    const auto pending = static_cast<std::size_t>(row - matrix_.rows());
+    if (pending >= open_rows_.size()) open_rows_.resize(pending + 1);
+    std::vector<Entry>& entries = open_rows_[pending];
+    const auto found = std::ranges::find(entries, column, &Entry::column);
+    Entry& entry = found != entries.end() ? *found : entries.emplace_back(Entry{column, 0});
+    entry.value += term.factor * coefficient;
+    if (terms_ != nullptr && coefficient != 0) entry.terms.push_back(term);
+    open_count_ = std::max(open_count_, pending + 1);
+  }
+
+  void close_rows() {
+    for (std::vector<Entry>& entries : std::span(open_rows_).first(std::exchange(open_count_, 0))) {
+      for (const Entry& entry : entries) {
+        matrix_.add(column_of(entry.column), entry.value);
+        if (terms_ != nullptr) terms_->append(entry.terms);
+      }
+      matrix_.close_row();
+      entries.clear();
+    }
+  }
+
+  CsrMatrix take() { return std::move(matrix_); }
+
+ private:
+  struct Entry {
+    GlobalIndex column;
+    Real value;
+    std::vector<MatrixTerm> terms;
+  };
+
+  Index column_of(GlobalIndex id) {
+    if (rows_.owns(id)) return static_cast<Index>(id - rows_.first());
+    const auto [found, is_new] = ghost_columns_.try_emplace(id, std::ssize(matrix_.column_ids));
+    if (is_new) matrix_.column_ids.push_back(id);
+    return found->second;
+  }
+
+  const Distribution& rows_;
+  Ragged<MatrixTerm>* terms_;
+  CsrMatrix matrix_;
+  std::vector<std::vector<Entry>> open_rows_;
+  std::size_t open_count_ = 0;
+  std::unordered_map<GlobalIndex, Index> ghost_columns_;
+};
+
+/// A face's area over the distance of its cells, along each axis.
+Vec3 conductance_of(const LeafTopology& topology, Index leaf) {
+  const int level = topology.leaf(leaf).level;
+  Vec3 conductance = topology.cell_size(level);
+  for (Real& size : conductance.component) size = topology.cell_volume(level) / square(size);
+  return conductance;
+}
+
+}  // namespace
+
+FaceCoefficients two_point_coefficients(const LeafTopology& topology, const BlockSystem& system) {
+  FaceCoefficients coefficients = system.coefficients;
+  scale_between_levels(topology, coefficients);
+  topology.for_each_side_cell(Kind::outside, [&](Index row, int side) {
+    coefficients.set(row, side, system.is_fixed(row, side) ? 2 * coefficients.at(row, side) : 0);
+  });
+  return coefficients;
+}
+
+FaceCoefficients two_point_factors(const LeafTopology& topology, const BlockSystem& system) {
+  return two_point_coefficients(topology, {FaceCoefficients(topology), system.is_fixed});
+}
+
+CsrMatrix assemble(const LeafTopology& topology, const FaceCoefficients& two_point, const Aggregates& aggregates,
+                   Ragged<MatrixTerm>* terms) {
+  const LeafShape shape = topology.shape();
+  const Distribution rows(topology.rows().communicator(), aggregates.count);
+  const auto aggregate_of = topology.with_ghosts([&](Index row) { return rows.first() + aggregates.of_row(row); });
+  const auto coefficients_of = topology.with_ghosts([&](Index row) { return two_point.around(row); });
+  Assembler assembler(rows, terms);
+
+  const auto add_cell = [&](Index row, Index aggregate, const Vec3& conductance) {
+    const GlobalIndex own = rows.first() + aggregate;
+    assembler.add(aggregate, own, 0, {});
+    for (int side = 0; side < shape.sides(); ++side) {
+      const Adjacent others = topology.adjacent(row, side);
+      const MatrixTerm whole{conductance[axis_of(side)], row, side};
+      if (others.count == 0) assembler.add(aggregate, own, two_point.at(row, side), whole);
+      for (const GlobalIndex id : others.cells()) {
+        const GlobalIndex other = aggregate_of(id);
+        const bool is_finer = others.kind == Kind::finer;
+        const Real c = is_finer ? coefficients_of(id)[opposite(side)] : two_point.at(row, side);
+        if (c == 0 || other == own) continue;
+        const MatrixTerm term =
+            is_finer ? MatrixTerm{whole.factor * 2 / others.count, topology.map().local(id), opposite(side)} : whole;
+        assembler.add(aggregate, own, c, term);
+        assembler.add(aggregate, other, c, {-term.factor, term.cell, term.side});
+      }
+    }
+  };
+  for (Index leaf = 0; leaf < topology.leaf_count(); ++leaf) {
+    const Vec3 conductance = conductance_of(topology, leaf);
+    for (Index row = leaf * shape.cells(); row < (leaf + 1) * shape.cells(); ++row) {
+      if (const Index aggregate = aggregates.of_row(row); aggregate != no_index) add_cell(row, aggregate, conductance);
+    }
+    assembler.close_rows();
+  }
+  return assembler.take();
+}
+
+LinearSystem algebraic_system(const LeafTopology& topology, const FaceCoefficients& two_point,
+                              Ragged<MatrixTerm>* terms) {
+  const Aggregates cells{topology.rows().owned(), [](Index row) { return row; }};
+  LinearSystem system{.matrix = assemble(topology, two_point, cells, terms), .dimension = topology.shape().dimension};
+  for (Index row = 0; row < cells.count; ++row) {
+    const Vec3 centre = topology.forest().cell_centre(topology.cell_of_row(row));
+    system.coordinates.insert(system.coordinates.end(), centre.component, centre.component + system.dimension);
+  }
+  return system;
+}
+
+LinearSystem diagonal_system(const LeafTopology& topology, const FaceCoefficients& two_point) {
+  CsrMatrix matrix;
+  for (Index row = 0; row < topology.rows().owned(); ++row) {
+    const Vec3 conductance = conductance_of(topology, row / topology.shape().cells());
+    Real diagonal = 0;
+    for (int side = 0; side < topology.shape().sides(); ++side)
+      diagonal += conductance[axis_of(side)] * two_point.at(row, side);
+    matrix.column_ids.push_back(topology.rows().first() + row);
+    matrix.add(row, diagonal);
+    matrix.close_row();
+  }
+  return {std::move(matrix)};
+}
+
+}  // namespace eddyline::blocks

@@ -1,0 +1,84 @@
+/// The cache-reuse smoother (Onodera, Idomura, Ali, Yamashita, Shimokawabe and Aoki, HPC Asia 2021).
+#pragma once
+
+#include "discretization/poisson/blocks/multigrid_kernels.hpp"
+
+namespace eddyline::blocks {
+
+/// A leaf with a layer of its neighbours' cells around it.
+template <int D, int N>
+struct Tile {
+  static constexpr int pitch = N == 8 ? 12 : N + 2;  ///< Twelve spreads a warp's cells over all banks of shared memory.
+  static constexpr int size = pitch * (N + 2) * (D == 3 ? N + 2 : 1);
+
+  HOST_DEVICE static constexpr int step_to(int side) {
+    const int axis = axis_of(side);
+    return (is_upper(side) ? 1 : -1) * (axis == 0 ? 1 : axis == 1 ? pitch : pitch * (N + 2));
+  }
+  HOST_DEVICE static constexpr int position_of(const Coordinates& place) {
+    return place[0] + 1 + step_to(3) * (place[1] + 1) + (D == 3 ? step_to(5) * (place[2] + 1) : 0);
+  }
+};
+
+/// Each row is a leaf, which does several red-black sweeps in a tile while its neighbours stand still. None of the
+/// leaves may read another in place. relax_leaves.cuh has the form that a GPU runs.
+template <class T, int D, int N>
+struct RelaxLeaves {
+  static constexpr std::string_view name = "relax_leaves";
+  static constexpr Family family = Family::spmv;
+  LevelView<T, D, N> level;
+  View<const Index> leaves;
+  T omega;
+  int sweeps;
+  int first_colour;
+  bool from_zero;  ///< Whether x is zero everywhere, and need not be read.
+
+  Cost cost_per_row() const {
+    constexpr LeafShape shape{D, N};
+    const double neighbours = from_zero ? 0 : shape.sides() * shape.side_cells() * sizeof(T);
+    return {.bytes = shape.cells() * level.bytes_per_cell(from_zero ? 1 : 2) + neighbours,
+            .flops = shape.cells() * (sweeps * (6.0 * D + 1) + 4 * D)};
+  }
+
+  void operator()(Index number) const {
+    using Line = Pack<T, N>;
+    using Layout = Tile<D, N>;
+    constexpr LeafShape shape{D, N};
+    const Index first = leaves[number] * shape.cells();
+    const Index block = level.coefficients.block_of(leaves[number]);
+    T tile[Layout::size]{};
+    Relaxation<Line, D> relaxations[shape.side_cells()];
+
+    for (int line = 0; line < shape.side_cells(); ++line) {
+      const auto cell = level.leaves.cell(Rows<N>{first + line * N});
+      relaxations[line] = level.relaxation(cell, block, level.b[cell.row], omega);
+      if (from_zero) continue;
+      T* at = tile + Layout::position_of(cell.place);
+      level.x[cell.row].store(at);
+      at[-1] = level.x[cell.beside(0).outer];
+      at[N] = level.x[cell.beside(1).outer];
+      UNROLL for (int side = 2; side < 2 * D; ++side) {
+        if (cell.touches(side)) level.x[cell.beside(side)].store(at + Layout::step_to(side));
+      }
+    }
+    // Every other line at a time: those do not read each other, so none waits for a store.
+    for (int pass = 0; pass < 4 * sweeps; ++pass) {
+      const Line mask = lanes_of_colour<T, N>(first_colour + pass / 2 + pass);
+      for (int k = 0; k < (D == 3 ? N : 1); ++k) {
+        UNROLL for (int half = 0; half < N / 2; ++half) {
+          const int j = 2 * half + (k + pass) % 2;
+          T* at = tile + Layout::position_of({0, j, k});
+          const Line own = Line::load(at);
+          Vec<Line, 2 * D> neighbours;
+          UNROLL for (int side = 0; side < 2 * D; ++side) neighbours[side] = Line::load(at + Layout::step_to(side));
+          (own + mask * relaxations[j + N * k].change(own, neighbours)).store(at);
+        }
+      }
+    }
+    for (int line = 0; line < shape.side_cells(); ++line) {
+      level.x.store(Rows<N>{first + line * N}, Line::load(tile + Layout::position_of(shape.place_of(line * N))));
+    }
+  }
+};
+
+}  // namespace eddyline::blocks

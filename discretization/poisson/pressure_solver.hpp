@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "discretization/fields/snapshot.hpp"
+#include "kernels/solvers/solve_report.hpp"
+#include "kernels/vectors/vector_kernels.hpp"
+
+namespace eddyline {
+
+enum class FirstGuess { zero, from_earlier_solutions };
+
+/// Solves the pressure's Poisson equation, -M G q = b. Every call is collective. What it saves belongs to one grid.
+template <class T>
+class PressureSolver : public Stateful {
+ public:
+  /// Those in which it measures a residual, and so makes it a velocity.
+  virtual NormWeights norm_weights() const = 0;
+
+  /// Finds a q whose residual is at most `target`. In a region without an outflow, b loses its sum and q its mean.
+  virtual SolveReport solve(View<T> b, Real target, FirstGuess guess, View<T> q) = 0;
+
+  /// Of the last solve, for each cell.
+  virtual std::vector<Real> residual() const = 0;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,11 @@
+#include "core/device/cuda/cuda_launch.cuh"
+#include "discretization/sources/buoyancy.hpp"
+#include "discretization/sources/drag_kernel.hpp"
+#include "discretization/sources/source_kinds.hpp"
+
+namespace eddyline {
+
+GPU_KERNELS(FindBuoyancy<float>, FindBuoyancy<double>, ImplicitDrag<float>, ImplicitDrag<double>,
+            ListTraits<SourceKinds>::Each<KernelsOfKind>);
+
+}  // namespace eddyline

@@ -1,0 +1,88 @@
+/// The velocity gradient of each cell, and the subgrid model's eddy viscosity from it, in single precision.
+#pragma once
+
+#include "discretization/fields/flow_fields.hpp"
+#include "discretization/subgrid/subgrid_models.hpp"
+
+namespace eddyline {
+
+/// Every call that is not `const` is collective. The ghosts of u at the boundaries must be set.
+template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
+class EddyViscosity {
+ public:
+  using Grid = typename Faces::Geometry;
+
+  EddyViscosity(Grid& grid, const Faces& faces, const SubgridSettings& settings)
+      : grid_(grid), faces_(faces), model_(model_of(settings)) {
+    if (has_model() || faces.is_irregular()) allocate();
+  }
+
+  bool has_model() const { return !std::holds_alternative<NoModel>(model_); }
+
+  /// The gradient, and after it the eddy viscosity if there is a model. They share their halo exchanges.
+  FieldView<float> tensors() { return tensors_.view(); }
+
+  /// Left out without a model. At the boundaries, its ghosts make it zero.
+  View<const float> values() const { return has_model() ? tensors_.view().component(D * D) : View<const float>{}; }
+
+  void update(FieldView<T> u) {
+    const View<float> eddy = tensors().component(D * D);
+    const auto apply = [&]<class Model>(const Model& model) {
+      grid_.run(u, CoarseFine::slope, Gradient<Faces, D, float, Model>{faces_, u, tensors(), model, eddy});
+      if constexpr (DynamicModel<Model>) Model::adjust(grid_, faces_, u, tensors(), model_state_);
+    };
+    std::visit(apply, model_);
+    if (has_model()) grid_.boundaries().zero_value().apply(eddy);
+  }
+
+  /// Appends the eddy viscosity, and Q = (|rotation|^2 - |strain|^2) / 2 in 1/s^2. With a model, they are those of the
+  /// last `update`.
+  void add_outputs(FieldView<T> u, FlowFields& fields) {
+    const bool is_kept = tensors_.components() > 0;
+    if (!is_kept) allocate();
+    if (!has_model()) update(u);
+    const Index cells = grid_.cells().count();
+    std::vector<Real> Q(cells, 0);
+    for (int i = 0; i < D; ++i) {
+      for (int j = 0; j < D; ++j) {
+        const std::vector<float> g_ij = tensors_.download(i * D + j, cells);
+        const std::vector<float> g_ji = tensors_.download(j * D + i, cells);
+        for (Index row = 0; row < cells; ++row) Q[row] -= 0.5 * g_ij[row] * g_ji[row];
+      }
+    }
+    fields.arrays.push_back(
+        {"eddy_viscosity", 1,
+         has_model() ? converted<Real>(tensors_.download(D * D, cells)) : std::vector<Real>(cells)});
+    fields.arrays.push_back({"Q", 1, std::move(Q)});
+    if (!is_kept) tensors_ = {};
+  }
+
+ private:
+  void allocate() { tensors_ = {grid_.device(), grid_.layout().cells_and_ghosts, D * D + has_model()}; }
+
+  Grid& grid_;
+  Faces faces_;
+  AnySubgridModel model_;
+  Field<float> tensors_;
+  Field<typename Faces::Frozen> model_state_;
+};
+
+template <class Faces>
+struct SubgridKernels {
+  template <class Model>
+  static auto second_stage() {
+    if constexpr (DynamicModel<Model>) {
+      return typename Model::template Kernels<Faces>{};
+    } else {
+      return TypeList<>{};
+    }
+  }
+
+  template <class Model>
+  using Of = TypeList<Gradient<Faces, Faces::dimension, float, Model>, decltype(second_stage<Model>())>;
+
+  /// What `EddyViscosity` launches.
+  using All = ListTraits<SubgridModels>::Each<Of>;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/math/pack.hpp"
+
+namespace eddyline {
+
+/// The wall-adapting local eddy viscosity (WALE), nu_t = (c width)^2 (Q:Q)^(3/2) / ((S:S)^(5/2) + (Q:Q)^(5/4)), where Q
+/// is the symmetric part of g g without its trace. Nicoud and Ducros, Flow Turbul. Combust. 62 (1999).
+struct Wale {
+  static constexpr std::string_view name = "wale";
+  Real c = 0.325;
+
+  template <class T, int D>
+  HOST_DEVICE T operator()(const Tensor<T, D>& g, const T& width) const {
+    const Tensor<T, D> S = symmetric_part(g);
+    Tensor<T, D> Q = symmetric_part(product(g, g));
+    const T third = (1.0 / 3) * trace(Q);
+    UNROLL for (int i = 0; i < D; ++i) Q[i][i] -= third;
+    const T SS = contract(S, S);
+    const T QQ = contract(Q, Q) + Real{3 - D} * square(third);
+    const T root = sqrt(QQ);
+    return square(c * width) * QQ * root / (square(SS) * sqrt(SS) + QQ * sqrt(root) + least_divisor<Real>);
+  }
+};
+
+}  // namespace eddyline

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "discretization/time/projection.hpp"
+#include "discretization/time/scheme_settings.hpp"
+
+namespace eddyline {
+
+/// The largest dt times each Gershgorin bound that a scheme is run at, with a margin below its stability limit.
+struct StabilityLimits {
+  Real convection;
+  Real diffusion;
+};
+
+/// A scheme in time for one phase. Every call but the first is collective.
+template <class T>
+class Integrator {
+ public:
+  virtual ~Integrator() = default;
+
+  virtual StabilityLimits limits() const = 0;
+
+  /// Takes the state over a step from the time `begin`. Its clock already shows the end.
+  virtual StepTally advance(const Clock& begin, Real tau) = 0;
+};
+
+/// The equations and the projection must outlive it.
+template <class T>
+std::unique_ptr<Integrator<T>> make_integrator(TimeScheme scheme, Equations<T>& equations, Projection<T>& projection);
+
+}  // namespace eddyline

@@ -1,0 +1,152 @@
+#include "discretization/time/projection.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "discretization/fields/diagnosis.hpp"
+
+namespace eddyline {
+namespace {
+
+/// Profiles given at face centres miss their integrals a little, and that much is spread over the region.
+constexpr Real tolerated_imbalance = 0.01;
+/// Beside an outflow, a sealed region is a pocket that has only a part of the flow.
+constexpr Real tolerated_in_pockets = 1e-4;
+constexpr const char* imbalance_hint =
+    "give the region an outflow that no solid seals off, or make its inflows sum to zero";
+
+/// No flow has this norm of its velocities, in m/s, and a single-precision multigrid cycle would overflow on it.
+constexpr Real absurd_throughflow = 1e20;
+/// Nor does this residual matter to any, and the cycle would underflow.
+constexpr Real negligible_residual = 1e-20;
+/// As far as a short step tightens a solve. On stretched cells, round-off allows little more.
+constexpr Real tightest_tolerance = 1e-10;
+
+ComputationError failed_solve(const Cells& cells, const Clock& clock, const SolveReport& report, Real target,
+                              const std::vector<Real>& residual) {
+  return ComputationError(
+      fmt::format("the pressure solve failed in {}: {}. Its residual is {:.3g} times the target, and largest in {}",
+                  step_text(clock), report.failure, report.residual / target, to_string(largest(cells, residual).cell)),
+      "allow more iterations, or choose a stronger preconditioner, double for its precision, or a looser tolerance");
+}
+
+}  // namespace
+
+template <class T>
+Projection<T>::Projection(Equations<T>& equations, Real tolerance)
+    : equations_(equations),
+      operators_(*equations.operators),
+      s_(equations.state),
+      given_tolerance_(tolerance),
+      tolerance_(tolerance),
+      predicted_(equations.cells.device(), s_.f.size()),
+      poisson_rhs_(equations.cells.device(), equations.cells.count()),
+      q_(equations.cells.device(), s_.p.size()) {}
+
+template <class T>
+void Projection<T>::project(Field<T>& v, Real dt, const RhieChow& rhie_chow, StepTally& tally) {
+  // Gamma v holds Gamma u* and the cell gradient's half of the Rhie-Chow term.
+  operators_.interpolate(1, v.view(), BoundaryValues::given, rhie_chow.beta, s_.f.view());
+  add_balanced_force(rhie_chow.theta, s_.f.view());
+  project_flux(v, dt, rhie_chow.theta, tally);
+}
+
+template <class T>
+void Projection<T>::project_flux(Field<T>& v, Real dt, Real theta, StepTally& tally) {
+  const NamedRange range("projection");
+  // f* = f - theta G p,   M G q = M f*
+  const FluxBalance balance =
+      operators_.subtract_face_gradient(theta, s_.p.view(), s_.f.view(), predicted_.view(), poisson_rhs_.view(),
+                                        equations_.pressure_solver->norm_weights());
+  const std::string imbalance = imbalance_text(solve(balance, v, FirstGuess::from_earlier_solutions, tally));
+  if (!imbalance.empty())
+    throw ComputationError(fmt::format("in {} {}", step_text(s_.clock), imbalance), imbalance_hint);
+  correct(v, theta, 1 / dt, tally);
+}
+
+template <class T>
+void Projection<T>::correct(const Field<T>& v, Real theta, Real inverse_dt, StepTally& tally) {
+  // f = f* - G q
+  tally.squared_divergence =
+      operators_.subtract_face_gradient(1, q_.view(), predicted_.view(), s_.f.view(), {}).squared_divergence;
+  // u = u* - Gc q,   p += q / dt
+  tally.energy =
+      operators_.correct_cells({v.view(), q_.view(), T(theta), T(inverse_dt), equations_.sources.balanced_in_cells(),
+                                s_.u.view(), s_.p.view(), s_.grad_p.view(), s_.grad_p_change.view()});
+}
+
+template <class T>
+void Projection<T>::keep_flux_difference(const RhieChow& rhie_chow) {
+  if (rhie_chow.beta > 0) operators_.interpolate(-1, s_.u.view(), BoundaryValues::given, 1, s_.f.view());
+}
+
+template <class T>
+void Projection<T>::add_balanced_force(Real weight, View<T> f) {
+  const View<const T> force = equations_.sources.balanced_on_faces();
+  if (force)
+    launch(equations_.cells.device(), {0, static_cast<Index>(s_.f.size())}, Axpy<T>{{1, f}, {T(weight), force}, f});
+}
+
+template <class T>
+void Projection<T>::tighten_for(Real share_of_stable_step) {
+  const Real tightened = std::max(given_tolerance_ * std::min(1.0, 2 * share_of_stable_step), tightest_tolerance);
+  tolerance_ = std::min(given_tolerance_, tightened);
+}
+
+template <class T>
+void Projection<T>::project_start(StepTally& tally) {
+  operators_.interpolate(1, s_.u.view(), BoundaryValues::given, 0, predicted_.view());
+  const std::string imbalance =
+      imbalance_text(solve(set_poisson_rhs(predicted_.view()), s_.u, FirstGuess::zero, tally));
+  if (!imbalance.empty()) throw InputError({}, imbalance, imbalance_hint);
+  correct(s_.u, 0, 0, tally);
+}
+
+template <class T>
+void Projection<T>::rebuild_flux() {
+  StepTally uncounted;
+  operators_.interpolate(1, s_.u.view(), BoundaryValues::given, 0, predicted_.view());
+  (void)solve(set_poisson_rhs(predicted_.view()), s_.u, FirstGuess::zero, uncounted);
+  operators_.subtract_face_gradient(1, q_.view(), predicted_.view(), s_.f.view(), {});
+}
+
+template <class T>
+void Projection<T>::find_pressure(const Field<T>& acceleration, StepTally& tally) {
+  (void)solve(set_poisson_rhs(predicted_.view()), acceleration, FirstGuess::zero, tally);
+  std::swap(s_.p, q_);
+  operators_.cell_gradient(s_.p.view(), s_.grad_p.view());
+}
+
+template <class T>
+FluxBalance Projection<T>::set_poisson_rhs(View<const T> f) {
+  return operators_.divergence(-1, f, poisson_rhs_.view(), equations_.pressure_solver->norm_weights());
+}
+
+template <class T>
+SolveReport Projection<T>::solve(const FluxBalance& balance, const Field<T>& v, FirstGuess guess, StepTally& tally) {
+  const Cells& cells = equations_.cells;
+  PressureSolver<T>& solver = *equations_.pressure_solver;
+  const Real throughflow = std::sqrt(cells.communicator().sum(balance.squared_throughflow));
+  if (!(throughflow < absurd_throughflow)) throw blow_up(cells, s_.clock, v);
+  const Real target = std::max(tolerance_ * throughflow, negligible_residual);
+  SolveReport solved = solver.solve(poisson_rhs_.view(), target, guess, q_.view());
+  if (!solved.converged()) throw failed_solve(cells, s_.clock, solved, target, solver.residual());
+  ++tally.pressure_solves;
+  tally.pressure_iterations += solved.iterations;
+  return solved;
+}
+
+template <class T>
+std::string Projection<T>::imbalance_text(const SolveReport& solved) const {
+  const Real given = equations_.boundaries.scales().flow;
+  const Real tolerated = has_outflow(equations_.boundaries.conditions()) ? tolerated_in_pockets : tolerated_imbalance;
+  if (given == 0 || solved.incompatibility <= tolerated * given) return {};
+  return fmt::format("the inflows of a region without an outflow do not balance: their net flow is {:.4g} m^{}/s",
+                     solved.incompatibility, equations_.cells.dimension());
+}
+
+template class Projection<float>;
+template class Projection<double>;
+
+}  // namespace eddyline

@@ -1,0 +1,86 @@
+/// R, the acceleration by all but the pressure. Every call is collective, and sums and maxima are this rank's.
+#pragma once
+
+#include <memory>
+
+#include "discretization/boundaries/wall_model.hpp"
+#include "discretization/fields/flow_fields.hpp"
+#include "discretization/operators/stage.hpp"
+#include "discretization/transport/transport_settings.hpp"
+
+namespace eddyline {
+
+template <class T>
+class Momentum {
+ public:
+  virtual ~Momentum() = default;
+
+  /// Finds the eddy viscosity, and the viscous terms that R takes as constant until the next call.
+  virtual void update_viscosity(FieldView<T> u) = 0;
+  virtual void evaluate(const Stage<T>& stage) = 0;
+
+  // These take the velocity that `update_viscosity` was last called with.
+
+  /// If `rates` is given, it receives the weighted convective and diffusive rate of each cell.
+  virtual SpectralRadii spectral_radii(FieldView<T> u, View<const T> f, RateWeights weights, FieldView<T> rates) = 0;
+  virtual Vec3 force_on(Index boundary, FieldView<const T> u, View<const T> p) = 0;
+
+  /// Appends the eddy viscosity and Q.
+  virtual void add_outputs(FieldView<T> u, FlowFields& fields) = 0;
+};
+
+/// Rates of change of the kinetic energy: three losses and a gain.
+struct EnergyRates {
+  Real viscous = 0;
+  Real subgrid = 0;
+  Real numerical = 0;
+  Real input = 0;
+};
+
+template <class T>
+struct EnergyFields {
+  FieldView<T> u;
+  FieldView<T> earlier;  ///< The velocity before the step. It becomes u.
+  T earlier_share;       ///< In the velocity that pressure and forces work on.
+  FieldView<const T> grad_p;
+  Acceleration<T> force;
+  FieldView<const T> balanced_force;  ///< May be left out.
+  View<const T> drag;                 ///< Likewise.
+};
+
+struct ScalarLimits {
+  Real rate = 0;      ///< The inverse of the stable step.
+  Real buoyancy = 0;  ///< The largest.
+};
+
+/// Convection and diffusion of a scalar x, whose ghosts at the boundaries must be set.
+template <class T>
+class ScalarTerms {
+ public:
+  virtual ~ScalarTerms() = default;
+
+  /// Finds what stays fixed through the stages that follow, and returns their source. That may be left out.
+  virtual View<const T> prepare(View<T> x, View<const T> f, View<const T> source) = 0;
+  virtual void evaluate(const Stage<T>& stage) = 0;
+
+  /// `rates` is as for `Momentum::spectral_radii`.
+  virtual ScalarLimits limits(View<T> x, View<const T> f, FieldView<T> rates) = 0;
+};
+
+/// What a fluid of one density has besides.
+template <class T>
+class OnePhaseMomentum : public Momentum<T> {
+ public:
+  /// Makes upwinding a part of R until the next `update_viscosity`.
+  virtual void update_upwinding(FieldView<T> u, View<const T> f) = 0;
+
+  /// Integrals over the cells, after those two. The numerical one includes all the work against Gc p.
+  virtual EnergyRates energy_rates(const EnergyFields<T>& fields) = 0;
+
+  virtual const WallModel<T>& wall_model() const = 0;
+
+  /// With the same eddy viscosity and upwinding. They must not outlive the momentum.
+  virtual std::unique_ptr<ScalarTerms<T>> make_scalar_terms(const ScalarSettings& settings) = 0;
+};
+
+}  // namespace eddyline

@@ -1,0 +1,21 @@
+#include "discretization/unstructured/mesh_flow.hpp"
+
+#include "discretization/grids/unstructured/mesh_geometry.hpp"
+#include "discretization/physics/incompressible/discretize.hpp"
+#include "discretization/physics/incompressible/incompressible_flow.hpp"
+
+namespace eddyline {
+
+Discretization<Real> discretize(Device& device, const Communicator& communicator, const Subdomain& subdomain,
+                                const FlowSettings& settings) {
+  const auto geometry = std::make_shared<MeshGeometry>(device, communicator, subdomain, settings.boundaries);
+  return with_dimension(subdomain.mesh.dimension,
+                        [&](auto D) { return discretize<MeshFaces<Real, D>>(geometry, settings); });
+}
+
+std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const Subdomain& subdomain,
+                                const FlowSettings& settings) {
+  return make_incompressible_flow(discretize(device, communicator, subdomain, settings), settings);
+}
+
+}  // namespace eddyline
