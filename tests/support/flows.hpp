@@ -5,13 +5,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <memory>
 #include <numbers>
+#include <numeric>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "discretization/blocks/block_flow.hpp"
+#include "discretization/boundaries/kinds/inflow.hpp"
+#include "discretization/boundaries/kinds/outflow.hpp"
+#include "discretization/boundaries/kinds/slip.hpp"
+#include "discretization/boundaries/kinds/wall.hpp"
+#include "discretization/monitors/kinds/point_probes.hpp"
+#include "discretization/sources/kinds/body_force.hpp"
+#include "discretization/unstructured/mesh_flow.hpp"
 #include "meshes/shares/mesh_table.hpp"
 #include "meshes/unstructured/box.hpp"
 
@@ -36,21 +46,21 @@ inline FlowSettings walled(const Mesh& mesh, Real viscosity) {
 inline FlowSettings walled(const BlockGrid& grid, Real viscosity) {
   return {.viscosity = viscosity,
           .boundaries = std::vector<BoundaryCondition>(grid.boundary_names.size()),
-          .pressure_solver = {.preconditioner = PreconditionerType::block_multigrid}};
+          .pressure = {.solver = {.preconditioner = PreconditionerType::block_multigrid}}};
 }
 
-/// Uses every part of a step: each type of boundary, a model, and drives that vary in space and time.
+/// Uses every part of a step: each type of boundary, a model, and forcing that varies in space and time.
 template <class Grid>
 FlowSettings busy_settings(const Grid& grid) {
   FlowSettings settings = walled(grid, 0.002);
   const auto inflow = [](const Vec3& x, Real t) { return Vec3{(1 + t) * (1 - square(x[1]))}; };
-  settings.boundaries[0] = {BoundaryType::inflow, {inflow, true, true}};
-  settings.boundaries[1].type = BoundaryType::outflow;
-  settings.boundaries[2].type = BoundaryType::slip;
-  settings.force = in_space([](const Vec3& x) { return Vec3{0, std::sin(3 * x[0]), x[1]}; });
-  settings.initial_velocity = in_space([](const Vec3& x) { return Vec3{1, std::sin(2 * pi * (x[0] + x[2])), x[0]}; });
-  settings.eddy_model = EddyModel::wale;
-  settings.pressure_tolerance = 1e-11;
+  settings.boundaries[0] = Inflow::condition({inflow, true, true});
+  settings.boundaries[1] = Outflow::condition();
+  settings.boundaries[2] = Slip::condition();
+  settings.sources = {BodyForce{in_space([](const Vec3& x) { return Vec3{0, std::sin(3 * x[0]), x[1]}; })}};
+  settings.initial.velocity = in_space([](const Vec3& x) { return Vec3{1, std::sin(2 * pi * (x[0] + x[2])), x[0]}; });
+  settings.subgrid.model = "wale";
+  settings.pressure.tolerance = 1e-11;
   return settings;
 }
 
@@ -112,6 +122,12 @@ struct CellTable {
   std::vector<Real> volumes;             ///< Of all cells.
 };
 
+struct ProbeValue {
+  Vec3 velocity{};
+  Real pressure = 0;
+  Real scalar = 0;  ///< In a compressible flow, the density.
+};
+
 /// A flow on a grid that outlives it.
 class Trial {
  public:
@@ -119,12 +135,14 @@ class Trial {
         const std::vector<Vec3>& probes = {})
       : communicator_(communicator),
         cells_(mesh, communicator),
-        flow_(make_flow(device, communicator, *cells_.subdomain, settings, probes)) {}
+        probe_count_(probes.size()),
+        flow_(make_flow(device, communicator, *cells_.subdomain, with_probes(settings, probes))) {}
   Trial(Device& device, const Communicator& communicator, const BlockGrid& grid, const FlowSettings& settings,
         const std::vector<Vec3>& probes = {})
       : communicator_(communicator),
         cells_(grid, communicator),
-        flow_(make_flow(device, communicator, grid, settings, probes)) {}
+        probe_count_(probes.size()),
+        flow_(make_flow(device, communicator, grid, with_probes(settings, probes))) {}
 
   Flow* operator->() { return flow_.get(); }
 
@@ -143,8 +161,44 @@ class Trial {
     return report;
   }
 
+  /// Of all cells, with what solids take of them.
+  Real volume() const { return std::accumulate(cells_.volumes.begin(), cells_.volumes.end(), 0.0); }
+
   /// Of all ranks' cells, in the grid's order.
-  std::vector<Vec3> velocity() { return cells_.gathered(flow_->fields().velocity, communicator_); }
+  std::vector<Vec3> velocity() {
+    const NamedField field = flow_->field("velocity");
+    std::vector<Vec3> own(cells_.own.size());
+    for (Index row = 0; row < std::ssize(own); ++row) own[row] = field.vector_at(row);
+    return cells_.gathered(own, communicator_);
+  }
+
+  /// A field of the state, on this rank's cells.
+  std::vector<Real> values_of(std::string_view name) const { return flow_->field(name).values; }
+
+  /// The values of the flow, its sources and its monitors, by the names of the history's columns.
+  std::map<std::string, Real> readings() {
+    Readings row;
+    flow_->measure(row);
+    row.complete(communicator_);
+    std::map<std::string, Real> named;
+    for (std::size_t i = 0; i < row.values.size(); ++i) named[row.columns[i].name] = row.values[i];
+    return named;
+  }
+
+  Real reading(const std::string& column) { return readings().at(column); }
+
+  /// At the points that it was made with. What the flow does not have is zero.
+  std::vector<ProbeValue> sample_probes() {
+    std::map<std::string, Real> row = readings();
+    std::vector<ProbeValue> values;
+    for (std::size_t i = 0; i < probe_count_; ++i) {
+      const std::string name = probe_name(i);
+      values.push_back({{row.at(name + ".u"), row.at(name + ".v"), row[name + ".w"]},
+                        row.at(name + ".p"),
+                        row[name + (row.contains(name + ".T") ? ".T" : ".density")]});
+    }
+    return values;
+  }
 
   /// The root mean square over the volume of the velocity's distance from `exact(cell)`.
   template <class Exact>
@@ -160,8 +214,18 @@ class Trial {
   }
 
  private:
+  static std::string probe_name(std::size_t number) { return "probe" + std::to_string(number); }
+
+  static FlowSettings with_probes(FlowSettings settings, const std::vector<Vec3>& points) {
+    PointProbes probes{.points = points};
+    for (std::size_t i = 0; i < points.size(); ++i) probes.names.push_back(probe_name(i));
+    if (!points.empty()) settings.monitors.emplace_back(probes);
+    return settings;
+  }
+
   Communicator communicator_;
   CellTable cells_;
+  std::size_t probe_count_;
   std::unique_ptr<Flow> flow_;
 };
 
@@ -188,7 +252,7 @@ void expect_same_flow_when_looped_back(Device& device, const GridFor& grid_for, 
   const std::vector<Vec3> looped = velocity_with({.loops_back = true});
   Real largest = 0;
   for (std::size_t cell = 0; cell < plain.size(); ++cell) largest = std::max(largest, norm(plain[cell] - looped[cell]));
-  EXPECT_LT(largest, 1e3 * settings.pressure_tolerance);  // For the condition of the pressure equation.
+  EXPECT_LT(largest, 1e3 * settings.pressure.tolerance);  // For the condition of the pressure equation.
 }
 
 class OnOneCpu : public testing::Test {

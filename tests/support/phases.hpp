@@ -17,7 +17,32 @@ FlowSettings water_and_air(const BlockGrid& grid, Real surface_tension, const Ve
   return settings;
 }
 
-inline PhaseObservation phases_of(Trial& trial) { return trial->observe({}).phases.value(); }
+/// Integrals over what one phase fills.
+struct PhaseTotals {
+  Real volume = 0;
+  Vec3 position{};
+  Vec3 velocity{};
+};
+
+struct PhaseReadings {
+  PhaseTotals liquid;
+  PhaseTotals gas;
+  Real interface_area = 0;
+};
+
+/// From the history's means. The gas has what the liquid leaves of the cells, so its integrals hold only without
+/// solids.
+inline PhaseReadings phases_of(Trial& trial) {
+  std::map<std::string, Real> row = trial.readings();
+  const auto totals = [&](const std::string& phase, Real volume) {
+    const auto vector = [&](std::string_view letters) {
+      return Vec3{row.at(phase + letters[0]), row.at(phase + letters[1]), row[phase + letters[2]]};
+    };
+    return PhaseTotals{volume, volume * vector("xyz"), volume * vector("uvw")};
+  };
+  const Real liquid = row.at("liquid_volume");
+  return {totals("liquid_", liquid), totals("gas_", trial.volume() - liquid), row.at("interface_area")};
+}
 
 inline Real top_speed(Trial& trial) {
   Real speed = 0;

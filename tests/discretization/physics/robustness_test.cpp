@@ -1,9 +1,10 @@
-/// Poor meshes, and drives that change: the automatic step must cope with both.
+/// Poor meshes, and forcing that changes: the automatic step must cope with both.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "core/error.hpp"
 #include "tests/discretization/distorted_meshes.hpp"
+#include "tests/discretization/subgrid/model_names.hpp"
 #include "tests/support/flows.hpp"
 
 namespace eddyline {
@@ -31,8 +32,7 @@ const Box channel{.dimension = 2, .upper = {4, 1, 1}, .cells = {32, 8, 1}};
 
 FlowSettings plug_flow(const VectorFunction& inflow) {
   return {.viscosity = 1e-5,
-          .boundaries = {
-              {BoundaryType::inflow, inflow}, {BoundaryType::outflow}, {BoundaryType::slip}, {BoundaryType::slip}}};
+          .boundaries = {Inflow::condition(inflow), Outflow::condition(), Slip::condition(), Slip::condition()}};
 }
 
 TEST_F(Robustness, EnergyDoesNotGrowOnShearedAndStretchedCells) {
@@ -42,7 +42,7 @@ TEST_F(Robustness, EnergyDoesNotGrowOnShearedAndStretchedCells) {
                          std::pair{deformed(simplex_box(box), 0, 20), 20.0}};
   for (const auto& [mesh, squeeze] : cases) {
     FlowSettings settings = walled(mesh, 0);
-    settings.initial_velocity = in_space([s = squeeze](const Vec3& x) {
+    settings.initial.velocity = in_space([s = squeeze](const Vec3& x) {
       return Vec3{std::sin(7 * s * x[1]) + std::sin(131 * x[0]), std::cos(9 * x[0]) / s};
     });
     Trial trial = started(mesh, settings);
@@ -52,10 +52,11 @@ TEST_F(Robustness, EnergyDoesNotGrowOnShearedAndStretchedCells) {
 
 TEST_F(Robustness, EddyViscosityTakesEnergyAmongSlivers) {
   const Mesh mesh = deformed(jittered(simplex_box({.cells = {6, 6, 6}})), 0, 30);
-  for (const EddyModel model : {EddyModel::wale, EddyModel::smagorinsky, EddyModel::vreman}) {
+  for (const std::string& model : static_model_names(mesh.dimension)) {
+    if (model == NoModel::name) continue;
     FlowSettings settings = walled(mesh, 1e-6);
-    settings.eddy_model = model;
-    settings.initial_velocity = in_space([](const Vec3& x) { return Vec3{0.5 - x[2], 0, x[0] - 0.5}; });
+    settings.subgrid.model = model;
+    settings.initial.velocity = in_space([](const Vec3& x) { return Vec3{0.5 - x[2], 0, x[0] - 0.5}; });
     Trial trial = started(mesh, settings);
     for (int step = 0; step < 300; ++step) ASSERT_LT(trial.step().kinetic_energy, 1.001 * first_report.kinetic_energy);
   }
@@ -73,19 +74,19 @@ TEST_F(Robustness, ShortStepsDoNotMakeThePressureNoisy) {
   const Mesh mesh = make_box(channel);
   FlowSettings settings = plug_flow(uniform({1, 0, 0}));
   settings.viscosity = 0.01;
-  settings.boundaries[2].type = BoundaryType::wall;
+  settings.boundaries[2] = Wall::condition();
   const auto pressures = [&] {
     Trial trial = started(mesh, settings, {{2, 0.5, 0}});
     trial.run_to(1);
     std::vector<Real> values;
     for (int step = 0; step < 200; ++step) {
       trial.step(1e-4);
-      if (step >= 50) values.push_back(trial->sample_probes()[0].pressure);
+      if (step >= 50) values.push_back(trial.sample_probes()[0].pressure);
     }
     return values;
   };
   const std::vector<Real> by_default = pressures();
-  settings.pressure_tolerance = 1e-12;
+  settings.pressure.tolerance = 1e-12;
   const std::vector<Real> converged = pressures();
   EXPECT_THAT(by_default, testing::Pointwise(testing::DoubleNear(1e-3 * converged.back()), converged));
 }
@@ -93,7 +94,7 @@ TEST_F(Robustness, ShortStepsDoNotMakeThePressureNoisy) {
 TEST_F(Robustness, TheStepFollowsAnOscillatingForce) {
   const Mesh mesh = make_box(periodic_box(2, 64));
   FlowSettings settings = walled(mesh, 1e-4);
-  settings.force = along_x_in_time([](Real t) { return std::cos(2 * pi * t); });
+  settings.sources = {BodyForce{along_x_in_time([](Real t) { return std::cos(2 * pi * t); })}};
   Trial trial = started(mesh, settings);
   trial.run_to(10.25);
   EXPECT_LT(trial.error([](Index /*cell*/) { return Vec3{1 / (2 * pi)}; }), 1e-3);
@@ -114,13 +115,13 @@ TEST_F(Robustness, TheStepFollowsAnInflowThatStartsLate) {
   }
 }
 
-TEST_F(Robustness, ADriveThatStopsBeingFiniteIsNamed) {
+TEST_F(Robustness, ForcingThatStopsBeingFiniteIsNamed) {
   const Mesh mesh = make_box(channel);
   const VectorFunction root = along_x_in_time([](Real t) { return std::sqrt(2 - t); });
   EXPECT_THAT([&] { started(mesh, plug_flow(root)).run_to(3); },
               ThrowsMessage<ComputationError>(HasSubstr("boundary 'xmin' is not finite at t = 2")));
   FlowSettings settings = plug_flow(uniform({1, 0, 0}));
-  settings.force = root;
+  settings.sources = {BodyForce{root}};
   EXPECT_THAT([&] { started(mesh, settings).run_to(3); },
               ThrowsMessage<ComputationError>(HasSubstr("body force is not finite at t = 2")));
 }
@@ -129,7 +130,7 @@ TEST_F(Robustness, ADriveThatStopsBeingFiniteIsNamed) {
 TEST_F(Robustness, AGradualBlowUpIsCaught) {
   const Mesh mesh = make_box(periodic_box(2, 2));
   FlowSettings settings = walled(mesh, -0.1);
-  settings.initial_velocity = in_space([](const Vec3& x) { return Vec3{std::sin(x[1])}; });
+  settings.initial.velocity = in_space([](const Vec3& x) { return Vec3{std::sin(x[1])}; });
   Trial trial = started(mesh, settings);
   const auto run = [&] {
     while (trial.step().kinetic_energy < 1e7) {

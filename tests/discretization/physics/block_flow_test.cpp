@@ -33,11 +33,11 @@ TEST_P(BlockFlowOnRanks, EqualsTheFlowOnTheSameGridAsAMesh) {
       const Mesh mesh = make_box(box);
       const BlockGrid grid = make_block_grid(box, {}, {}, Communicator::world());
       FlowSettings settings = busy_settings(mesh);
-      settings.scheme = scheme;
+      settings.time.scheme = scheme;
       settings.boundaries[3].velocity = uniform({-1, 0, 0});
-      if (scheme == TimeScheme::rk4) settings.damping_time = 0.05;  // Longer than a step.
+      if (scheme == TimeScheme::rk4) settings.pressure.damping_time = 0.05;  // Longer than a step.
       Trial expected(*cpu, Communicator::serial(), mesh, settings, block_probes);
-      settings.pressure_solver.preconditioner = PreconditionerType::block_multigrid;
+      settings.pressure.solver.preconditioner = PreconditionerType::block_multigrid;
       Trial trial(device(), Communicator::world(), grid, settings, block_probes);
       EXPECT_NEAR(take_steps(trial, 6).kinetic_energy, take_steps(expected, 6).kinetic_energy, 1e-8);
 
@@ -50,7 +50,7 @@ TEST_P(BlockFlowOnRanks, EqualsTheFlowOnTheSameGridAsAMesh) {
       EXPECT_LT(trial.error(on_mesh), 1e-7);
       EXPECT_NEAR(trial->clock().time, expected->clock().time, 1e-8);
       EXPECT_LT(norm(trial->force_on(3) - expected->force_on(3)), 1e-6);
-      if (dimension == 2) EXPECT_NEAR(trial->sample_probes()[0].pressure, expected->sample_probes()[0].pressure, 1e-6);
+      if (dimension == 2) EXPECT_NEAR(trial.sample_probes()[0].pressure, expected.sample_probes()[0].pressure, 1e-6);
     }
   }
 }
@@ -69,13 +69,13 @@ TEST_P(BlockFlowOnRanks, AgreesWithOneRankOnTheCpuForEveryPreconditioner) {
     for (const auto type :
          {PreconditionerType::jacobi, PreconditionerType::muelu, PreconditionerType::block_multigrid}) {
       if (type == PreconditionerType::jacobi && grid.forest.dimension() == 3) continue;
-      settings.pressure_solver.preconditioner = type;
+      settings.pressure.solver.preconditioner = type;
       Trial trial(device(), Communicator::world(), grid, settings, block_probes);
       take_steps(trial, 4);
       EXPECT_LT(trial.error([&](Index cell) { return velocity[cell]; }), 1e-7);
       const Index solid = grid.boundary_of_solid(0);
       EXPECT_LT(norm(trial->force_on(solid) - expected->force_on(solid)), 1e-5);
-      EXPECT_NEAR(trial->sample_probes()[0].pressure, expected->sample_probes()[0].pressure, 1e-5);
+      EXPECT_NEAR(trial.sample_probes()[0].pressure, expected.sample_probes()[0].pressure, 1e-5);
     }
   }
 }
@@ -86,7 +86,7 @@ TEST_P(BlockFlowOnRanks, IsTheSameWhenPeriodicSidesTravelThroughMpi) {
     const auto grid_for = [&](const Communicator& alone) { return awkward_grids(periodic, 0.19, alone)[k]; };
     FlowSettings settings = busy_settings(grid_for(Communicator::serial()));
     expect_same_flow_when_looped_back(device(), grid_for, settings);
-    settings.pressure_solver.preconditioner = PreconditionerType::muelu;
+    settings.pressure.solver.preconditioner = PreconditionerType::muelu;
     if (k == 0) expect_same_flow_when_looped_back(device(), grid_for, settings);
   }
 }
@@ -108,7 +108,7 @@ TEST_F(BlockFlow, KeepsAUniformStreamAcrossLevels) {
   for (const BlockGrid& grid : awkward_grids({true, true, true}, 0, Communicator::serial())) {
     const Vec3 stream{1, -0.7, grid.forest.dimension() == 3 ? 0.4 : 0};
     FlowSettings settings = walled(grid, 0.01);
-    settings.initial_velocity = uniform(stream);
+    settings.initial.velocity = uniform(stream);
     Trial trial = started(grid, settings);
     for (int step = 0; step < 5; ++step) trial.step();
     EXPECT_LT(trial.error([&](Index /*cell*/) { return stream; }), 1e-13);
@@ -119,7 +119,7 @@ TEST_F(BlockFlow, GainsNoEnergyWithoutViscosity) {
   for (const BlockGrid& grid : awkward_grids({true, false, true}, 0.19, Communicator::serial())) {
     for (const bool is_noise : {false, true}) {
       FlowSettings settings = walled(grid, 0);
-      settings.initial_velocity = in_space([=, count = std::make_shared<int>()](const Vec3& x) {
+      settings.initial.velocity = in_space([=, count = std::make_shared<int>()](const Vec3& x) {
         return is_noise ? Vec3{random_number(1, ++*count), random_number(2, *count)} : Vec3{1, std::sin(2 * pi * x[0])};
       });
       Trial trial = started(grid, settings);
@@ -139,7 +139,7 @@ TEST_F(BlockFlow, ConvergesAcrossLevels) {
     const Refinement patch{1, Bounds{{0.1, 0.1, -1}, {pi / 2 - 0.1, 3 * pi / 2 - 0.1, 1}}};
     const BlockGrid grid = serial_grid(periodic_box(2, cells), {}, {patch});
     FlowSettings settings = walled(grid, viscosity);
-    settings.initial_velocity = in_space(vortex);
+    settings.initial.velocity = in_space(vortex);
     Trial trial = started(grid, settings);
     trial.run_to(1);
     return trial.error([&](Index cell) { return std::exp(-2 * viscosity) * vortex(grid.forest.cell_centre(cell)); });
@@ -174,12 +174,12 @@ TEST_F(BlockFlow, FlowBetweenCylindersIsOfSecondOrder) {
                                        {ball(centre, std::sqrt(inner)), {"casing", {}, casing}});
     FlowSettings settings = walled(grid, 1);
     settings.boundaries[grid.boundary_of_solid(0)].velocity = circling([=](Real /*rr*/) { return spin; });
-    settings.force = circling([=](Real /*rr*/) { return g; });
-    settings.initial_velocity = exact;
+    settings.sources = {BodyForce{circling([=](Real /*rr*/) { return g; })}};
+    settings.initial.velocity = exact;
     Trial trial = started(grid, settings);
     trial.run_to(0.06);
     const std::vector<Vec3> u = trial.velocity();
-    const std::vector<Real> share = trial->fields().fluid_share;
+    const std::vector<Real> share = trial->fields()["fluid_share"].values;
     return trial.error(
         [&](Index cell) { return share[cell] == 1 ? exact.at(grid.forest.cell_centre(cell), 0) : u[cell]; });
   };
@@ -197,10 +197,10 @@ TEST_F(BlockFlow, ImmersedChannelHasPoiseuillesProfileAndForce) {
     const Box box{.dimension = 2, .cells = {8, 32}, .periodic = {true}};
     const BlockGrid grid = serial_grid(box, {{"walls", {}, solid_where_negative(walls)}});
     FlowSettings settings = walled(grid, 1);
-    settings.force = uniform({2, 0, 0});
+    settings.sources = {BodyForce{uniform({2, 0, 0})}};
     Trial trial = started(grid, settings, {{0.5, 0.5, 0}});
     trial.run_to(0.8);
-    EXPECT_NEAR(trial->sample_probes()[0].velocity[0], square(half_height), 0.003 * square(half_height));
+    EXPECT_NEAR(trial.sample_probes()[0].velocity[0], square(half_height), 0.003 * square(half_height));
     EXPECT_NEAR(trial->force_on(grid.boundary_of_solid(0))[0], 4 * half_height, 1e-4);
   }
 }
@@ -208,11 +208,11 @@ TEST_F(BlockFlow, ImmersedChannelHasPoiseuillesProfileAndForce) {
 TEST_F(BlockFlow, ModelSeesASolidOnAGridPlaneAsItSeesASideOfTheBox) {
   const auto probe_in = [&](const BlockGrid& grid) {
     FlowSettings settings = walled(grid, 0.01);
-    settings.eddy_model = EddyModel::smagorinsky;
-    settings.initial_velocity = in_space([](const Vec3& x) { return Vec3{4 * x[1] * (1 - x[1])}; });
+    settings.subgrid.model = "smagorinsky";
+    settings.initial.velocity = in_space([](const Vec3& x) { return Vec3{4 * x[1] * (1 - x[1])}; });
     Trial trial = started(grid, settings, {{0.5, 0.2, 0}});
     for (int step = 1; step <= 20; ++step) trial->advance({0.02, 0.02 * step, 0.02});
-    return trial->sample_probes()[0].velocity[0];
+    return trial.sample_probes()[0].velocity[0];
   };
   const auto walls = [](const Vec3& x) { return 0.5 - std::abs(x[1] - 0.5); };
   const Box wide{.dimension = 2, .lower = {0, -0.25}, .upper = {1, 1.25}, .cells = {8, 24}, .periodic = {true}};
@@ -225,11 +225,11 @@ TEST_F(BlockFlow, StreamAlongATiltedSlipSolidStaysUniform) {
   const Box box{.dimension = 2, .upper = {2, 1}, .cells = {32, 16}, .periodic = {true, true}};
   const BlockGrid grid = serial_grid(box, {{"walls", {}, solid_where_negative(walls)}});
   FlowSettings settings = walled(grid, 0.01);
-  settings.boundaries[grid.boundary_of_solid(0)].type = BoundaryType::slip;
-  settings.initial_velocity = uniform({1, 0.5, 0});
+  settings.boundaries[grid.boundary_of_solid(0)] = Slip::condition();
+  settings.initial.velocity = uniform({1, 0.5, 0});
   Trial trial = started(grid, settings, {{1, 1 - 0.013, 0}});
   trial.run_to(1);
-  EXPECT_LT(norm(trial->sample_probes()[0].velocity - Vec3{1, 0.5, 0}), 1e-5);
+  EXPECT_LT(norm(trial.sample_probes()[0].velocity - Vec3{1, 0.5, 0}), 1e-5);
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "core/math/random.hpp"
-#include "discretization/incompressible/upload_vectors.hpp"
-#include "discretization/unstructured/unstructured_operators.hpp"
+#include "discretization/fields/vectors.hpp"
+#include "discretization/time/equations.hpp"
 #include "tests/support/flows.hpp"
 
 namespace eddyline {
@@ -22,10 +22,10 @@ class Rig {
   using Vectors = std::vector<Vec3>;
 
   Rig(Device& device, const Mesh& mesh, const FlowSettings& settings) : device_(device), cells_(mesh, world_) {
-    take(make_unstructured_operators(device, world_, *cells_.subdomain, settings));
+    take(discretize(device, world_, *cells_.subdomain, settings));
   }
   Rig(Device& device, const BlockGrid& grid, const FlowSettings& settings) : device_(device), cells_(grid, world_) {
-    take(make_block_operators(device, world_, grid, settings));
+    take(discretize(device, world_, grid, settings));
   }
 
   Real volume(Index cell) const { return cells_.volumes[cell]; }
@@ -48,16 +48,16 @@ class Rig {
   /// Sets f = Gamma u and returns M f.
   Scalars divergence(const Vectors& u) {
     Field<Real> velocity = field(u);
-    operators_->map_to_faces(1, velocity.view(), BoundaryValues::zero, 0, f_.view());
+    made_.operators->interpolate(1, velocity.view(), BoundaryValues::zero, 0, f_.view());
     return subtract_gradient(Scalars(u.size()));
   }
   /// Sets f -= G p and returns M f.
   Scalars subtract_gradient(const Scalars& p) {
-    Array<Real> deficit(device_, layout_.cells);
+    Array<Real> poisson_rhs(device_, layout_.cells);
     Array<Real> result(device_, f_.size());
-    operators_->subtract_face_gradient(1, array(p).view(), f_.view(), result.view(), deficit.view());
+    made_.operators->subtract_face_gradient(1, array(p).view(), f_.view(), result.view(), poisson_rhs.view());
     std::swap(f_, result);
-    const Scalars values = gathered(deficit.download());
+    const Scalars values = gathered(poisson_rhs.download());
     return on_cells([&](Index cell) { return -values[cell]; });
   }
   /// -M G p
@@ -70,39 +70,39 @@ class Rig {
     const Scalars outflow = divergence(u);
     Array<Real> b = array(on_cells([&](Index cell) { return -outflow[cell]; }));
     Array<Real> q(device_, layout_.cells_and_ghosts);
-    EXPECT_TRUE(operators_->pressure_solver().solve(b.view(), 1e-12, q.view()).converged());
+    EXPECT_TRUE(made_.pressure_solver->solve(b.view(), 1e-12, FirstGuess::zero, q.view()).converged());
     return subtract_gradient(gathered(q.download(0, layout_.cells)));
   }
   /// V Gc p
   Vectors gradient(const Scalars& p) {
     Field<Real> result(device_, layout_.cells, layout_.dimension);
     Array<Real> values = array(p);
-    operators_->cell_gradient(values.view(), result.view());
+    made_.operators->cell_gradient(values.view(), result.view());
     return times_volume(result);
   }
   /// V R(u, f)
   Vectors rate(const Vectors& u) {
     Field<Real> velocity = field(u);
     Field<Real> result(device_, layout_.cells, layout_.dimension);
-    operators_->update_viscosity(velocity.view());
-    operators_->evaluate({.u = velocity.view(), .flux = f_.view(), .rate_weight = 1, .next = result.view()});
+    made_.momentum->update_viscosity(velocity.view());
+    made_.momentum->evaluate({.u = velocity.view(), .flux = f_.view(), .rate_weight = 1, .next = result.view()});
     return times_volume(result);
   }
   /// The force on a boundary without a pressure.
   Vec3 friction_on(Index boundary, const Vectors& u) {
     Field<Real> velocity = field(u);
-    operators_->update_viscosity(velocity.view());
-    Vec3 force = operators_->force_on(boundary, velocity.view(), array(Scalars(u.size())).view());
+    made_.momentum->update_viscosity(velocity.view());
+    Vec3 force = made_.momentum->force_on(boundary, velocity.view(), array(Scalars(u.size())).view());
     world_.sum(force.component);
     return force;
   }
 
  private:
-  void take(std::unique_ptr<Operators> operators) {
-    operators_ = std::move(operators);
-    layout_ = operators_->layout();
+  void take(Discretization<Real> made) {
+    made_ = std::move(made);
+    layout_ = made_.operators->layout();
     f_ = {device_, layout_.fluxes};
-    operators_->set_time(0);
+    made_.geometry->boundaries().set_time(0);
   }
 
   template <class T>
@@ -134,7 +134,7 @@ class Rig {
   Communicator world_ = Communicator::world();
   Device& device_;
   CellTable cells_;
-  std::unique_ptr<Operators> operators_;
+  Discretization<Real> made_;
   Layout layout_;
   Array<Real> f_;
 };

@@ -1,9 +1,10 @@
 /// The scalar and its buoyancy.
 #include <gmock/gmock.h>
 
+#include "discretization/monitors/kinds/scalar_balance.hpp"
 #include "tests/discretization/block_grids.hpp"
+#include "tests/discretization/both_grids.hpp"
 #include "tests/discretization/distorted_meshes.hpp"
-#include "tests/discretization/les/both_grids.hpp"
 
 namespace eddyline {
 namespace {
@@ -15,12 +16,12 @@ TEST_F(Scalar, AWaveTravelsAndDecaysAtSecondOrder) {
   for (const Index cells : {16, 32}) {
     on_both_grids(periodic_box(2, cells), [&](const auto& grid) {
       FlowSettings settings = walled(grid, 0);
-      settings.initial_velocity = {[](const Vec3& /*x*/, Real /*t*/) { return Vec3{1, 0.5}; }};
-      settings.force = uniform({1, 0, 0});
+      settings.initial.velocity = {[](const Vec3& /*x*/, Real /*t*/) { return Vec3{1, 0.5}; }};
+      settings.sources = {BodyForce{uniform({1, 0, 0})}};
       settings.scalar = {.diffusivity = 0.1, .initial = [](const Vec3& x) { return std::sin(x[0] + x[1]); }};
       Trial trial = started(grid, settings, {{0, 2, 0}});
       trial.run_to(1);
-      errors.push_back(std::abs(trial->sample_probes()[0].scalar));  // The node has travelled 1.5 + 0.5.
+      errors.push_back(std::abs(trial.sample_probes()[0].scalar));  // The node has travelled 1.5 + 0.5.
     });
   }
   for (const int grid : {0, 1}) EXPECT_NEAR(std::log2(errors[grid] / errors[grid + 2]), 2, 0.2);
@@ -30,30 +31,31 @@ TEST_F(Scalar, ConductionIsExactOnDistortedMeshes) {
   for (const Mesh& mesh : distorted_meshes({}, 5, 3)) {
     FlowSettings settings = walled(mesh, 0);
     settings.scalar = {.diffusivity = 2, .initial = [](const Vec3& x) { return 3 * x[0]; }};
-    settings.boundaries[0].options.scalar = constant(0);
-    settings.boundaries[1].options.scalar = constant(3);
+    settings.boundaries[0].scalar = {Robin::dirichlet(), constant(0)};
+    settings.boundaries[1].scalar = {Robin::dirichlet(), constant(3)};
+    settings.monitors = {ScalarBalance{}};
     Trial trial = started(mesh, settings);
     trial.run_to(0.02);
-    const std::vector<ScalarExchange> exchanges = trial->observe({}).exchanges;
     // The fits' weights are in single precision.
-    EXPECT_NEAR(exchanges.at(0).flux, -6, 1e-4);
-    EXPECT_NEAR(exchanges.at(1).flux, 6, 1e-4);
+    EXPECT_NEAR(trial.reading("xmin.scalar_flux"), -6, 1e-4);
+    EXPECT_NEAR(trial.reading("xmax.scalar_flux"), 6, 1e-4);
   }
 }
 
 TEST_F(Scalar, GainsWhatWallsAndSourcesGive) {
   const auto check = [&](const auto& grid) {
     FlowSettings settings = walled(grid, 1e-3);
-    settings.perturbation = {constant(1), {1, 0}};
-    settings.eddy_model = EddyModel::wale;
-    settings.upwind = 0.2;
-    settings.pressure_tolerance = 1e-11;
+    settings.initial.perturbation = {constant(1), {1, 0}};
+    settings.subgrid.model = "wale";
+    settings.convection.upwind = 0.2;
+    settings.pressure.tolerance = 1e-11;
     settings.scalar = {.diffusivity = 0.01, .buoyancy = {0, 1, 0}, .source = constant(0.5)};
-    settings.boundaries[2].options.scalar_flux = [](const Vec3& x) { return 4 * x[0]; };
+    settings.boundaries[2].scalar.flux = [](const Vec3& x) { return 4 * x[0]; };
+    settings.monitors = {ScalarBalance{}};
     Trial trial = started(grid, settings);
     trial.run_to(0.2);
-    EXPECT_NEAR(trial->observe({}).mean_scalar, 0.2 * (0.5 + 2), 1e-9);
-    EXPECT_NEAR(trial->observe({}).exchanges.at(0).flux, 2, 1e-12);
+    EXPECT_NEAR(trial.reading("scalar"), 0.2 * (0.5 + 2), 1e-9);
+    EXPECT_NEAR(trial.reading("ymin.scalar_flux"), 2, 1e-12);
   };
   const Box box{.dimension = 2, .cells = {16, 16, 1}};
   on_both_grids(box, check);
@@ -64,7 +66,7 @@ TEST_F(Scalar, GainsWhatWallsAndSourcesGive) {
 TEST_F(Scalar, UniformBuoyancyLeavesAFluidAtRestOnEveryGrid) {
   const auto check = [&](const auto& grid, int dimension) {
     FlowSettings settings = walled(grid, 0);
-    settings.pressure_tolerance = 1e-10;
+    settings.pressure.tolerance = 1e-10;
     settings.scalar = {
         .diffusivity = 1e-6, .buoyancy = {3, -10, dimension - 2.0}, .reference = 1, .initial = constant(2)};
     Trial trial = started(grid, settings);
@@ -81,7 +83,7 @@ TEST_F(Scalar, UniformBuoyancyLeavesAFluidAtRestOnEveryGrid) {
 TEST_F(Scalar, AGravityWaveHasItsFrequencyAndKeepsItsEnergy) {
   on_both_grids({.dimension = 2, .cells = {16, 16, 1}}, [&](const auto& grid) {
     FlowSettings settings = walled(grid, 0);
-    settings.initial_velocity = in_space([](const Vec3& x) {
+    settings.initial.velocity = in_space([](const Vec3& x) {
       return 1e-3 * Vec3{std::sin(pi * x[0]) * std::cos(pi * x[1]), -std::cos(pi * x[0]) * std::sin(pi * x[1])};
     });
     settings.scalar = {.diffusivity = 1e-12, .buoyancy = {0, 2, 0}, .initial = [](const Vec3& x) { return x[1]; }};

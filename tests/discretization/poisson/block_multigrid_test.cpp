@@ -2,9 +2,9 @@
 #include <gtest/gtest.h>
 
 #include "core/math/random.hpp"
-#include "discretization/blocks/cut_cells.hpp"
-#include "discretization/blocks/poisson/block_multigrid.hpp"
-#include "discretization/blocks/poisson/block_solver.hpp"
+#include "discretization/grids/blocks/cut_cells.hpp"
+#include "discretization/poisson/blocks/block_multigrid.hpp"
+#include "discretization/poisson/blocks/block_solver.hpp"
 #include "tests/discretization/block_grids.hpp"
 #include "tests/support/devices.hpp"
 

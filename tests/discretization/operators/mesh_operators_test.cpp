@@ -1,9 +1,9 @@
 /// The identities that make the scheme stable, on distorted meshes with random fields.
 #include <gtest/gtest.h>
 
-#include "discretization/incompressible/eddy_viscosity.hpp"
 #include "tests/discretization/distorted_meshes.hpp"
-#include "tests/discretization/rig.hpp"
+#include "tests/discretization/operators/rig.hpp"
+#include "tests/discretization/subgrid/model_names.hpp"
 #include "tests/support/devices.hpp"
 
 namespace eddyline {
@@ -26,9 +26,9 @@ std::vector<Index> inner_cells(const Mesh& mesh) {
 /// Every type of boundary: inflow, outflow, slip and wall on x and y, and periodic in z.
 FlowSettings duct_settings(const Mesh& mesh, Real viscosity) {
   FlowSettings settings = walled(mesh, viscosity);
-  settings.boundaries[0].type = BoundaryType::inflow;
-  settings.boundaries[1].type = BoundaryType::outflow;
-  settings.boundaries[2].type = BoundaryType::slip;
+  settings.boundaries[0] = Inflow::condition();
+  settings.boundaries[1] = Outflow::condition();
+  settings.boundaries[2] = Slip::condition();
   return settings;
 }
 
@@ -76,10 +76,10 @@ TEST_P(OperatorsOnRanks, ConvectionKeepsEnergyAndMomentumOnlyWithAProjectedFlux)
 
 TEST_P(OperatorsOnRanks, ViscosityTakesEnergyAndKeepsMomentum) {
   for (const Mesh& mesh : distorted_meshes(periodic_box(3, 1), 10, 4)) {
-    for (const EddyModel model : {EddyModel::none, EddyModel::wale, EddyModel::smagorinsky, EddyModel::vreman}) {
-      FlowSettings settings = walled(mesh, model == EddyModel::none ? 0.1 : 0);
-      settings.eddy_model = model;
-      settings.pressure_solver.preconditioner = PreconditionerType::none;
+    for (const std::string& model : static_model_names(mesh.dimension)) {
+      FlowSettings settings = walled(mesh, model == "none" ? 0.1 : 0);
+      settings.subgrid.model = model;
+      settings.pressure.solver.preconditioner = PreconditionerType::none;
       Rig rig(device(), mesh, settings);
       const Rig::Vectors u = rig.random_vectors(1);
       const Rig::Vectors along_y(u.size(), Vec3{0, 1, 0});
@@ -105,28 +105,6 @@ TEST_P(OperatorsOnRanks, DivergenceAndViscosityAreExactForALinearVelocity) {
       ASSERT_LT(norm(rate[cell]), 1e-5 * norm(mesh.face_area[mesh.cell_faces[cell][0]]));
     }
   }
-}
-
-TEST(EddyViscosity, OnlySmagorinskyActsOnPureShear) {
-  const Tensor<Real, 3> shear{Vec3{0, 5, 0}, Vec3{}, Vec3{}};
-  EXPECT_DOUBLE_EQ(Smagorinsky{0.17}(shear, 2.0), square(0.17 * 2) * 5);
-  EXPECT_EQ(Wale{0.325}(shear, 2.0), 0);
-  EXPECT_EQ(Vreman{0.07}(shear, 2.0), 0);
-  EXPECT_EQ(Wale{0.325}(Tensor<Real, 3>{}, 2.0), 0);
-  EXPECT_EQ(Vreman{0.07}(Tensor<Real, 3>{}, 2.0), 0);
-}
-
-/// For a rotation at the rate w: S = 0, Q:Q = 2 w^4 / 3, B = w^4 and g:g = 2 w^2.
-TEST(EddyViscosity, HasItsAnalyticValueForARotationInTwoAndThreeDimensions) {
-  const Tensor<Real, 3> rotation{Vec3{0, -3, 0}, Vec3{3, 0, 0}, Vec3{}};
-  const Tensor<Real, 2> plane{Vec<Real, 2>{0, -3}, Vec<Real, 2>{3, 0}};
-  for (const Real value : {Wale{0.5}(rotation, 2.0), Wale{0.5}(plane, 2.0)}) {
-    EXPECT_NEAR(value, 3 * std::pow(2.0 / 3, 0.25), 1e-14);
-  }
-  for (const Real value : {Vreman{0.25}(rotation, 2.0), Vreman{0.25}(plane, 2.0)}) {
-    EXPECT_NEAR(value, 3 / std::sqrt(2.0), 1e-14);
-  }
-  EXPECT_EQ(Smagorinsky{0.17}(rotation, 2.0), 0);
 }
 
 }  // namespace

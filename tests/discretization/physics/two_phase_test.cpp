@@ -1,10 +1,5 @@
-#include <random>
+#include <gtest/gtest.h>
 
-#include "discretization/blocks/adaptation/carry_over.hpp"
-#include "discretization/blocks/two_phase/fractions.hpp"
-#include "discretization/blocks/two_phase/interface_polygon.hpp"
-#include "discretization/blocks/two_phase/mixture.hpp"
-#include "discretization/blocks/two_phase/plane_cut.hpp"
 #include "tests/discretization/block_grids.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/phases.hpp"
@@ -14,30 +9,6 @@ namespace {
 
 BlockGrid plain_grid(const Box& box) { return make_block_grid(box, {}, {}, Communicator::serial()); }
 
-TEST(PlaneCut, InvertsItselfAndSplitsIntoItsSlabs) {
-  std::mt19937 random(1);
-  std::uniform_real_distribution<Real> draw(0, 1);
-  for (int trial = 0; trial < 20000; ++trial) {
-    const auto component = [&] { return std::pow(2 * draw(random) - 1, trial % 3 == 0 ? 15 : 1); };
-    const Vec3 normal{component(), trial % 7 == 0 ? 0 : component(), 1e-3 + draw(random)};
-    const Real fraction = std::pow(draw(random), 1 + trial % 5);
-    const blocks::PlaneCut<3> cut(normal);
-    ASSERT_NEAR(cut.fraction_at(cut.offset_for(fraction)), fraction, 1e-12);
-
-    const Real depth = draw(random);
-    const auto in_slab = [&](Real end) {
-      return std::abs(end) * blocks::fraction_in_slab(normal, fraction, trial % 3, end);
-    };
-    ASSERT_NEAR(in_slab(depth) + in_slab(depth - 1), fraction, 1e-11);
-
-    if (fraction < 1e-3) continue;
-    const std::vector<Vec3> polygon = blocks::interface_polygon(normal, fraction, {}, {1, 1, 1}, 3);
-    Vec3 area{};
-    for (std::size_t i = 0; i < polygon.size(); ++i) area += cross(polygon[i], polygon[(i + 1) % polygon.size()]) / 2;
-    ASSERT_LT(norm(area - cut.growth_at(cut.offset_for(fraction)) * normal), 1e-9);
-  }
-}
-
 using TwoPhases = OnOneCpu;
 
 /// A drop a thousand times denser than its surroundings shows any mismatch between the fluxes of mass and of momentum.
@@ -46,15 +17,15 @@ TEST_F(TwoPhases, AHeavyDropKeepsItsShapeAndItsSpeed) {
   const auto error_on = [&](Index cells) {
     const BlockGrid grid = plain_grid({.dimension = 2, .cells = {cells, cells}, .periodic = {true, true}});
     FlowSettings settings = water_and_air(grid, 0, {}, [](const Vec3& x) { return norm(x - Vec3{0.5, 0.5}) - 0.2; });
-    settings.initial_velocity = uniform(stream);
+    settings.initial.velocity = uniform(stream);
     Trial trial = started(grid, settings);
-    const std::vector<Real> before = trial->liquid();
+    const std::vector<Real> before = trial.values_of("liquid");
     EXPECT_NEAR(phases_of(trial).liquid.volume, pi * 0.04, 1e-5);
     EXPECT_NEAR(phases_of(trial).interface_area, 0.4 * pi, 0.02);
     trial.run_to(2);
     EXPECT_LT(trial.error([&](Index /*cell*/) { return stream; }), 1e-9);
     Real error = 0;
-    for (std::size_t cell = 0; const Real fraction : trial->liquid())
+    for (std::size_t cell = 0; const Real fraction : trial.values_of("liquid"))
       error += std::abs(fraction - before[cell++]) / square(cells);
     return error;
   };
@@ -67,8 +38,8 @@ TEST_F(TwoPhases, ADropThroughGasAtRestKeepsMomentumAndGainsNoEnergy) {
   const BlockGrid grid = plain_grid({.dimension = 2, .cells = {48, 48}, .periodic = {true, true}});
   const auto drop = [](const Vec3& x) { return norm(x - Vec3{0.5, 0.5}) - 0.15; };
   FlowSettings settings = water_and_air(grid, 0, {}, drop);
-  settings.initial_velocity = in_space([&](const Vec3& x) { return drop(x) < 0.03 ? Vec3{1, 0.3} : Vec3{}; });
-  settings.pressure_tolerance = 1e-10;
+  settings.initial.velocity = in_space([&](const Vec3& x) { return drop(x) < 0.03 ? Vec3{1, 0.3} : Vec3{}; });
+  settings.pressure.tolerance = 1e-10;
   Trial trial = started(grid, settings);
   const auto momentum = [&] { return 1000.0 * phases_of(trial).liquid.velocity + phases_of(trial).gas.velocity; };
   const Vec3 before = momentum();
@@ -85,14 +56,14 @@ TEST_F(TwoPhases, EachOfTwoDropsKeepsItsOwnVolume) {
     return std::min(norm(x - Vec3{0.5, 0.7}) - 0.15, norm(x - Vec3{1.5, 0.52}) - 0.1);
   });
   settings.phases->liquid = {2, 1e-3};
-  settings.initial_velocity = in_space([](const Vec3& x) {
+  settings.initial.velocity = in_space([](const Vec3& x) {
     return Vec3{std::sin(pi * x[0]) * std::cos(pi * x[1]), -std::cos(pi * x[0]) * std::sin(pi * x[1])};
   });
-  settings.pressure_tolerance = 1e-12;
+  settings.pressure.tolerance = 1e-12;
   Trial trial = started(grid, settings);
   const auto left_volume = [&] {
     Real sum = 0;
-    for (Index cell = 0; const Real fraction : trial->liquid())
+    for (Index cell = 0; const Real fraction : trial.values_of("liquid"))
       sum += grid.forest.cell_centre(cell++)[0] < 1 ? fraction : 0;
     return sum;
   };
@@ -108,11 +79,11 @@ TEST_F(TwoPhases, AStaticDropHasLaplacesPressureAndComesToRest) {
     FlowSettings settings = water_and_air(grid, 1, {}, [](const Vec3& x) { return norm(x) - radius; });
     settings.phases->liquid = {1, 0.03};
     settings.phases->gas = {1e-3, 0.03};
-    for (BoundaryCondition& boundary : settings.boundaries) boundary.type = BoundaryType::slip;
+    for (BoundaryCondition& boundary : settings.boundaries) boundary = Slip::condition();
     Trial trial = started(grid, settings, {{0.1, 0.1, dimension == 3 ? 0.1 : 0}, {0.9, 0.9, dimension == 3 ? 0.9 : 0}});
     const Real early = trial.run_to(0.1).kinetic_energy;
     EXPECT_LT(trial.run_to(3).kinetic_energy, 1e-2 * early) << dimension;
-    const std::vector<ProbeValue> probes = trial->sample_probes();
+    const std::vector<ProbeValue> probes = trial.sample_probes();
     EXPECT_NEAR((probes[0].pressure - probes[1].pressure) * radius / (dimension - 1), 1, 0.01);
   }
 }
@@ -123,7 +94,7 @@ TEST_F(TwoPhases, AWaveHasItsPeriod) {
   for (const auto& [surface_tension, g] : {std::pair(0.0, 9.81), std::pair(100.0, 0.0)}) {
     FlowSettings settings = water_and_air(grid, surface_tension, {0, -g},
                                           [](const Vec3& x) { return x[1] - 0.003 - 0.005 * std::cos(2 * pi * x[0]); });
-    for (BoundaryCondition& boundary : settings.boundaries) boundary.type = BoundaryType::slip;
+    for (BoundaryCondition& boundary : settings.boundaries) boundary = Slip::condition();
     Trial trial = started(grid, settings);
     const auto tilt = [&] { return phases_of(trial).liquid.position[0] / phases_of(trial).liquid.volume - 0.25; };
     const Real first = tilt();
@@ -150,7 +121,7 @@ TEST_F(TwoPhases, AMeniscusMeetsWallsAndSolidsAtTheContactAngle) {
       for (BoundaryCondition& boundary : settings.boundaries) boundary.contact_angle = angle;
       Trial trial = started(*grid, settings, {{0.5, 0.3, 0}, {0.5, 1.7, 0}});
       trial.run_to(6);
-      const std::vector<ProbeValue> probes = trial->sample_probes();
+      const std::vector<ProbeValue> probes = trial.sample_probes();
       EXPECT_NEAR((probes[1].pressure - probes[0].pressure) / (2 * std::cos(angle * pi / 180)), 1, tolerance) << angle;
     }
   }
@@ -189,8 +160,8 @@ TEST_F(TwoPhases, AViscousLiquidOfAnyShapeOnlyLosesEnergy) {
   for (std::size_t trials = 0; const BlockGrid& grid : grids) {
     for (const ScalarFunction& shape : shapes) {
       FlowSettings settings = honey_and_air(grid, shape);
-      settings.perturbation = {[](const Vec3& /*x*/) { return 1e-6; }, {0.5, ++trials}};
-      if (trials % 2 == 0) settings.eddy_model = EddyModel::wale;
+      settings.initial.perturbation = {[](const Vec3& /*x*/) { return 1e-6; }, {0.5, ++trials}};
+      if (trials % 2 == 0) settings.subgrid.model = "wale";
       Trial trial = started(grid, settings);
       const Real dt = 0.1 * square(grid.forest.cell_size(grid.forest.finest_level())[0]) / 7e-3;
       Real energy = first_report.kinetic_energy;
@@ -205,12 +176,12 @@ TEST_F(TwoPhases, AViscousLiquidOfAnyShapeOnlyLosesEnergy) {
 /// The step is the automatic one, in which the viscosity takes its most parts.
 TEST_F(TwoPhases, AViscousLiquidOnlyLosesEnergyAtSlipSidesSolidsAndOutflows) {
   const auto expect_decay = [&](const BlockGrid& grid, const ScalarFunction& shape, Real gas_viscosity,
-                                BoundaryType right = BoundaryType::slip) {
+                                const BoundaryCondition& right = Slip::condition()) {
     FlowSettings settings = honey_and_air(grid, shape);
     settings.phases->gas.viscosity = gas_viscosity;
-    settings.perturbation = {[](const Vec3& /*x*/) { return 1e-6; }, {0.8, 0}};
-    for (BoundaryCondition& boundary : settings.boundaries) boundary.type = BoundaryType::slip;
-    settings.boundaries[1].type = right;
+    settings.initial.perturbation = {[](const Vec3& /*x*/) { return 1e-6; }, {0.8, 0}};
+    for (BoundaryCondition& boundary : settings.boundaries) boundary = Slip::condition();
+    settings.boundaries[1] = right;
     Trial trial = started(grid, settings);
     Real least = first_report.kinetic_energy;
     for (int step = 0; step < 150 && least > 1e-16 * first_report.kinetic_energy; ++step) {
@@ -225,7 +196,7 @@ TEST_F(TwoPhases, AViscousLiquidOnlyLosesEnergyAtSlipSidesSolidsAndOutflows) {
   expect_decay(plain_grid(box), film, 1.5e-5);
   expect_decay(make_block_grid(box, {ball({0.4, 0.53}, std::sqrt(0.046))}, {}, Communicator::serial()), all, 1.5e-5);
   const auto layer = [](const Vec3& x) { return 0.875 - x[0]; };
-  expect_decay(plain_grid(box), layer, 1.5e-5, BoundaryType::outflow);
+  expect_decay(plain_grid(box), layer, 1.5e-5, Outflow::condition());
   // The solid's cells count as gas, whose fluidity then has no bound, and lie between levels.
   expect_decay(awkward_grids({}, 0.2, Communicator::serial())[0], all, 0);
 }
@@ -253,7 +224,7 @@ TEST_F(TwoPhases, ASloshingTankGainsNoEnergy) {
 TEST_F(TwoPhases, AViscousDropKeepsSpinning) {
   const BlockGrid grid = plain_grid({.dimension = 2, .lower = {-0.5, -0.5}, .upper = {0.5, 0.5}, .cells = {32, 32}});
   FlowSettings settings = honey_and_air(grid, [](const Vec3& x) { return norm(x) - 0.25; });
-  settings.initial_velocity = in_space([](const Vec3& x) { return (norm(x) < 0.4 ? 1e-6 : 0) * Vec3{-x[1], x[0]}; });
+  settings.initial.velocity = in_space([](const Vec3& x) { return (norm(x) < 0.4 ? 1e-6 : 0) * Vec3{-x[1], x[0]}; });
   Trial trial = started(grid, settings);
   StepReport report;
   for (int step = 0; step < 670; ++step) report = trial.step(0.01);
@@ -268,7 +239,7 @@ TEST_F(TwoPhases, StillWaterWeighsOnTheFloorAndLiftsASolid) {
     const BlockGrid grid = make_block_grid({.dimension = 2, .cells = {32, 32}},
                                            {{"block", {}, solid_where_negative(block)}}, {}, Communicator::serial());
     FlowSettings settings = water_and_air(grid, 0, {0, -9.81}, [](const Vec3& x) { return x[1] - 0.6; });
-    settings.boundaries[3].type = BoundaryType::outflow;
+    settings.boundaries[3] = Outflow::condition();
     Trial trial = started(grid, settings);
     trial.step();
     EXPECT_NEAR(trial->force_on(2)[1], -9.81 * (0.6 + 0.4e-3), 1e-5);
@@ -279,12 +250,10 @@ TEST_F(TwoPhases, StillWaterWeighsOnTheFloorAndLiftsASolid) {
 TEST_F(TwoPhases, AnInflowBringsItsLiquidAndAnOutflowTakesIt) {
   const BlockGrid grid = plain_grid({.dimension = 2, .cells = {16, 16}});
   FlowSettings settings = water_and_air(grid, 0, {}, [](const Vec3& /*x*/) { return 1.0; });
-  settings.boundaries = {
-      {BoundaryType::inflow, uniform({1, 0, 0}), {[](const Vec3& x, Real /*t*/) { return x[1] - 0.3; }}},
-      {BoundaryType::outflow},
-      {BoundaryType::slip},
-      {BoundaryType::slip}};
-  settings.initial_velocity = uniform({1, 0, 0});
+  settings.boundaries = {Inflow::condition(uniform({1, 0, 0})), Outflow::condition(), Slip::condition(),
+                         Slip::condition()};
+  settings.boundaries[0].liquid = {[](const Vec3& x, Real /*t*/) { return x[1] - 0.3; }};
+  settings.initial.velocity = uniform({1, 0, 0});
   Trial trial = started(grid, settings);
   trial.run_to(0.5);
   EXPECT_NEAR(phases_of(trial).liquid.volume, 0.15, 1e-8);
@@ -305,7 +274,7 @@ TEST_P(TwoPhasesOnRanks, StillWaterStaysStillAcrossLevelsAndAroundASolid) {
       trial->start();
       for (int step = 0; step < 4; ++step) trial.step();
       EXPECT_LT(top_speed(trial), 1e-7) << radius << " in " << grid.forest.dimension() << "D";
-      const std::vector<ProbeValue> probes = trial->sample_probes();
+      const std::vector<ProbeValue> probes = trial.sample_probes();
       EXPECT_NEAR(probes[0].pressure - probes[1].pressure, 9.81 * (1000 * 0.3713 + 0.4287), 1e-3);
       const Real floor = grid.forest.dimension() == 3 ? 0.5 : 1;
       EXPECT_NEAR((trial->force_on(2) + trial->force_on(3))[1], -9.81 * floor * (0.4713 + 0.5287e-3), 1e-6);
@@ -319,10 +288,10 @@ TEST_P(TwoPhasesOnRanks, KeepTheLiquidAndAgreeWithOneCpuAndWithOtherPrecondition
   for (int number = 0; const BlockGrid& grid : awkward_grids({}, 0.2)) {
     FlowSettings settings =
         water_and_air(grid, 0.07, {0, -9.81, 0}, [](const Vec3& x) { return x[1] - 0.3 - 0.41 * x[0] - 0.13 * x[2]; });
-    settings.eddy_model = EddyModel::wale;
-    settings.pressure_tolerance = 1e-10;
+    settings.subgrid.model = "wale";
+    settings.pressure.tolerance = 1e-10;
     Trial trial(device(), Communicator::world(), grid, settings);
-    settings.pressure_solver.preconditioner = number == 0 ? PreconditionerType::muelu : PreconditionerType::jacobi;
+    settings.pressure.solver.preconditioner = number == 0 ? PreconditionerType::muelu : PreconditionerType::jacobi;
     Trial expected(*cpu, Communicator::serial(), whole[number++], settings);
     trial->start();
     expected->start();
@@ -335,50 +304,8 @@ TEST_P(TwoPhasesOnRanks, KeepTheLiquidAndAgreeWithOneCpuAndWithOtherPrecondition
     EXPECT_GT(top_speed(trial), 0.01);
     const std::vector<Vec3> u = expected.velocity();
     EXPECT_LT(trial.error([&](Index cell) { return u[cell]; }), 1e-6);
-    for (const Real fraction : trial->liquid())
+    for (const Real fraction : trial.values_of("liquid"))
       ASSERT_TRUE(fraction == -1 || (0 <= fraction && fraction <= 1)) << fraction;
-  }
-}
-
-TEST(CarryOverOnRanks, KeepsMassAndMomentumAndALinearProfile) {
-  const Communicator world = Communicator::world();
-  for (const int dimension : {2, 3}) {
-    const Box box{.dimension = dimension, .cells = {16, 8, 8}};
-    const BlockGrid from = make_block_grid(box, {}, {{2, Bounds{{0, 0, -1}, {0.1, 0.1, 0.1}}}}, world);
-    const BlockGrid to = make_block_grid(box, {}, {{2, Bounds{{0.9, 0.9, -1}, {1, 1, 0.1}}}}, world);
-    const auto for_each_cell = [](const BlockGrid& grid, const auto& visit) {
-      const int cells = grid.forest.cells_per_leaf();
-      for (Index row = 0; row < grid.part.leaf_count() * cells; ++row) {
-        const Index leaf = grid.part.leaves[row / cells];
-        visit(row, grid.forest.cell_centre(leaf * cells + row % cells),
-              std::ldexp(1, -grid.forest.dimension() * grid.forest.leaves()[leaf].level));
-      }
-    };
-    Snapshot snapshot;
-    for_each_cell(from, [&](Index /*row*/, const Vec3& x, Real /*volume*/) {
-      snapshot.cells["liquid"].push_back(square(std::sin(40 * x[0] + 9 * x[1])));
-      snapshot.cells["velocity_x"].push_back(std::cos(31 * x[1] + 17 * x[0] + x[2]));
-      snapshot.cells["pressure"].push_back(dot(x, Vec3{1, 2, 3}));
-    });
-    for (const char* name : {"liquid", "velocity_x", "pressure"}) snapshot.cells[name];  // A rank may have no leaves.
-    const TwoPhaseSettings phases{.liquid = {1000}, .gas = {1}};
-    const auto totals = [&](const BlockGrid& grid) {
-      std::array<Real, 2> sums{};
-      for_each_cell(grid, [&](Index row, const Vec3& /*x*/, Real volume) {
-        const Real mass = volume * blocks::Mixture(phases).density(snapshot.cells["liquid"][row]);
-        sums = {sums[0] + mass, sums[1] + mass * snapshot.cells["velocity_x"][row]};
-      });
-      world.sum(sums);
-      return sums;
-    };
-    const std::array<Real, 2> before = totals(from);
-    blocks::carry_over(from, to, phases, world, snapshot);
-    for (const int i : {0, 1}) EXPECT_NEAR(totals(to)[i], before[i], 1e-12 * before[0]);
-    for_each_cell(to, [&](Index row, const Vec3& x, Real /*volume*/) {
-      ASSERT_NEAR(snapshot.cells["pressure"][row], dot(x, Vec3{1, 2, 3}), 1e-12);
-      const Real fraction = snapshot.cells["liquid"][row];
-      ASSERT_TRUE(0 <= fraction && fraction <= 1) << fraction;
-    });
   }
 }
 

@@ -17,6 +17,9 @@ void on_both_grids(const Box& box, const Body& body) {
   body(make_block_grid(box, {}, {}, Communicator::serial()));
 }
 
+inline Vec3 centre_of(const Mesh& mesh, Index cell) { return mesh.cell_centre[cell]; }
+inline Vec3 centre_of(const BlockGrid& grid, Index cell) { return grid.forest.cell_centre(cell); }
+
 /// Between walls at y = 0 and 1.
 inline Box plane_channel(Index cells) {
   return {.dimension = 2, .cells = {8, cells, 1}, .periodic = {true, false, false}};
@@ -24,6 +27,14 @@ inline Box plane_channel(Index cells) {
 
 inline ScalarFunction constant(Real value) {
   return [=](const Vec3& /*x*/) { return value; };
+}
+
+/// It starts from random eddies of this length.
+template <class Grid>
+FlowSettings stirred(const Grid& grid, Real viscosity, Real length) {
+  FlowSettings settings = walled(grid, viscosity);
+  settings.initial.perturbation = {constant(1), {length, 3}};
+  return settings;
 }
 
 inline std::vector<Real> named(const std::vector<NamedField>& fields, std::string_view name) {

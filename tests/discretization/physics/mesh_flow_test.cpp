@@ -32,7 +32,7 @@ TEST_P(FlowOnRanks, AgreesWithOneRankOnTheCpuForEveryPreconditioner) {
 
     for (const auto type : {PreconditionerType::none, PreconditionerType::jacobi, PreconditionerType::muelu}) {
       if (type != PreconditionerType::muelu && mesh.cell_shape[0] != CellShape::tetrahedron) continue;
-      settings.pressure_solver.preconditioner = type;
+      settings.pressure.solver.preconditioner = type;
       Trial trial(device(), Communicator::world(), mesh, settings, probes);
       trial->start();
       StepReport report;
@@ -40,7 +40,7 @@ TEST_P(FlowOnRanks, AgreesWithOneRankOnTheCpuForEveryPreconditioner) {
       EXPECT_LT(trial.error([&](Index cell) { return velocity[cell]; }), 1e-8);
       EXPECT_NEAR(report.kinetic_energy, expected.kinetic_energy, 1e-8);
       EXPECT_LT(norm(trial->force_on(3) - reference->force_on(3)), 1e-6);  // The pressure is a correction over dt.
-      EXPECT_NEAR(trial->sample_probes()[0].pressure, reference->sample_probes()[0].pressure, 1e-6);
+      EXPECT_NEAR(trial.sample_probes()[0].pressure, reference.sample_probes()[0].pressure, 1e-6);
       EXPECT_NEAR(trial->limiting_cell().dt, reference->stable_step(), 1e-8);
     }
   }
@@ -50,8 +50,8 @@ TEST_P(FlowOnRanks, ARestoredFlowGoesOnBitForBit) {
   const Mesh mesh = jittered(simplex_box({.cells = {5, 5, 4}, .periodic = duct.periodic}));
   for (const TimeScheme scheme : {TimeScheme::rk4, TimeScheme::rk3, TimeScheme::ab2}) {
     FlowSettings settings = busy_settings(mesh);
-    settings.scheme = scheme;
-    settings.pressure_tolerance = 1e-5;
+    settings.time.scheme = scheme;
+    settings.pressure.tolerance = 1e-5;
     Trial unbroken(device(), Communicator::world(), mesh, settings);
     unbroken->start();
     for (int step = 0; step < 10; ++step) unbroken.step();
@@ -67,11 +67,11 @@ TEST_P(FlowOnRanks, ARestoredFlowGoesOnBitForBit) {
 TEST_P(FlowOnRanks, RunsWithFewerCellsThanRanksAndCellsThatAreTheirOwnNeighbours) {
   const Mesh mesh = make_box({.cells = {1, 2, 1}, .periodic = {true, true, true}});
   FlowSettings settings = walled(mesh, 0.1);
-  settings.force = uniform({1, 2, 3});
+  settings.sources = {BodyForce{uniform({1, 2, 3})}};
   Trial trial(device(), Communicator::world(), mesh, settings, probes);
   trial->start();
   EXPECT_NEAR(trial.run_to(2).kinetic_energy, 28, 1e-12);
-  EXPECT_NEAR(trial->sample_probes()[0].velocity[2], 6, 1e-6);
+  EXPECT_NEAR(trial.sample_probes()[0].velocity[2], 6, 1e-6);
 }
 
 TEST_P(FlowOnRanks, IsTheSameWhenPeriodicSidesTravelThroughMpi) {
@@ -97,7 +97,7 @@ TEST_P(FlowOnRanks, ABlowUpNamesItsStepAndPlace) {
 TEST_P(FlowOnRanks, AFailedSolveNamesItsCauseAndPlace) {
   const Mesh mesh = make_box({.dimension = 2, .cells = {16, 16, 1}});
   FlowSettings settings = busy_settings(mesh);
-  settings.pressure_solver = {.max_iterations = 3, .preconditioner = PreconditionerType::jacobi};
+  settings.pressure.solver = {.max_iterations = 3, .preconditioner = PreconditionerType::jacobi};
   Trial trial(device(), Communicator::world(), mesh, settings);
   EXPECT_THAT([&] { trial->start(); },
               ThrowsMessage<ComputationError>(
@@ -107,7 +107,7 @@ TEST_P(FlowOnRanks, AFailedSolveNamesItsCauseAndPlace) {
 TEST_P(FlowOnRanks, AnInflowIntoASealedRegionIsRefused) {
   const Mesh mesh = make_box({.dimension = 2, .cells = {8, 8, 1}});
   FlowSettings settings = walled(mesh, 0.1);
-  settings.boundaries[0] = {BoundaryType::inflow, uniform({2, 0, 0})};
+  settings.boundaries[0] = Inflow::condition(uniform({2, 0, 0}));
   Trial sealed(device(), Communicator::world(), mesh, settings);
   EXPECT_THAT([&] { sealed->start(); }, ThrowsMessage<InputError>(HasSubstr("net flow is 2 m^2/s")));
 
@@ -116,15 +116,15 @@ TEST_P(FlowOnRanks, AnInflowIntoASealedRegionIsRefused) {
   EXPECT_GT(balanced->start().kinetic_energy, 1);
 }
 
-TEST(Flow, TheSteadyStateDependsOnTheDampingTimeAndNotOnTheStep) {
+TEST(Flow, TheSteadyStateDependsOnTheRhieChowTimeScaleAndNotOnTheStep) {
   const Mesh mesh = jittered(simplex_box({.dimension = 2, .cells = {6, 6, 1}}), 0.2);
   const std::unique_ptr<Device> cpu = open_device(DeviceKind::cpu);
   FlowSettings settings = walled(mesh, 0.1);
   settings.boundaries[3].velocity = uniform({1, 0, 0});
-  settings.damping_time = 0.004;
-  settings.pressure_tolerance = 1e-10;
+  settings.pressure.damping_time = 0.004;
+  settings.pressure.tolerance = 1e-10;
   const auto steady_energy = [&](TimeScheme scheme, Real dt) {
-    settings.scheme = scheme;
+    settings.time.scheme = scheme;
     Trial trial(*cpu, Communicator::serial(), mesh, settings);
     StepReport report = trial->start();
     while (trial->clock().time < 6) report = trial.step(dt);
@@ -134,7 +134,7 @@ TEST(Flow, TheSteadyStateDependsOnTheDampingTimeAndNotOnTheStep) {
   EXPECT_NEAR(steady_energy(TimeScheme::rk4, 0.002), energy, 1e-7 * energy);
   EXPECT_NEAR(steady_energy(TimeScheme::rk3, 0.008), energy, 1e-7 * energy);
   EXPECT_NEAR(steady_energy(TimeScheme::ab2, 0.002), energy, 1e-7 * energy);
-  settings.damping_time = 0.04;
+  settings.pressure.damping_time = 0.04;
   EXPECT_GT(std::abs(steady_energy(TimeScheme::rk4, 0.008) - energy), 1e-3 * energy);
 }
 

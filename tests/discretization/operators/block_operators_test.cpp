@@ -2,7 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "tests/discretization/block_grids.hpp"
-#include "tests/discretization/rig.hpp"
+#include "tests/discretization/operators/rig.hpp"
+#include "tests/discretization/subgrid/model_names.hpp"
 #include "tests/support/devices.hpp"
 
 namespace eddyline {
@@ -13,9 +14,9 @@ constexpr Real radius = 0.19;
 
 FlowSettings duct_settings(const BlockGrid& grid) {
   FlowSettings settings = walled(grid, 0);
-  settings.boundaries[0].type = BoundaryType::inflow;
-  settings.boundaries[1].type = BoundaryType::outflow;
-  settings.boundaries[2].type = BoundaryType::slip;
+  settings.boundaries[0] = Inflow::condition();
+  settings.boundaries[1] = Outflow::condition();
+  settings.boundaries[2] = Slip::condition();
   return settings;
 }
 
@@ -76,10 +77,10 @@ TEST_P(BlockOperatorsOnRanks, ConvectionKeepsEnergyAndMomentumOnlyWithAProjected
 /// To the single precision of the links' weights and of the eddy viscosity.
 TEST_P(BlockOperatorsOnRanks, ViscosityTakesEnergyAndKeepsMomentum) {
   for (const BlockGrid& grid : awkward_grids(torus, radius)) {
-    for (const EddyModel model : {EddyModel::none, EddyModel::wale, EddyModel::smagorinsky, EddyModel::vreman}) {
+    for (const std::string& model : static_model_names(grid.forest.dimension())) {
       FlowSettings settings = walled(grid, 0);
-      settings.eddy_model = model;
-      if (model == EddyModel::none) settings.viscosity = 0.1;
+      settings.subgrid.model = model;
+      if (model == "none") settings.viscosity = 0.1;
       Rig rig(device(), grid, settings);
       const Rig::Vectors u = rig.random_vectors(1);
       const Rig::Vectors rate = rig.rate(u);
@@ -87,7 +88,7 @@ TEST_P(BlockOperatorsOnRanks, ViscosityTakesEnergyAndKeepsMomentum) {
       const Rig::Vectors along_y(u.size(), Vec3{0, 1, 0});
       EXPECT_LT(inner(u, rate), -0.4 * size_of(u) * size_of(rate));
       EXPECT_NEAR(inner(along_y, rate), -friction, 1e-7 * size_of(rate));
-      EXPECT_EQ(std::abs(friction) > 1e-4 * size_of(rate), model == EddyModel::none);
+      EXPECT_EQ(std::abs(friction) > 1e-4 * size_of(rate), model == "none");
     }
   }
 }

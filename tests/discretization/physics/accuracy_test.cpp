@@ -16,7 +16,7 @@ class Accuracy : public OnOneCpu {
   template <class Exact>
   Real error_at(Real time, const Mesh& mesh, Real viscosity, const Exact& exact) {
     FlowSettings settings = walled(mesh, viscosity);
-    settings.initial_velocity = {.at = exact, .varies_in_space = true};
+    settings.initial.velocity = {.at = exact, .varies_in_space = true};
     Trial trial = started(mesh, settings);
     trial.run_to(time);
     return trial.error([&](Index cell) { return exact(mesh.cell_centre[cell], time); });
@@ -49,8 +49,8 @@ TEST_F(Accuracy, EnergyDoesNotGrowWithoutViscosity) {
     for (const TimeScheme scheme : all_schemes) {
       for (const VectorFunction& start : starts) {
         FlowSettings settings = walled(mesh, 0);
-        settings.scheme = scheme;
-        settings.initial_velocity = start;
+        settings.time.scheme = scheme;
+        settings.initial.velocity = start;
         Trial trial = started(mesh, settings);
         Real highest = 0;
         for (int step = 0; step < (scheme == TimeScheme::rk4 ? 400 : 100); ++step) {
@@ -96,10 +96,10 @@ TEST_F(Accuracy, EachSchemeIsOfSecondOrderOrMoreInTime) {
   const Mesh mesh = make_box(periodic_box(2, 24));
   for (const TimeScheme scheme : all_schemes) {
     FlowSettings settings = walled(mesh, nu);
-    settings.scheme = scheme;
-    settings.damping_time = 0;
-    settings.pressure_tolerance = 1e-11;
-    settings.initial_velocity = in_space([](const Vec3& x) { return vortices(x, 0); });
+    settings.time.scheme = scheme;
+    settings.pressure.damping_time = 0;
+    settings.pressure.tolerance = 1e-11;
+    settings.initial.velocity = in_space([](const Vec3& x) { return vortices(x, 0); });
     const auto run = [&](int steps) {
       Trial trial = started(mesh, settings);
       for (int step = 0; step < steps; ++step) trial.step(1.0 / steps);
@@ -117,14 +117,14 @@ TEST_F(Accuracy, ABodyForceDrivesPoiseuilleFlowFromRest) {
   const Box box{.dimension = 2, .cells = {4, 16, 1}, .periodic = {true, false, false}, .grading = {1, 2, 1}};
   for (const Mesh& mesh : {make_box(box), jittered(simplex_box(box), 0.2)}) {
     FlowSettings settings = walled(mesh, 1);
-    settings.boundaries[3].type = BoundaryType::slip;
-    settings.force = uniform({2, 0, 0});
+    settings.boundaries[3] = Slip::condition();
+    settings.sources = {BodyForce{uniform({2, 0, 0})}};
     Trial trial = started(mesh, settings, {{0.3, 0.4, 0}});
     trial.run_to(4);  // The slowest mode has decayed to exp(-pi^2) by then.
     const auto exact = [&](Index cell) { return Vec3{mesh.cell_centre[cell][1] * (2 - mesh.cell_centre[cell][1])}; };
     EXPECT_LT(trial.error(exact), 5e-3);
     EXPECT_NEAR(trial->force_on(2)[0], 2, 1e-3);
-    EXPECT_NEAR(trial->sample_probes()[0].velocity[0], 0.64, 5e-3);
+    EXPECT_NEAR(trial.sample_probes()[0].velocity[0], 0.64, 5e-3);
   }
 }
 
@@ -133,16 +133,15 @@ TEST_F(Accuracy, APlugFollowsAnInflowThatVariesInTime) {
   const Mesh mesh = make_box({.dimension = 2, .cells = {48, 3, 1}});
   for (const TimeScheme scheme : all_schemes) {
     FlowSettings settings = walled(mesh, 0);
-    settings.scheme = scheme;
+    settings.time.scheme = scheme;
     const VectorFunction inflow{.at = [](const Vec3& /*x*/, Real t) { return Vec3{std::sin(t)}; },
                                 .varies_in_time = true};
-    settings.boundaries = {
-        {BoundaryType::inflow, inflow}, {BoundaryType::outflow}, {BoundaryType::slip}, {BoundaryType::slip}};
+    settings.boundaries = {Inflow::condition(inflow), Outflow::condition(), Slip::condition(), Slip::condition()};
     Trial trial = started(mesh, settings, {{0.5, 0.5, 0}});
     const Real first = trial->automatic_step();  // Nothing moves yet.
     EXPECT_LT(first * std::sin(first) * 48, 1.4 * 1.01);
     for (int step = 0; step < 100; ++step) trial.step(0.01);
-    const ProbeValue middle = trial->sample_probes()[0];
+    const ProbeValue middle = trial.sample_probes()[0];
     EXPECT_NEAR(middle.velocity[0], std::sin(1.0), 1e-3);
     EXPECT_NEAR(middle.pressure, 0.5 * std::cos(1.0), 0.01);
   }
@@ -151,10 +150,10 @@ TEST_F(Accuracy, APlugFollowsAnInflowThatVariesInTime) {
 TEST_F(Accuracy, PressureBalancesGravity) {
   const Mesh mesh = make_box({.dimension = 2, .cells = {8, 32, 1}});
   FlowSettings settings = walled(mesh, 0.01);
-  settings.force = uniform({0, -10, 0});
+  settings.sources = {BodyForce{uniform({0, -10, 0})}};
   Trial trial = started(mesh, settings, {{0.5, 0.25, 0}, {0.5, 0.75, 0}});
   trial.run_to(20);
-  const std::vector<ProbeValue> probes = trial->sample_probes();
+  const std::vector<ProbeValue> probes = trial.sample_probes();
   EXPECT_NEAR(probes[0].pressure - probes[1].pressure, 5, 1e-3);
   EXPECT_LT(norm(probes[0].velocity), 1e-4);
 }
@@ -162,9 +161,9 @@ TEST_F(Accuracy, PressureBalancesGravity) {
 TEST_F(Accuracy, AStrongVortexLeavesThroughAnOutflow) {
   const Mesh mesh = jittered(simplex_box({.dimension = 2, .upper = {2, 1, 1}, .cells = {32, 16, 1}}), 0.2);
   FlowSettings settings = walled(mesh, 1e-4);
-  settings.boundaries = {
-      {BoundaryType::inflow, uniform({1, 0, 0})}, {BoundaryType::outflow}, {BoundaryType::slip}, {BoundaryType::slip}};
-  settings.initial_velocity = in_space([](const Vec3& x) {
+  settings.boundaries = {Inflow::condition(uniform({1, 0, 0})), Outflow::condition(), Slip::condition(),
+                         Slip::condition()};
+  settings.initial.velocity = in_space([](const Vec3& x) {
     const Vec3 r = x - Vec3{1.3, 0.5, 0};
     return Vec3{1, 0, 0} + 60 * std::exp(-dot(r, r) / 0.03) * Vec3{-r[1], r[0], 0};
   });
@@ -186,22 +185,22 @@ TEST_F(Accuracy, FieldsAndProbesShowTheVortices) {
   box.grading = {1.5, 1.2, 1};
   const Mesh mesh = make_box(box);
   FlowSettings settings = walled(mesh, nu);
-  settings.initial_velocity = in_space([](const Vec3& x) { return vortices(x, 0); });
-  settings.eddy_model = EddyModel::smagorinsky;
+  settings.initial.velocity = in_space([](const Vec3& x) { return vortices(x, 0); });
+  settings.subgrid.model = "smagorinsky";
   const std::vector<Vec3> points{{1, 2, 0}, {0, 0.7, 0}, {2 * pi, 2 * pi, 0}, mesh.cell_centre[100]};
   Trial trial = started(mesh, settings, points);
   trial.run_to(0.25);
-  const std::vector<ProbeValue> values = trial->sample_probes();
+  const std::vector<ProbeValue> values = trial.sample_probes();
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Vec3 y = points[i] - 0.25 * stream;
     EXPECT_LT(norm(values[i].velocity - vortices(points[i], 0.25)), 0.01);
     EXPECT_NEAR(values[i].pressure, (std::cos(2 * y[0]) + std::cos(2 * y[1])) / 4, 0.03);
   }
   const FlowFields fields = trial->fields();
-  EXPECT_NEAR(std::ranges::max(fields.q_criterion), 1, 0.1);  // Q = sin^2 x sin^2 y - cos^2 x cos^2 y
-  EXPECT_NEAR(std::ranges::min(fields.q_criterion), -1, 0.1);
+  EXPECT_NEAR(std::ranges::max(fields["Q"].values), 1, 0.1);  // Q = sin^2 x sin^2 y - cos^2 x cos^2 y
+  EXPECT_NEAR(std::ranges::min(fields["Q"].values), -1, 0.1);
   const Real strongest = square(0.17) * square(2 * pi) / mesh.cell_count() * 2;  // sqrt(2 S:S) = 2 |cos x cos y|
-  EXPECT_NEAR(std::ranges::max(fields.eddy_viscosity), strongest, 0.4 * strongest);
+  EXPECT_NEAR(std::ranges::max(fields["eddy_viscosity"].values), strongest, 0.4 * strongest);
 }
 
 }  // namespace
