@@ -9,11 +9,21 @@ namespace eddyline {
 template <class Initial>
 FlowSettings gas_on(const BlockGrid& grid, GasSettings gas, const Initial& initial) {
   FlowSettings settings = walled(grid, 0);
-  for (BoundaryCondition& boundary : settings.boundaries) boundary.type = BoundaryType::outflow;
-  gas.initial.at = [=](const Vec3& x, Real /*t*/) { return initial(x); };
+  std::ranges::fill(settings.boundaries, Outflow::condition());
+  gas.initial = initial;
   if (gas.is_magnetic() && gas.flux == RiemannSolver::hllc) gas.flux = RiemannSolver::hlld;
   settings.compressible = gas;
   return settings;
+}
+
+/// It brings the `GasValues` of `gas(x, t)`.
+template <class GasAt>
+BoundaryCondition gas_inflow(const GasAt& gas) {
+  BoundaryCondition inflow = Inflow::condition({[=](const Vec3& x, Real t) { return gas(x, t).velocity; }, true, true});
+  inflow.density = {[=](const Vec3& x, Real t) { return gas(x, t).density; }, true};
+  inflow.absolute_pressure = {[=](const Vec3& x, Real t) { return gas(x, t).pressure; }, true};
+  inflow.magnetic_field = {[=](const Vec3& x, Real t) { return gas(x, t).magnetic_field; }, true, true};
+  return inflow;
 }
 
 inline GasSettings mood(int degree) { return {.scheme = GasScheme::mood, .degree = degree}; }

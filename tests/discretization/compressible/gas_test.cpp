@@ -105,16 +105,15 @@ TEST_F(Gas, AnInflowDrivesAShockThatAWallReflects) {
   const BlockGrid grid = tube(128);
   for (const GasSettings& gas : {GasSettings{}, mood(2)}) {
     FlowSettings settings = gas_on(grid, gas, [](const Vec3& /*x*/) { return GasValues{1.4}; });
-    settings.boundaries[0].type = BoundaryType::inflow;
-    settings.boundaries[0].options.gas.at = [](const Vec3& /*x*/, Real /*t*/) {
-      return GasValues{1.4 * 8 / 3, {1.25}, 4.5};
-    };
-    settings.boundaries[1].type = BoundaryType::wall;
+    BoundaryCondition& inflow = settings.boundaries[0] = Inflow::condition(uniform({1.25}));
+    inflow.density.at = [](const Vec3& /*x*/, Real /*t*/) { return 1.4 * 8 / 3; };
+    inflow.absolute_pressure.at = [](const Vec3& /*x*/, Real /*t*/) { return 4.5; };
+    settings.boundaries[1] = Wall::condition();
     Trial trial = started(grid, settings, {{0.87, 1, 0}});
     trial.run_to(0.8);
-    EXPECT_NEAR(trial->observe({}).gas->mass / 100, 1.4 + 1.4 * 8 / 3 * 1.25 * 0.8, 0.02);
-    EXPECT_NEAR(trial->sample_probes()[0].pressure, 15, 0.15);
-    EXPECT_NEAR(trial->sample_probes()[0].velocity[0], 0, 0.02);
+    EXPECT_NEAR(trial.reading("mass") / 100, 1.4 + 1.4 * 8 / 3 * 1.25 * 0.8, 0.02);
+    EXPECT_NEAR(trial.sample_probes()[0].pressure, 15, 0.15);
+    EXPECT_NEAR(trial.sample_probes()[0].velocity[0], 0, 0.02);
   }
 }
 
@@ -124,8 +123,8 @@ TEST_F(Gas, FallsFreelyWithoutHeating) {
     gas.gravity = {1, -2};
     Trial trial = started(grid, gas_on(grid, gas, [](const Vec3& /*x*/) { return GasValues{3}; }), {{1, 1, 0}});
     trial.run_to(1);
-    EXPECT_LT(norm(trial->sample_probes()[0].velocity - gas.gravity), 1e-12);
-    EXPECT_NEAR(trial->sample_probes()[0].pressure, 1, 1e-12);
+    EXPECT_LT(norm(trial.sample_probes()[0].velocity - gas.gravity), 1e-12);
+    EXPECT_NEAR(trial.sample_probes()[0].pressure, 1, 1e-12);
   }
 }
 
@@ -135,7 +134,7 @@ TEST_F(Gas, StaysPositiveInAColdFall) {
   gas.gravity = {0, -1};
   Trial trial = started(grid, gas_on(grid, gas, [](const Vec3& /*x*/) { return GasValues{1, {}, 1e-6}; }), {{1, 1, 0}});
   trial.run_to(1);
-  EXPECT_NEAR(trial->sample_probes()[0].velocity[1], -1, 1e-12);
+  EXPECT_NEAR(trial.sample_probes()[0].velocity[1], -1, 1e-12);
 }
 
 TEST_F(Gas, KeepsItsMassBetweenWallsUnderGravity) {
@@ -144,10 +143,10 @@ TEST_F(Gas, KeepsItsMassBetweenWallsUnderGravity) {
   for (GasSettings gas : {GasSettings{}, mood(2), plasma}) {
     gas.gravity = {2, -5};
     FlowSettings settings = gas_on(grid, gas, [](const Vec3& /*x*/) { return GasValues{1}; });
-    for (BoundaryCondition& boundary : settings.boundaries) boundary.type = BoundaryType::wall;
+    std::ranges::fill(settings.boundaries, Wall::condition());
     Trial trial = started(grid, settings);
     trial.run_to(1);
-    EXPECT_NEAR(trial->observe({}).gas->mass, 1, 1e-13);
+    EXPECT_NEAR(trial.reading("mass"), 1, 1e-13);
   }
 }
 
@@ -155,14 +154,12 @@ TEST_F(Gas, KeepsItsMassBetweenWallsUnderGravity) {
 TEST_F(Gas, ShortensItsStepForAnInflowThatSpeedsUp) {
   const BlockGrid grid = tube(128);
   FlowSettings settings = gas_on(grid, {}, [](const Vec3& /*x*/) { return GasValues{1, {}, 1e-6}; });
-  settings.boundaries[0].type = BoundaryType::inflow;
-  settings.boundaries[0].options.gas = {[](const Vec3& /*x*/, Real t) {
-                                          return GasValues{1, {std::min(1.0, 10 * t)}, 1e-6};
-                                        },
-                                        true};
+  settings.boundaries[0] = gas_inflow([](const Vec3& /*x*/, Real t) {
+    return GasValues{1, {std::min(1.0, 10 * t)}, 1e-6};
+  });
   Trial trial = started(grid, settings);
   trial.run_to(0.5);
-  EXPECT_NEAR(std::ranges::max(trial->fields().others[0].values), 6, 1.5);
+  EXPECT_NEAR(std::ranges::max(trial.values_of("density")), 6, 1.5);
 }
 
 /// The blast of Gardiner and Stone (2005), where the gas has 2% of the field's pressure.
@@ -174,10 +171,10 @@ TEST_F(Gas, StaysPositiveInAStrongField) {
   Trial trial = started(grid, gas_on(grid, gas, [](const Vec3& x) {
                           return GasValues{1, {}, norm(x - Vec3{pi, pi}) < pi / 4 ? 100.0 : 1.0};
                         }));
-  const Real energy = trial->observe({}).gas->total_energy;
+  const Real energy = trial.reading("total_energy");
   EXPECT_LT(trial.run_to(0.04 * pi).divergence, 1e-12);
-  EXPECT_GT(std::ranges::min(trial->fields().pressure), 0);
-  EXPECT_NEAR(trial->observe({}).gas->total_energy / energy, 1, 1e-3);
+  EXPECT_GT(std::ranges::min(trial.values_of("pressure")), 0);
+  EXPECT_NEAR(trial.reading("total_energy") / energy, 1, 1e-3);
 }
 
 TEST_F(Gas, RefusesAFieldThatDoesNotFitItsSides) {
@@ -189,8 +186,7 @@ TEST_F(Gas, RefusesAFieldThatDoesNotFitItsSides) {
 
   const BlockGrid grid = tube(8);
   FlowSettings settings = gas_on(grid, {.magnetic_field = [](const Vec3& /*x*/) { return Vec3{1}; }}, at_rest);
-  settings.boundaries[0].type = BoundaryType::inflow;
-  settings.boundaries[0].options.gas = settings.compressible->initial;
+  settings.boundaries[0] = Inflow::condition();
   EXPECT_THAT([&] { started(grid, settings); }, refusal("across the inflow"));
 }
 
@@ -205,19 +201,20 @@ TEST_F(Gas, StaysPositiveAndConservativeInAVacuumAndABlast) {
   for (const auto& initial : {streams, {blast}}) {
     for (const GasSettings& gas : {GasSettings{}, mood(1), mood(4)}) {
       Trial trial = started(grid, gas_on(grid, gas, initial));
-      const GasObservation before = trial->observe({}).gas.value();
+      const std::map<std::string, Real> before = trial.readings();
       Real troubled = 0;
       for (int step = 0; step < 60; ++step) {
         trial.step();
-        troubled += trial->observe({}).gas->troubled_share;
+        troubled += trial.reading("troubled");
       }
-      const GasObservation after = trial->observe({}).gas.value();
-      EXPECT_NEAR(after.mass / before.mass, 1, 1e-13);
-      EXPECT_NEAR(after.total_energy / before.total_energy, 1, 1e-13);
-      EXPECT_LT(norm(after.momentum - before.momentum), 1e-11);
+      const std::map<std::string, Real> after = trial.readings();
+      EXPECT_NEAR(after.at("mass") / before.at("mass"), 1, 1e-13);
+      EXPECT_NEAR(after.at("total_energy") / before.at("total_energy"), 1, 1e-13);
+      const auto change = [&](const char* name) { return after.at(name) - before.at(name); };
+      EXPECT_LT(std::hypot(change("momentum_x"), change("momentum_y")), 1e-11);
       const FlowFields fields = trial->fields();
-      EXPECT_GT(std::ranges::min(fields.pressure), 0);
-      EXPECT_GT(std::ranges::min(fields.others[0].values), 0);
+      EXPECT_GT(std::ranges::min(fields["pressure"].values), 0);
+      EXPECT_GT(std::ranges::min(fields["density"].values), 0);
       EXPECT_TRUE(troubled > 0 || gas.scheme == GasScheme::muscl);
     }
   }
@@ -232,10 +229,10 @@ TEST_F(Gas, KeepsTheMagneticFieldWithoutDivergence) {
   Trial trial = started(grid, gas_on(grid, gas, [](const Vec3& x) {
                           return GasValues{25.0 / 9, {-std::sin(x[1]), std::sin(x[0])}, 5.0 / 3};
                         }));
-  const GasObservation before = trial->observe({}).gas.value();
+  const std::map<std::string, Real> before = trial.readings();
   EXPECT_LT(trial.run_to(3).divergence, 1e-13);
-  EXPECT_NEAR(trial->observe({}).gas->total_energy / before.total_energy, 1, 1e-13);
-  EXPECT_GT(trial->observe({}).gas->magnetic_energy, 1.2 * before.magnetic_energy);
+  EXPECT_NEAR(trial.reading("total_energy") / before.at("total_energy"), 1, 1e-13);
+  EXPECT_GT(trial.reading("magnetic_energy"), 1.2 * before.at("magnetic_energy"));
   const Snapshot::Table cells = trial->save().cells;
   for (Index cell = 0; cell < grid.forest.cell_count(); ++cell) {  // Both cells of a face have the same field on it.
     const Index next = grid.forest.across(cell, 1).cells[0];
@@ -273,25 +270,26 @@ TEST_P(GasOnRanks, AgreesWithOneCpu) {
         return GasValues{1 + 0.3 * std::sin(5 * x[1] + 2 * pi * x[2]), x[2] > 0 ? u : Vec3{u[0], u[1]},
                          0.05 + x[1] * x[0]};
       });
-      settings.boundaries[0].type = BoundaryType::inflow;
-      settings.boundaries[0].options.gas = {[field = gas.is_magnetic() ? 2 : 0](const Vec3& x, Real t) {
-                                              return GasValues{1 + t, {1 + x[1]}, 1, {field * (1 - 2 * x[1])}};
-                                            },
-                                            true};
-      settings.boundaries[2].type = BoundaryType::wall;
-      Trial trial(device(), Communicator::world(), grid, settings);
-      Trial expected(*cpu, Communicator::serial(), whole, settings);
+      settings.boundaries[0] = gas_inflow([field = gas.is_magnetic() ? 2 : 0](const Vec3& x, Real t) {
+        return GasValues{1 + t, {1 + x[1]}, 1, {field * (1 - 2 * x[1])}};
+      });
+      settings.boundaries[2] = Wall::condition();
+      const std::vector<Vec3> probes{{0.1, 0.1, 0.1 * (dimension - 2)}, {1.4, 0.9, 0.9 * (dimension - 2)}};
+      Trial trial(device(), Communicator::world(), grid, settings, probes);
+      Trial expected(*cpu, Communicator::serial(), whole, settings, probes);
       trial->start();
       expected->start();
       Real troubled = 0;
       for (int step = 0; step < 5; ++step) {
         EXPECT_LT(trial.step().divergence, 1e-13);
         expected.step();
-        troubled += trial->observe({}).gas->troubled_share;
+        troubled += trial.reading("troubled");
       }
       const std::vector<Vec3> u = expected.velocity();
       EXPECT_LT(trial.error([&](Index cell) { return u[cell]; }), 1e-11) << dimension << "D, " << gas.degree;
-      EXPECT_NEAR(trial->observe({}).gas->total_energy, expected->observe({}).gas->total_energy, 1e-11);
+      EXPECT_NEAR(trial.reading("total_energy"), expected.reading("total_energy"), 1e-11);
+      for (const char* column : {"probe0.density", "probe0.u", "probe1.p"})
+        EXPECT_NEAR(trial.reading(column), expected.reading(column), 1e-10) << column;
       EXPECT_TRUE(troubled > 0 || gas.scheme == GasScheme::muscl);
     }
   }

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "discretization/compressible/polynomials.hpp"
-#include "discretization/compressible/riemann.hpp"
+#include "discretization/physics/compressible/polynomials.hpp"
+#include "discretization/physics/compressible/riemann.hpp"
 
 namespace eddyline::compressible {
 namespace {
