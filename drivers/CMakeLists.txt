@@ -3,7 +3,7 @@ add_subdirectory(solver_api)
 # Cases, the simulation and its results are a library. The commands, the benchmarks and the estimate are built on it.
 eddyline_layer(simulation FOLDERS case io grids report simulation
   PUBLIC eddyline::discretization nlohmann_json::nlohmann_json
-  PRIVATE tomlplusplus::tomlplusplus muparser::muparser HDF5::HDF5 MPI::MPI_CXX eddyline::vtk Eigen3::Eigen PNG::PNG)
+  PRIVATE HDF5::HDF5 MPI::MPI_CXX eddyline::vtk Eigen3::Eigen PNG::PNG)
 eddyline_layer(drivers FOLDERS estimate bench cli EXCLUDE cli/main.cpp
   PUBLIC eddyline::simulation eddyline::solver_api PRIVATE MPI::MPI_CXX Eigen3::Eigen ${CMAKE_DL_LIBS})
 

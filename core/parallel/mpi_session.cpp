@@ -13,8 +13,9 @@
 #include "core/stopwatch.hpp"
 
 namespace eddyline {
+namespace {
 
-MpiSession::MpiSession() {
+void start_mpi() {
   // Without mpirun there is one process on one node: OpenMPI need not start a daemon or probe the networks.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   if (std::getenv("PMIX_RANK") == nullptr && std::getenv("PMI_RANK") == nullptr) {
@@ -24,13 +25,24 @@ MpiSession::MpiSession() {
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   }
   MPI_Init(nullptr, nullptr);
+}
+
+}  // namespace
+
+MpiSession::MpiSession() : owns_mpi_(!Communicator::has_mpi()) {
+  if (owns_mpi_) start_mpi();
   MPI_Comm failures = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &failures);
   failures_ = MPI_Comm_c2f(failures);
   if (!Communicator::world().is_root()) log::set_level(log::Level::silent);
 }
 
-MpiSession::~MpiSession() { MPI_Finalize(); }
+MpiSession::~MpiSession() {
+  if (!Communicator::has_mpi()) return;  // The program that lent it has ended it.
+  MPI_Comm failures = MPI_Comm_f2c(failures_);
+  MPI_Comm_free(&failures);
+  if (owns_mpi_) MPI_Finalize();
+}
 
 int MpiSession::fail(const std::string& message, int status) const {
   constexpr double patience_seconds = 5;

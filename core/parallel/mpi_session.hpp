@@ -4,7 +4,8 @@
 
 namespace eddyline {
 
-/// Starts MPI and ends it. A program has one, in `main`.
+/// Starts MPI and ends it. If the program has started MPI already, a session only borrows it, and leaves it running.
+/// All ranks of the job make it and end it together.
 class MpiSession {
  public:
   MpiSession();
@@ -18,6 +19,7 @@ class MpiSession {
   [[nodiscard]] int fail(const std::string& message, int status) const;
 
  private:
+  bool owns_mpi_;
   int failures_ = 0;  ///< A communicator for `fail` alone, so that it cannot meet a call that other ranks are stuck in.
 };
 

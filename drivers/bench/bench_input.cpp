@@ -8,7 +8,6 @@
 
 #include "core/error.hpp"
 #include "core/quantities.hpp"
-#include "drivers/case/solver_choice.hpp"
 #include "drivers/estimate/laplacians.hpp"
 #include "drivers/grids/mesh_grid.hpp"
 
@@ -35,7 +34,7 @@ Case bench_case(const BenchOptions& options) {
     for (int axis = 0; axis < box->dimension; ++axis) box->cells[axis] = *options.size;
   }
   if (!options.solver_file.empty()) {
-    definition.flow.pressure_solver = choose_solver(definition.mesh, options.solver_file, {"--solver"});
+    definition.flow.pressure.solver = choose_solver(definition.mesh.kind(), options.solver_file, {"--solver"});
   }
   return definition;
 }
@@ -57,11 +56,9 @@ BenchMatrix bench_matrix(const BenchOptions& options, int default_size, const Co
     throw InputError({"--case"}, fmt::format("the benchmark '{}' needs an unstructured mesh", options.name));
   }
   std::vector<bool> is_fixed;
-  for (const BoundaryCondition& boundary : problem.settings.boundaries) {
-    is_fixed.push_back(boundary.type == BoundaryType::outflow);
-  }
+  for (const BoundaryCondition& boundary : problem.settings.boundaries) is_fixed.push_back(boundary.is_open());
   return {options.case_file, mesh_laplacian(grid->subdomain(), is_fixed, communicator),
-          problem.settings.pressure_solver};
+          problem.settings.pressure.solver};
 }
 
 }  // namespace eddyline

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "core/spelling.hpp"
-#include "discretization/blocks/cut_cells.hpp"
-#include "drivers/case/placing.hpp"
+#include "discretization/grids/blocks/cut_cells.hpp"
+#include "discretization/input/placing.hpp"
 
 namespace eddyline {
 namespace {

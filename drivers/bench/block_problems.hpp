@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "discretization/blocks/poisson/block_system.hpp"
+#include "discretization/poisson/blocks/block_system.hpp"
 #include "meshes/forest/block_grid.hpp"
 
 namespace eddyline {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/stopwatch.hpp"
-#include "discretization/blocks/poisson/block_solver.hpp"
+#include "discretization/poisson/blocks/block_solver.hpp"
 #include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/block_problems.hpp"
 #include "drivers/bench/host_reference.hpp"

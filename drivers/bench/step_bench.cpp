@@ -31,7 +31,7 @@ Stepping take_steps(const BenchOptions& options, Device& device, const Communica
   for (int step = 0; step < options.skipped_steps && !loop.is_done(); ++step) loop.advance();
   const PressureWork of_start = loop.pressure_work();
   loop.reset_timing();
-  for (Progress progress(loop, communicator); !loop.is_done(); progress.update()) loop.advance();
+  for (Progress progress(loop, communicator.is_root()); !loop.is_done(); progress.update()) loop.advance();
   return {seconds_setup,
           {loop.pressure_work().solves - of_start.solves, loop.pressure_work().iterations - of_start.iterations},
           loop.readings(),

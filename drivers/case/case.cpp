@@ -1,5 +1,4 @@
 #include "drivers/case/case.hpp"
-#include "core/text_file.hpp"
 
 #include <fmt/core.h>
 
@@ -8,108 +7,115 @@
 #include <utility>
 
 #include "core/log.hpp"
-#include "drivers/case/gas_tables.hpp"
+#include "core/text_file.hpp"
+#include "discretization/input/tables.hpp"
 #include "drivers/case/grid_tables.hpp"
-#include "drivers/case/les_tables.hpp"
-#include "drivers/case/phase_tables.hpp"
-#include "drivers/case/solver_choice.hpp"
-#include "drivers/case/tables.hpp"
 
 namespace eddyline {
 namespace {
 
-void read_turbulence(const Section& turbulence, FlowSettings& flow) {
-  flow.eddy_model = turbulence.choice<EddyModel>("model");
-  if (flow.eddy_model == EddyModel::dynamic)
-    return turbulence.refuse("constant", "does not apply to the dynamic model");
-  flow.eddy_constant = turbulence.optional_number("constant");
-  if (flow.eddy_model == EddyModel::none && flow.eddy_constant) {
-    log::warning("{}: turbulence.constant has no effect without a model", to_string(turbulence.place_of("constant")));
-  } else if (flow.eddy_model != EddyModel::none && !flow.eddy_constant) {
-    turbulence.note("constant", fmt::format("{}", default_constant(flow.eddy_model)));
-  }
+// clang-format off
+std::vector<TableKeys> schedule_keys() {
+  using enum KeyType;
+  return {{.name = "time", .keys = {
+    {.name = "end", .unit = "s", .limits = positive, .meaning = "The time at which the run ends."},
+    {.name = "step", .unit = "s", .otherwise = "automatic", .limits = positive, .meaning = "A fixed time step."},
+    {.name = "max_steps", .type = integer, .otherwise = "no limit", .limits = {0, 1e15},
+     .meaning = "Stops the run at this step, counted from t = 0."}}},
+  {.name = "output", .keys = {
+    {.name = "every", .unit = "s", .otherwise = "the last state only", .limits = positive,
+     .meaning = "Writes the fields at t = 0 and at the multiples of this time."},
+    {.name = "fields", .type = flag, .preset = "true", .meaning = "Whether fields are written at all."},
+    {.name = "checkpoint_every", .unit = "s", .otherwise = "none", .limits = positive,
+     .meaning = "Writes a checkpoint at the multiples of this time."},
+    {.name = "checkpoint_minutes", .preset = "15", .limits = positive,
+     .meaning = "Also writes one when this much wall time has passed without any."},
+    {.name = "checkpoint", .type = flag, .preset = "true",
+     .meaning = "Whether checkpoints are written. A run that a signal or the wall limit stops writes one anyway."}}},
+  {.name = "output", .physics = Physics::one_phase, .keys = {
+    {.name = "walls", .type = flag, .otherwise = "true with `[statistics]`",
+     .meaning = "Whether the pressure, the shear and y+ on each wall are written."}}}};
 }
 
-BoundaryEntry read_boundary(const Section& boundary, const MeshSource& mesh) {
-  BoundaryEntry entry{.name = boundary.own_name()};
-  const int type = boundary.choice<int>("type");
+/// Those that place a part of the case on its grid.
+std::vector<TableKeys> placement_keys() {
+  using enum KeyType;
+  return {{.name = "initial", .physics = Physics::one_phase, .keys = {
+    {.name = "checkpoint", .type = path, .otherwise = "none",
+     .meaning = "A checkpoint of any mesh of the same region, whose fields take the place of `velocity` and `scalar`."}}},
+  {.name = "boundary", .is_named = true, .keys = {
+    {.name = "partner", .type = name, .otherwise = "required if periodic",
+     .meaning = "The boundary that a periodic one is joined to."},
+    {.name = "tolerance", .otherwise = "`mesh.periodic_tolerance`", .limits = share_of_a_face,
+     .meaning = "How far the faces of a periodic pair may be from matching, as a share of their size."},
+    {.name = "where", .type = condition, .otherwise = "the mesh's boundary NAME",
+     .meaning = "Gives this boundary the boundary faces at whose centres the condition holds."}}},
+  {.name = "plane", .is_named = true, .keys = {
+    {.name = "point", .type = vector, .unit = "m", .meaning = "Any point of the plane."},
+    {.name = "normal", .type = vector, .meaning = "Of any length but zero."}}}};
+}
+// clang-format on
+
+BoundaryEntry read_boundary(const Section& boundary, const Case& definition) {
+  const MeshSource& mesh = definition.mesh;
+  BoundaryEntry entry{.name = boundary.own_name(), .velocity_place = boundary.place_of("velocity")};
+  const std::optional<BoundaryCondition> condition = definition.flow.read_boundary(boundary, mesh.kind());
+  if (find_solid(definition, entry.name.text) != no_index) {
+    boundary.refuse("where", "cannot be used: this boundary is a solid", "give the selected faces another name");
+    if (!condition || !condition->is_closed())
+      boundary.refuse("type", "must let nothing through, as a wall does, since this boundary is a solid");
+  }
   if (entry.is_default()) boundary.refuse("where", "cannot be used: the default covers all faces that are left");
   if (boundary.has("where")) entry.where = boundary.formula("where");
 
-  if (type == periodic_type) {
-    if (entry.is_default()) boundary.refuse("type", "cannot be periodic", "name one boundary of each pair");
-    boundary.refuse("velocity", "does not apply to a periodic boundary");
-    if (mesh.is_blocks) boundary.refuse("where", "cannot be used: on blocks only whole sides are periodic");
-    entry.partner = boundary.name("partner");
-    entry.tolerance = boundary.optional_number("tolerance").value_or(mesh.periodic_tolerance);
+  if (condition) {
+    for (const char* key : {"partner", "tolerance"}) boundary.refuse(key, "applies to a periodic boundary only");
+    entry.condition = *condition;
     return entry;
   }
-  for (const char* key : {"partner", "tolerance"}) boundary.refuse(key, "applies to a periodic boundary only");
-  entry.type = static_cast<BoundaryType>(type);
-  if (entry.type != BoundaryType::wall && entry.type != BoundaryType::inflow) {
-    boundary.refuse("velocity", "applies to a wall or an inflow only");
-  }
-  if (entry.type == BoundaryType::inflow || boundary.has("velocity")) entry.velocity = boundary.field("velocity");
+  if (entry.is_default()) boundary.refuse("type", "cannot be periodic", "name one boundary of each pair");
+  if (mesh.is_blocks) boundary.refuse("where", "cannot be used: on blocks only whole sides are periodic");
+  entry.partner = boundary.name("partner");
+  entry.tolerance = boundary.optional_number("tolerance").value_or(mesh.periodic_tolerance);
   return entry;
 }
 
 /// A solid is a wall at rest, unless a table of its own says otherwise.
-void read_boundaries(const Tables& tables, Case& definition) {
-  for (const SolidEntry& solid : definition.solids) definition.boundaries.push_back({.name = solid.name});
+std::vector<BoundaryEntry> read_boundaries(const Tables& tables, const Case& definition) {
+  std::vector<BoundaryEntry> entries;
+  for (const SolidEntry& solid : definition.solids)
+    entries.push_back({.name = solid.name, .condition = definition.flow.wall_at_rest()});
   for (const Section& boundary : tables.all("boundary")) {
     const Index solid = find_solid(definition, boundary.own_name().text);
-    if (solid == no_index) {
-      definition.boundaries.push_back(read_boundary(boundary, definition.mesh));
-      continue;
-    }
-    boundary.refuse("where", "cannot be used: this boundary is a solid", "give the selected faces another name");
-    if (!boundary.says("type", "wall") && !boundary.says("type", "slip")) {
-      boundary.refuse("type", "must be \"wall\" or \"slip\", since this boundary is a solid");
-    }
-    definition.boundaries[solid] = read_boundary(boundary, definition.mesh);
+    (solid == no_index ? entries.emplace_back() : entries[solid]) = read_boundary(boundary, definition);
   }
+  return entries;
 }
 
-TimeSettings read_time(const Section& time, FlowSettings& flow) {
+EarlierRun read_earlier_run(const Section& initial) {
+  initial.refuse("velocity", "contradicts initial.checkpoint",
+                 "keep one of the two; --set 'initial={checkpoint=\"FILE\"}' replaces the whole table");
+  return {initial.unchecked_path("checkpoint"), initial.place_of("checkpoint")};
+}
+
+TimeSettings read_time(const Section& time) {
   if (time.has("step")) {
     time.refuse("cfl", "contradicts time.step",
                 "keep one of the two; --set 'time={end=2, step=0.01}' replaces the whole table");
   }
   TimeSettings settings{.end = time.number("end"), .step = time.optional_number("step")};
   if (!settings.step) time.note("step", "automatic");
-  flow.cfl = time.optional_number("cfl");
   if (time.has("max_steps")) settings.max_steps = static_cast<long>(time.number("max_steps"));
-  if (!flow.phases && !flow.compressible) flow.scheme = time.choice<TimeScheme>("scheme");
   return settings;
 }
 
-void read_pressure(const Section& pressure, const MeshSource& mesh, FlowSettings& flow) {
-  const std::string file = pressure.has("solver") ? pressure.path("solver").string() : "";
-  flow.pressure_solver = choose_solver(mesh, file, pressure.place_of("solver"));
-  pressure.note("method", describe(flow.pressure_solver));
-  if (pressure.has("tolerance")) {
-    flow.pressure_tolerance = pressure.number("tolerance");
-  } else {
-    flow.pressure_tolerance = flow.pressure_solver.tolerance.value_or(default_pressure_tolerance);
-    pressure.note("tolerance", fmt::format("{}", flow.pressure_tolerance));
-  }
-  pressure.note("norm", "the cells' net outflow over the flow through them, as root mean squares");
-  flow.damping_time = pressure.optional_number("damping_time");
-}
-
-Force read_force(const Section& section) {
-  Force force{section.own_name(), section.names("boundary"), section.number("velocity"), section.number("area")};
-  if (section.has("drag_direction")) force.drag_direction = section.direction("drag_direction");
-  if (section.has("lift_direction")) force.lift_direction = section.direction("lift_direction");
-  return force;
-}
-
-OutputSettings read_output(const Section& output) {
+OutputSettings read_output(const Section& output, const FlowSettings& flow) {
   return {.every = output.optional_number("every"),
           .checkpoint_every = output.optional_number("checkpoint_every"),
           .checkpoint_minutes = output.number("checkpoint_minutes"),
           .fields = output.flag("fields"),
-          .checkpoint = output.flag("checkpoint")};
+          .checkpoint = output.flag("checkpoint"),
+          .walls = output.has("walls") ? output.flag("walls") : flow.statistics.has_value()};
 }
 
 /// A slip in an exponent would otherwise run for ever, or fill the disk.
@@ -128,27 +134,39 @@ void require_reachable_end(const Case& definition, const Tables& tables) {
   limit("output", "checkpoint_every", definition.output.checkpoint_every);
 }
 
-void read_fluid(const Tables& tables, Case& definition) {
-  read_gas(tables, definition);
-  read_phases(tables, definition);
-  if (definition.flow.compressible) return;
-  if (!definition.flow.phases) {
-    const Section fluid = tables.one("fluid");
-    definition.flow.viscosity = fluid.number("viscosity");
-    if (fluid.has("force")) definition.force = fluid.field("force");
-    definition.flow.force = to_function(definition.force);
-  }
-  read_turbulence(tables.one("turbulence"), definition.flow);
+void warn_unless_even(const RefineEntry& entry, const Box& box, int axis) {
+  const auto* region = std::get_if<Bounds>(&entry.region);
+  if (region != nullptr && region->lower[axis] <= box.lower[axis] && region->upper[axis] >= box.upper[axis]) return;
+  log::warning(
+      "{}: unless this refinement is the same all along {}, each level is averaged over its own part of that "
+      "homogeneous axis",
+      to_string(entry.name.place), "xyz"[axis]);
+}
 
-  const Section initial = tables.one("initial");
-  if (initial.has("velocity")) definition.initial_velocity = initial.field("velocity");
-  definition.flow.initial_velocity = to_function(definition.initial_velocity);
+void check_statistics(const Case& definition, const Place& place) {
+  if (definition.adapt) {
+    throw InputError(place, "[statistics] needs a grid that stays the same, and contradicts [adapt]",
+                     "refine with [refine.NAME]");
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!definition.flow.statistics->homogeneous[axis]) continue;
+    for (const RefineEntry& entry : definition.refinements) warn_unless_even(entry, *definition.mesh.kind().box, axis);
+  }
+  if (definition.flow.statistics->start >= definition.time.end) {
+    log::warning("{}: the statistics do not start before time.end, so the last state stands in for their means",
+                 to_string(place));
+  }
 }
 
 }  // namespace
 
-BoundaryEntry& Case::boundary_named(std::string_view name) {
-  return *std::ranges::find_if(boundaries, [&](const BoundaryEntry& entry) { return entry.name.text == name; });
+const Declarations& case_tables() {
+  static const Declarations tables = [] {
+    Declarations all;
+    for (const auto part : {grid_keys, schedule_keys, FlowSettings::keys, placement_keys}) all.add(part());
+    return all;
+  }();
+  return tables;
 }
 
 Case parse_case(std::string_view toml, const std::filesystem::path& file, const std::vector<std::string>& overrides) {
@@ -156,25 +174,22 @@ Case parse_case(std::string_view toml, const std::filesystem::path& file, const 
   for (const std::string& assignment : overrides) apply_override(assignment, document);
 
   Case definition{.file = file};
-  const Tables tables(std::move(document), definition.transcript);
-  definition.mesh = read_mesh_source(tables.one("mesh"), definition.transcript);
+  Tables tables(std::move(document), case_tables(), definition.transcript);
+  definition.mesh = read_mesh_source(tables.one("mesh"));
   for (const Section& solid : tables.all("solid"))
     definition.solids.push_back(read_solid_entry(solid, definition.mesh));
   for (const Section& refine : tables.all("refine")) {
     definition.refinements.push_back(read_refine_entry(refine, definition));
   }
-  read_fluid(tables, definition);
+  definition.flow = FlowSettings::read(tables, definition.mesh.kind());
   if (tables.has("adapt")) definition.adapt = read_adapt(tables.one("adapt"), definition);
-  read_boundaries(tables, definition);
-  read_wetting(tables, definition);
-  read_gas_boundaries(tables, definition);
-  definition.time = read_time(tables.one("time"), definition.flow);
-  if (!definition.flow.compressible) read_pressure(tables.one("pressure"), definition.mesh, definition.flow);
-  for (const Section& force : tables.all("forces")) definition.forces.push_back(read_force(force));
-  const Section probes = tables.one("probes");
-  for (const Name& name : probes.given_keys()) definition.probes.push_back({name, probes.vector(name.text)});
-  definition.output = read_output(tables.one("output"));
-  read_les(tables, definition);
+  if (tables.one("initial").has("checkpoint")) definition.earlier_run = read_earlier_run(tables.one("initial"));
+  definition.boundaries = read_boundaries(tables, definition);
+  definition.time = read_time(tables.one("time"));
+  for (const Section& plane : tables.all("plane"))
+    definition.planes.push_back({plane.own_name(), plane.vector("point"), plane.direction("normal")});
+  definition.output = read_output(tables.one("output"), definition.flow);
+  if (definition.flow.statistics) check_statistics(definition, tables.one("statistics").place_of("start"));
   require_reachable_end(definition, tables);
 
   if (const std::optional<Box>& box = definition.mesh.box) {

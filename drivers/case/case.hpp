@@ -9,8 +9,9 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "discretization/flow/flow_settings.hpp"
-#include "drivers/case/formula.hpp"
+#include "discretization/input/keys.hpp"
+#include "discretization/input/transcript.hpp"
+#include "discretization/physics/flow_settings.hpp"
 #include "drivers/case/timing.hpp"
 #include "meshes/solids/solid.hpp"
 #include "meshes/unstructured/boundaries.hpp"
@@ -18,12 +19,6 @@
 #include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
-
-/// A name as a user wrote it.
-struct Name {
-  std::string text;
-  Place place;
-};
 
 struct MeshSource {
   std::optional<Box> box;
@@ -34,6 +29,8 @@ struct MeshSource {
   int refine = 0;
   Place place;  ///< Of `file`, or of the box's `cells`.
   Place refine_place;
+
+  GridKind kind() const;
 };
 
 struct SolidEntry {
@@ -69,29 +66,12 @@ struct BoundaryEntry {
 
   Name name;
   std::optional<Formula> where;
-  std::optional<Name> partner;  ///< Of a periodic boundary, which has no type.
+  std::optional<Name> partner;  ///< Of a periodic boundary, which has no condition.
   Real tolerance = default_periodic_tolerance;
-  BoundaryType type = BoundaryType::wall;
-  VectorFormula velocity;
-  MovingRegion liquid;
-  Real contact_angle = 90;
-  BoundaryOptions options;
+  BoundaryCondition condition;
+  Place velocity_place;
 
   bool is_default() const { return name.text == default_name; }
-};
-
-struct Force {
-  Name name;
-  std::vector<Name> boundaries;
-  Real velocity = 1;
-  Real area = 1;
-  Vec3 drag_direction{1, 0, 0};  ///< A unit vector.
-  Vec3 lift_direction{0, 1, 0};  ///< Likewise.
-};
-
-struct Probe {
-  Name name;
-  Vec3 point{};
 };
 
 struct SectionPlane {
@@ -106,43 +86,23 @@ struct EarlierRun {
   Place place;
 };
 
-/// What was read, in that order.
-struct Transcript {
-  struct Setting {
-    std::string table;
-    std::string text;  ///< "key = value"
-  };
-  struct Vector {
-    Name key;
-    int length = 0;
-  };
-
-  std::vector<Setting> settings;
-  std::vector<Vector> vectors;
-};
-
 struct Case {
   std::filesystem::path file;
   MeshSource mesh;
   std::vector<SolidEntry> solids;
   std::vector<RefineEntry> refinements;
   std::optional<AdaptSettings> adapt;
-  FlowSettings flow;    ///< All but `boundaries`, which follow the mesh's.
-  VectorFormula force;  ///< The source of `flow.force`.
-  VectorFormula initial_velocity;
+  FlowSettings flow;  ///< All but `boundaries` and `boundary_groups`, which follow the grid's.
   std::optional<EarlierRun> earlier_run;
-  Place gravity_place;
   std::vector<BoundaryEntry> boundaries;  ///< Every solid has one.
   TimeSettings time;
-  std::vector<Force> forces;
-  std::vector<Probe> probes;
   std::vector<SectionPlane> planes;
   OutputSettings output;
   Transcript transcript;
-
-  /// There must be one.
-  BoundaryEntry& boundary_named(std::string_view name);
 };
+
+/// Every table and key of a case. The reader and the manual both follow them.
+const Declarations& case_tables();
 
 /// Each override is the "KEY=VALUE" of a `--set`. Throws `InputError`.
 Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});

@@ -13,11 +13,13 @@
 namespace eddyline {
 namespace {
 
-Box read_box(const Section& mesh, const Transcript& transcript) {
+enum class MeshKind { box, blocks };
+
+Box read_box(const Section& mesh) {
   mesh.refuse("periodic_tolerance", "applies to a mesh file, not to a box");
   Box box{.lower = mesh.vector("lower"), .upper = mesh.vector("upper")};
   const Vec3 cells = mesh.vector("cells");
-  box.dimension = transcript.vectors.back().length;
+  box.dimension = mesh.transcript().vectors.back().length;
   const Vec3 grading = mesh.has("grading") ? mesh.vector("grading") : Vec3{1, 1, 1};
   for (int axis = 0; axis < box.dimension; ++axis) {
     box.cells[axis] = static_cast<Index>(cells[axis]);
@@ -80,7 +82,73 @@ void require_extent(const Bounds& box, int dimension, const std::string& title, 
 
 }  // namespace
 
-MeshSource read_mesh_source(const Section& mesh, const Transcript& transcript) {
+// clang-format off
+std::vector<TableKeys> grid_keys() {
+  using enum KeyType;
+  return {{.name = "mesh", .keys = {
+    {.name = "file", .type = path, .otherwise = "none: give `kind`",
+     .meaning = "A Gmsh, VTU or legacy VTK file, an OpenFOAM polyMesh or case folder, or a partitioned mesh."},
+    {.name = "kind", .type = choice, .otherwise = "none: give `file`",
+     .choices = {{"box", MeshKind::box}, {"blocks", MeshKind::blocks}},
+     .meaning = "A box as an unstructured mesh, or as a block grid. Its sides are named `xmin` to `zmax`."},
+    {.name = "lower", .type = vector, .unit = "m", .otherwise = "required for a box",
+     .meaning = "The corner of the box with the least coordinates."},
+    {.name = "upper", .type = vector, .unit = "m", .otherwise = "required for a box",
+     .meaning = "The corner of the box with the greatest coordinates."},
+    {.name = "cells", .type = counts, .otherwise = "required for a box", .limits = {1, 1e9},
+     .meaning = "The number of cells along each axis of the box. For blocks, multiples of 8."},
+    {.name = "periodic", .type = choices, .preset = "[]", .choices = {{"x", 0}, {"y", 1}, {"z", 2}},
+     .meaning = "The axes along which the box is periodic."},
+    {.name = "grading", .type = vector, .otherwise = "uniform", .limits = positive,
+     .meaning = "Along each axis of the box, the width of the middle cell over that of the two at the ends. "
+                "Not for blocks."},
+    {.name = "periodic_tolerance", .preset = fmt::format("{}", default_periodic_tolerance), .limits = share_of_a_face,
+     .meaning = "How far the periodic faces of a file may be from matching, as a share of their size."},
+    {.name = "scale", .preset = "1", .limits = positive,
+     .meaning = "Multiplies the mesh's coordinates. Formulas, solids and probes use the scaled ones."},
+    {.name = "refine", .type = integer, .preset = "0", .limits = {0, 15},
+     .meaning = "Halves every edge that many times. New points do not follow curved walls."}}},
+  {.name = "solid", .is_named = true, .physics = Physics::incompressible, .keys = {
+    {.name = "file", .type = path, .otherwise = "none: give `inside`",
+     .meaning = "An STL file, ASCII or binary. In 2D the solid is its section halfway up along z."},
+    {.name = "scale", .preset = "1", .limits = positive, .meaning = "Multiplies the file's coordinates."},
+    {.name = "rotate", .type = angles, .unit = "degrees", .otherwise = "zero",
+     .meaning = "Then turns it about the x, the y and the z axis, in that order; in 2D about z."},
+    {.name = "translate", .type = vector, .unit = "m", .otherwise = "zero", .meaning = "Then moves it."},
+    {.name = "inside", .type = formula, .otherwise = "none: give `file`",
+     .meaning = "Negative inside the solid, and positive in the fluid."}}},
+  {.name = "refine", .is_named = true, .physics = Physics::incompressible, .keys = {
+    {.name = "level", .type = integer, .limits = {1, 15}, .meaning = "How often the box's cells are halved."},
+    {.name = "lower", .type = vector, .unit = "m", .otherwise = "none",
+     .meaning = "The region is a box, and this its corner with the least coordinates."},
+    {.name = "upper", .type = vector, .unit = "m", .otherwise = "required with `lower`",
+     .meaning = "Its corner with the greatest coordinates."},
+    {.name = "where", .type = condition, .otherwise = "none",
+     .meaning = "The region is the cells at whose centres the condition holds."},
+    {.name = "solid", .type = name, .otherwise = "none", .meaning = "The region lies around this solid's surface."},
+    {.name = "distance", .unit = "m", .preset = "0", .limits = not_negative,
+     .meaning = "How far it reaches from that surface."}}},
+  {.name = "adapt", .physics = Physics::incompressible, .keys = {
+    {.name = "level", .type = integer, .limits = {1, 15}, .meaning = "How often the box's cells are halved at most."},
+    {.name = "vorticity", .unit = "m/s", .otherwise = "none; required with one phase", .limits = positive,
+     .meaning = "Cells are split where the vorticity times their size is above this, and merged below a third of it."},
+    {.name = "every", .type = integer, .preset = "4", .limits = {1, 1e9},
+     .meaning = "The steps between two checks of the refinement criteria."}}},
+  {.name = "adapt", .physics = Physics::two_phases, .keys = {
+    {.name = "interface", .type = flag, .otherwise = "true",
+     .meaning = "Whether the cells around the interface have that level."}}}};
+}
+// clang-format on
+
+GridKind MeshSource::kind() const {
+  GridKind grid{box, is_blocks, place};
+  if (!box) return grid;
+  grid.box->lower *= scale;
+  grid.box->upper *= scale;
+  return grid;
+}
+
+MeshSource read_mesh_source(const Section& mesh) {
   MeshSource source;
   if (mesh.has("file")) {
     mesh.refuse("kind", "contradicts mesh.file",
@@ -96,7 +164,7 @@ MeshSource read_mesh_source(const Section& mesh, const Transcript& transcript) {
       mesh.refuse("grading", "does not apply to blocks, whose cells are uniform on each level",
                   "make cells finer with [refine.NAME], or use kind = \"box\"");
     }
-    source.box = read_box(mesh, transcript);
+    source.box = read_box(mesh);
     if (source.is_blocks) require_whole_leaves(*source.box, mesh);
   } else {
     throw InputError(mesh.place_of("file"), "[mesh] needs the key 'file', or kind = \"box\" or \"blocks\"");
@@ -156,7 +224,6 @@ RefineEntry read_refine_entry(const Section& refine, const Case& definition) {
 AdaptSettings read_adapt(const Section& adapt, const Case& definition) {
   if (!definition.mesh.is_blocks)
     throw InputError(adapt.place_of("level"), "[adapt] needs a block grid", "set mesh.kind = \"blocks\"");
-  if (!definition.flow.phases) adapt.refuse("interface", "applies to two phases only");
   AdaptSettings settings{
       .level = static_cast<int>(adapt.number("level")),
       .follows_interface = adapt.has("interface") ? adapt.flag("interface") : definition.flow.phases.has_value(),

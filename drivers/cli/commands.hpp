@@ -6,25 +6,13 @@
 #include <vector>
 
 #include "core/parallel/communicator.hpp"
+#include "drivers/simulation/run.hpp"
 
 namespace eddyline {
-
-struct CaseOptions {
-  std::string file;
-  std::vector<std::string> overrides;  ///< Each is "KEY=VALUE".
-};
 
 struct InitOptions {
   std::string example;  ///< Empty to list them.
   std::string output;   ///< Empty for the working folder.
-};
-
-struct RunOptions {
-  CaseOptions input;
-  std::string device = "auto";
-  std::string output;  ///< Empty for the case's name plus ".out", in the working folder.
-  bool restart = false;
-  std::optional<std::string> wall_limit;
 };
 
 struct ReportOptions {
@@ -64,7 +52,8 @@ struct SolveOptions {
 };
 
 void init_example(const InitOptions& options, const Communicator& communicator);
-void run_case(const RunOptions& options, const Communicator& communicator);
+/// `run_case`, with its progress shown. SIGTERM and SIGUSR1 stop it with a checkpoint.
+void run_from_terminal(RunOptions options, const Communicator& communicator);
 void report_results(const ReportOptions& options, const Communicator& communicator);
 void estimate_case(const EstimateOptions& options, const Communicator& communicator);
 void check_case(const CaseOptions& options, const Communicator& communicator);

@@ -6,8 +6,8 @@
 
 #include "core/parallel/collective.hpp"
 #include "drivers/cli/commands.hpp"
-#include "drivers/cli/devices.hpp"
 #include "drivers/estimate/measure_machine.hpp"
+#include "drivers/simulation/devices.hpp"
 #include "meshes/exchange.hpp"
 
 namespace eddyline {

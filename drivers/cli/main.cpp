@@ -13,9 +13,11 @@
 #include "core/error.hpp"
 #include "core/parallel/mpi_session.hpp"
 #include "core/spelling.hpp"
+#include "discretization/input/placing.hpp"
 #include "drivers/bench/bench.hpp"
 #include "drivers/cli/commands.hpp"
-#include "drivers/cli/devices.hpp"
+#include "drivers/simulation/devices.hpp"
+#include "drivers/simulation/interruption.hpp"
 
 namespace eddyline {
 namespace {
@@ -70,8 +72,13 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   command->add_option("--output", options.output, "The folder for the results; by default the case's name plus .out")
       ->type_name("DIR");
   command->add_flag("--restart", options.restart, "Go on from the last checkpoint in the output folder");
-  add_optional(*command, "--wall-limit", "DURATION", options.wall_limit,
-               "Stop with a checkpoint after this long, such as 30m or 3:50:00");
+  const auto set_wall_limit = [&](const std::string& text) {
+    options.wall_limit = with_place({"--wall-limit"}, [&] { return parse_duration(text); });
+  };
+  command
+      ->add_option_function<std::string>("--wall-limit", set_wall_limit,
+                                         "Stop with a checkpoint after this long, such as 30m or 3:50:00")
+      ->type_name("DURATION");
   return command;
 }
 
@@ -226,7 +233,7 @@ void carry_out(int argc, char** argv) {
 
   const Communicator world = Communicator::world().with(halo_mode);
   if (init_command->parsed()) init_example(init, world);
-  if (run_command->parsed()) run_case(run, world);
+  if (run_command->parsed()) run_from_terminal(run, world);
   if (report_command->parsed()) report_results(report, world);
   if (check_command->parsed()) check_case(check, world);
   if (partition_command->parsed()) partition_mesh(partition, world);

@@ -4,7 +4,7 @@
 #include <array>
 #include <numeric>
 
-#include "discretization/unstructured/stencil.hpp"
+#include "discretization/grids/unstructured/stencil.hpp"
 
 namespace eddyline {
 namespace {

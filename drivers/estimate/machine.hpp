@@ -1,4 +1,4 @@
-/// What the scaling model knows of a machine. docs/scaling.md describes its file.
+/// What the scaling model knows of a machine. docs/user/scaling.md describes its file.
 #pragma once
 
 #include <filesystem>

@@ -59,8 +59,8 @@ std::vector<LevelWork> levels_of(const Profile& profile, double steps) {
 /// Of the mean viscosity.
 Real molecular_share(Simulation& simulation) {
   const FlowSettings& settings = simulation.problem().settings;
-  if (settings.eddy_model == EddyModel::none || settings.phases) return 1;
-  const std::vector<Real> eddy = simulation.flow().fields().eddy_viscosity;
+  if (!settings.subgrid.has_model() || settings.phases) return 1;
+  const std::vector<Real> eddy = simulation.flow().fields()["eddy_viscosity"].values;
   const Real mean = std::reduce(eddy.begin(), eddy.end()) / static_cast<Real>(eddy.size());
   return mean > 0 ? settings.viscosity / (settings.viscosity + mean) : 1;
 }
@@ -70,7 +70,7 @@ Real molecular_share(Simulation& simulation) {
 StepCounts count_step(Case definition, Device& device) {
   const double bytes_before = peak_host_bytes();
   const Communicator alone = Communicator::serial();
-  const PreconditionerType preconditioner = definition.flow.pressure_solver.preconditioner;
+  const PreconditionerType preconditioner = definition.flow.pressure.solver.preconditioner;
   StepCounts counts{.has_multigrid = definition.flow.compressible || preconditioner == PreconditionerType::muelu ||
                                      preconditioner == PreconditionerType::block_multigrid,
                     .is_blocks = definition.mesh.is_blocks,

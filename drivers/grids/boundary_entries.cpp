@@ -9,7 +9,7 @@
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
 #include "core/spelling.hpp"
-#include "drivers/case/placing.hpp"
+#include "discretization/input/placing.hpp"
 #include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
@@ -101,44 +101,15 @@ void refuse_unused_condition(const Name& name, bool is_periodic, bool had_faces)
     throw InputError(name.place, fmt::format("'{}' has no faces left: a 'where' took them all", name.text));
 }
 
-std::vector<Name> fit_force(const Force& force, const GridBoundaries& boundaries, const std::vector<Tally>& open) {
-  std::vector<Name> names = force.boundaries;
-  std::vector<bool> is_listed(open.size(), false);
-  for (Name& name : names) {
+void add_groups(const std::vector<Name>& list, const GridBoundaries& boundaries, FittedBoundaries& fitted) {
+  std::vector<bool> is_listed(fitted.entries.size(), false);
+  for (const Name& name : list) {
     const Index boundary = find_boundary(boundaries, name);
-    if (open[boundary].faces == 0) {
-      throw InputError(name.place, fmt::format("no force acts on '{}': it is periodic, or has no faces", name.text));
-    }
+    if (fitted.entries[boundary] == nullptr)
+      throw InputError(name.place, fmt::format("'{}' cannot be listed: it is periodic, or has no faces", name.text));
     if (is_listed[boundary]) throw InputError(name.place, fmt::format("the boundary '{}' is listed twice", name.text));
     is_listed[boundary] = true;
-    name.text = boundaries.names()[boundary];
-  }
-  return names;
-}
-
-/// The flow keeps only the part of a wall's velocity that lies along it. The facets of a curved wall lose a little.
-void check_velocities(const std::vector<const BoundaryEntry*>& entry_of, const GridBoundaries& boundaries,
-                      const Communicator& communicator) {
-  constexpr Real tolerated_share = 0.2;
-  std::vector<Real> across(entry_of.size(), 0);
-  std::vector<Real> whole(entry_of.size(), 0);
-  collective_try(communicator, [&] {
-    boundaries.for_open_faces([&](const OpenFace& face) {
-      Vec3 u{};
-      for (int axis = 0; axis < 3; ++axis) u[axis] = entry_of[face.boundary]->velocity[axis].finite_at(face.centre);
-      across[face.boundary] += std::abs(dot(u, face.area));
-      whole[face.boundary] += norm(u) * norm(face.area);
-    });
-  });
-  communicator.sum(across);
-  communicator.sum(whole);
-  for (std::size_t boundary = 0; boundary < entry_of.size(); ++boundary) {
-    if (!(across[boundary] > tolerated_share * whole[boundary])) continue;
-    const BoundaryEntry& entry = *entry_of[boundary];
-    if (entry.type != BoundaryType::wall) continue;
-    log::warning(
-        "{}: the wall '{}' ignores the part of its velocity that crosses it; an inflow would let fluid through",
-        to_string(entry.name.place), entry.name.text);
+    fitted.groups[name.text] = {boundary};
   }
 }
 
@@ -161,7 +132,7 @@ FittedBoundaries fit_boundaries(const Case& definition, const Communicator& comm
 
   const auto fallback = std::ranges::find_if(entries, &BoundaryEntry::is_default);
   const std::vector<Tally> open = tally_open_faces(boundaries, communicator);
-  FittedBoundaries fitted;
+  FittedBoundaries fitted{boundaries.names(), std::vector<const BoundaryEntry*>(entry_of.size())};
   std::string uncovered;
   for (Index boundary = 0; boundary < std::ssize(entry_of); ++boundary) {
     const BoundaryEntry* own = entry_of[boundary];
@@ -169,8 +140,7 @@ FittedBoundaries fit_boundaries(const Case& definition, const Communicator& comm
     if (open[boundary].faces == 0) {
       if (has_condition) refuse_unused_condition(own->name, boundaries.is_periodic(boundary), had_faces[boundary]);
     } else if (has_condition || fallback != entries.end()) {
-      fitted.entries.push_back(has_condition ? *own : *fallback);
-      fitted.entries.back().name.text = boundaries.names()[boundary];
+      fitted.entries[boundary] = has_condition ? own : &*fallback;
     } else {
       uncovered += fmt::format("\n  {}: {} faces, one at {}", boundaries.names()[boundary], open[boundary].faces,
                                position_text(open[boundary].first_centre, boundaries.dimension()));
@@ -180,27 +150,38 @@ FittedBoundaries fit_boundaries(const Case& definition, const Communicator& comm
     throw InputError(definition.mesh.place, "these boundaries of the mesh have no condition:" + uncovered,
                      "give each a [boundary.NAME] with a type, or all of them one [boundary.default]");
   }
-  for (const Force& force : definition.forces) fitted.forces.push_back(fit_force(force, boundaries, open));
+  for (const std::vector<Name>& list : definition.transcript.boundary_lists) add_groups(list, boundaries, fitted);
   return fitted;
 }
 
-Conditions make_conditions(const FittedBoundaries& fitted, const GridBoundaries& boundaries,
-                           const Communicator& communicator) {
-  Conditions conditions{.boundaries = std::vector<BoundaryCondition>(boundaries.names().size()),
-                        .names = boundaries.names()};
-  std::vector<const BoundaryEntry*> entry_of(boundaries.names().size(), nullptr);
-  for (const BoundaryEntry& entry : fitted.entries) {
-    const Index boundary = find_boundary(boundaries, entry.name);
-    entry_of[boundary] = &entry;
-    conditions.boundaries[boundary] = {entry.type, to_function(entry.velocity), entry.liquid, entry.contact_angle,
-                                       entry.options};
+/// The flow keeps only the part of a wall's velocity that lies along it. The facets of a curved wall lose a little.
+void check_velocities(const FittedBoundaries& fitted, const GridBoundaries& boundaries,
+                      const Communicator& communicator) {
+  constexpr Real tolerated_share = 0.2;
+  std::vector<Real> across(fitted.entries.size(), 0);
+  std::vector<Real> whole(fitted.entries.size(), 0);
+  collective_try(communicator, [&] {
+    boundaries.for_open_faces([&](const OpenFace& face) {
+      const BoundaryEntry& entry = *fitted.entries[face.boundary];
+      const Vec3 u = entry.condition.velocity.at(face.centre, 0);
+      if (!std::ranges::all_of(u.component, [](Real value) { return std::isfinite(value); })) {
+        throw InputError(entry.velocity_place,
+                         fmt::format("the velocity of '{}' is not a finite number at {}", fitted.names[face.boundary],
+                                     position_text(face.centre, boundaries.dimension())));
+      }
+      across[face.boundary] += std::abs(dot(u, face.area));
+      whole[face.boundary] += norm(u) * norm(face.area);
+    });
+  });
+  communicator.sum(across);
+  communicator.sum(whole);
+  for (std::size_t boundary = 0; boundary < whole.size(); ++boundary) {
+    const BoundaryEntry* entry = fitted.entries[boundary];
+    if (!(across[boundary] > tolerated_share * whole[boundary]) || !entry->condition.is_closed()) continue;
+    log::warning(
+        "{}: the wall '{}' ignores the part of its velocity that crosses it; an inflow would let fluid through",
+        to_string(entry->name.place), fitted.names[boundary]);
   }
-  check_velocities(entry_of, boundaries, communicator);
-  for (const std::vector<Name>& names : fitted.forces) {
-    std::vector<Index>& acted_on = conditions.force_boundaries.emplace_back();
-    for (const Name& name : names) acted_on.push_back(find_boundary(boundaries, name));
-  }
-  return conditions;
 }
 
 }  // namespace eddyline

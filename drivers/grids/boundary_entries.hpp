@@ -1,5 +1,5 @@
-/// Joins the [boundary.NAME] and [forces.NAME] tables of a case to the boundaries of a grid. All calls are collective,
-/// and throw `InputError`.
+/// Joins the [boundary.NAME] tables of a case, and its lists of boundaries, to the boundaries of a grid. All calls are
+/// collective, and throw `InputError`.
 #pragma once
 
 #include <vector>
@@ -10,27 +10,22 @@
 
 namespace eddyline {
 
-/// What a case says of a grid's boundaries, under the grid's names for them.
+/// What a case says of a grid's boundaries.
 struct FittedBoundaries {
-  std::vector<BoundaryEntry> entries;     ///< One for each boundary that is left with open faces.
-  std::vector<std::vector<Name>> forces;  ///< For each of the case's forces.
+  std::vector<std::string> names;             ///< Of each of the grid's.
+  std::vector<const BoundaryEntry*> entries;  ///< Likewise, among the case's. Null if it has no open faces.
+  BoundaryGroups groups;
 };
 
 /// Carries out the entries' `where` and periodic pairs.
 void make_periodic_pairs(const Case& definition, const Communicator& communicator, GridBoundaries& boundaries);
 
-/// Does that too. Refuses an entry without a boundary, a boundary with open
-/// faces and no entry, and a force on one with no open faces.
+/// Does that too. Refuses an entry without a boundary, a boundary with open faces and no entry, and a list that names
+/// one with no open faces.
 FittedBoundaries fit_boundaries(const Case& definition, const Communicator& communicator, GridBoundaries& boundaries);
 
-struct Conditions {
-  std::vector<BoundaryCondition> boundaries;         ///< For each of the grid's.
-  std::vector<std::string> names;                    ///< Likewise.
-  std::vector<std::vector<Index>> force_boundaries;  ///< For each of the case's forces.
-};
-
 /// Refuses a velocity that is not finite on one of its faces at t = 0, and warns of a wall that moves across itself.
-Conditions make_conditions(const FittedBoundaries& fitted, const GridBoundaries& boundaries,
-                           const Communicator& communicator);
+void check_velocities(const FittedBoundaries& fitted, const GridBoundaries& boundaries,
+                      const Communicator& communicator);
 
 }  // namespace eddyline

@@ -58,9 +58,8 @@ Ragged<Vec3> ForestGrid::faces_of(Index row) const {
   return faces;
 }
 
-std::unique_ptr<Flow> ForestGrid::make_flow(Device& device, const FlowSettings& settings,
-                                            const std::vector<Vec3>& probes) const {
-  return eddyline::make_flow(device, communicator_, blocks_, settings, probes);
+std::unique_ptr<Flow> ForestGrid::make_flow(Device& device, const FlowSettings& settings) const {
+  return eddyline::make_flow(device, communicator_, blocks_, settings);
 }
 
 Numbering ForestGrid::numbering(Entity entity) const {

@@ -22,8 +22,7 @@ class ForestGrid final : public Grid {
   Vec3 centre_of(Index row) const override;
   Bounds bounds_of(Index row) const override;
   Ragged<Vec3> faces_of(Index row) const override;
-  std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings,
-                                  const std::vector<Vec3>& probes) const override;
+  std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings) const override;
   Fingerprint fingerprint() const override { return fingerprint_of(blocks_, communicator_); }
   Numbering numbering(Entity entity) const override;
   Index write_piece(const std::filesystem::path& file, FlowFields&& fields) const override;

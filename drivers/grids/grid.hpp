@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "discretization/flow/flow.hpp"
+#include "core/device/device.hpp"
+#include "discretization/physics/flow.hpp"
+#include "discretization/physics/flow_settings.hpp"
 #include "drivers/grids/fingerprint.hpp"
 #include "drivers/io/file_order.hpp"
 
@@ -30,8 +32,7 @@ class Grid {
   virtual Ragged<Vec3> faces_of(Index row) const = 0;
 
   /// Collective. The device and the grid must outlive the flow.
-  virtual std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings,
-                                          const std::vector<Vec3>& probes) const = 0;
+  virtual std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings) const = 0;
 
   /// Collective.
   virtual Fingerprint fingerprint() const = 0;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/math/tensor.hpp"
-#include "drivers/case/formula.hpp"
+#include "discretization/input/formula.hpp"
 
 namespace eddyline {
 

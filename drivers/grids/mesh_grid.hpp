@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "discretization/unstructured/mesh_flow.hpp"
 #include "drivers/grids/grid.hpp"
 #include "drivers/io/vtk_piece.hpp"
 #include "meshes/shares/subdomain.hpp"
@@ -36,9 +37,8 @@ class MeshGrid final : public Grid {
     return faces;
   }
 
-  std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings,
-                                  const std::vector<Vec3>& probes) const override {
-    return eddyline::make_flow(device, communicator_, subdomain_, settings, probes);
+  std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings) const override {
+    return eddyline::make_flow(device, communicator_, subdomain_, settings);
   }
 
   Fingerprint fingerprint() const override { return fingerprint_of(subdomain_, communicator_); }

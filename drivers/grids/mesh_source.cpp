@@ -7,8 +7,8 @@
 
 #include "core/host_memory.hpp"
 #include "core/parallel/collective.hpp"
+#include "discretization/input/placing.hpp"
 #include "drivers/case/grid_tables.hpp"
-#include "drivers/case/placing.hpp"
 #include "drivers/grids/mesh_boundaries.hpp"
 #include "drivers/grids/partition_file.hpp"
 #include "meshes/io/read_mesh.hpp"

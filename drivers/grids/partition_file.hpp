@@ -1,4 +1,4 @@
-/// A mesh that was cut into small pieces once, in a file that any number of ranks load in parallel. docs/meshes.md
+/// A mesh that was cut into small pieces once, in a file that any number of ranks load in parallel. docs/user/meshes.md
 /// describes the format.
 #pragma once
 

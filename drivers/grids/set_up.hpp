@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "drivers/grids/adaptation.hpp"
+#include "drivers/grids/adaptive_refinement.hpp"
 #include "drivers/grids/boundary_entries.hpp"
 #include "drivers/grids/grid.hpp"
 
@@ -11,8 +11,8 @@ namespace eddyline {
 
 struct GridSetUp {
   std::unique_ptr<Grid> grid;
-  Conditions conditions;
-  std::unique_ptr<Adaptation> adaptation;  ///< If the grid follows the flow.
+  FittedBoundaries boundaries;
+  std::unique_ptr<AdaptiveRefinement> adaptation;  ///< With adaptive mesh refinement (AMR).
 };
 
 /// The grid has to fit the device, or if that is null the host. A mesh is checked as far as possible before it is
@@ -21,6 +21,6 @@ GridSetUp set_up_mesh(const Case& definition, const Communicator& communicator, 
 GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator, const Device* device);
 
 /// The refusal of a probe outside a grid with these bounds. Not collective.
-InputError probe_outside(const Probe& probe, const Bounds& bounds, int dimension);
+InputError probe_outside(const NamedPoint& probe, const Bounds& bounds, int dimension);
 
 }  // namespace eddyline

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/parallel/collective.hpp"
+#include "discretization/input/placing.hpp"
 #include "drivers/case/grid_tables.hpp"
-#include "drivers/case/placing.hpp"
 #include "drivers/grids/block_boundaries.hpp"
 #include "drivers/grids/forest_grid.hpp"
 #include "drivers/grids/memory_budget.hpp"
@@ -27,7 +27,7 @@ void require_room(double cells, const MemoryBudget& memory, const Case& definiti
 /// Scaled, refined, and periodic between the opposite sides that are partners.
 Box final_box(const Case& definition, const MemoryBudget& memory) {
   const MeshSource& source = definition.mesh;
-  Box box = *source.box;
+  Box box = *source.kind().box;
   const double cells = box.cell_count();
   require_room(cells, memory, definition, source.place);
   require_room(cells * std::exp2(box.dimension * source.refine), memory, definition, source.refine_place);
@@ -39,8 +39,6 @@ Box final_box(const Case& definition, const MemoryBudget& memory) {
     }
     box.cells[axis] <<= source.refine;
   }
-  box.lower *= source.scale;
-  box.upper *= source.scale;
 
   for (const BoundaryEntry& entry : definition.boundaries) {
     const Index side = find_side(entry.name.text, box.dimension);
@@ -49,7 +47,7 @@ Box final_box(const Case& definition, const MemoryBudget& memory) {
   }
   for (int axis = 0; definition.flow.phases && axis < box.dimension; ++axis) {
     if (!box.periodic[axis] || definition.flow.phases->gravity[axis] == 0) continue;
-    throw InputError(definition.gravity_place,
+    throw InputError(definition.flow.phases->gravity_place,
                      fmt::format("gravity has a part along {}, which is periodic", "xyz"[axis]),
                      "close the box along that axis");
   }
@@ -118,7 +116,7 @@ const NamedSolid* solid_around(const BlockGrid& grid, const Vec3& point, int lev
   return &*solid;
 }
 
-void require_in_fluid(const BlockGrid& grid, const Probe& probe, const Communicator& communicator) {
+void require_in_fluid(const BlockGrid& grid, const NamedPoint& probe, const Communicator& communicator) {
   const int dimension = grid.forest.dimension();
   const std::optional<FoundBlockCell> cell = find_cell(grid, probe.point, communicator);
   if (const NamedSolid* solid = solid_around(grid, probe.point, cell ? cell->level : grid.forest.finest_level())) {
@@ -132,13 +130,13 @@ void require_in_fluid(const BlockGrid& grid, const Probe& probe, const Communica
 }
 
 /// The flow checks the initial velocity itself.
-void require_finite_force(const VectorFormula& force, const BlockGrid& grid, const Communicator& communicator) {
-  if (!varies_in_space(force)) return;
+void require_finite_in_fluid(const VectorFormula& formula, const BlockGrid& grid, const Communicator& communicator) {
+  if (!varies_in_space(formula)) return;
   collective_try_in_order(communicator, [&](GlobalIndex& number) {
     for (number = grid.part.first_place; grid.part.is_own_number(number); ++number) {
       const OwnLeaf leaf(grid, grid.part.position_of(number));
       for (int cell = 0; cell < leaf.cell_count(); ++cell) {
-        if (leaf.has_fluid(cell)) require_finite(force, leaf.centre(cell));
+        if (leaf.has_fluid(cell)) require_finite(formula, leaf.centre(cell));
       }
     }
   });
@@ -153,17 +151,18 @@ GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator
                   2 * grid.forest.dimension(), memory.ranks(), definition.mesh.place);
   BlockBoundaries boundaries(grid, communicator);
   const FittedBoundaries fitted = fit_boundaries(definition, communicator, boundaries);
-  for (const Probe& probe : definition.probes) require_in_fluid(grid, probe, communicator);
-  Conditions conditions = make_conditions(fitted, boundaries, communicator);
-  require_finite_force(definition.force, grid, communicator);
-  std::unique_ptr<Adaptation> adaptation;
+  for (const NamedPoint& probe : definition.transcript.probes) require_in_fluid(grid, probe, communicator);
+  check_velocities(fitted, boundaries, communicator);
+  for (const VectorFormula& formula : definition.transcript.cell_formulas)
+    require_finite_in_fluid(formula, grid, communicator);
+  std::unique_ptr<AdaptiveRefinement> adaptation;
   if (definition.adapt) {
     const CellBudget budget = memory.budget(2 * grid.forest.dimension());
-    adaptation = std::make_unique<Adaptation>(*definition.adapt, grid, budget, communicator);
+    adaptation = std::make_unique<AdaptiveRefinement>(*definition.adapt, grid, budget, communicator);
   }
   if (adaptation && definition.flow.phases)
     grid = adaptation->first_grid(std::move(grid), definition.flow.phases->initial_liquid);
-  return {std::make_unique<ForestGrid>(std::move(grid), communicator), std::move(conditions), std::move(adaptation)};
+  return {std::make_unique<ForestGrid>(std::move(grid), communicator), fitted, std::move(adaptation)};
 }
 
 }  // namespace eddyline

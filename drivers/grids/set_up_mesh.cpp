@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "core/parallel/collective.hpp"
-#include "drivers/case/placing.hpp"
+#include "discretization/input/placing.hpp"
 #include "drivers/grids/mesh_boundaries.hpp"
 #include "drivers/grids/mesh_grid.hpp"
 #include "drivers/grids/mesh_source.hpp"
@@ -23,8 +23,8 @@ void check_each_cell(const MeshShare& share, const Communicator& communicator, c
   });
 }
 
-void require_inside(const MeshShare& share, const std::vector<Probe>& probes, const Communicator& communicator) {
-  for (const Probe& probe : probes) {
+void require_inside(const MeshShare& share, const std::vector<NamedPoint>& probes, const Communicator& communicator) {
+  for (const NamedPoint& probe : probes) {
     if (find_cell(share, probe.point, communicator)) continue;
     throw probe_outside(probe, bounds_of(share, communicator), share.mesh.dimension);
   }
@@ -42,24 +42,25 @@ void refine_often(int times, const Communicator& communicator, MeshShare& share)
 
 GridSetUp set_up_mesh(const Case& definition, const Communicator& communicator, const Device* device) {
   const MeshSource& source = definition.mesh;
+  const Transcript& transcript = definition.transcript;
   MeshShare share = make_coarse_share(definition, MemoryBudget(definition, communicator, device), communicator);
   require_dimension(definition, share.mesh.dimension);
   MeshBoundaries boundaries(share, Pairs::settled, communicator);
   const FittedBoundaries fitted = fit_boundaries(definition, communicator, boundaries);
-  require_inside(share, definition.probes, communicator);
+  require_inside(share, transcript.probes, communicator);
 
   if (source.refine > 0) {
     with_place(source.refine_place, [&] { refine_often(source.refine, communicator, share); });
-    require_inside(share, definition.probes, communicator);  // How far outside one may lie depends on the cells' size.
+    require_inside(share, transcript.probes, communicator);  // How far outside one may lie depends on the cells' size.
   }
 
   // Where the flow will evaluate them, at t = 0.
   check_each_cell(share, communicator, [&](Index cell) {
-    require_finite(definition.initial_velocity, share.mesh.cell_centre[cell]);
-    require_finite(definition.force, share.mesh.cell_centre[cell]);
+    require_finite(transcript.initial_velocity, share.mesh.cell_centre[cell]);
+    for (const VectorFormula& formula : transcript.cell_formulas) require_finite(formula, share.mesh.cell_centre[cell]);
   });
-  Conditions conditions = make_conditions(fitted, boundaries, communicator);
-  return {std::make_unique<MeshGrid>(std::move(share), communicator), std::move(conditions)};
+  check_velocities(fitted, boundaries, communicator);
+  return {std::make_unique<MeshGrid>(std::move(share), communicator), fitted};
 }
 
 }  // namespace eddyline

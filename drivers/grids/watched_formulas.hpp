@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/parallel/communicator.hpp"
-#include "drivers/case/formula.hpp"
+#include "discretization/input/formula.hpp"
 
 namespace eddyline {
 

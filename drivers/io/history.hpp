@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/stopwatch.hpp"
-#include "discretization/monitors/readings.hpp"
+#include "discretization/fields/readings.hpp"
 #include "drivers/io/output_folder.hpp"
 
 namespace eddyline {

@@ -100,7 +100,6 @@ void set_cells(const Forest& forest, const std::vector<Index>& cells, vtkUnstruc
   grid.SetCells(forest.dimension() == 3 ? VTK_VOXEL : VTK_PIXEL, cell_array);
 }
 
-/// `values` may be `fluid_share` itself.
 template <class T>
 void keep_fluid(const std::vector<Real>& fluid_share, std::vector<T>& values, int components = 1) {
   std::size_t kept = 0;
@@ -119,14 +118,9 @@ Index write_vtk_block_piece(const std::filesystem::path& file, const ForestShare
   for (const Index leaf : share.part.leaves) {
     for (int i = 0; i < forest.cells_per_leaf(); ++i) cells.push_back(leaf * forest.cells_per_leaf() + i);
   }
-  if (!fields.fluid_share.empty()) {
-    keep_fluid(fields.fluid_share, cells);
-    keep_fluid(fields.fluid_share, fields.velocity);
-    for (NamedField& field : fields.others) keep_fluid(fields.fluid_share, field.values, field.components);
-    for (std::vector<Real>* field :
-         {&fields.pressure, &fields.eddy_viscosity, &fields.q_criterion, &fields.liquid, &fields.fluid_share}) {
-      keep_fluid(fields.fluid_share, *field);
-    }
+  if (const std::vector<Real> fluid_share = fields["fluid_share"].values; !fluid_share.empty()) {
+    keep_fluid(fluid_share, cells);
+    for (NamedField& field : fields.arrays) keep_fluid(fluid_share, field.values, field.components);
   }
   if (cells.empty()) return 0;
 

@@ -9,8 +9,6 @@
 #include <vtkUnstructuredGrid.h>
 #include <vtkXMLUnstructuredGridWriter.h>
 
-#include <type_traits>
-
 #include "drivers/io/files.hpp"
 
 namespace eddyline {
@@ -18,14 +16,13 @@ namespace {
 
 /// The grid borrows the values, and only reads them.
 template <class Array, class T>
-void add_field(const char* name, const std::vector<T>& values, vtkUnstructuredGrid& grid, int values_per_cell = 1) {
+void add_field(const char* name, const std::vector<T>& values, vtkUnstructuredGrid& grid, int components = 1) {
   using Number = typename Array::ValueType;
-  constexpr int components = std::is_same_v<T, Vec3> ? 3 : 1;
-  static_assert(sizeof(T) == sizeof(Number[components]));
+  static_assert(sizeof(T) == sizeof(Number));
   vtkNew<Array> array;
   array->SetName(name);
-  array->SetNumberOfComponents(components * values_per_cell);
-  array->SetArray(reinterpret_cast<Number*>(const_cast<T*>(values.data())), components * std::ssize(values), 1);
+  array->SetNumberOfComponents(components);
+  array->SetArray(reinterpret_cast<Number*>(const_cast<T*>(values.data())), std::ssize(values), 1);
   grid.GetCellData()->AddArray(array);
 }
 
@@ -50,12 +47,7 @@ void write_grid(const std::filesystem::path& file, vtkUnstructuredGrid& grid) {
 
 void write_vtk_file(const std::filesystem::path& file, const std::vector<GlobalIndex>& cells, const FlowFields& fields,
                     vtkUnstructuredGrid& grid) {
-  add_field<vtkDoubleArray>("velocity", fields.velocity, grid);
-  add_field<vtkDoubleArray>("pressure", fields.pressure, grid);
-  for (const auto& [name, array] : optional_arrays) {
-    if (!(fields.*array).empty()) add_field<vtkDoubleArray>(name, fields.*array, grid);
-  }
-  add_fields(fields.others, grid);
+  add_fields(fields.arrays, grid);
   add_field<vtkTypeInt64Array>("cell", cells, grid);
   write_grid(file, grid);
 }
@@ -76,7 +68,7 @@ void write_vtk_polygons(const std::filesystem::path& file, const Ragged<Vec3>& p
   write_grid(file, *grid);
 }
 
-std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::vector<NamedField>& extra_arrays) {
+std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::vector<NamedField>& arrays) {
   std::string text = R"(<?xml version="1.0"?>
 <VTKFile type="PUnstructuredGrid" version="1.0">
   <PUnstructuredGrid GhostLevel="0">
@@ -84,10 +76,8 @@ std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::v
       <PDataArray type="Float64" Name="Points" NumberOfComponents="3"/>
     </PPoints>
     <PCellData>
-      <PDataArray type="Float64" Name="velocity" NumberOfComponents="3"/>
-      <PDataArray type="Float64" Name="pressure"/>
 )";
-  for (const NamedField& array : extra_arrays) {
+  for (const NamedField& array : arrays) {
     text += fmt::format("      <PDataArray type=\"Float64\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n", array.name,
                         array.components);
   }

@@ -1,12 +1,11 @@
 /// The arrays and the files that the VTU pieces of all kinds of grid have in common.
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <string>
 #include <vector>
 
-#include "discretization/flow/flow.hpp"
+#include "discretization/fields/flow_fields.hpp"
 
 class vtkUnstructuredGrid;
 
@@ -20,12 +19,7 @@ void write_vtk_file(const std::filesystem::path& file, const std::vector<GlobalI
 void write_vtk_polygons(const std::filesystem::path& file, const Ragged<Vec3>& polygons,
                         const std::vector<NamedField>& fields = {});
 
-/// The arrays that only some flows have.
-constexpr std::array optional_arrays{
-    std::pair("eddy_viscosity", &FlowFields::eddy_viscosity), std::pair("Q", &FlowFields::q_criterion),
-    std::pair("fluid_share", &FlowFields::fluid_share), std::pair("liquid", &FlowFields::liquid)};
-
 /// The text of the PVTU file that joins such pieces. Their names are relative to it, and need no escaping.
-std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::vector<NamedField>& extra_arrays);
+std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::vector<NamedField>& arrays);
 
 }  // namespace eddyline

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "discretization/flow/flow.hpp"
+#include "discretization/fields/flow_fields.hpp"
 #include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "drivers/case/placing.hpp"
+#include "discretization/input/placing.hpp"
 
 namespace eddyline::report {
 namespace {

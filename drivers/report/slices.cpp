@@ -37,21 +37,18 @@ struct Sample {
 /// On the root, those of all ranks.
 std::vector<Sample> gather_samples(const std::vector<Span>& spans, const FlowFields& fields,
                                    const Communicator& communicator) {
-  const std::vector<Real> none;
-  const auto other = [&](std::string_view name) -> const std::vector<Real>& {
-    const auto found = std::ranges::find(fields.others, name, &NamedField::name);
-    return found != fields.others.end() ? found->values : none;
-  };
+  const NamedField& fluid_share = fields["fluid_share"];
   Ragged<Sample> outgoing;
   for (const Span& span : spans) {
-    const auto at = [&](const std::vector<Real>& field, Real absent = 0) {
-      return field.empty() ? absent : field[span.row];
-    };
-    if (at(fields.fluid_share, 1) < 0.5) continue;
-    outgoing.values.push_back(
-        {span,
-         {at(fields.liquid), at(other("density")), at(other("schlieren")), at(other("scalar")),
-          norm(fields.velocity[span.row]), at(fields.pressure), at(fields.q_criterion), at(fields.eddy_viscosity)}});
+    if (!fluid_share.values.empty() && fluid_share.values[span.row] < 0.5) continue;
+    outgoing.values.push_back({span});
+  }
+  for (std::size_t i = 0; i < quantities.size(); ++i) {
+    const bool is_speed = quantities[i].name == std::string_view("speed");
+    const NamedField& field = fields[is_speed ? "velocity" : quantities[i].name];
+    if (field.values.empty()) continue;
+    for (auto& [span, values] : outgoing.values)
+      values[i] = is_speed ? norm(field.vector_at(span.row)) : field.values[span.row];
   }
   for (int rank = 0; rank < communicator.size(); ++rank) outgoing.close_list();
   return communicator.all_to_all(outgoing).values;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <map>
@@ -14,13 +13,6 @@
 #include "core/spelling.hpp"
 
 namespace eddyline {
-namespace {
-
-std::atomic<int> caught_signal = 0;
-
-void note_signal(int number) { caught_signal = number; }
-
-}  // namespace
 
 double parse_duration(const std::string& text) {
   const std::string lowered = lower_case(text);
@@ -36,21 +28,20 @@ double parse_duration(const std::string& text) {
   throw InputError({}, fmt::format("'{}' is not a duration", text), "write 90s, 30m, 1.5h, 2d or HH:MM:SS");
 }
 
-Interruption::Interruption(std::optional<double> wall_limit, const Communicator& communicator)
-    : wall_limit_(wall_limit), communicator_(communicator) {
-  std::signal(SIGTERM, note_signal);
-  std::signal(SIGUSR1, note_signal);
-}
+Interruption::Interruption(std::optional<double> wall_limit, const std::atomic<int>* signal,
+                           const Communicator& communicator)
+    : wall_limit_(wall_limit), signal_(signal), communicator_(communicator) {}
 
 bool Interruption::is_due() {
   constexpr double seconds_between_questions = 0.05;
   if (steps_to_wait_-- > 0) return false;
-  std::array<Real, 3> latest{static_cast<Real>(caught_signal), since_launch_.seconds(), since_asking_.seconds()};
+  std::array<Real, 3> latest{static_cast<Real>(signal_ != nullptr ? signal_->load() : 0), since_launch_.seconds(),
+                             since_asking_.seconds()};
   communicator_.combine(latest, 0);
   const auto [signal, elapsed, since_asking] = latest;
   agreed_seconds_ = elapsed;
   if (wall_limit_ && elapsed >= *wall_limit_) cause_ = "wall_limit";
-  if (signal > 0) cause_ = signal == SIGTERM ? "SIGTERM" : "SIGUSR1";
+  if (signal > 0) cause_ = signal == SIGTERM ? "SIGTERM" : signal == SIGUSR1 ? "SIGUSR1" : "signal";
 
   interval_ = static_cast<int>(interval_ * std::min(2.0, seconds_between_questions / since_asking));
   interval_ = std::max(interval_, 1);

@@ -1,6 +1,7 @@
-/// What ends a run before its time, with a checkpoint: a limit on the wall time, SIGTERM or SIGUSR1.
+/// What ends a run before its time, with a checkpoint: a limit on the wall time, or a signal.
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,21 +14,23 @@ namespace eddyline {
 /// The seconds in "90s", "30m", "1.5h" or "2d", or in Slurm's "MM:SS", "HH:MM:SS" or "D-HH:MM:SS". Throws `InputError`.
 double parse_duration(const std::string& text);
 
-/// It catches the two signals from its construction on, and counts the wall time from there.
+/// It counts the wall time from its construction.
 class Interruption {
  public:
-  Interruption(std::optional<double> wall_limit, const Communicator& communicator);
+  /// `signal` may be null. Otherwise it is zero until the caller stores a signal's number there.
+  Interruption(std::optional<double> wall_limit, const std::atomic<int>* signal, const Communicator& communicator);
 
   /// Collective, before each step. Whether any rank has a reason to stop. Where steps are short, the ranks only ask
   /// each other about twenty times a second.
   bool is_due();
-  /// "wall_limit", "SIGTERM" or "SIGUSR1", once `is_due` has said so; else empty.
+  /// "wall_limit", "SIGTERM", "SIGUSR1" or "signal", once `is_due` has said so; else empty.
   std::string_view cause() const { return cause_; }
   /// The wall time when the ranks last asked each other, which is the same on all.
   double agreed_seconds() const { return agreed_seconds_; }
 
  private:
   std::optional<double> wall_limit_;
+  const std::atomic<int>* signal_;
   Communicator communicator_;
   Stopwatch since_launch_;
   Stopwatch since_asking_;

@@ -29,10 +29,11 @@ Problem set_up_problem(Case definition, const Communicator& communicator, const 
 
   FlowSettings settings = definition.flow;
   if (definition.earlier_run) start_from(*definition.earlier_run, *made.grid, communicator, settings);
-  settings.boundaries = std::move(made.conditions.boundaries);
-  return {std::move(definition),      std::move(made.grid),
-          std::move(settings),        std::move(made.conditions.force_boundaries),
-          std::move(made.adaptation), std::move(made.conditions.names)};
+  for (const BoundaryEntry* entry : made.boundaries.entries)
+    settings.boundaries.push_back(entry != nullptr ? entry->condition : BoundaryCondition());
+  settings.boundary_groups = std::move(made.boundaries.groups);
+  return {std::move(definition), std::move(made.grid), std::move(settings), std::move(made.adaptation),
+          std::move(made.boundaries.names)};
 }
 
 }  // namespace eddyline

@@ -5,18 +5,17 @@
 #include <vector>
 
 #include "core/parallel/communicator.hpp"
-#include "discretization/flow/flow_settings.hpp"
+#include "discretization/physics/flow_settings.hpp"
 #include "drivers/case/case.hpp"
-#include "drivers/grids/adaptation.hpp"
+#include "drivers/grids/adaptive_refinement.hpp"
 
 namespace eddyline {
 
 struct Problem {
   Case definition;
   std::unique_ptr<Grid> grid;
-  FlowSettings settings;                             ///< Those of the case, with a condition for every boundary.
-  std::vector<std::vector<Index>> force_boundaries;  ///< For each of the case's forces.
-  std::unique_ptr<Adaptation> adaptation;            ///< If the grid follows the flow.
+  FlowSettings settings;                           ///< Those of the case, with a condition for every boundary.
+  std::unique_ptr<AdaptiveRefinement> adaptation;  ///< With adaptive mesh refinement (AMR).
   std::vector<std::string> boundary_names;
 };
 

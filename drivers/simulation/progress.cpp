@@ -10,8 +10,8 @@
 
 namespace eddyline {
 
-Progress::Progress(const TimeLoop& loop, const Communicator& communicator)
-    : loop_(loop), is_shown_(communicator.is_root()), is_terminal_(isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(const TimeLoop& loop, bool is_shown)
+    : loop_(loop), is_shown_(is_shown), is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() {
   if (is_shown_ && is_terminal_) std::fputs("\033[K", stderr);

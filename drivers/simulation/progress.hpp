@@ -10,7 +10,7 @@ namespace eddyline {
 class Progress {
  public:
   /// The loop has been started or restored.
-  Progress(const TimeLoop& loop, const Communicator& communicator);
+  Progress(const TimeLoop& loop, bool is_shown);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();

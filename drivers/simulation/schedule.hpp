@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "discretization/flow/flow.hpp"
+#include "discretization/physics/flow.hpp"
 #include "drivers/case/timing.hpp"
 
 namespace eddyline {

@@ -4,11 +4,10 @@
 
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "core/quiet.hpp"
-#include "discretization/blocks/adaptation/carry_over.hpp"
-#include "drivers/case/placing.hpp"
+#include "discretization/grids/blocks/amr/remap.hpp"
+#include "discretization/input/placing.hpp"
 
 namespace eddyline {
 
@@ -18,10 +17,7 @@ Simulation::Simulation(Problem problem, Device& device, const Communicator& comm
 }
 
 void Simulation::make_flow() {
-  std::vector<Vec3> probes;
-  for (const Probe& probe : definition().probes) probes.push_back(probe.point);
-  flow_ =
-      with_place({definition().file.string()}, [&] { return grid().make_flow(device_, problem_.settings, probes); });
+  flow_ = with_place({definition().file.string()}, [&] { return grid().make_flow(device_, problem_.settings); });
 }
 
 void Simulation::replace_grid(std::unique_ptr<Grid> grid) {
@@ -49,7 +45,9 @@ void Simulation::adapt() {
   std::unique_ptr<ForestGrid> next = problem_.adaptation->next_grid(forest(), *flow_);
   if (!next) return;
   Snapshot snapshot = flow_->save_cells();
-  blocks::carry_over(forest().blocks(), next->blocks(), problem_.settings.phases, communicator_, snapshot);
+  const std::optional<TwoPhaseSettings>& phases = problem_.settings.phases;
+  const Real density_ratio = phases ? phases->gas.density / phases->liquid.density : 1;
+  blocks::remap(forest().blocks(), next->blocks(), density_ratio, communicator_, snapshot);
   replace_grid(std::move(next));
   flow_->take_over(snapshot);
 }
@@ -62,7 +60,7 @@ Snapshot Simulation::save() {
 
 void Simulation::restore(const Snapshot& snapshot) {
   const auto kind_of = [](bool is_gas, bool has_two_phases) -> std::string_view {
-    return is_gas ? "a gas" : has_two_phases ? "two phases" : "one phase";
+    return is_gas ? "a compressible flow" : has_two_phases ? "two phases" : "one phase";
   };
   const auto saved = kind_of(snapshot.numbers.contains("gamma"), snapshot.cells.contains("liquid"));
   const auto wanted = kind_of(problem_.settings.compressible.has_value(), problem_.settings.phases.has_value());

@@ -4,7 +4,7 @@
 
 #include "core/device/device.hpp"
 #include "core/parallel/communicator.hpp"
-#include "discretization/flow/flow.hpp"
+#include "discretization/physics/flow.hpp"
 #include "drivers/simulation/problem.hpp"
 
 namespace eddyline {
@@ -26,9 +26,9 @@ class Simulation {
 
   /// Collective. Starts the flow, and again on a finer grid for as long as the initial velocity asks for one.
   StepReport start();
-  /// Collective, before a step. If the grid follows the flow and no longer suits it, both are replaced.
+  /// Collective, before a step. With AMR, if the grid no longer suits the flow, both are replaced.
   void adapt();
-  /// Collective. The flow's state, and the leaves of a grid that follows it.
+  /// Collective. The flow's state, and with AMR the grid's leaves.
   Snapshot save();
   /// Collective. Throws `InputError` if the state is of another kind of flow.
   void restore(const Snapshot& snapshot);

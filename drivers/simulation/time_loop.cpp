@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
-#include "drivers/case/placing.hpp"
+#include "discretization/input/placing.hpp"
 
 namespace eddyline {
 namespace {
@@ -20,9 +20,24 @@ bool is_sampled(long steps_taken) { return steps_taken < 3 || steps_taken % 8 ==
 }  // namespace
 
 TimeLoop::TimeLoop(Simulation& simulation)
-    : simulation_(simulation),
-      schedule_(simulation.definition().time, simulation.definition().output),
-      monitors_(simulation.problem()) {}
+    : simulation_(simulation), schedule_(simulation.definition().time, simulation.definition().output) {}
+
+void TimeLoop::take_readings() {
+  const Problem& problem = simulation_.problem();
+  clock_ = simulation_.flow().clock();
+  readings_.values.clear();
+  readings_.add_count(static_cast<Real>(clock_.step), "step");
+  readings_.add(clock_.time, "time");
+  readings_.add(clock_.dt, "dt");
+  readings_.add(report_.kinetic_energy, "kinetic_energy");
+  readings_.add(report_.divergence, "divergence");
+  readings_.add_count(report_.pressure_iterations, "pressure_iterations");
+  if (has_outflow(problem.settings.boundaries) && !problem.settings.compressible)
+    readings_.add(report_.backflow, "backflow");
+  if (problem.adaptation) readings_.add_count(static_cast<Real>(problem.grid->cell_count()), "cells");
+  simulation_.flow().measure(readings_);
+  readings_.complete(simulation_.communicator());
+}
 
 template <class Step>
 void TimeLoop::measure(const Step& step) {
@@ -31,8 +46,7 @@ void TimeLoop::measure(const Step& step) {
   const Stopwatch watch;
   if (is_timed) device.set_timing(true);
   report_ = step();
-  clock_ = simulation_.flow().clock();
-  monitors_.read(simulation_.flow(), report_);
+  take_readings();
   if (is_timed) {
     device.wait(Stream::main);
     timing_.timed_seconds += watch.seconds();
@@ -66,8 +80,7 @@ void TimeLoop::restore(const Snapshot& snapshot) {
   report_ = {tally[0], tally[1], tally[2], static_cast<int>(tally[3]), static_cast<int>(tally[4])};
   pressure_work_ = {static_cast<long>(tally[5]), static_cast<long>(tally[6])};
   simulation_.restore(snapshot);
-  clock_ = simulation_.flow().clock();
-  monitors_.read(simulation_.flow(), report_);
+  take_readings();
   reset_timing();
 }
 

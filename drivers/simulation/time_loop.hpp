@@ -4,9 +4,8 @@
 ///     while (!loop.is_done()) loop.advance();
 #pragma once
 
-#include "discretization/flow/flow.hpp"
-#include "discretization/flow/snapshot.hpp"
-#include "drivers/simulation/monitors.hpp"
+#include "discretization/fields/snapshot.hpp"
+#include "discretization/physics/flow.hpp"
 #include "drivers/simulation/schedule.hpp"
 #include "drivers/simulation/simulation.hpp"
 
@@ -46,7 +45,7 @@ class TimeLoop {
   const Clock& clock() const { return clock_; }
   const Schedule& schedule() const { return schedule_; }
   const StepReport& report() const { return report_; }
-  const Readings& readings() const { return monitors_.readings(); }
+  const Readings& readings() const { return readings_; }
   const PressureWork& pressure_work() const { return pressure_work_; }
   const LoopTiming& timing() const { return timing_; }
 
@@ -56,11 +55,12 @@ class TimeLoop {
  private:
   template <class Step>
   void measure(const Step& step);
+  void take_readings();
   void warn_if_unstable(Real dt);
 
   Simulation& simulation_;
   Schedule schedule_;
-  Monitors monitors_;
+  Readings readings_;
   Clock clock_;
   StepReport report_;
   PressureWork pressure_work_;

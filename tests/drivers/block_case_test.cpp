@@ -90,7 +90,7 @@ TEST(BlockCase, RefusesEveryKindOfBadValue) {
       {{"boundary.xmin={type='inflow', velocity=['1/x', 0]}"}, "not a finite number at (0, "},
       {{"boundary.rod={type='wall', velocity=['sqrt(x - 0.5)', 0]}"}, "not a finite number"},
       {{"fluid.force=['sqrt(x - 1)', 0]"}, "not a finite number"},
-      {{"mesh.periodic=x", "forces.f={boundary='xmin', velocity=1, area=1}"}, "no force acts"},
+      {{"mesh.periodic=x", "forces.f={boundary='xmin', velocity=1, area=1}"}, "periodic, or has no faces"},
       {{"probes.far=[3, 0.5]"}, "outside the mesh"},
       {{"probes.deep=[0.5, 0.35]"}, "inside the solid 'rod'"}};
   for (const auto& [overrides, cause] : faults) {
@@ -116,16 +116,17 @@ TEST(BlockCase, ScalesRefinesPairsAndSelects) {
   EXPECT_EQ(grid.forest.cell_size(0)[0], 4.0 / 64);
   EXPECT_THAT(grid.forest.box().periodic, ElementsAre(true, false, false));
   EXPECT_THAT(grid.boundary_names, ElementsAre("xmin", "xmax", "ymin", "ymax", "rod", "lid", "vent"));
-  EXPECT_THAT(problem.force_boundaries.at(0), ElementsAre(5, 4));
+  EXPECT_EQ(problem.settings.boundary_groups, (BoundaryGroups{{"lid", {5}}, {"rod", {4}}}));
 
-  const auto type_at = [&](int side, const Vec3& x) {
-    return problem.settings.boundaries.at(grid.boundary_at(side, x)).type;
+  const auto condition_at = [&](int side, const Vec3& x) {
+    return problem.settings.boundaries.at(grid.boundary_at(side, x));
   };
-  EXPECT_EQ(type_at(2, {1, 0}), BoundaryType::slip);
-  EXPECT_EQ(type_at(3, {1, 2}), BoundaryType::wall);
-  EXPECT_EQ(type_at(3, {3.5, 2}), BoundaryType::outflow);
-  EXPECT_EQ(problem.settings.boundaries.at(4).type, BoundaryType::wall);
-  EXPECT_EQ(set_up(rod, {"boundary.rod.type=slip"}).settings.boundaries.at(4).type, BoundaryType::slip);
+  const auto slips = [](const BoundaryCondition& condition) { return condition.is_closed() && !condition.is_wall(); };
+  EXPECT_TRUE(slips(condition_at(2, {1, 0})));
+  EXPECT_TRUE(condition_at(3, {1, 2}).is_wall());
+  EXPECT_TRUE(condition_at(3, {3.5, 2}).is_open());
+  EXPECT_TRUE(problem.settings.boundaries.at(4).is_wall());
+  EXPECT_TRUE(slips(set_up(rod, {"boundary.rod.type=slip"}).settings.boundaries.at(4)));
 }
 
 TEST(BlockCase, RefinesEachKindOfRegion) {

@@ -56,14 +56,16 @@ TEST(VtkBlockPiece, HoldsEachPointOnceAndEachValueInItsCell) {
     BlockGrid blocks = make_block_grid(box, {}, {corner}, Communicator::serial());
     const Forest& forest = blocks.forest;
     std::ranges::reverse(blocks.part.leaves);
-    FlowFields fields;
+    NamedField velocity{"velocity", 3};
+    std::vector<Real> shares;
     for (const Index leaf : blocks.part.leaves) {
       for (int i = 0; i < forest.cells_per_leaf(); ++i) {
-        fields.velocity.push_back(forest.cell_centre(leaf * forest.cells_per_leaf() + i));
-        fields.fluid_share.push_back(i % 4 / 4.0);
+        const Vec3 centre = forest.cell_centre(leaf * forest.cells_per_leaf() + i);
+        velocity.values.insert(velocity.values.end(), centre.component, centre.component + 3);
+        shares.push_back(i % 4 / 4.0);
       }
     }
-    fields.pressure = fields.eddy_viscosity = fields.q_criterion = fields.fluid_share;
+    const FlowFields fields{{velocity, {"fluid_share", 1, shares}, {"Q", 1, shares}}};
     const auto file = scratch.path() / "piece.vtu";
     EXPECT_EQ(write_vtk_block_piece(file, blocks, fields), forest.cell_count() / 4 * 3);
     EXPECT_THAT(read_text(file), HasSubstr(R"(type="Int32" Name="connectivity")"));

@@ -72,6 +72,8 @@ TEST(Case, NamesThePlaceAndTheNearestSpelling) {
   EXPECT_EQ(refusal_of(cavity, {"turbulence.model=whale"}),
             "--set turbulence.model: error: turbulence.model cannot be \"whale\"\n  hint: did you mean 'wale'?");
   EXPECT_THAT(refusal_of(replaced(cavity, "0.01", "0,01")), testing::StartsWith("case.toml:7:14: error"));
+  EXPECT_THAT(refusal_of(cavity, {"gas.density=1"}),
+              testing::StartsWith("case.toml:6:2: error: [fluid] contradicts [gas]"));
   EXPECT_THAT(refusal_of(replaced(cavity, "end = 1", "")), HasSubstr("[time] needs the key 'end'"));
   EXPECT_THAT(refusal_of(replaced(cavity, "default", "ymax")),
               testing::AllOf(HasSubstr("xmin: 4 faces"), HasSubstr("ymin: 4 faces"), testing::Not(HasSubstr("ymax"))));
@@ -99,7 +101,6 @@ TEST(Case, RefusesEveryKindOfBadValue) {
       {{"output.checkpoint_every=1e-10"}, "1e+10 steps"},
       {{"mesh={kind='box', file='a.msh'}"}, "contradicts"},
       {{"mesh={file='absent.msh'}"}, "cannot find 'absent.msh'"},
-      {{"gas.density=1"}, "[fluid] contradicts"},
       {{"initial.density=1"}, "a compressible flow only"},
       {{"mesh.upper=[2, 0]"}, "along y"},
       {{"mesh.periodic=z"}, "2D"},
@@ -111,7 +112,7 @@ TEST(Case, RefusesEveryKindOfBadValue) {
       {{"boundary.default.velocity=['1/x', 0]"}, "not a finite number at (0, "},
       {{"boundary.type=wall"}, "[boundary.NAME]"},
       {{"boundary.xmin.type=inflow"}, "needs the key 'velocity'"},
-      {{"boundary.xmin={type='slip', velocity=[1, 0]}"}, "a wall or an inflow"},
+      {{"boundary.xmin={type='slip', velocity=[1, 0]}"}, R"("wall" or "inflow")"},
       {{"boundary.xmin={type='periodic', partner='xmin'}"}, "its own partner"},
       {{"boundary.xmin={type='periodic', partner='ymin'}"}, "'ymin'"},
       {{"mesh.periodic=x", "boundary.xmin.type=slip"}, "is periodic"},
@@ -143,9 +144,9 @@ TEST(Case, TakesFilesAsPeopleSaveThem) {
   EXPECT_EQ(describe_settings(parse_case(saved, "case.toml")), describe_settings(parse_case(cavity, "case.toml")));
 
   const Case changed = parse_case(cavity, "case.toml", {"time.scheme=RK3", "time.end = 2*pi", "probes.côté 1=[1, 0]"});
-  EXPECT_EQ(changed.flow.scheme, TimeScheme::rk3);
+  EXPECT_EQ(changed.flow.time.scheme, TimeScheme::rk3);
   EXPECT_EQ(changed.time.end, 2 * std::numbers::pi);
-  EXPECT_EQ(changed.probes.at(0).name.text, "côté 1");
+  EXPECT_EQ(changed.transcript.probes.at(0).name.text, "côté 1");
 }
 
 TEST(Case, TakesTheToleranceFromTheCaseThenTheSolverFileThenTheDefault) {
@@ -161,9 +162,9 @@ TEST(Case, TakesTheToleranceFromTheCaseThenTheSolverFileThenTheDefault) {
     <Parameter name="Preconditioner Type" type="string" value="Jacobi"/>
   </ParameterList>)");
   const auto file = scratch.write("case.toml", cavity + "[pressure]\nsolver = 'solver.xml'");
-  EXPECT_EQ(parse_case(cavity, file).flow.pressure_tolerance, default_pressure_tolerance);
-  EXPECT_EQ(read_case(file).flow.pressure_tolerance, 1e-9);
-  EXPECT_EQ(read_case(file, {"pressure.tolerance=1e-4"}).flow.pressure_tolerance, 1e-4);
+  EXPECT_EQ(parse_case(cavity, file).flow.pressure.tolerance, PressureSettings().tolerance);
+  EXPECT_EQ(read_case(file).flow.pressure.tolerance, 1e-9);
+  EXPECT_EQ(read_case(file, {"pressure.tolerance=1e-4"}).flow.pressure.tolerance, 1e-4);
   EXPECT_THROW(read_case(file, {"pressure.solver=solver.xml"}), InputError);  // Relative to the working folder.
 }
 
@@ -183,14 +184,15 @@ TEST(Case, SelectsPairsScalesAndRefinesTheBoundariesOfAFile) {
   const Problem problem = set_up_problem(read_case(file), Communicator::serial());
   const Mesh& mesh = dynamic_cast<const MeshGrid&>(*problem.grid).subdomain().mesh;
   EXPECT_EQ(mesh.cell_count(), 128);
-  EXPECT_EQ(mesh.boundary_names.at(problem.force_boundaries.at(0).at(0)), "ymax");
+  EXPECT_EQ(mesh.boundary_names.at(problem.settings.boundary_groups.at("4").at(0)), "ymax");
   for (Index face = 0; face < mesh.face_count(); ++face) {
     if (mesh.across(mesh.owner[face], face) != no_index) continue;
     const Vec3& x = mesh.face_centre[face];
     const BoundaryCondition& condition = problem.settings.boundaries.at(mesh.face_boundary[face]);
     EXPECT_TRUE(x[1] == 0 || x[1] == 2);
-    EXPECT_EQ(condition.type, x[1] == 2 ? BoundaryType::outflow : x[0] < 1 ? BoundaryType::inflow : BoundaryType::slip);
-    EXPECT_EQ(condition.velocity.at(x, 0)[1], condition.type == BoundaryType::inflow ? x[0] : 0);
+    EXPECT_EQ(condition.throughflow, x[1] == 2 ? Throughflow::free : x[0] < 1 ? Throughflow::given : Throughflow::none);
+    EXPECT_FALSE(condition.is_wall());
+    EXPECT_EQ(condition.velocity.at(x, 0)[1], condition.is_inflow() ? x[0] : 0);
   }
 }
 
@@ -220,7 +222,7 @@ TEST(Case, JoinsPeriodicSidesWithinItsTolerance) {
 }
 
 TEST(CaseReference, IsCurrent) {
-  const std::filesystem::path file = source_folder() / "docs/case-reference.md";
+  const std::filesystem::path file = source_folder() / "docs/user/case-reference.md";
   const std::string current = with_current_key_tables(read_text(file));
   if (std::getenv("EDDYLINE_UPDATE_DOCS") != nullptr) std::ofstream(file) << current;
   EXPECT_TRUE(read_text(file) == current) << "run this test with EDDYLINE_UPDATE_DOCS=1 to renew " << file;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/error.hpp"
-#include "drivers/case/keys.hpp"
+#include "drivers/case/case.hpp"
 
 namespace eddyline {
 namespace {
@@ -34,12 +34,24 @@ std::string describe_default(const Key& key) {
   return key.otherwise.empty() ? "required" : key.otherwise;
 }
 
+std::string_view describe_flow(Physics physics) {
+  switch (physics) {
+    case Physics::one_phase: return "one phase";
+    case Physics::two_phases: return "two phases";
+    case Physics::incompressible: return "incompressible";
+    case Physics::compressible: return "compressible";
+    case Physics::all: break;
+  }
+  return "any";
+}
+
 std::string markdown_table(const TableKeys& table) {
-  std::string text = "| Key | Value | Unit | Default | Meaning |\n|---|---|---|---|---|\n";
+  std::string text = "| Key | Value | Unit | Default | Flow | Meaning |\n|---|---|---|---|---|---|\n";
   for (const Key& key : table.keys) {
     const std::string range = key.limits.describe();
-    text += fmt::format("| `{}` | {}{}{} | {} | {} | {} |\n", key.name, describe_type(key), range.empty() ? "" : ", ",
-                        range, key.unit, describe_default(key), key.meaning);
+    text +=
+        fmt::format("| `{}` | {}{}{} | {} | {} | {} | {} |\n", key.name, describe_type(key), range.empty() ? "" : ", ",
+                    range, key.unit, describe_default(key), describe_flow(key.physics), key.meaning);
   }
   return text;
 }
@@ -47,7 +59,7 @@ std::string markdown_table(const TableKeys& table) {
 }  // namespace
 
 std::string with_current_key_tables(std::string page) {
-  for (const TableKeys& table : case_tables()) {
+  for (const TableKeys& table : case_tables().tables()) {
     const std::string opening = fmt::format("<!-- keys of {} -->\n", table.name);
     const std::size_t begin = page.find(opening);
     const std::size_t end = page.find("<!-- end of keys -->", begin);

@@ -3,19 +3,29 @@
 #include "drivers/simulation/problem.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/support/meshes.hpp"
+#include "tests/support/solids.hpp"
 
 namespace eddyline {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The fenced blocks of one language in the pages for users, in the order of reading.
+/// The README, which makes the mesh that other pages use, and then those of the user guide.
+std::vector<fs::path> user_pages() {
+  std::vector<fs::path> pages{source_folder() / "README.md"};
+  for (const fs::path& page : fs::directory_iterator(source_folder() / "docs/user")) {
+    if (page.extension() == ".md") pages.push_back(page);
+  }
+  std::sort(pages.begin() + 1, pages.end());
+  return pages;
+}
+
+/// The fenced blocks of one language in those pages.
 Words fenced_blocks(const std::string& language) {
   const std::string opening = "```" + language + '\n';
   Words blocks;
-  for (const char* page : {"README.md", "docs/case-reference.md", "docs/running.md", "docs/report.md", "docs/meshes.md",
-                           "docs/scaling.md", "docs/compressible.md", "docs/tutorial.md", "docs/installation.md"}) {
-    const std::string text = read_text(source_folder() / page);
+  for (const fs::path& page : user_pages()) {
+    const std::string text = read_text(page);
     for (std::size_t at = 0; (at = text.find(opening, at)) != std::string::npos;) {
       at += opening.size();
       blocks.push_back(text.substr(at, text.find("```", at) - at));
@@ -52,12 +62,15 @@ TEST(Manual, PartsOfCasesFitIntoACase) {
   square.boundary_names = {"left", "right", "floor", "roof"};
   write_gmsh(square, scratch.path() / "sphere.msh");
   fs::copy(source_folder() / "examples/ball.stl", scratch.path());
-  const std::string mesh = "[mesh]\nfile = 'sphere.msh'\n";
+  scratch.write("car.stl", binary_stl(cuboid_facets({0, 50, 0}, {400, 200, 200})));
+  const std::string from_file = "[mesh]\nfile = 'sphere.msh'\n";
+  const std::string on_blocks = "[mesh]\nkind = 'blocks'\nlower = [0, 0]\nupper = [1, 1]\ncells = [16, 16]\n";
   const std::string rest = "[fluid]\nviscosity = 1\n[time]\nend = 1\n[boundary.default]\ntype = 'outflow'\n";
 
   const Words blocks = fenced_blocks("toml");
   ASSERT_FALSE(blocks.empty());
   for (std::string toml : blocks) {
+    const std::string& mesh = toml.starts_with("[adapt]") ? on_blocks : from_file;
     if (file_named_by(toml).empty()) toml += toml.starts_with("[mesh]") ? rest : mesh + rest;
     const fs::path file = scratch.write("case.toml", toml);
     EXPECT_NO_THROW(set_up_problem(read_case(file), Communicator::serial())) << toml;

@@ -5,6 +5,7 @@
 #include <vtkDataArray.h>
 
 #include <cmath>
+#include <limits>
 #include <map>
 
 #include "tests/drivers/channel.hpp"
@@ -18,6 +19,10 @@ constexpr int last_stored_step = 10;
 
 /// A checkpoint holds the state exactly, so what is derived from it differs by round-off alone.
 constexpr double stored_state_tolerance = 1e-11;
+
+/// The velocity gradient is stored in single precision. Q and the eddy viscosity sum up to nine products of its
+/// entries.
+constexpr double gradient_tolerance = 9 * std::numeric_limits<float>::epsilon();
 
 // How far the steps after a restart may be from the release's. With the release's numerical scheme that is the solves'
 // tolerance of 1e-11, amplified by the conditioning of the pressure and by 1 / dt. A compressible flow has no solve.
@@ -101,7 +106,9 @@ class ReleasedCheckpoint : public testing::TestWithParam<ReleasedCase> {
     for (int k = 0; k < released->GetCellData()->GetNumberOfArrays(); ++k) {
       const char* name = released->GetCellData()->GetArrayName(k);
       SCOPED_TRACE(name);
-      expect_close_to_release(values_by_cell(*found, name), values_by_cell(*released, name), tolerance);
+      const bool is_of_gradient = name == std::string("Q") || name == std::string("eddy_viscosity");
+      expect_close_to_release(values_by_cell(*found, name), values_by_cell(*released, name),
+                              is_of_gradient ? std::max(tolerance, gradient_tolerance) : tolerance);
     }
   }
 

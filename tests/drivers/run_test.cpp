@@ -38,8 +38,7 @@ TEST(VtkPiece, HoldsEveryShapeWithItsVolume) {
     std::vector<Index> cells(mesh.cell_count() - 3);
     std::iota(cells.rbegin(), cells.rend(), 3);
     const std::vector<Real> zeros(cells.size());
-    write_vtk_piece(scratch.path() / "piece.vtu", {whole_share(mesh), cells},
-                    {std::vector<Vec3>(cells.size()), zeros, zeros, zeros});
+    write_vtk_piece(scratch.path() / "piece.vtu", {whole_share(mesh), cells}, {{{"pressure", 1, zeros}}});
     const auto grid = read_grid(scratch.path() / "piece.vtu");
     ASSERT_EQ(grid->GetNumberOfCells(), cells.size());
     for (int i = 0; const Index cell : cells) {

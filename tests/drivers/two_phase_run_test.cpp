@@ -104,7 +104,7 @@ TEST_F(Channel, ARestartKeepsItsKindOfFlow) {
       {"two phases",
        "liquid = {density = 9, viscosity = 1}\ngas = {density = 1, viscosity = 1}\ninterface = {}\n"
        "initial.liquid = 'y - 0.5'"},
-      {"a gas", "compressible.gamma = 1.4\ninitial = {density = 1, pressure = 1}"}};
+      {"a compressible flow", "compressible.gamma = 1.4\ninitial = {density = 1, pressure = 1}"}};
   for (const auto& [saved, tables] : kinds) {
     scratch().write("channel.toml", grid + tables);
     ASSERT_TRUE(ends(run("out"), 0));
@@ -120,7 +120,7 @@ TEST(TwoPhaseCase, IsRefusedWithItsCause) {
   const std::vector<std::pair<Overrides, std::string>> faults{
       {{"mesh.kind=box"}, "two phases need a block grid"},
       {{"mesh.periodic=['y']"}, "gravity has a part along y, which is periodic"},
-      {{"time.scheme=rk3"}, "does not apply to two phases"},
+      {{"time.scheme=rk3"}, "time.scheme applies to one incompressible phase only"},
       {{"initial={}"}, "liquid"},
       {{"initial.liquid=y < 0.5"}, "as a comparison does"},
       {{"time.cfl=0.6"}, "at most 0.5"},

@@ -11,9 +11,9 @@ namespace {
 
 /// From an inflow on xmin to an outflow on xmax, starting with the inflow's velocity everywhere.
 Real drag_force(const BlockGrid& grid, FlowSettings settings, const VectorFunction& inflow, Real end) {
-  settings.boundaries[0] = {BoundaryType::inflow, inflow};
-  settings.boundaries[1].type = BoundaryType::outflow;
-  settings.initial_velocity = inflow;
+  settings.boundaries[0] = Inflow::condition(inflow);
+  settings.boundaries[1] = Outflow::condition();
+  settings.initial.velocity = inflow;
   const std::unique_ptr<Device> device = open_device(gpu_count() > 0 ? DeviceKind::gpu : DeviceKind::cpu);
   Trial trial(*device, Communicator::world(), grid, settings);
   trial->start();
@@ -46,7 +46,7 @@ TEST(ImmersedSphere, SteadyDragAtRe100) {
       box, {{"sphere", {}, read_solid(scratch.path() / "sphere.stl", {}, 3)}},
       {{4, Refinement::NearSolid{0, 0.1}}, {3, Bounds{{0, -0.7, -0.7}, {2, 0.7, 0.7}}}}, Communicator::world());
   FlowSettings settings = walled(grid, 0.01);
-  for (int side = 2; side < 6; ++side) settings.boundaries[side].type = BoundaryType::slip;
+  for (int side = 2; side < 6; ++side) settings.boundaries[side] = Slip::condition();
   const Real drag = drag_force(grid, settings, uniform({1, 0, 0}), 15) / (pi / 8);
   Entry("Sphere on blocks, Re 100", Size::cpu, grid.forest.cell_count()).compare("Drag coefficient", drag, 1.09, 0.05);
 }

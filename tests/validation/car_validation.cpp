@@ -1,5 +1,5 @@
 /// The Ahmed body with a slant of 25 degrees, against the wind tunnel's drag and the wake of Lienhart and Becker (SAE
-/// 2003-01-0656). The sizes for a CPU are too coarse for their drag to have a limit.
+/// 2003-01-0656). A grid that suits a CPU is too coarse for its drag to have a limit.
 #include <fmt/core.h>
 
 #include "tests/validation/case_run.hpp"
@@ -56,19 +56,13 @@ class Car : public PublishedCase {
 };
 
 TEST_F(Car, OnBlocks) {
-  const bool is_full = chosen_size() == Size::gpu;
-  CaseRun run("Car on blocks", chosen_size(), "examples/ahmed-blocks.toml",
-              is_full ? Words{} : Words{"refine.body.level=2", "refine.wake.level=1", "refine.far_wake.level=1"});
+  if (chosen_size() != Size::gpu) GTEST_SKIP() << "it needs the size for a GPU";
+  CaseRun run("Car on blocks", Size::gpu, "examples/ahmed-blocks.toml", {});
   const report::SeriesStatistics drag = statistics_of(run.history("car.cd"));
   const Real averaged = lengths_run(run) - lengths_a_second * drag.transient_end;
-  if (is_full) {
-    run.entry().compare(fmt::format("Drag coefficient, {}", to_string(drag.state)), drag.mean, measured_drag, 0.2,
-                        drag.half_width);
-    run.entry().at_least("Body lengths after the transient", averaged, 10);
-  } else {
-    note_mean("Drag coefficient", run.history("car.cd"), measured_drag, run.entry());
-    run.entry().note("Body lengths after the transient", fmt::format("{:.3g}", averaged));
-  }
+  run.entry().compare(fmt::format("Drag coefficient, {}", to_string(drag.state)), drag.mean, measured_drag, 0.2,
+                      drag.half_width);
+  run.entry().at_least("Body lengths after the transient", averaged, 10);
   note_mean("Lift coefficient", run.history("car.cl"), measured_lift, run.entry());
   plot_drag("car-blocks-drag", "Car on blocks: drag coefficient", run);
   plot_wake(run);

@@ -38,7 +38,7 @@ TEST(Cavity, MatchesThePublishedVelocitiesOn128By128Cells) {
   trial->start();
   trial.run_to(80);
 
-  const std::vector<ProbeValue> values = trial->sample_probes();
+  const std::vector<ProbeValue> values = trial.sample_probes();
   auto value = values.begin();
   Real worst = 0;
   for (const Station& station : published_u)

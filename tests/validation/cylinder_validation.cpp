@@ -30,9 +30,9 @@ class Cylinder : public testing::Test {
     FlowSettings settings = walled(mesh, 1e-3);
     const VectorFunction parabola =
         in_space([=](const Vec3& x) { return Vec3{6 * mean_speed * x[1] * (height - x[1]) / square(height)}; });
-    settings.boundaries[boundary_named(mesh, "inlet")] = {BoundaryType::inflow, parabola};
-    settings.boundaries[boundary_named(mesh, "outlet")].type = BoundaryType::outflow;
-    settings.initial_velocity = parabola;
+    settings.boundaries[boundary_named(mesh, "inlet")] = Inflow::condition(parabola);
+    settings.boundaries[boundary_named(mesh, "outlet")] = Outflow::condition();
+    settings.initial.velocity = parabola;
     Trial trial(*device_, Communicator::world(), mesh, settings);
     trial->start();
     return trial;

@@ -22,7 +22,7 @@ TEST(TaylorGreen, PeakOfTheDissipationOnBlocks) {
 
   const BlockGrid grid = make_block_grid(periodic_box(3, 512), {}, {}, world);
   FlowSettings settings = walled(grid, 1.0 / 1600);
-  settings.initial_velocity = in_space([](const Vec3& x) {
+  settings.initial.velocity = in_space([](const Vec3& x) {
     return std::cos(x[2]) * Vec3{std::sin(x[0]) * std::cos(x[1]), -std::cos(x[0]) * std::sin(x[1])};
   });
   const std::unique_ptr<Flow> flow = make_flow(*device, world, grid, settings);

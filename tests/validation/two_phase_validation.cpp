@@ -26,21 +26,23 @@ Rise rise_of(const std::vector<std::string>& overrides, bool adapts) {
   Simulation simulation(set_up_problem(std::move(definition), world), *device, world);
   TimeLoop loop(simulation);
   loop.start();
-  const auto phases = [&] { return simulation.flow().observe({}).phases.value(); };
-  const Real volume = phases().liquid.volume;
+  const auto reading = [&](const char* name) {
+    const Readings& row = loop.readings();
+    return row.values.at(std::ranges::find(row.columns, name, &Readings::Column::name) - row.columns.begin());
+  };
+  const Real volume = reading("liquid_volume");
   Rise rise;
   while (!loop.is_done()) {
     loop.advance();
-    const auto [least, most] = std::ranges::minmax(simulation.flow().liquid());
+    const auto [least, most] = std::ranges::minmax(simulation.flow().field("liquid").values);
     EXPECT_TRUE(0 <= least && most <= 1) << least << " to " << most << " in step " << loop.clock().step;
-    const PhaseIntegrals gas = phases().gas;
-    rise = {std::max(rise.peak_velocity, gas.velocity[1] / gas.volume), gas.position[1] / gas.volume,
+    rise = {std::max(rise.peak_velocity, reading("gas_v")), reading("gas_y"),
             std::max(rise.most_cells, simulation.grid().cell_count())};
   }
   fmt::print("{} steps, {} cells at most: peak velocity {:.5f}, final height {:.5f}, liquid changed by {:.1e}\n",
              loop.clock().step, rise.most_cells, rise.peak_velocity, rise.final_height,
-             phases().liquid.volume / volume - 1);
-  EXPECT_NEAR(phases().liquid.volume / volume, 1, 1e-8);
+             reading("liquid_volume") / volume - 1);
+  EXPECT_NEAR(reading("liquid_volume") / volume, 1, 1e-8);
   return rise;
 }
 
@@ -71,14 +73,14 @@ TEST(DamBreak, SpeedOfTheFront) {
                                          {}, Communicator::serial());
   FlowSettings settings =
       water_and_air(grid, 0.072, {0, -9.81, 0}, [](const Vec3& x) { return std::max(x[0] - width, x[1] - 2 * width); });
-  settings.boundaries[3].type = BoundaryType::outflow;
+  settings.boundaries[3] = Outflow::condition();
   const std::unique_ptr<Device> device = open_device(DeviceKind::cpu);
   Trial trial(*device, Communicator::serial(), grid, settings);
   trial->start();
   const auto front_at = [&](Real T) {
     trial.run_to(T / std::sqrt(2 * 9.81 / width));
     Real front = 0;
-    for (Index cell = 0; const Real fraction : trial->liquid()) {
+    for (Index cell = 0; const Real fraction : trial.values_of("liquid")) {
       const Real x = grid.forest.cell_centre(cell++)[0];
       if (fraction > 0.5) front = std::max(front, x / width);
     }

@@ -1,4 +1,4 @@
-/// A snapshot in a file that any number of ranks can read. docs/running.md describes the format.
+/// A snapshot in a file that any number of ranks can read. docs/user/running.md describes the format.
 #pragma once
 
 #include <array>
@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "core/parallel/communicator.hpp"
-#include "discretization/flow/snapshot.hpp"
+#include "discretization/fields/snapshot.hpp"
 #include "drivers/grids/grid.hpp"
 
 namespace eddyline {

@@ -1,7 +1,7 @@
 /// The last checkpoint of an output folder, and the one before it. All calls are collective.
 #pragma once
 
-#include "discretization/flow/snapshot.hpp"
+#include "discretization/fields/snapshot.hpp"
 #include "drivers/io/output_folder.hpp"
 #include "drivers/simulation/simulation.hpp"
 

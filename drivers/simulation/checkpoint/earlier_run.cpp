@@ -7,7 +7,7 @@
 
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
-#include "drivers/case/section.hpp"
+#include "discretization/input/section.hpp"
 #include "drivers/simulation/checkpoint/checkpoint_file.hpp"
 #include "meshes/solids/box_tree.hpp"
 
@@ -139,7 +139,7 @@ void start_from(const EarlierRun& run, const Grid& grid, const Communicator& com
     for (int axis = 0; axis < std::ssize(velocity); ++axis) u[axis] = cells->mean_of(*velocity[axis]);
     return u;
   };
-  settings.initial_velocity = {.at = velocity_at, .varies_in_space = true};
+  settings.initial.velocity = {.at = velocity_at, .varies_in_space = true};
 }
 
 }  // namespace eddyline

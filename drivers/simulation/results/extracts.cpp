@@ -76,20 +76,13 @@ class SurfaceFile {
 };
 
 void write_planes(const std::filesystem::path& folder, Simulation& simulation, FileSet& written) {
-  FlowFields cells = simulation.flow().fields();
-  std::vector<NamedField> fields{{"velocity", 3}};
-  for (const Vec3& u : cells.velocity) fields[0].values.insert(fields[0].values.end(), {u[0], u[1], u[2]});
-  fields.push_back({"pressure", 1, std::move(cells.pressure)});
-  for (const auto& [name, array] : optional_arrays) {
-    if (simulation.communicator().any(!(cells.*array).empty())) fields.push_back({name, 1, cells.*array});
-  }
-  std::ranges::move(cells.others, std::back_inserter(fields));
-
+  const FlowFields cells = simulation.flow().fields();
+  const std::vector<Real>& fluid_share = cells["fluid_share"].values;
   const Grid& grid = simulation.grid();
   for (const SectionPlane& plane : simulation.definition().planes) {
-    SurfaceFile surface(fields);
+    SurfaceFile surface(cells.arrays);
     for (Index row = 0; row < grid.row_count(); ++row) {
-      if (cells.fluid_share.empty() || cells.fluid_share[row] > 0)
+      if (fluid_share.empty() || fluid_share[row] > 0)
         surface.add(section_of(grid, row, plane.point, plane.normal), row);
     }
     surface.write(folder, plane.name.text, simulation.communicator(), written);

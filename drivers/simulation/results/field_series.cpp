@@ -33,11 +33,8 @@ void FieldSeries::write() {
 
   const State state{clock.step, clock.time, communicator.size()};
   FlowFields fields = simulation_.flow().fields();
-  std::vector<NamedField> extra_arrays;
-  for (const auto& [name, array] : optional_arrays) {
-    if (communicator.any(!(fields.*array).empty())) extra_arrays.push_back({name});
-  }
-  for (const NamedField& field : fields.others) extra_arrays.push_back({field.name, field.components});
+  std::vector<NamedField> arrays;  // Without their values.
+  for (const NamedField& field : fields.arrays) arrays.push_back({field.name, field.components});
   on_root(communicator, [&] { fs::create_directories(folder_.fields()); });
   Index written = 0;
   collective_try(communicator, [&] {
@@ -52,7 +49,7 @@ void FieldSeries::write() {
   }
   states_.push_back(state);
   on_root(communicator, [&] {
-    if (state.ranks > 1) replace_file(folder_.fields() / state.file(), join_vtk_pieces(pieces, extra_arrays));
+    if (state.ranks > 1) replace_file(folder_.fields() / state.file(), join_vtk_pieces(pieces, arrays));
     write_index();
   });
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "discretization/flow/snapshot.hpp"
+#include "discretization/fields/snapshot.hpp"
 #include "drivers/io/output_folder.hpp"
 #include "drivers/simulation/simulation.hpp"
 

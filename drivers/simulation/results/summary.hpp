@@ -9,7 +9,6 @@
 
 #include "drivers/report/analysis.hpp"
 #include "drivers/simulation/kernel_table.hpp"
-#include "drivers/simulation/monitors.hpp"
 #include "drivers/simulation/time_loop.hpp"
 
 namespace eddyline {

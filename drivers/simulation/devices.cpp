@@ -1,4 +1,4 @@
-#include "drivers/cli/devices.hpp"
+#include "drivers/simulation/devices.hpp"
 
 #include <fmt/core.h>
 #include <sys/utsname.h>
@@ -9,7 +9,7 @@
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
 #include "core/spelling.hpp"
-#include "drivers/case/placing.hpp"
+#include "discretization/input/placing.hpp"
 
 namespace eddyline {
 namespace {

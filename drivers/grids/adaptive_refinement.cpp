@@ -1,4 +1,4 @@
-#include "drivers/grids/adaptation.hpp"
+#include "drivers/grids/adaptive_refinement.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/math/pack.hpp"
-#include "discretization/blocks/adaptation/wishes.hpp"
+#include "discretization/grids/blocks/amr/refinement_tags.hpp"
 #include "meshes/forest/refinement.hpp"
 
 namespace eddyline {
@@ -22,13 +22,13 @@ constexpr long looks_between_savings = 16;
 
 }  // namespace
 
-Adaptation::Adaptation(const AdaptSettings& settings, const BlockGrid& least, const CellBudget& budget,
-                       const Communicator& communicator)
+AdaptiveRefinement::AdaptiveRefinement(const AdaptSettings& settings, const BlockGrid& least, const CellBudget& budget,
+                                       const Communicator& communicator)
     : settings_(settings), budget_(budget), communicator_(communicator), least_leaves_(least.own_leaves()) {
   std::erase_if(least_leaves_, [](const Leaf& leaf) { return leaf.level == 0; });
 }
 
-std::vector<Leaf> Adaptation::leaves_for(const Box& box, std::vector<Leaf> wanted) const {
+std::vector<Leaf> AdaptiveRefinement::leaves_for(const Box& box, std::vector<Leaf> wanted) const {
   wanted.insert(wanted.end(), least_leaves_.begin(), least_leaves_.end());
   std::vector<Leaf> leaves = leaves_around(box, wanted, communicator_);
   const double cells = communicator_.sum(static_cast<double>(leaves.size())) * std::pow(leaf_width, box.dimension);
@@ -36,39 +36,42 @@ std::vector<Leaf> Adaptation::leaves_for(const Box& box, std::vector<Leaf> wante
   return leaves;
 }
 
-BlockGrid Adaptation::first_grid(BlockGrid least, const MovingRegion& liquid) const {
+BlockGrid AdaptiveRefinement::first_grid(BlockGrid least, const UnsteadyFunction& liquid) const {
   BlockGrid grid = std::move(least);
   for (int round = 0; settings_.follows_interface && round <= settings_.level; ++round) {
-    blocks::Wishes wishes;
-    blocks::wish_for_surface(
-        grid, [&](const Vec3& x) { return liquid.at(x, 0); }, settings_.level, wishes);
-    grid = with_leaves(grid, leaves_for(grid.forest.box(), std::move(wishes.wanted)), communicator_);
+    blocks::RefinementTags tags;
+    blocks::tag_surface(
+        grid, [&](const Vec3& x) { return liquid.at(x, 0); }, settings_.level, tags);
+    grid = with_leaves(grid, leaves_for(grid.forest.box(), std::move(tags.wanted)), communicator_);
   }
   return grid;
 }
 
-std::unique_ptr<ForestGrid> Adaptation::next_grid(const ForestGrid& grid, Flow& flow) const {
+std::unique_ptr<ForestGrid> AdaptiveRefinement::next_grid(const ForestGrid& grid, Flow& flow) const {
   const long step = flow.clock().step;
   if (step % settings_.every != 0) return nullptr;
   const BlockGrid& present = grid.blocks();
-  blocks::Wishes wishes;
-  if (settings_.follows_interface) blocks::wish_for_interface(present, flow.interface_marks(), settings_.level, wishes);
+  blocks::RefinementTags tags;
+  if (settings_.follows_interface) blocks::tag_interface(present, flow.interface_marks(), settings_.level, tags);
   if (settings_.vorticity) {
+    const std::vector<Real> vectors = flow.field("velocity").values;
     std::vector<std::vector<Real>> velocity(grid.dimension());
-    for (int axis = 0; axis < grid.dimension(); ++axis) velocity[axis] = flow.velocity_along(axis);
-    blocks::wish_for_vorticity(present, velocity, *settings_.vorticity, settings_.level, wishes);
+    for (std::size_t at = 0; at < vectors.size(); at += 3) {
+      for (int axis = 0; axis < grid.dimension(); ++axis) velocity[axis].push_back(vectors[at + axis]);
+    }
+    blocks::tag_vorticity(present, velocity, *settings_.vorticity, settings_.level, tags);
   }
 
-  if (step == 0) std::ranges::copy(present.own_leaves(), std::back_inserter(wishes.wanted));
+  if (step == 0) std::ranges::copy(present.own_leaves(), std::back_inserter(tags.wanted));
 
-  const bool suffices = !communicator_.any(!blocks::has_blocks(present.forest, wishes.needed));
+  const bool suffices = !communicator_.any(!blocks::has_blocks(present.forest, tags.needed));
   if (suffices && (step == 0 || step / settings_.every % looks_between_savings != 0)) return nullptr;
-  BlockGrid next = with_leaves(present, leaves_for(present.forest.box(), std::move(wishes.wanted)), communicator_);
+  BlockGrid next = with_leaves(present, leaves_for(present.forest.box(), std::move(tags.wanted)), communicator_);
   if (suffices && next.part.total_leaves > (1 - least_saving) * present.part.total_leaves) return nullptr;
   return std::make_unique<ForestGrid>(std::move(next), communicator_);
 }
 
-void Adaptation::save(const ForestGrid& grid, Snapshot& snapshot) const {
+void AdaptiveRefinement::save(const ForestGrid& grid, Snapshot& snapshot) const {
   std::vector<Real> own;
   for (const Leaf& leaf : grid.blocks().own_leaves()) {
     own.push_back(leaf.level);
@@ -78,7 +81,8 @@ void Adaptation::save(const ForestGrid& grid, Snapshot& snapshot) const {
 }
 
 /// Leaves that do not fit the box are passed over. The checkpoint is then refused as that of another mesh.
-std::unique_ptr<ForestGrid> Adaptation::saved_grid(const ForestGrid& grid, const Snapshot::Table& numbers) const {
+std::unique_ptr<ForestGrid> AdaptiveRefinement::saved_grid(const ForestGrid& grid,
+                                                           const Snapshot::Table& numbers) const {
   const auto found = numbers.find(leaves_name);
   if (found == numbers.end()) return nullptr;
   const std::vector<Real>& saved = found->second;

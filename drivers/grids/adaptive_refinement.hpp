@@ -1,4 +1,4 @@
-/// The forests that a run goes through when its grid follows the flow. Every call is collective.
+/// Adaptive mesh refinement (AMR): the forests that a run goes through. Every call is collective.
 #pragma once
 
 #include <memory>
@@ -8,14 +8,14 @@
 
 namespace eddyline {
 
-class Adaptation {
+class AdaptiveRefinement {
  public:
   /// No grid will be coarser than `least`. One beyond the budget is an `InputError`.
-  Adaptation(const AdaptSettings& settings, const BlockGrid& least, const CellBudget& budget,
-             const Communicator& communicator);
+  AdaptiveRefinement(const AdaptSettings& settings, const BlockGrid& least, const CellBudget& budget,
+                     const Communicator& communicator);
 
   /// Refined around the initial interface.
-  BlockGrid first_grid(BlockGrid least, const MovingRegion& liquid) const;
+  BlockGrid first_grid(BlockGrid least, const UnsteadyFunction& liquid) const;
   /// Null if the grid still suits the flow.
   std::unique_ptr<ForestGrid> next_grid(const ForestGrid& grid, Flow& flow) const;
 

@@ -1,0 +1,159 @@
+#include "drivers/simulation/run.hpp"
+
+#include <exception>
+#include <sstream>
+#include <string>
+#include <utility>
+
+#include "core/log.hpp"
+#include "core/parallel/collective.hpp"
+#include "core/quantities.hpp"
+#include "core/quiet.hpp"
+#include "core/stopwatch.hpp"
+#include "drivers/report/page.hpp"
+#include "drivers/report/slices.hpp"
+#include "drivers/simulation/checkpoint/checkpoints.hpp"
+#include "drivers/simulation/devices.hpp"
+#include "drivers/simulation/interruption.hpp"
+#include "drivers/simulation/progress.hpp"
+#include "drivers/simulation/results/recorder.hpp"
+#include "kernels/vectors/bandwidth.hpp"
+
+namespace eddyline {
+namespace {
+
+class Run {
+ public:
+  Run(const RunOptions& options, const Communicator& communicator)
+      : options_(options),
+        communicator_(communicator),
+        interruption_(options.wall_limit, options.stop_signal, communicator),
+        folder_{options.output.empty() ? std::filesystem::path(options.input.file).stem().string() + ".out"
+                                       : options.output} {}
+
+  RunOutcome carry_out() {
+    Problem problem = prepare();
+    try {
+      simulate(std::move(problem));
+      if (summary_.kernels.steps > 0 && !is_interrupted())
+        summary_.kernels.bandwidth = measure_bandwidth(*device_, communicator_);
+    } catch (const InputError& error) {
+      if (!is_restart_) record_failure(error);  // A restart that is refused leaves the results as they were.
+      throw;
+    } catch (const std::exception& error) {
+      record_failure(error);
+      throw;
+    }
+    on_root(communicator_, [&] { write_results(); });
+    return {folder_.path, std::move(summary_)};
+  }
+
+ private:
+  /// The output folder is touched only after the case has passed its checks.
+  Problem prepare() {
+    Case definition = read_case(options_.input.file, options_.input.overrides);
+    is_restart_ = options_.restart && can_restart(folder_, communicator_);
+    if (is_restart_) definition.earlier_run.reset();
+    log::info("{}", describe_settings(definition));
+    device_ = choose_device(options_.device, communicator_);
+    Problem problem = set_up_problem(std::move(definition), communicator_, device_.get());
+    std::istringstream structure(problem.grid->describe_structure());
+    for (std::string line; std::getline(structure, line);) log::info("{}", line);
+    on_root(communicator_, [&] {
+      lock_.emplace(folder_);
+      if (options_.restart && !is_restart_ && std::filesystem::exists(folder_.checkpoint()))
+        throw InputError({folder_.path.string()}, "another run has just written a checkpoint here", "restart again");
+      if (!is_restart_) clear_for_new_run(folder_);
+    });
+
+    summary_.case_file = problem.definition.file;
+    summary_.settings = problem.definition.transcript.settings;
+    summary_.device = device_->kind();
+    summary_.device_name = device_->description();
+    summary_.ranks = communicator_.size();
+    summary_.kernels = tabulate_kernels(*device_, {}, problem.grid->cell_count(), communicator_);
+    return problem;
+  }
+
+  void simulate(Problem problem) {
+    Simulation simulation(std::move(problem), *device_, communicator_);
+    TimeLoop loop(simulation);
+    Recorder recorder(folder_, simulation, loop);
+    if (is_restart_) recorder.restart();
+    summary_.seconds_setup = communicator_.max(since_launch_.seconds());
+    log::info("Set up in {}", describe_duration(summary_.seconds_setup));
+    try {
+      if (!is_restart_) recorder.start();
+      for (Progress progress(loop, options_.shows_progress && communicator_.is_root());
+           !loop.is_done() && !interruption_.is_due(); progress.update()) {
+        loop.advance();
+        recorder.record_step(interruption_.agreed_seconds());
+      }
+      is_interrupted() ? recorder.finish_in_haste() : recorder.finish();
+    } catch (const std::exception&) {
+      summarize(loop, simulation.grid().cell_count(),
+                Communicator::serial());  // The other ranks may not have come here.
+      throw;
+    }
+    summarize(loop, simulation.grid().cell_count(), communicator_);
+    summary_.status = loop.schedule().has_reached_end(loop.clock()) ? RunStatus::finished : RunStatus::stopped;
+    summary_.stopped_by = is_interrupted() ? interruption_.cause() : "max_steps";
+    summary_.averaged = simulation.flow().averaged_span();
+    summary_.slices = report::write_slices(folder_, simulation.grid(), simulation.flow().fields(), communicator_);
+  }
+
+  void summarize(const TimeLoop& loop, GlobalIndex cells, const Communicator& ranks) {
+    summary_.clock = loop.clock();
+    summary_.pressure_work = loop.pressure_work();
+    summary_.last = loop.readings();
+    summary_.kernels = tabulate_kernels(*device_, loop.timing(), cells, ranks);
+  }
+
+  /// For the root. A history or a profile that someone has damaged does not make the run a failure.
+  void write_results() {
+    try {
+      const report::Analysis analysis = report::analyse_history(folder_);
+      summary_.statistics = analysis.statistics;
+      write_summary(folder_.summary(), summary_);
+      report::write_page(folder_, analysis);
+      log::info("The report is {}", folder_.report().string());
+    } catch (const InputError& error) {
+      log::warning("no report is written: {}: {}", to_string(error.place()), error.what());
+      write_summary(folder_.summary(), summary_);
+    }
+  }
+
+  /// Not collective. It throws nothing, so that the failure itself is what the user sees.
+  void record_failure(const std::exception& failure) {
+    if (!communicator_.is_root()) return;
+    summary_.status = RunStatus::failed;
+    summary_.error = failure.what();
+    try {
+      write_results();
+    } catch (const std::exception& error) {
+      log::warning("{}", error.what());
+    }
+  }
+
+  bool is_interrupted() const { return !interruption_.cause().empty(); }
+
+  Stopwatch since_launch_;
+  const RunOptions& options_;
+  Communicator communicator_;
+  Interruption interruption_;
+  OutputFolder folder_;
+  std::optional<FolderLock> lock_;
+  bool is_restart_ = false;
+  std::unique_ptr<Device> device_;
+  Summary summary_;
+};
+
+}  // namespace
+
+RunOutcome run_case(const RunOptions& options, const Communicator& communicator) {
+  std::optional<log::Quiet> quiet;
+  if (!communicator.is_root()) quiet.emplace();
+  return Run(options, communicator).carry_out();
+}
+
+}  // namespace eddyline
