@@ -2,6 +2,13 @@
 
 namespace eddyline {
 
+void FieldRegistry::add_entry(Entry entry) {
+  if (entry.traits.is_output && entry.axis <= 0) {
+    add_derived([this, name = entry.traits.name](FlowFields& fields) { fields.arrays.push_back(download(name)); });
+  }
+  entries_.push_back(std::move(entry));
+}
+
 void FieldRegistry::save(Snapshot& snapshot) const {
   for (const Entry& entry : entries_) {
     snapshot.cells[entry.saved_name()] = entry.download();
@@ -38,9 +45,6 @@ NamedField FieldRegistry::download(std::string_view name) const {
 
 FlowFields FieldRegistry::output() const {
   FlowFields fields;
-  for (const Entry& entry : entries_) {
-    if (entry.traits.is_output && entry.axis <= 0) fields.arrays.push_back(download(entry.traits.name));
-  }
   for (const auto& derive : derived_) derive(fields);
   return fields;
 }

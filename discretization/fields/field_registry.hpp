@@ -34,16 +34,14 @@ class FieldRegistry {
   template <class T>
   void add(const FieldTraits& traits, Array<T>& array) {
     const auto upload = [&array](const std::vector<Real>& values) { array.upload(converted<T>(values)); };
-    entries_.push_back(
-        {traits, no_index, [&, this] { return converted<Real>(array.download(0, cells_.count())); }, upload});
+    add_entry({traits, no_index, [&, this] { return converted<Real>(array.download(0, cells_.count())); }, upload});
   }
 
   /// One component of a field, as the component `axis` of a vector, or as a scalar if that is `no_index`.
   template <class T>
   void add_component(const FieldTraits& traits, int axis, Field<T>& field, int i) {
     const auto upload = [&field, i](const std::vector<Real>& values) { field.upload(i, converted<T>(values)); };
-    entries_.push_back(
-        {traits, axis, [&, i, this] { return converted<Real>(field.download(i, cells_.count())); }, upload});
+    add_entry({traits, axis, [&, i, this] { return converted<Real>(field.download(i, cells_.count())); }, upload});
   }
 
   /// Results that follow from the state. `derive` appends them, and may be collective.
@@ -60,7 +58,7 @@ class FieldRegistry {
   /// One that was added, with its name.
   NamedField download(std::string_view name) const;
 
-  /// Collective.
+  /// In the order in which they were added. Collective.
   FlowFields output() const;
 
  private:
@@ -73,6 +71,7 @@ class FieldRegistry {
     std::string saved_name() const { return axis == no_index ? traits.name : traits.name + '_' + "xyz"[axis]; }
   };
 
+  void add_entry(Entry entry);
   void restore(const Entry& entry, const Snapshot& snapshot) const;
 
   const Cells& cells_;

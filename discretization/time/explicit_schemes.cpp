@@ -37,6 +37,7 @@ class RungeKutta4 final : public ExplicitScheme<T> {
   using ExplicitScheme<T>::ExplicitScheme;
 
   StabilityLimits limits() const override { return {1.4, 2.5}; }
+  Field<T>& spare_velocity() override { return stage_u_[0]; }
 
   StepTally advance(const Clock& begin, Real tau) override {
     constexpr std::array<Real, 3> nodes{0.5, 0.5, 1};
@@ -91,6 +92,7 @@ class RungeKutta3 : public ExplicitScheme<T> {
   using ExplicitScheme<T>::ExplicitScheme;
 
   StabilityLimits limits() const override { return {1.5, 2.2}; }
+  Field<T>& spare_velocity() override { return predicted_; }
 
   StepTally advance(const Clock& begin, Real tau) override {
     const Real dt = this->s_.clock.dt;

@@ -20,6 +20,8 @@ class Integrator {
   virtual ~Integrator() = default;
 
   virtual StabilityLimits limits() const = 0;
+  /// A vector of cells that holds nothing from one step to the next.
+  virtual Field<T>& spare_velocity() = 0;
 
   /// Takes the state over a step from the time `begin`. Its clock already shows the end.
   virtual StepTally advance(const Clock& begin, Real tau) = 0;

@@ -120,9 +120,9 @@ struct BlockFaces {
     using Number = Lanes<T, Row>;
     const BlockFaces& faces;
     LeafCell<D, leaf_width, Row> place;
-    Index aperture_block;
-    Index viscous_block;
-    Index wall_block;
+    Index aperture_block = faces.apertures.block_of(place.leaf);
+    Index viscous_block = faces.viscous_weights.block_of(place.leaf);
+    Index wall_block = faces.walls.block_of(place.leaf);
 
     template <class Visit>
     HOST_DEVICE void for_each_face(const Visit& visit) const {
@@ -156,11 +156,10 @@ struct BlockFaces {
     HOST_DEVICE Number aperture(int side) const { return as<T>(faces.apertures.at(place, aperture_block, side)); }
   };
 
+  /// The place is built where it stays. g++ would copy it through the stack, which triples the time of a short kernel.
   template <class Row>
   HOST_DEVICE Cell<Row> cell(Row row) const {
-    const auto place = leaves.cell(row);
-    return {*this, place, apertures.block_of(place.leaf), viscous_weights.block_of(place.leaf),
-            walls.block_of(place.leaf)};
+    return {*this, leaves.cell(row)};
   }
 };
 

@@ -95,7 +95,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
     StepTally tally;
     projection_.project_start(tally);
     momentum_.update_viscosity(s_.u.view());
-    Field<T> rate = equations_.make_velocity();
+    Field<T>& rate = integrator_->spare_velocity();
     momentum_.evaluate({.u = s_.u.view(),
                         .flux = s_.f.view(),
                         .force = equations_.sources.explicit_force(),
