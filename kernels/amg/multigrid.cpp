@@ -3,18 +3,43 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <optional>
+#include <vector>
 
 #include "core/log.hpp"
+#include "core/types.hpp"
 #include "kernels/amg/gather_levels.hpp"
 #include "kernels/amg/hierarchy_update.hpp"
 #include "kernels/amg/max_eigenvalue.hpp"
-#include "kernels/amg/smoother_polynomial.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/krylov/dense_inverse.hpp"
+#include "kernels/krylov/solver_settings.hpp"
 
 namespace eddyline {
 namespace {
+
+/// The largest coarsest level that is inverted. A larger one is only smoothed.
+constexpr GlobalIndex max_dense_rows = 1500;
+
+/// A smoother adds p(A) r to the solution, for a matrix with a unit diagonal. These are the coefficients of p, from
+/// the constant up. The error is multiplied by 1 - A p(A), the product of (1 - A / root) over the smoother's roots.
+std::vector<Real> smoother_polynomial(const SmootherSettings& smoother, Real max_eigenvalue) {
+  const Real lower = max_eigenvalue / smoother.eigenvalue_ratio;
+  const Real upper = max_eigenvalue * smoother.boost;
+  std::vector<Real> error{1};
+  for (int k = 0; k < smoother.degree; ++k) {
+    const Real node = std::cos(std::numbers::pi * (k + 0.5) / smoother.degree);
+    const Real root = smoother.type == SmootherSettings::Type::jacobi ? 1 / smoother.damping
+                                                                      : (upper + lower + (upper - lower) * node) / 2;
+    error.push_back(0);
+    for (int power = k + 1; power > 0; --power) error[power] -= error[power - 1] / root;
+  }
+  std::vector<Real> p(error.begin() + 1, error.end());
+  for (Real& coefficient : p) coefficient = -coefficient;
+  return p;
+}
 
 template <class T>
 class Multigrid final : public Preconditioner {

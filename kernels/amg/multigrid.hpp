@@ -8,9 +8,6 @@
 
 namespace eddyline {
 
-/// The largest coarsest level that is inverted. A larger one is only smoothed.
-constexpr GlobalIndex max_dense_rows = 1500;
-
 /// A symmetric V-cycle through `A` and its `coarse` levels, run by our kernels. Collective.
 std::unique_ptr<Preconditioner> make_multigrid(Device& device, const Distribution& rows, const CsrMatrix& A,
                                                std::vector<CoarseLevel> coarse, const SolverSettings& settings);

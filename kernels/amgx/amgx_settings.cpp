@@ -1,15 +1,15 @@
-#include "kernels/amgx/amgx_settings.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <string>
 
 #include "core/log.hpp"
 #include "core/parse_number.hpp"
 #include "core/spelling.hpp"
 #include "kernels/amgx/amgx_file.hpp"
+#include "kernels/krylov/solver_settings.hpp"
 
 namespace eddyline {
 namespace {

@@ -86,6 +86,10 @@ SolverSettings read_solver_settings(const std::string& file, PreconditionerType 
 /// The same for the text of a file that is known to be XML.
 SolverSettings read_xml_settings(const std::string& file, const std::string& text, PreconditionerType otherwise);
 
+/// The same for AmgX's. It honours the outermost solver and its stopping rule, and logs what takes the place of all
+/// else. `multigrid` is the preconditioner that stands in for AmgX's.
+SolverSettings read_amgx_settings(const std::string& file, const std::string& text, PreconditionerType multigrid);
+
 /// Such as "Belos CG with MueLu".
 std::string describe(const SolverSettings& settings);
 

@@ -1,7 +1,6 @@
 #include "kernels/krylov/solver_settings.hpp"
 
 #include "core/text_file.hpp"
-#include "kernels/amgx/amgx_settings.hpp"
 
 namespace eddyline {
 
