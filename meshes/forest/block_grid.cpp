@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "meshes/forest/block_nodes.hpp"
+#include "meshes/forest/forest_part.hpp"
 #include "meshes/forest/refinement.hpp"
-#include "meshes/forest/shared_work.hpp"
 #include "meshes/forest/solid_report.hpp"
 
 namespace eddyline {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "meshes/forest/forest.hpp"
-#include "meshes/solids/solid_queries.hpp"
+#include "meshes/solids/solid.hpp"
 
 namespace eddyline {
 

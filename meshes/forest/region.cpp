@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "meshes/exchange.hpp"
-#include "meshes/forest/shared_work.hpp"
+#include "meshes/forest/forest_part.hpp"
 #include "meshes/solids/box_tree.hpp"
 #include "meshes/solids/triangle_solid.hpp"
 

@@ -1,4 +1,4 @@
-#include "meshes/solids/solid_queries.hpp"
+#include "meshes/solids/solid.hpp"
 
 namespace eddyline {
 namespace {
@@ -43,7 +43,5 @@ std::optional<Real> Solid::entry(const Vec3& start, int axis, Real end) const {
 std::shared_ptr<const Solid> solid_where_negative(std::function<Real(const Vec3&)> function) {
   return std::make_shared<FormulaSolid>(std::move(function));
 }
-
-bool contains(const Solid& solid, const Vec3& point) { return solid.contains(point); }
 
 }  // namespace eddyline

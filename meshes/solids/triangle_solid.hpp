@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "meshes/solids/box_tree.hpp"
-#include "meshes/solids/solid_queries.hpp"
+#include "meshes/solids/solid.hpp"
 #include "meshes/solids/surface.hpp"
 
 namespace eddyline {

@@ -9,7 +9,6 @@
 #include "meshes/unstructured/assemble.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/polygon.hpp"
-#include "meshes/unstructured/topology/fingerprint.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {

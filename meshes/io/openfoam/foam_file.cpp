@@ -1,9 +1,9 @@
-#include "meshes/io/openfoam/foam_file.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <limits>
+
+#include "meshes/io/openfoam/polymesh.hpp"
 
 namespace eddyline {
 namespace {

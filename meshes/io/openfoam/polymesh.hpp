@@ -1,12 +1,64 @@
 /// An OpenFOAM mesh as its files give it.
 #pragma once
 
+#include <filesystem>
+#include <functional>
+#include <string>
 #include <vector>
 
-#include "meshes/io/openfoam/foam_file.hpp"
+#include "core/math/tensor.hpp"
+#include "core/ragged.hpp"
+#include "core/scanner.hpp"
 #include "meshes/unstructured/assemble.hpp"
 
 namespace eddyline {
+
+struct FoamPatch {
+  Place place;
+  std::string name;
+  std::string type;
+  Index start = 0;
+  Index size = 0;
+  std::string partner;  ///< Of a cyclic patch.
+  Real tolerance = 0;   ///< Of a cyclic patch, if the file gives one.
+
+  Range faces() const { return {start, start + size}; }
+};
+
+/// One file of a polyMesh: a header, and a list in ASCII or binary.
+class FoamFile {
+ public:
+  /// Opens `file`, or else `file`.gz, and reads the header.
+  explicit FoamFile(const std::filesystem::path& file);
+
+  std::vector<Vec3> points();
+  /// A faceList or a faceCompactList.
+  Ragged<Index> faces(Index point_count);
+  /// A list of labels, each in `allowed`.
+  std::vector<Index> labels(Range allowed);
+  std::vector<FoamPatch> patches();
+
+  [[noreturn]] void fail(const std::string& cause) const { in_.fail(cause); }
+
+ private:
+  void read_header();
+  /// Calls `read_value(key)` for each entry between braces, and skips what that leaves of the entry.
+  void read_dictionary(const std::function<void(std::string_view)>& read_value);
+  template <class ReadItem>
+  void read_list(ReadItem&& read_item);
+  template <class ReadItem>
+  void read_items(std::int64_t count, ReadItem&& read_item);
+  void append_labels(Range allowed, std::vector<Index>& list);
+  Index checked(std::int64_t label, Range allowed) const;
+  Real binary_scalar();
+
+  Scanner in_;
+  bool is_binary_ = false;
+  bool is_big_endian_ = false;
+  bool is_compact_ = false;
+  bool has_long_labels_ = false;
+  bool has_short_scalars_ = false;
+};
 
 struct PolyMesh {
   std::vector<Vec3> points;

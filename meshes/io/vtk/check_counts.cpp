@@ -1,5 +1,3 @@
-#include "meshes/io/vtk/check_counts.hpp"
-
 #include <fmt/core.h>
 #include <vtkCellType.h>
 
@@ -15,6 +13,7 @@
 
 #include "core/ragged.hpp"
 #include "core/text_file.hpp"
+#include "meshes/io/vtk/load_grid.hpp"
 
 namespace eddyline {
 namespace {

@@ -18,8 +18,6 @@
 #include <new>
 #include <vector>
 
-#include "meshes/io/vtk/check_counts.hpp"
-
 namespace eddyline {
 namespace {
 

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "meshes/unstructured/topology/fingerprint.hpp"
+#include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {
 namespace {
