@@ -10,20 +10,6 @@
 
 namespace eddyline {
 
-/// Visits the sites from zero up to, but without, `counts`, with x fastest.
-template <class Visit>
-void for_each_site(const Coordinates& counts, const Visit& visit) {
-  for (Index k = 0; k < counts[2]; ++k) {
-    for (Index j = 0; j < counts[1]; ++j) {
-      for (Index i = 0; i < counts[0]; ++i) visit(Coordinates{i, j, k});
-    }
-  }
-}
-
-constexpr Index number_of_site(const Coordinates& site, const Coordinates& counts) {
-  return site[0] + counts[0] * (site[1] + counts[1] * site[2]);
-}
-
 /// `width` along each axis that there is, and one along the other.
 constexpr Coordinates cube_of(Index width, int dimension) { return {width, width, dimension == 3 ? width : 1}; }
 

@@ -11,9 +11,6 @@ namespace eddyline {
 
 constexpr int leaf_width = 8;
 
-/// Whole numbers along the axes. In 2D the third is zero.
-using Coordinates = Vec<Index, 3>;
-
 /// A side of a leaf or of the box is 2 axis at its lower end, and 2 axis + 1 at its upper end.
 constexpr int axis_of(int side) { return side / 2; }
 constexpr bool is_upper(int side) { return side % 2 == 1; }

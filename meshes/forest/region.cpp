@@ -22,14 +22,11 @@ bool overlaps(const BlockFrame& frame, const Bounds& region, Real margin) {
 
 bool holds_at_a_centre(const BlockFrame& frame, const Refinement::Condition& condition) {
   const GridLines centres = frame.lines(0, leaf_width, 0.5);
-  for (const Real z : centres[2]) {
-    for (const Real y : centres[1]) {
-      for (const Real x : centres[0]) {
-        if (condition({x, y, z})) return true;
-      }
-    }
-  }
-  return false;
+  bool holds = false;
+  for_each_site(cube_of(leaf_width, frame.dimension()), [&](const Coordinates& cell) {
+    holds = holds || condition({centres[0][cell[0]], centres[1][cell[1]], centres[2][cell[2]]});
+  });
+  return holds;
 }
 
 /// For each group of 2^D cells, the bounds of those with both solid and fluid corners.

@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "core/spelling.hpp"
 #include "meshes/io/formats.hpp"
+#include "meshes/shares/mesh_share.hpp"
 #include "meshes/unstructured/facts.hpp"
 #include "meshes/unstructured/geometry.hpp"
 
@@ -28,20 +29,6 @@ Mesh read_any_format(const std::filesystem::path& path, Real periodic_tolerance)
   throw InputError({}, "this is not a kind of mesh that can be read",
                    "give a Gmsh file (.msh), a VTK file (.vtu, .vtk), "
                    "an OpenFOAM case or polyMesh folder, or a partitioned mesh (.h5)");
-}
-
-void drop_unused_points(Mesh& mesh) {
-  std::vector<Index> new_number(mesh.points.size(), no_index);
-  for (const Index point : mesh.cell_points.values) new_number[point] = 0;
-  Index kept = 0;
-  for (std::size_t point = 0; point < mesh.points.size(); ++point) {
-    if (new_number[point] == no_index) continue;
-    mesh.points[kept] = mesh.points[point];
-    new_number[point] = kept++;
-  }
-  mesh.points.resize(kept);
-  for (Index& point : mesh.cell_points.values) point = new_number[point];
-  for (Index& point : mesh.face_points.values) point = new_number[point];
 }
 
 }  // namespace

@@ -67,20 +67,6 @@ void keep_faces_of(const Selection& cells, Mesh& mesh) {
   }
 }
 
-void keep_cells(const Selection& cells, Mesh& mesh) {
-  cells.keep(mesh.cell_shape);
-  cells.keep(mesh.cell_points);
-  cells.keep(mesh.cell_faces);
-  cells.keep(mesh.cell_centre);
-  cells.keep(mesh.cell_volume);
-  keep_faces_of(cells, mesh);
-
-  const Selection points(mesh.points.size(), mesh.cell_points.values);
-  points.keep(mesh.points);
-  points.renumber(mesh.cell_points.values);
-  points.renumber(mesh.face_points.values);
-}
-
 }  // namespace
 
 std::vector<Index> MeshShare::own_cells() const {
@@ -124,13 +110,27 @@ std::vector<Index> with_surroundings(const Mesh& mesh, std::span<const Index> ce
   return chosen;
 }
 
+void drop_unused_points(Mesh& mesh) {
+  const Selection points(mesh.points.size(), mesh.cell_points.values);
+  points.keep(mesh.points);
+  points.renumber(mesh.cell_points.values);
+  points.renumber(mesh.face_points.values);
+}
+
 void trim(MeshShare& share) {
   const std::vector<Index> kept = with_surroundings(share.mesh, share.own_cells(), overlap_layers);
   if (std::ssize(kept) == share.mesh.cell_count()) return;
   const Selection cells(share.mesh.cell_count(), kept);
   cells.keep(share.numbers);
   cells.keep(share.ranks);
-  keep_cells(cells, share.mesh);
+  Mesh& mesh = share.mesh;
+  cells.keep(mesh.cell_shape);
+  cells.keep(mesh.cell_points);
+  cells.keep(mesh.cell_faces);
+  cells.keep(mesh.cell_centre);
+  cells.keep(mesh.cell_volume);
+  keep_faces_of(cells, mesh);
+  drop_unused_points(mesh);
 }
 
 std::optional<FoundCell> find_cell(const MeshShare& share, const Vec3& point, const Communicator& communicator) {
@@ -147,8 +147,7 @@ std::optional<FoundCell> find_cell(const MeshShare& share, const Vec3& point, co
 }
 
 Bounds bounds_of(const MeshShare& share, const Communicator& communicator) {
-  Bounds own;
-  for (const Vec3& point : share.mesh.points) own.include(point);
+  Bounds own = bounds_of(share.mesh.points);
   own.lower = -own.lower;
   for (Vec3* corner : {&own.lower, &own.upper}) communicator.combine(corner->component, 0);
   return {-own.lower, own.upper};

@@ -36,6 +36,9 @@ MeshShare whole_share(Mesh mesh);
 /// `cells` and those up to `layers` faces away from them, in ascending order.
 std::vector<Index> with_surroundings(const Mesh& mesh, std::span<const Index> cells, int layers);
 
+/// The other points keep their order.
+void drop_unused_points(Mesh& mesh);
+
 /// Drops the cells beyond the overlap.
 void trim(MeshShare& share);
 

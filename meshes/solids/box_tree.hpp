@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "meshes/solids/bounds.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "meshes/solids/bounds.hpp"
+#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 
@@ -13,12 +13,6 @@ using Triangle = std::array<Vec3, 3>;
 
 /// It points outwards.
 inline Vec3 area_vector(const Triangle& t) { return 0.5 * cross(t[1] - t[0], t[2] - t[0]); }
-
-inline Bounds bounds_of(const Triangle& triangle) {
-  Bounds bounds;
-  for (const Vec3& corner : triangle) bounds.include(corner);
-  return bounds;
-}
 
 /// Where a line along an axis passes through a surface.
 struct Piercing {

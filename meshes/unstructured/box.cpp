@@ -13,40 +13,23 @@
 namespace eddyline {
 namespace {
 
-using Site = std::array<Index, 3>;
-
 constexpr std::string_view axis_names = "xyz";
 
 /// The steps from a cell's lowest point to its corners, in VTK's order. A quadrilateral has the first four.
-constexpr std::array<Site, 8> corner_steps{
+constexpr std::array<Coordinates, 8> corner_steps{
     {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 1}, {1, 1, 1}, {0, 1, 1}}};
 
 /// The boundary that each edge of a quadrilateral faces. The faces of a hexahedron are in the boundaries' order.
 constexpr std::array<int, 4> sides_of_quadrilateral{2, 1, 3, 0};
 
-/// Sites in rows, numbered with x fastest.
-struct Lattice {
-  Site size;
+Index site_count(const Coordinates& counts) { return counts[0] * counts[1] * counts[2]; }
 
-  Index count() const { return size[0] * size[1] * size[2]; }
-  Index number(const Site& site) const { return site[0] + size[0] * (site[1] + size[1] * site[2]); }
-
-  template <class Visit>
-  void for_each(Visit&& visit) const {
-    for (Index k = 0; k < size[2]; ++k) {
-      for (Index j = 0; j < size[1]; ++j) {
-        for (Index i = 0; i < size[0]; ++i) visit(Site{i, j, k});
-      }
-    }
-  }
-};
-
-Site moved(Site site, int axis, Index steps) {
+Coordinates moved(Coordinates site, int axis, Index steps) {
   site[axis] += steps;
   return site;
 }
 
-void require_few_faces(int dimension, const Site& cells) {
+void require_few_faces(int dimension, std::span<const Index> cells) {
   Real faces = dimension;
   for (int axis = 0; axis < dimension; ++axis) faces *= cells[axis] + 1.0;
   if (faces > std::numeric_limits<Index>::max()) {
@@ -85,32 +68,34 @@ class BoxBuilder {
  public:
   BoxBuilder(const Box& box, const KeptLines& kept) : box_(box) {
     for (int axis = 0; axis < box.dimension; ++axis) {
-      points_.size[axis] = static_cast<Index>(kept[axis].size());
-      cells_.size[axis] = points_.size[axis] - 1;
+      points_[axis] = static_cast<Index>(kept[axis].size());
+      cells_[axis] = points_[axis] - 1;
       const std::vector<Real> all = grid_lines(box, axis);
       lines_[axis].clear();
       for (const Index line : kept[axis]) lines_[axis].push_back(all[line]);
     }
-    require_few_faces(box.dimension, cells_.size);
-    for (int axis = 0; axis < box.dimension; ++axis) first_face_[axis + 1] = first_face_[axis] + faces(axis).count();
-    for (std::size_t k = 0; k < corner_steps.size(); ++k) corner_offsets_[k] = points_.number(corner_steps[k]);
+    require_few_faces(box.dimension, cells_.component);
+    for (int axis = 0; axis < box.dimension; ++axis)
+      first_face_[axis + 1] = first_face_[axis] + site_count(faces(axis));
+    for (std::size_t k = 0; k < corner_steps.size(); ++k) corner_offsets_[k] = number_of_site(corner_steps[k], points_);
   }
 
   void add_points(Mesh& mesh) const {
-    mesh.points.reserve(points_.count());
-    points_.for_each([&](const Site& site) {
+    mesh.points.reserve(site_count(points_));
+    for_each_site(points_, [&](const Coordinates& site) {
       mesh.points.push_back({lines_[0][site[0]], lines_[1][site[1]], box_.dimension == 2 ? 0 : lines_[2][site[2]]});
     });
   }
 
   void add_cells(Mesh& mesh) const {
     const CellShape shape = box_.dimension == 2 ? CellShape::quadrilateral : CellShape::hexahedron;
-    mesh.cell_shape.assign(cells_.count(), shape);
-    reserve(cells_.count(), corner_count(shape), mesh.cell_points);
-    reserve(cells_.count(), 2 * box_.dimension, mesh.cell_faces);
-    mesh.cell_centre.reserve(cells_.count());
-    mesh.cell_volume.reserve(cells_.count());
-    cells_.for_each([&](const Site& site) {
+    const Index count = site_count(cells_);
+    mesh.cell_shape.assign(count, shape);
+    reserve(count, corner_count(shape), mesh.cell_points);
+    reserve(count, 2 * box_.dimension, mesh.cell_faces);
+    mesh.cell_centre.reserve(count);
+    mesh.cell_volume.reserve(count);
+    for_each_site(cells_, [&](const Coordinates& site) {
       for (int k = 0; k < corner_count(shape); ++k) mesh.cell_points.values.push_back(corner(site, k));
       mesh.cell_points.close_list();
       for (int k = 0; k < 2 * box_.dimension; ++k) {
@@ -130,35 +115,39 @@ class BoxBuilder {
     for (auto* list : {&mesh.face_centre, &mesh.face_area}) list->reserve(count);
     for (int axis = 0; axis < box_.dimension; ++axis) {
       for (const char* end : {"min", "max"}) mesh.boundary_names.push_back(fmt::format("{}{}", axis_names[axis], end));
-      faces(axis).for_each([&](const Site& site) { add_face(site, axis, mesh); });
+      for_each_site(faces(axis), [&](const Coordinates& site) { add_face(site, axis, mesh); });
     }
     mesh.boundary_numbers.assign(mesh.boundary_names.size(), 0);
   }
 
  private:
-  Lattice faces(int axis) const { return {moved(cells_.size, axis, 1)}; }
-  Index face_at(const Site& site, int axis) const { return first_face_[axis] + faces(axis).number(site); }
-  Index corner(const Site& cell, int k) const { return points_.number(cell) + corner_offsets_[k]; }
-  Real width(const Site& cell, int axis) const { return lines_[axis][cell[axis] + 1] - lines_[axis][cell[axis]]; }
+  Coordinates faces(int axis) const { return moved(cells_, axis, 1); }
+  Index face_at(const Coordinates& site, int axis) const {
+    return first_face_[axis] + number_of_site(site, faces(axis));
+  }
+  Index corner(const Coordinates& cell, int k) const { return number_of_site(cell, points_) + corner_offsets_[k]; }
+  Real width(const Coordinates& cell, int axis) const {
+    return lines_[axis][cell[axis] + 1] - lines_[axis][cell[axis]];
+  }
 
-  Vec3 centre(const Site& cell) const {
+  Vec3 centre(const Coordinates& cell) const {
     const auto middle = [&](int axis) { return lines_[axis][cell[axis]] + width(cell, axis) / 2; };
     return {middle(0), middle(1), middle(2)};
   }
 
-  void add_face(const Site& site, int axis, Mesh& mesh) const {
+  void add_face(const Coordinates& site, int axis, Mesh& mesh) const {
     static constexpr LocalFace edges[]{{2, {3, 0}}, {2, {1, 2}}, {2, {0, 1}}, {2, {2, 3}}};
-    const Index n = cells_.size[axis];
+    const Index n = cells_[axis];
     const bool is_first = site[axis] == 0;
     const bool is_inner = !is_first && site[axis] < n;
-    const Site owner = moved(site, axis, is_first ? 0 : -1);
+    const Coordinates owner = moved(site, axis, is_first ? 0 : -1);
     const int side = 2 * axis + (is_first ? 0 : 1);
 
     const LocalFace& local = box_.dimension == 2 ? edges[side] : local_faces(CellShape::hexahedron)[side];
     for (std::size_t k = 0; k < local.size; ++k) mesh.face_points.values.push_back(corner(owner, local.corners[k]));
     mesh.face_points.close_list();
-    mesh.owner.push_back(cells_.number(owner));
-    mesh.neighbour.push_back(is_inner ? cells_.number(site) : no_index);
+    mesh.owner.push_back(number_of_site(owner, cells_));
+    mesh.neighbour.push_back(is_inner ? number_of_site(site, cells_) : no_index);
     mesh.face_boundary.push_back(is_inner ? no_index : side);
     mesh.twin.push_back(is_inner || !box_.periodic[axis] ? no_index
                                                          : face_at(moved(site, axis, is_first ? n : -n), axis));
@@ -170,8 +159,8 @@ class BoxBuilder {
   }
 
   Box box_;
-  Lattice cells_{{1, 1, 1}};
-  Lattice points_{{1, 1, 1}};
+  Coordinates cells_{1, 1, 1};  ///< How many there are along each axis.
+  Coordinates points_{1, 1, 1};
   std::array<std::vector<Real>, 3> lines_{{{}, {}, {-0.5, 0.5}}};  ///< A rectangle is a slab of depth 1 about z = 0.
   std::array<Index, 4> first_face_{};
   std::array<Index, 8> corner_offsets_{};

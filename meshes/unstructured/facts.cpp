@@ -90,8 +90,7 @@ Index count_regions(const Mesh& mesh) {
 }
 
 MeshFacts facts_of(const Mesh& mesh) {
-  Bounds bounds;
-  for (const Vec3& point : mesh.points) bounds.include(point);
+  const Bounds bounds = bounds_of(mesh.points);
   MeshFacts facts{.dimension = mesh.dimension,
                   .cells = mesh.cell_count(),
                   .shapes = count_shapes(mesh),

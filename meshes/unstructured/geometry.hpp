@@ -52,6 +52,38 @@ inline Bounds bounds_of(const std::vector<Vec3>& points, std::span<const Index> 
   return bounds;
 }
 
+inline Bounds bounds_of(std::span<const Vec3> points) {
+  Bounds bounds;
+  for (const Vec3& point : points) bounds.include(point);
+  return bounds;
+}
+
+/// A box includes its sides.
+inline bool meet(const Bounds& a, const Bounds& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (a.lower[axis] > b.upper[axis] || b.lower[axis] > a.upper[axis]) return false;
+  }
+  return true;
+}
+
+inline bool encloses(const Bounds& outer, const Bounds& inner) {
+  return meet(outer, {inner.lower, inner.lower}) && meet(outer, {inner.upper, inner.upper});
+}
+
+inline Real squared_distance(const Bounds& a, const Bounds& b) {
+  Real sum = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    sum += square(std::max({a.lower[axis] - b.upper[axis], b.lower[axis] - a.upper[axis], 0.0}));
+  }
+  return sum;
+}
+
+/// `other` must not be empty.
+inline void unite(const Bounds& other, Bounds& bounds) {
+  bounds.include(other.lower);
+  bounds.include(other.upper);
+}
+
 /// The area vector of one of a cell's faces, pointing out of that cell.
 inline Vec3 outward_area(const Mesh& mesh, Index cell, Index face) {
   return mesh.owner[face] == cell ? mesh.face_area[face] : -mesh.face_area[face];

@@ -51,13 +51,6 @@ Real distance_to_cell(const Mesh& mesh, Index cell, const Vec3& point) {
   return windings > 0.5 ? 0 : distance;
 }
 
-bool is_near(const Bounds& bounds, const Vec3& point, Real margin) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!(bounds.lower[axis] - margin <= point[axis] && point[axis] <= bounds.upper[axis] + margin)) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 NearestCell nearest_cell(const Mesh& mesh, std::span<const Index> cells, const Vec3& point) {
@@ -66,7 +59,8 @@ NearestCell nearest_cell(const Mesh& mesh, std::span<const Index> cells, const V
   for (const Index cell : cells) {
     const Bounds bounds = bounds_of(mesh.points, mesh.cell_points[cell]);
     const Real margin = reach * bounds.longest_side();
-    if (!is_near(bounds, target, margin)) continue;
+    const Vec3 slack{margin, margin, margin};
+    if (!meet(bounds, {target - slack, target + slack})) continue;
     const Real distance = distance_to_cell(mesh, cell, target);
     if (distance <= margin && distance < nearest.distance) nearest = {cell, distance};
     if (distance == 0) break;

@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "meshes/solids/bounds.hpp"
+#include "meshes/unstructured/geometry.hpp"
 #include "tests/meshes/block_samples.hpp"
 
 namespace eddyline {

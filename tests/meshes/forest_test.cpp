@@ -2,7 +2,7 @@
 
 #include "core/math/random.hpp"
 #include "meshes/forest/morton.hpp"
-#include "meshes/solids/bounds.hpp"
+#include "meshes/unstructured/geometry.hpp"
 #include "tests/meshes/block_samples.hpp"
 
 namespace eddyline {

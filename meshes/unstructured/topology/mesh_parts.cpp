@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "meshes/exchange.hpp"
 #include "meshes/unstructured/assemble.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/mesh.hpp"
@@ -187,8 +188,7 @@ void MeshParts::add_polyhedron(const Ragged<Index>& faces) {
   }
 
   std::vector<Index> corners = faces.values;
-  std::sort(corners.begin(), corners.end());
-  corners.erase(std::unique(corners.begin(), corners.end()), corners.end());
+  sort_and_drop_repeats(corners);
   cell_shape.push_back(CellShape::polyhedron);
   cell_points.append(corners);
 
