@@ -15,10 +15,6 @@
 namespace eddyline {
 namespace {
 
-double most_numbered(const Communicator& communicator) {
-  return 1.0 * communicator.size() * std::numeric_limits<Index>::max();
-}
-
 /// Leaves inside solids are known only after refining. Until then, this many times the allowed cells may exist.
 constexpr double allowance_for_solids = 8;
 
@@ -152,8 +148,8 @@ std::vector<Leaf> refined_leaves(const Box& box, std::span<const NamedSolid> sol
                                  std::span<const Refinement> refinements, const Communicator& communicator,
                                  const CellBudget& budget) {
   const int levels = finest_level_of(box, refinements);
-  const double room =
-      std::min((solids.empty() ? 1 : allowance_for_solids) * budget.cells(), most_numbered(communicator));
+  const double most_numbered = 1.0 * communicator.size() * std::numeric_limits<Index>::max();
+  const double room = std::min((solids.empty() ? 1 : allowance_for_solids) * budget.cells(), most_numbered);
   const auto require_room = [&](double cells, const Place& place) {
     if (cells > room) require_at_most(budget, cells, communicator, place);
   };

@@ -45,11 +45,11 @@ Ragged<Index> cell_graph(const Mesh& mesh) {
   for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
     for (const Index face : mesh.cell_faces[cell]) {
       const Index other = mesh.across(cell, face);
-      const bool is_listed =
-          std::find(graph.values.begin() + graph.start.back(), graph.values.end(), other) != graph.values.end();
-      if (other != no_index && other != cell && !is_listed) graph.values.push_back(other);
+      if (other != no_index && other != cell) graph.values.push_back(other);
     }
-    std::sort(graph.values.begin() + graph.start.back(), graph.values.end());
+    const auto first = graph.values.begin() + graph.start.back();
+    std::sort(first, graph.values.end());
+    graph.values.erase(std::unique(first, graph.values.end()), graph.values.end());
     graph.close_list();
   }
   return graph;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <span>
-#include <tuple>
+#include <utility>
 
 #include "meshes/solids/box_tree.hpp"
 
@@ -20,19 +20,15 @@ struct HalfEdge {
 
 /// For corner `3 triangle + k`, a number that equal corners share.
 std::vector<Index> number_points(const std::vector<Triangle>& triangles) {
-  std::vector<std::tuple<Real, Real, Real, Index>> corners;
+  std::vector<std::pair<std::array<Real, 3>, Index>> corners;
   corners.reserve(3 * triangles.size());
   for (const Triangle& triangle : triangles) {
-    for (const Vec3& x : triangle) corners.emplace_back(x[0], x[1], x[2], static_cast<Index>(corners.size()));
+    for (const Vec3& x : triangle) corners.emplace_back(std::to_array(x.component), static_cast<Index>(corners.size()));
   }
   std::ranges::sort(corners);
   std::vector<Index> numbers(corners.size());
-  Index number = 0;
   for (std::size_t k = 1; k < corners.size(); ++k) {
-    const auto& [x, y, z, corner] = corners[k];
-    const auto& [last_x, last_y, last_z, last_corner] = corners[k - 1];
-    if (x != last_x || y != last_y || z != last_z) ++number;
-    numbers[corner] = number;
+    numbers[corners[k].second] = numbers[corners[k - 1].second] + (corners[k].first != corners[k - 1].first ? 1 : 0);
   }
   return numbers;
 }

@@ -11,11 +11,10 @@ namespace eddyline {
 namespace {
 
 std::map<std::string, Index> count_shapes(const Mesh& mesh) {
-  std::array<Index, cell_shape_count> counts{};
-  for (const CellShape shape : mesh.cell_shape) ++counts[static_cast<int>(shape)];
   std::map<std::string, Index> shapes;
-  for (int shape = 0; shape < cell_shape_count; ++shape) {
-    if (counts[shape] > 0) shapes.emplace(name_of(static_cast<CellShape>(shape)), counts[shape]);
+  for (int number = 0; number < cell_shape_count; ++number) {
+    const auto shape = static_cast<CellShape>(number);
+    if (const auto count = std::ranges::count(mesh.cell_shape, shape); count > 0) shapes.emplace(name_of(shape), count);
   }
   return shapes;
 }

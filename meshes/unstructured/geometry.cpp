@@ -32,12 +32,12 @@ CellGeometry solid_cell(const Mesh& mesh, Index cell) {
   Vec3 moment{};
   for (const Index face : mesh.cell_faces[cell]) {
     const Real sign = mesh.owner[face] == cell ? 1 : -1;
-    Polygon{mesh.points, mesh.face_points[face]}.for_each_triangle(origin,
-                                                                   [&](const Vec3& a, const Vec3& b, const Vec3& c) {
-                                                                     const Real weight = sign * dot(a, cross(b, c));
-                                                                     six_volumes += weight;
-                                                                     moment += weight * (a + b + c);
-                                                                   });
+    const Polygon polygon{mesh.points, mesh.face_points[face]};
+    polygon.for_each_triangle(origin, [&](const Vec3& a, const Vec3& b, const Vec3& c) {
+      const Real weight = sign * dot(a, cross(b, c));
+      six_volumes += weight;
+      moment += weight * (a + b + c);
+    });
   }
   return {six_volumes == 0 ? origin : origin + moment / (4 * six_volumes), six_volumes / 6};
 }
@@ -50,15 +50,12 @@ CellGeometry cell_geometry(const Mesh& mesh, Index cell) {
 }  // namespace
 
 void update_geometry(Mesh& mesh) {
-  mesh.face_area.clear();
-  mesh.face_centre.clear();
-  mesh.face_area.reserve(mesh.face_count());
-  mesh.face_centre.reserve(mesh.face_count());
+  mesh.face_area.resize(mesh.face_count());
+  mesh.face_centre.resize(mesh.face_count());
   for (Index face = 0; face < mesh.face_count(); ++face) {
     const Polygon polygon{mesh.points, mesh.face_points[face]};
-    const Vec3 S = polygon.area();
-    mesh.face_area.push_back(S);
-    mesh.face_centre.push_back(polygon.centroid(S));
+    mesh.face_area[face] = polygon.area();
+    mesh.face_centre[face] = polygon.centroid(mesh.face_area[face]);
   }
 
   mesh.cell_centre.resize(mesh.cell_count());

@@ -10,12 +10,6 @@
 namespace eddyline {
 namespace {
 
-[[noreturn]] void refuse_without_cells() {
-  throw InputError({}, "the file has no volume cells, nor a 2D mesh in a plane of constant z",
-                   "Gmsh saves only what is in a physical group: add a Physical Volume and mesh with -3, "
-                   "or a Physical Surface for a 2D mesh");
-}
-
 void add_cells(const MshElements& cells, MeshParts& parts) {
   Index curved = 0;
   std::vector<Index> corners;
@@ -118,7 +112,11 @@ Mesh read_gmsh(const std::filesystem::path& file, Real periodic_tolerance) {
   MeshParts parts{.dimension = msh.has_volumes || !msh.elements[3].list.empty() ? 3 : 2,
                   .points = std::move(msh.points)};
   add_cells(msh.elements[parts.dimension], parts);
-  if (parts.cell_shape.empty() || (parts.dimension == 2 && !move_to_plane(parts))) refuse_without_cells();
+  if (parts.cell_shape.empty() || (parts.dimension == 2 && !move_to_plane(parts))) {
+    throw InputError({}, "the file has no volume cells, nor a 2D mesh in a plane of constant z",
+                     "Gmsh saves only what is in a physical group: add a Physical Volume and mesh with -3, "
+                     "or a Physical Surface for a 2D mesh");
+  }
   add_boundaries(msh, parts);
   Mesh mesh = assemble(std::move(parts));
   apply_periodic_links(msh, periodic_tolerance, mesh);

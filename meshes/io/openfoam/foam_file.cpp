@@ -22,10 +22,6 @@ std::filesystem::path plain_or_compressed(const std::filesystem::path& file) {
 }  // namespace
 
 FoamFile::FoamFile(const std::filesystem::path& file) : in_(plain_or_compressed(file), Scanner::Syntax::openfoam) {
-  read_header();
-}
-
-void FoamFile::read_header() {
   in_.expect("FoamFile");
   read_dictionary([&](std::string_view key) {
     const std::string_view value = in_.peek();
@@ -104,9 +100,8 @@ std::vector<Index> FoamFile::labels(Range allowed) {
   return list;
 }
 
-Real FoamFile::binary_scalar() { return has_short_scalars_ ? in_.binary<float>() : in_.binary<double>(); }
-
 std::vector<Vec3> FoamFile::points() {
+  const auto binary_scalar = [&]() -> Real { return has_short_scalars_ ? in_.binary<float>() : in_.binary<double>(); };
   std::vector<Vec3> points;
   read_list([&] {
     if (is_binary_) return points.push_back({binary_scalar(), binary_scalar(), binary_scalar()});

@@ -41,7 +41,6 @@ class FoamFile {
   [[noreturn]] void fail(const std::string& cause) const { in_.fail(cause); }
 
  private:
-  void read_header();
   /// Calls `read_value(key)` for each entry between braces, and skips what that leaves of the entry.
   void read_dictionary(const std::function<void(std::string_view)>& read_value);
   template <class ReadItem>
@@ -50,7 +49,6 @@ class FoamFile {
   void read_items(std::int64_t count, ReadItem&& read_item);
   void append_labels(Range allowed, std::vector<Index>& list);
   Index checked(std::int64_t label, Range allowed) const;
-  Real binary_scalar();
 
   Scanner in_;
   bool is_binary_ = false;

@@ -28,8 +28,6 @@ Entry entry_for(std::span<const Index> face, std::size_t smallest, Index number)
   return {fingerprint(face) << 1U | static_cast<std::uint64_t>(turn), number};
 }
 
-std::size_t position_of_smallest(std::span<const Index> face) { return std::ranges::min_element(face) - face.begin(); }
-
 template <class Visit>
 void for_each_side_and_named_face(const MeshParts& parts, Visit&& visit) {
   for_each_side(parts, [&](Index, std::span<const Index> face) { visit(face); });
@@ -49,7 +47,7 @@ Ragged<Entry> fill_buckets(const MeshParts& parts) {
   buckets.values.resize(buckets.start.back());
   Index number = 0;
   for_each_side_and_named_face(parts, [&](std::span<const Index> face) {
-    const std::size_t smallest = position_of_smallest(face);
+    const std::size_t smallest = std::ranges::min_element(face) - face.begin();
     buckets.values[--buckets.start[face[smallest]]] = entry_for(face, smallest, number++);
   });
   return buckets;
