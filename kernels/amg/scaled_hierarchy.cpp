@@ -11,38 +11,27 @@
 namespace eddyline {
 namespace {
 
-/// Looks up the new numbers of rows by their old ones, which may have gaps. Rank (old number mod ranks) keeps each.
-class Directory {
- public:
-  Directory(const Distribution& rows, std::span<const GlobalIndex> old_ids) : communicator_(rows.communicator()) {
-    std::vector<Entry> entries;
-    entries.reserve(rows.owned());
-    for (Index row = 0; row < rows.owned(); ++row) entries.push_back({old_ids[row], rows.first() + row});
-    for (const Entry& entry : send_to_keepers(entries).values) new_id_[entry.old_id] = entry.value;
-  }
-
-  void translate(std::vector<GlobalIndex>& ids) const {
-    std::vector<Entry> questions;
-    for (std::size_t i = 0; i < ids.size(); ++i) questions.push_back({ids[i], static_cast<GlobalIndex>(i)});
-    Ragged<Entry> asked = send_to_keepers(questions);
-    for (Entry& entry : asked.values) entry.old_id = new_id_.at(entry.old_id);
-    for (const Entry& answer : communicator_.all_to_all(asked).values) ids[answer.value] = answer.old_id;
-  }
-
- private:
+/// Gives the columns of a level's A and P the numbers of `rows`, where row i had `old_ids[i]`. The old numbers may have
+/// gaps, so rank (old number mod ranks) keeps the new one for each.
+void renumber_columns(const Distribution& rows, std::span<const GlobalIndex> old_ids, CoarseLevel& level) {
   struct Entry {
-    GlobalIndex old_id;
-    GlobalIndex value;
+    GlobalIndex id;
+    GlobalIndex position;
   };
-
-  Ragged<Entry> send_to_keepers(const std::vector<Entry>& entries) const {
-    const int ranks = communicator_.size();
-    return communicator_.all_to_all(group_by(entries, ranks, [&](const Entry& entry) { return entry.old_id % ranks; }));
+  const Communicator& ranks = rows.communicator();
+  const auto send_to_keepers = [&](std::span<const GlobalIndex> ids, GlobalIndex first_position) {
+    std::vector<Entry> entries;
+    for (const GlobalIndex id : ids) entries.push_back({id, first_position + std::ssize(entries)});
+    return ranks.all_to_all(group_by(entries, ranks.size(), [&](Entry entry) { return entry.id % ranks.size(); }));
+  };
+  std::unordered_map<GlobalIndex, GlobalIndex> new_id;
+  for (const Entry& entry : send_to_keepers(old_ids, rows.first()).values) new_id[entry.id] = entry.position;
+  for (std::vector<GlobalIndex>* ids : {&level.A.column_ids, &level.P.column_ids}) {
+    Ragged<Entry> asked = send_to_keepers(*ids, 0);
+    for (Entry& entry : asked.values) entry.id = new_id.at(entry.id);
+    for (const Entry& answer : ranks.all_to_all(asked).values) (*ids)[answer.position] = answer.id;
   }
-
-  Communicator communicator_;
-  std::unordered_map<GlobalIndex, GlobalIndex> new_id_;
-};
+}
 
 std::vector<Index> kernel_order(const CoarseLevel& level) {
   std::vector<GlobalIndex> own = level.row_ids;
@@ -62,16 +51,17 @@ std::vector<Index> kernel_order(const CoarseLevel& level) {
   return order;
 }
 
-/// Gives a level's rows consecutive numbers in the order that kernels like. `next` is the level below, if there is one.
-void renumber(const Distribution& rows, CoarseLevel& level, CoarseLevel* next) {
+/// Takes a level's matrices, with consecutive numbers for its rows in the order that kernels like. The rows of the next
+/// level's P follow.
+ScaledLevel take_renumbered(const Communicator& ranks, std::size_t number, std::vector<CoarseLevel>& coarse) {
+  CoarseLevel level = std::move(coarse[number]);
+  const Distribution rows(ranks, level.A.rows());
   const std::vector<Index> order = kernel_order(level);
   std::vector<GlobalIndex> old_ids(order.size());
   std::ranges::transform(order, old_ids.begin(), [&](Index row) { return level.row_ids[row]; });
-  const Directory directory(rows, old_ids);
-  directory.translate(level.A.column_ids);
-  directory.translate(level.P.column_ids);
-  level.A = select_rows(level.A, order);
-  if (next != nullptr) next->P = select_rows(next->P, order);
+  renumber_columns(rows, old_ids, level);
+  if (number + 1 < coarse.size()) coarse[number + 1].P = select_rows(coarse[number + 1].P, order);
+  return {.rows = rows, .A = select_rows(level.A, order), .P = std::move(level.P)};
 }
 
 /// diag(A)^(-1/2), but zero where the diagonal is round-off beside the `magnitude` of the terms that made it.
@@ -120,10 +110,8 @@ std::vector<ScaledLevel> outline_hierarchy(const Distribution& rows, const CsrMa
   levels.push_back({.rows = rows, .A = A});
   levels.back().A.source = sources_of(A);
   for (std::size_t number = 0; number < coarse.size(); ++number) {
-    const Distribution coarse_rows(rows.communicator(), coarse[number].A.rows());
-    renumber(coarse_rows, coarse[number], number + 1 < coarse.size() ? &coarse[number + 1] : nullptr);
-    levels.push_back({.rows = coarse_rows, .A = std::move(coarse[number].A), .P = std::move(coarse[number].P)});
-    levels.back().R.row_start.resize(coarse_rows.owned() + 1, 0);
+    levels.push_back(take_renumbered(rows.communicator(), number, coarse));
+    levels.back().R.row_start.resize(levels.back().rows.owned() + 1, 0);
   }
   return levels;
 }
@@ -138,9 +126,7 @@ std::vector<ScaledLevel> scale_hierarchy(const Distribution& rows, const CsrMatr
 
   for (std::size_t number = 0; number < coarse.size(); ++number) {
     const ScaledLevel& finer = levels.back();
-    const Distribution coarse_rows(rows.communicator(), coarse[number].A.rows());
-    renumber(coarse_rows, coarse[number], number + 1 < coarse.size() ? &coarse[number + 1] : nullptr);
-    ScaledLevel level{.rows = coarse_rows, .A = std::move(coarse[number].A), .P = std::move(coarse[number].P)};
+    ScaledLevel level = take_renumbered(rows.communicator(), number, coarse);
 
     std::vector<Real> unscale = finer.scale;
     for (Real& factor : unscale) factor = factor > 0 ? 1 / factor : 0;

@@ -43,51 +43,41 @@ long line_at(const std::string& text, std::size_t position) {
   return 1 + std::count(text.begin(), text.begin() + std::min(position, text.size()), '\n');
 }
 
+std::string text_of(const nlohmann::ordered_json& value) {
+  if (value.is_boolean()) return value.get<bool>() ? "1" : "0";
+  if (value.is_number_float()) return fmt::format("{}", value.get<double>());  // 100.0 is a whole number.
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
 /// The parser keeps no positions, but it keeps the order of the keys, so each is searched for after the last.
-class JsonFlattener {
- public:
-  JsonFlattener(const std::string& file, const std::string& text) : file_(file), text_(text) {}
-
-  std::vector<AmgxEntry> entries() && {
-    try {
-      flatten(nlohmann::ordered_json::parse(text_, nullptr, true, true), "default");
-    } catch (const nlohmann::json::parse_error& error) {
-      const std::string message = error.what();
-      throw InputError({file_, line_at(text_, error.byte - 1)}, message.substr(message.find(": ") + 2));
-    } catch (const nlohmann::json::out_of_range& error) {
-      throw InputError({file_}, std::strchr(error.what(), ' ') + 1);
-    }
-    return std::move(entries_);
-  }
-
- private:
-  static std::string text_of(const nlohmann::ordered_json& value) {
-    if (value.is_boolean()) return value.get<bool>() ? "1" : "0";
-    if (value.is_number_float()) return fmt::format("{}", value.get<double>());  // 100.0 is a whole number.
-    return value.is_string() ? value.get<std::string>() : value.dump();
-  }
-
-  void flatten(const nlohmann::ordered_json& object, const std::string& scope) {
+std::vector<AmgxEntry> parse_json(const std::string& file, const std::string& text) {
+  std::vector<AmgxEntry> entries;
+  std::size_t position = 0;
+  const auto flatten = [&](const auto& self, const nlohmann::ordered_json& object, const std::string& scope) -> void {
     for (const auto& [name, value] : object.items()) {
-      position_ = text_.find('"' + name + '"', position_) + 1;
-      const Place place{file_, line_at(text_, position_)};
+      position = text.find('"' + name + '"', position) + 1;
+      const Place place{file, line_at(text, position)};
       if (!value.is_object()) {
         const bool names_its_object = name == "scope" || (name == "solver" && scope != "default");
-        if (!names_its_object) entries_.push_back({scope, name, text_of(value), "default", place});
+        if (!names_its_object) entries.push_back({scope, name, text_of(value), "default", place});
         continue;
       }
       if (!value.contains("solver")) throw InputError(place, fmt::format("'{}' does not name its \"solver\"", name));
       const std::string inner = scope == "default" ? name : fmt::format("{}.{}", scope, name);
-      entries_.push_back({scope, name, text_of(value["solver"]), inner, place});
-      flatten(value, inner);
+      entries.push_back({scope, name, text_of(value["solver"]), inner, place});
+      self(self, value, inner);
     }
+  };
+  try {
+    flatten(flatten, nlohmann::ordered_json::parse(text, nullptr, true, true), "default");
+  } catch (const nlohmann::json::parse_error& error) {
+    const std::string message = error.what();
+    throw InputError({file, line_at(text, error.byte - 1)}, message.substr(message.find(": ") + 2));
+  } catch (const nlohmann::json::out_of_range& error) {
+    throw InputError({file}, std::strchr(error.what(), ' ') + 1);
   }
-
-  const std::string& file_;
-  const std::string& text_;
-  std::size_t position_ = 0;
-  std::vector<AmgxEntry> entries_;
-};
+  return entries;
+}
 
 AmgxEntry parse_assignment(std::string item, const Place& place) {
   const std::size_t equals = item.find('=');
@@ -130,7 +120,7 @@ std::vector<AmgxEntry> parse_assignments(const std::string& file, const std::str
 
 std::vector<AmgxEntry> parse_amgx(const std::string& file, const std::string& text) {
   const bool is_json = text.find_first_of("{/") == text.find_first_not_of(" \t\n");
-  std::vector<AmgxEntry> entries = is_json ? JsonFlattener(file, text).entries() : parse_assignments(file, text);
+  std::vector<AmgxEntry> entries = is_json ? parse_json(file, text) : parse_assignments(file, text);
   if (entries.empty()) throw InputError({file}, "the file has no settings");
   std::istringstream words(amgx_names);
   const std::vector<std::string> known{std::istream_iterator<std::string>(words), {}};

@@ -29,8 +29,7 @@ class SellPattern {
   Index rows() const { return rows_; }
   /// The length of an array of entries, with its padding.
   Offset slots() const { return slots_; }
-  /// The rows before this one have no ghost column. It is the first of a slice, or `rows()`.
-  Index first_interface_row() const { return first_interface_row_; }
+  /// These have no ghost column. They are whole slices, or all rows.
   Range inner_rows() const { return {0, first_interface_row_}; }
   Range interface_rows() const { return {first_interface_row_, rows_}; }
 

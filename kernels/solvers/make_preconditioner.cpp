@@ -77,13 +77,12 @@ bool has_jumps(const Distribution& rows, const CsrMatrix& A) {
   const std::vector<Real> diagonal = diagonal_of(A, rows);
   Real count = 0;
   for (Index row = 0; row < A.rows(); ++row) {
-    const auto is_across = [&](Offset k) {
+    bool is_across = false;
+    for (Offset k = A.row_start[row]; k < A.row_start[row + 1]; ++k) {
       const GlobalIndex column = A.column_ids[A.column[k]];
-      return A.value[k] != 0 && rows.owns(column) && diagonal[row] > jump * diagonal[column - rows.first()];
-    };
-    Offset k = A.row_start[row];
-    while (k < A.row_start[row + 1] && !is_across(k)) ++k;
-    count += k < A.row_start[row + 1] ? 1 : 0;
+      is_across |= A.value[k] != 0 && rows.owns(column) && diagonal[row] > jump * diagonal[column - rows.first()];
+    }
+    count += is_across ? 1 : 0;
   }
   return rows.communicator().sum(count) > share_of_rows * static_cast<Real>(rows.total());
 }

@@ -53,15 +53,11 @@ class HierarchyWithoutMpi final : public Hierarchy {
   void describe(Teuchos::FancyOStream& /*out*/, const MueLu::VerbLevel /*level*/) const override {}
 };
 
-}  // namespace
-
 /// The manager knows the factories, under which a level keeps what they made.
 struct ManagedHierarchy {
   RCP<Manager> manager;
   RCP<Hierarchy> hierarchy;
 };
-
-namespace {
 
 ManagedHierarchy create(const RCP<Matrix>& A, const Teuchos::ParameterList& list) {
   Teuchos::ParameterList options;
@@ -131,17 +127,11 @@ struct MueLuHierarchy::Levels {
   bool keeps_aggregates;
 };
 
-MueLuHierarchy::MueLuHierarchy(int fortran_communicator, const LinearSystem& system, const SolverSettings& settings)
-    : levels_(new Levels) {
-  levels_->finest =
+MueLuHierarchy::MueLuHierarchy(int fortran_communicator, const LinearSystem& system, const SolverSettings& settings) {
+  const RCP<Matrix> A =
       MueLu::TpetraCrs_To_XpetraMatrix(to_tpetra(fortran_communicator, system.matrix, ZeroRows::given_unit_diagonal));
-  levels_->managed = set_up(levels_->finest, system, settings);
-  levels_->keeps_aggregates = settings.takes_new_values;
+  levels_ = std::make_shared<Levels>(Levels{A, set_up(A, system, settings), settings.takes_new_values});
 }
-
-MueLuHierarchy::MueLuHierarchy(MueLuHierarchy&&) noexcept = default;
-MueLuHierarchy& MueLuHierarchy::operator=(MueLuHierarchy&&) noexcept = default;
-MueLuHierarchy::~MueLuHierarchy() = default;
 
 std::vector<CoarseLevel> MueLuHierarchy::coarse_levels() const {
   const int held_here = levels_->managed.hierarchy->GetNumLevels();

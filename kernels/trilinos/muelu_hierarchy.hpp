@@ -9,14 +9,11 @@
 
 namespace eddyline {
 
-/// A multigrid hierarchy that MueLu builds on the host. Every call is collective.
+/// A multigrid hierarchy that MueLu builds on the host; copies share it. Every call is collective.
 class MueLuHierarchy {
  public:
   /// Throws `InputError` if MueLu rejects the user's list.
   MueLuHierarchy(int fortran_communicator, const LinearSystem& system, const SolverSettings& settings);
-  MueLuHierarchy(MueLuHierarchy&&) noexcept;
-  MueLuHierarchy& operator=(MueLuHierarchy&&) noexcept;
-  ~MueLuHierarchy();
 
   /// As many on every rank; a rank that repartitioning dropped has them empty.
   std::vector<CoarseLevel> coarse_levels() const;
@@ -26,7 +23,7 @@ class MueLuHierarchy {
 
  private:
   struct Levels;
-  std::unique_ptr<Levels> levels_;
+  std::shared_ptr<const Levels> levels_;
 };
 
 }  // namespace eddyline

@@ -143,15 +143,7 @@ Lack read_cycle(const XmlList& list, SolverSettings& settings) {
 /// Symmetric Gauss-Seidel in place of a direct solver: Amesos2's Klu2 is wrong on a distributed matrix and stalls on
 /// a singular one.
 ParameterList coarse_sweeps() {
-  ParameterList sweeps;
-  sweeps.set("relaxation: type", "Symmetric Gauss-Seidel").set("relaxation: sweeps", 30);
-  return sweeps;
-}
-
-ParameterList chebyshev_list(const SmootherSettings& smoother) {
-  ParameterList list;
-  list.set("chebyshev: degree", smoother.degree).set("chebyshev: ratio eigenvalue", smoother.eigenvalue_ratio);
-  return list;
+  return ParameterList().set("relaxation: type", "Symmetric Gauss-Seidel").set("relaxation: sweeps", 30);
 }
 
 void replace_direct_solvers(ParameterList& list) {
@@ -234,7 +226,9 @@ ParameterList muelu_list_for(const SolverSettings& settings, bool has_coordinate
     if (settings.takes_new_values && !list.get("repartition: enable", false)) list.set("reuse: type", "tP");
   } else {
     if (!list.isParameter("smoother: type") && !list.isParameter("smoother: params")) {
-      list.set("smoother: type", "CHEBYSHEV").set("smoother: params", chebyshev_list(settings.smoother));
+      list.set("smoother: type", "CHEBYSHEV");
+      list.sublist("smoother: params").set("chebyshev: degree", settings.smoother.degree);
+      list.sublist("smoother: params").set("chebyshev: ratio eigenvalue", settings.smoother.eigenvalue_ratio);
     }
     list.set("coarse: type", "RELAXATION").set("coarse: params", coarse_sweeps());
   }

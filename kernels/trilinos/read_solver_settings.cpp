@@ -8,6 +8,15 @@
 namespace eddyline {
 namespace {
 
+/// The list for one `type` in the sublist `types`, which has one for each.
+XmlList options_of(const XmlList& parent, const std::string& types, const std::string& type, const std::string& file) {
+  const XmlList all = parent.sublist(types);
+  if (!all.has(type) && !all.names().empty()) {
+    log::warning("{}: '{}' has no list for '{}', so the defaults hold", file, types, type);
+  }
+  return all.sublist(type);
+}
+
 void read_belos(const XmlList& belos, SolverSettings& settings) {
   belos.reject_other_than({"Solver Type", "Solver Types", "VerboseObject", "Convergence Test Frequency"});
   if (belos.has("Convergence Test Frequency"))
@@ -16,11 +25,7 @@ void read_belos(const XmlList& belos, SolverSettings& settings) {
   const std::string type = belos.choice("Solver Type", types);
   settings.method = type.find("CG") != std::string::npos ? KrylovMethod::cg : KrylovMethod::gmres;
 
-  const XmlList all_options = belos.sublist("Solver Types");
-  const XmlList options = all_options.sublist(type);
-  if (!all_options.has(type) && !all_options.names().empty()) {
-    log::warning("{}: 'Solver Types' has no list for '{}', so the defaults hold", settings.file, type);
-  }
+  const XmlList options = options_of(belos, "Solver Types", type, settings.file);
   if (options.has("Convergence Tolerance")) settings.tolerance = options.positive("Convergence Tolerance", 0);
   if (settings.tolerance >= 1) options.reject("Convergence Tolerance", "below 1");
   settings.max_iterations = options.count("Maximum Iterations", settings.max_iterations);
@@ -88,30 +93,15 @@ void read_preconditioner(const XmlList& root, SolverSettings& settings) {
     if (type == "None") settings.preconditioner = PreconditionerType::none;
   }
   const XmlList all_options = root.sublist("Preconditioner Types");
-  const auto options_of = [&](const std::string& type) {
-    if (!all_options.has(type) && !all_options.names().empty()) {
-      log::warning("{}: 'Preconditioner Types' has no list for '{}', so the defaults hold", settings.file, type);
-    }
-    return all_options.sublist(type);
-  };
   if (settings.preconditioner == PreconditionerType::block_multigrid) {
-    settings.block_multigrid = read_block_multigrid(options_of("BlockMG"));
+    settings.block_multigrid = read_block_multigrid(options_of(root, "Preconditioner Types", "BlockMG", settings.file));
   } else if (settings.preconditioner == PreconditionerType::muelu) {
-    const XmlList muelu = options_of("MueLu");
+    const XmlList muelu = options_of(root, "Preconditioner Types", "MueLu", settings.file);
     if (!muelu.names().empty()) adopt_muelu_list(muelu, settings);
   } else if (settings.preconditioner == PreconditionerType::jacobi) {
     for (const std::string& name : all_options.sublist("Jacobi").names())
       log::info("{}: Jacobi's '{}' has no effect here", settings.file, name);
   }
-}
-
-void read_stratimikos(const XmlList& root, SolverSettings& settings) {
-  root.choice("Linear Solver Type", {"Belos"});
-  const XmlList solvers = root.sublist("Linear Solver Types");
-  solvers.reject_other_than({"Belos", "Amesos", "Amesos2", "AztecOO"});
-  read_belos(solvers.sublist("Belos"), settings);
-  if (root.choice("Preconditioner Precision", {"float", "double"}) == "double") settings.precision = Precision::fp64;
-  read_preconditioner(root, settings);
 }
 
 }  // namespace
@@ -129,7 +119,12 @@ SolverSettings read_xml_settings(const std::string& file, const std::string& tex
   }
   root.reject_other_than(stratimikos);
   settings.preconditioner = otherwise;
-  read_stratimikos(root, settings);
+  root.choice("Linear Solver Type", {"Belos"});
+  const XmlList solvers = root.sublist("Linear Solver Types");
+  solvers.reject_other_than({"Belos", "Amesos", "Amesos2", "AztecOO"});
+  read_belos(solvers.sublist("Belos"), settings);
+  if (root.choice("Preconditioner Precision", {"float", "double"}) == "double") settings.precision = Precision::fp64;
+  read_preconditioner(root, settings);
   return settings;
 }
 

@@ -11,7 +11,6 @@ GPU_KERNEL(Convert<double, float>);
 GPU_KERNEL(Dot<float>);
 GPU_KERNEL(Dot<double>);
 GPU_KERNEL(Scale<double, float, float>);
-GPU_KERNEL(Scale<float, float, double>);
 GPU_KERNEL(Scale<double, float, double>);
 GPU_KERNEL(Scale<double, double, double>);
 
