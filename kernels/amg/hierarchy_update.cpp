@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/amg/max_eigenvalue.hpp"
+#include "kernels/amg/device_level.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/krylov/dense_inverse.hpp"
 #include "kernels/matrices/csr_algebra.hpp"

@@ -10,9 +10,9 @@
 
 #include "core/log.hpp"
 #include "core/types.hpp"
+#include "kernels/amg/device_level.hpp"
 #include "kernels/amg/gather_levels.hpp"
 #include "kernels/amg/hierarchy_update.hpp"
-#include "kernels/amg/max_eigenvalue.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/krylov/dense_inverse.hpp"
 #include "kernels/krylov/solver_settings.hpp"

@@ -8,7 +8,6 @@
 #include "meshes/forest/block_nodes.hpp"
 #include "meshes/forest/forest_part.hpp"
 #include "meshes/forest/refinement.hpp"
-#include "meshes/forest/solid_report.hpp"
 
 namespace eddyline {
 namespace {

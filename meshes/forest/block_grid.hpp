@@ -50,4 +50,8 @@ BlockGrid make_block_grid(const Box& box, std::vector<NamedSolid> solids, const 
 /// The same box, solids and boundaries with other leaves, which fill the box. Collective.
 BlockGrid with_leaves(const BlockGrid& grid, std::vector<Leaf> leaves, const Communicator& communicator);
 
+/// Logs each solid's volume, and warns of open edges, thin parts and solids that the grid does not see. `left_out` is
+/// each solid's volume in the leaves that do not exist. Collective; the root writes.
+void report_solids(const BlockGrid& grid, std::span<const Real> left_out, const Communicator& communicator);
+
 }  // namespace eddyline

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "meshes/forest/morton.hpp"
+#include "meshes/forest/morton_curve.hpp"
 
 namespace eddyline {
 namespace {

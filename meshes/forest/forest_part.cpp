@@ -9,7 +9,6 @@
 #include "core/error.hpp"
 #include "meshes/exchange.hpp"
 #include "meshes/forest/block_nodes.hpp"
-#include "meshes/forest/morton.hpp"
 #include "meshes/forest/morton_curve.hpp"
 
 namespace eddyline {

@@ -9,7 +9,7 @@
 #include "core/log.hpp"
 #include "core/math/pack.hpp"
 #include "meshes/exchange.hpp"
-#include "meshes/forest/morton.hpp"
+#include "meshes/forest/morton_curve.hpp"
 #include "meshes/forest/region.hpp"
 
 namespace eddyline {

@@ -6,7 +6,7 @@
 
 #include "meshes/forest/block_grid.hpp"
 #include "meshes/forest/block_nodes.hpp"
-#include "meshes/forest/morton.hpp"
+#include "meshes/forest/morton_curve.hpp"
 
 namespace eddyline {
 

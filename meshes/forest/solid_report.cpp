@@ -1,10 +1,10 @@
-#include "meshes/forest/solid_report.hpp"
-
+/// Tells the user how well a grid holds its solids.
 #include <fmt/core.h>
 
 #include <array>
 #include <bitset>
 #include <limits>
+#include <span>
 
 #include "core/log.hpp"
 #include "core/math/random.hpp"

@@ -1,17 +1,133 @@
 #include "meshes/shares/mesh_table.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <map>
 #include <numeric>
+#include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "meshes/exchange.hpp"
 #include "meshes/shares/cell_graph.hpp"
-#include "meshes/shares/table_records.hpp"
 #include "meshes/unstructured/assemble.hpp"
+#include "meshes/unstructured/mesh.hpp"
+#include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {
 namespace {
+
+using RealAsWords = std::array<Index, 2>;
+
+/// Its length, and then its entries.
+template <class List>
+void append_list(const List& list, std::vector<Index>& words) {
+  words.push_back(static_cast<Index>(list.size()));
+  words.insert(words.end(), list.begin(), list.end());
+}
+
+class WordReader {
+ public:
+  explicit WordReader(std::span<const Index> words) : rest_(words) {}
+
+  bool is_done() const { return rest_.empty(); }
+  Index word() { return take(1).front(); }
+  std::span<const Index> list() { return take(word()); }
+  std::string text() {
+    const std::span<const Index> letters = list();
+    return {letters.begin(), letters.end()};
+  }
+
+ private:
+  std::span<const Index> take(std::size_t count) {
+    const std::span<const Index> taken = rest_.first(count);
+    rest_ = rest_.subspan(count);
+    return taken;
+  }
+
+  std::span<const Index> rest_;
+};
+
+std::vector<Index> outline_of(const Mesh& mesh) {
+  std::vector<Index> words{mesh.dimension};
+  append_list(mesh.boundary_numbers, words);
+  for (const std::string& name : mesh.boundary_names) append_list(name, words);
+  if (!mesh.flattening) return words;
+  append_list(std::bit_cast<RealAsWords>(mesh.flattening->thickness), words);
+  for (const Flattening::Patch& patch : mesh.flattening->patches) {
+    append_list(patch.name, words);
+    words.push_back(patch.faces);
+  }
+  return words;
+}
+
+/// A mesh without cells.
+Mesh mesh_from_outline(std::span<const Index> outline) {
+  WordReader reader(outline);
+  Mesh mesh{.dimension = reader.word()};
+  for (const Index number : reader.list()) {
+    mesh.boundary_numbers.push_back(number);
+    mesh.boundary_names.push_back(reader.text());
+  }
+  if (reader.is_done()) return mesh;
+  const std::span<const Index> thickness = reader.list();
+  mesh.flattening = {.thickness = std::bit_cast<Real>(RealAsWords{thickness[0], thickness[1]})};
+  while (!reader.is_done()) mesh.flattening->patches.push_back({reader.text(), reader.word()});
+  return mesh;
+}
+
+/// Appends the record of a cell. `place` has that of every cell.
+void append_record(const Mesh& mesh, Index cell, std::span<const Index> place, Ragged<Index>& records) {
+  std::vector<Index>& words = records.values;
+  const std::span<const Index> corners = mesh.cell_points[cell];
+  words.insert(words.end(), {cell, static_cast<Index>(mesh.cell_shape[cell]), mesh.cell_points.length(cell),
+                             mesh.cell_faces.length(cell)});
+  words.insert(words.end(), corners.begin(), corners.end());
+  for (const Index face : mesh.cell_faces[cell]) {
+    const Index other = mesh.across(cell, face);
+    const Index twin_side = mesh.twin[face] == no_index ? no_index : mesh.side_of(other, mesh.twin[face]);
+    words.insert(words.end(), {other == no_index ? no_index : place[other], twin_side, mesh.face_boundary[face]});
+  }
+  if (mesh.cell_shape[cell] == CellShape::polyhedron) {
+    for (const Index face : mesh.cell_faces[cell]) {
+      append_list(mesh.face_points[face], words);
+      if (mesh.owner[face] != cell) std::reverse(words.end() - mesh.face_points.length(face), words.end());
+    }
+  }
+  records.close_list();
+}
+
+/// Reads a record. A *side* is one of the cell's faces, by its position among them.
+class CellRecord {
+ public:
+  struct Side {
+    Index across;     ///< The place of the cell there, through a periodic pair too; or `no_index`.
+    Index twin_side;  ///< If the face is periodic, which side of that cell its twin is.
+    Index boundary;   ///< `no_index` between cells.
+  };
+
+  explicit CellRecord(std::span<const Index> words) : words_(words) {}
+
+  Index number() const { return words_[0]; }
+  CellShape shape() const { return static_cast<CellShape>(words_[1]); }
+  int side_count() const { return words_[3]; }
+  std::span<const Index> corners() const { return words_.subspan(4, words_[2]); }
+  Side side(int k) const { return {words_[at_side(k)], words_[at_side(k) + 1], words_[at_side(k) + 2]}; }
+  /// Replaces `faces` by the points of each side, anticlockwise seen from outside.
+  void list_faces(Ragged<Index>& faces) const {
+    faces.start.resize(1);
+    faces.values.clear();
+    for_each_face(shape(), corners(), [&](std::span<const Index> points) { faces.append(points); });
+    for (WordReader reader(words_.subspan(at_side(side_count()))); !reader.is_done();) faces.append(reader.list());
+  }
+
+ private:
+  std::size_t at_side(int k) const { return 4 + words_[2] + 3 * k; }
+
+  std::span<const Index> words_;
+};
 
 /// Sends the records `chosen[r]` to rank r, and appends those that arrive to `received`, which may be `records`.
 void send_records(const Ragged<Index>& records, const Ragged<Index>& chosen, const Communicator& communicator,

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "core/math/random.hpp"
-#include "meshes/forest/morton.hpp"
+#include "meshes/forest/morton_curve.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "tests/meshes/block_samples.hpp"
 
