@@ -16,14 +16,11 @@ int Distribution::owner_of(GlobalIndex id) const {
 
 ColumnMap::ColumnMap(const Distribution& distribution, std::span<const GlobalIndex> needed)
     : distribution_(distribution) {
-  std::vector<GlobalIndex>& ids = ghosts_.values;
+  std::vector<GlobalIndex> ids;
   std::ranges::copy_if(needed, std::back_inserter(ids), [&](GlobalIndex id) { return !distribution.owns(id); });
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-
-  ghosts_.start.assign(communicator().size() + 1, 0);
-  for (const GlobalIndex id : ids) ++ghosts_.start[distribution.owner_of(id) + 1];
-  std::partial_sum(ghosts_.start.begin(), ghosts_.start.end(), ghosts_.start.begin());
+  ghosts_ = group_by(ids, communicator().size(), [&](GlobalIndex id) { return distribution.owner_of(id); });
 
   Ragged<GlobalIndex> asked = communicator().all_to_all(ghosts_);
   for (GlobalIndex& id : asked.values) id = distribution.original(id);

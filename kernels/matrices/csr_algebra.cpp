@@ -41,25 +41,6 @@ std::vector<Real> diagonal_of(const CsrMatrix& matrix, const Distribution& rows)
   return diagonal;
 }
 
-CsrMatrix with_original_columns(const CsrMatrix& matrix, const Distribution& columns) {
-  CsrMatrix result;
-  result.column_ids.resize(columns.total());
-  std::iota(result.column_ids.begin(), result.column_ids.end(), 0);
-  for (Index row = 0; row < matrix.rows(); ++row) {
-    for (Offset k = matrix.row_start[row]; k < matrix.row_start[row + 1]; ++k) {
-      const auto column = static_cast<Index>(columns.original(matrix.column_ids[matrix.column[k]]));
-      const auto found = std::find(result.column.begin() + result.row_start.back(), result.column.end(), column);
-      if (found == result.column.end()) {
-        result.add(column, matrix.value[k]);
-      } else {
-        result.value[found - result.column.begin()] += matrix.value[k];
-      }
-    }
-    result.close_row();
-  }
-  return result;
-}
-
 CsrMatrix select_rows(const CsrMatrix& matrix, std::span<const Index> order) {
   CsrMatrix result{.column_ids = matrix.column_ids};
   result.column.reserve(matrix.entries());

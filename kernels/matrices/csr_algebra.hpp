@@ -18,9 +18,6 @@ std::vector<Index> sources_of(const CsrMatrix& matrix);
 /// The diagonal of a square matrix whose rows are distributed as `rows`.
 std::vector<Real> diagonal_of(const CsrMatrix& matrix, const Distribution& rows);
 
-/// Each column that was read through a periodic side joins its original again. See `Distribution`.
-CsrMatrix with_original_columns(const CsrMatrix& matrix, const Distribution& columns);
-
 /// Row i of the result is row `order[i]`.
 CsrMatrix select_rows(const CsrMatrix& matrix, std::span<const Index> order);
 

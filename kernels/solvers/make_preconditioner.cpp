@@ -97,7 +97,9 @@ MueLuHierarchy set_up_muelu(const Distribution& rows, const LinearSystem& system
   if (settings.muelu_list.empty() && has_jumps(rows, system.matrix)) settings.muelu_list = list_for_jumps;
   const int ranks = rows.communicator().fortran_handle();
   if (!rows.communicator().halo_mode().loops_back) return {ranks, system, settings};
-  return {ranks, {with_original_columns(system.matrix, rows), system.dimension, system.coordinates}, settings};
+  LinearSystem joined = system;  // A column that is read through a periodic side joins its original again.
+  for (GlobalIndex& id : joined.matrix.column_ids) id = rows.original(id);
+  return {ranks, joined, settings};
 }
 
 /// MueLu's own cycle. Each residual travels to the host and back, and new values get a new set-up.

@@ -40,15 +40,10 @@ Teuchos::RCP<TpetraMatrix> to_tpetra(int fortran_communicator, const CsrMatrix& 
   std::transform(matrix.column_ids.begin(), matrix.column_ids.end(), local.begin(),
                  [&](GlobalIndex id) { return columns->getLocalElement(id); });
 
-  const auto is_replaced = [&](Index row) {
-    return zero_rows == ZeroRows::given_unit_diagonal &&
-           std::all_of(matrix.value.begin() + matrix.row_start[row], matrix.value.begin() + matrix.row_start[row + 1],
-                       [](Real value) { return value == 0; });
-  };
   Teuchos::ArrayRCP<std::size_t> starts(matrix.rows() + 1, 0);
   const Offset entries = matrix.entries() + matrix.rows();  // At most.
   Teuchos::ArrayRCP<int> indices(entries);
-  Teuchos::ArrayRCP<Real> values(entries);
+  Teuchos::ArrayRCP<Real> values(entries, 0.0);
   std::vector<std::pair<int, Real>> sorted;
   Offset next = 0;
   for (Index row = 0; row < matrix.rows(); ++row) {
@@ -56,15 +51,17 @@ Teuchos::RCP<TpetraMatrix> to_tpetra(int fortran_communicator, const CsrMatrix& 
     for (Offset k = matrix.row_start[row]; k < matrix.row_start[row + 1]; ++k) {
       sorted.emplace_back(local[matrix.column[k]], matrix.value[k]);
     }
-    if (is_replaced(row)) sorted = {{row, 1}};
     std::sort(sorted.begin(), sorted.end());
+    const Offset first = next;
     for (const auto& [column, value] : sorted) {
-      if (next > static_cast<Offset>(starts[row]) && indices[next - 1] == column) {
-        values[next - 1] += value;
-      } else {
-        indices[next] = column;
-        values[next++] = value;
-      }
+      if (next == first || indices[next - 1] != column) indices[next++] = column;
+      values[next - 1] += value;
+    }
+    const bool is_zero = std::all_of(values.get() + first, values.get() + next, [](Real value) { return value == 0; });
+    if (is_zero && zero_rows == ZeroRows::given_unit_diagonal) {
+      indices[first] = row;
+      values[first] = 1;
+      next = first + 1;
     }
     starts[row + 1] = next;
   }
