@@ -14,17 +14,6 @@ struct CellGeometry {
   Real volume;
 };
 
-CellGeometry plane_cell(const Mesh& mesh, Index cell) {
-  const Polygon polygon{mesh.points, mesh.cell_points[cell]};
-  const Vec3 S = polygon.area();
-  return {polygon.centroid(S), S[2]};
-}
-
-CellGeometry tetrahedron(const Mesh& mesh, Index cell) {
-  const Polygon corners{mesh.points, mesh.cell_points[cell]};
-  return {corners.mean(), dot(cross(corners[1] - corners[0], corners[2] - corners[0]), corners[3] - corners[0]) / 6};
-}
-
 /// Sums the signed tetrahedra between one corner and the triangles of the surface.
 CellGeometry solid_cell(const Mesh& mesh, Index cell) {
   const Vec3& origin = mesh.points[mesh.cell_points[cell].front()];
@@ -43,8 +32,13 @@ CellGeometry solid_cell(const Mesh& mesh, Index cell) {
 }
 
 CellGeometry cell_geometry(const Mesh& mesh, Index cell) {
-  if (mesh.dimension == 2) return plane_cell(mesh, cell);
-  return mesh.cell_shape[cell] == CellShape::tetrahedron ? tetrahedron(mesh, cell) : solid_cell(mesh, cell);
+  const Polygon corners{mesh.points, mesh.cell_points[cell]};
+  if (mesh.dimension == 2) {
+    const Vec3 S = corners.area();
+    return {corners.centroid(S), S[2]};
+  }
+  if (mesh.cell_shape[cell] != CellShape::tetrahedron) return solid_cell(mesh, cell);
+  return {corners.mean(), dot(cross(corners[1] - corners[0], corners[2] - corners[0]), corners[3] - corners[0]) / 6};
 }
 
 }  // namespace

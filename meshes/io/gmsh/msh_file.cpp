@@ -150,13 +150,8 @@ class MshParser {
 
   /// An entity without extent may have bounds that are not finite, so they are not read as numbers.
   void skip_bounds(int values) {
-    for (int k = 0; k < values; ++k) {
-      if (is_binary_) {
-        in_.binary<std::int64_t>();
-      } else {
-        in_.word();
-      }
-    }
+    if (is_binary_) return skip<std::int64_t>(values);
+    for (int k = 0; k < values; ++k) in_.word();
   }
 
   void read_entities() {

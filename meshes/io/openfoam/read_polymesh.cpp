@@ -65,15 +65,6 @@ void read_cells_of_faces(const std::filesystem::path& folder, PolyMesh& mesh) {
   }
 }
 
-PolyMesh read_files(const std::filesystem::path& folder) {
-  PolyMesh mesh;
-  mesh.points = FoamFile(folder / "points").points();
-  mesh.faces = FoamFile(folder / "faces").faces(static_cast<Index>(mesh.points.size()));
-  read_cells_of_faces(folder, mesh);
-  read_patches(folder / "boundary", mesh);
-  return mesh;
-}
-
 Ragged<Index> faces_of_cells(const PolyMesh& mesh) {
   Ragged<Index> faces;
   faces.start.assign(mesh.cell_count + 1, 0);
@@ -133,7 +124,12 @@ void join_cyclic_patches(const std::vector<FoamPatch>& patches, Real tolerance, 
 }  // namespace
 
 Mesh read_polymesh(const std::filesystem::path& folder, Real periodic_tolerance) {
-  const PolyMesh source = read_files(polymesh_folder(folder));
+  const std::filesystem::path files = polymesh_folder(folder);
+  PolyMesh source{.points = FoamFile(files / "points").points()};
+  source.faces = FoamFile(files / "faces").faces(static_cast<Index>(source.points.size()));
+  read_cells_of_faces(files, source);
+  read_patches(files / "boundary", source);
+
   MeshParts parts{.inner_faces = MeshParts::InnerFaces::are_baffles};
   std::optional<Flattening> flattening;
   if (std::ranges::count(source.patches, "empty", &FoamPatch::type) > 0) {

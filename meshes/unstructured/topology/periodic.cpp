@@ -32,34 +32,6 @@ Real mismatch(const Mesh& mesh, Index face, Index other, const Vec3& shift) {
   return largest;
 }
 
-/// Faces sorted along a direction that no grid is likely to be normal to, so that a thin slab holds few of them.
-class FaceFinder {
- public:
-  FaceFinder(const Mesh& mesh, std::span<const Index> faces) : mesh_(mesh) {
-    for (const Index face : faces) sorted_.emplace_back(dot(direction, mesh.face_centre[face]), face);
-    std::sort(sorted_.begin(), sorted_.end());
-  }
-
-  /// The face that best matches the shifted `face`, to within `distance`; otherwise `no_index`.
-  Index image_of(Index face, const Vec3& shift, Real distance) const {
-    const Real height = dot(direction, mesh_.face_centre[face] + shift);
-    Index best = no_index;
-    auto entry = std::lower_bound(sorted_.begin(), sorted_.end(), std::pair(height - distance, no_index));
-    for (Real least = distance; entry != sorted_.end() && entry->first <= height + distance; ++entry) {
-      const Real gap = mismatch(mesh_, face, entry->second, shift);
-      if (gap > least) continue;
-      best = entry->second;
-      least = gap;
-    }
-    return best;
-  }
-
- private:
-  static constexpr Vec3 direction{0.3719273, 0.5286411, 0.6093857};  // Shorter than 1.
-  const Mesh& mesh_;
-  std::vector<std::pair<Real, Index>> sorted_;
-};
-
 /// All faces of one boundary, and their sums.
 struct Surface {
   std::vector<Index> faces;
@@ -171,10 +143,24 @@ void place_images(Index root, Images& images, std::vector<Vec3>& points) {
 
 void pair_faces(std::span<const Index> faces, std::span<const Index> candidates, const Vec3& shift, Real tolerance,
                 Mesh& mesh) {
-  const FaceFinder finder(mesh, candidates);
+  // Candidates are sorted along a direction that no grid is likely to be normal to, so a thin slab holds few of them.
+  constexpr Vec3 direction{0.3719273, 0.5286411, 0.6093857};  // Shorter than 1.
+  std::vector<std::pair<Real, Index>> sorted;
+  for (const Index face : candidates) sorted.emplace_back(dot(direction, mesh.face_centre[face]), face);
+  std::ranges::sort(sorted);
+
   std::unordered_map<Index, Index> face_of_image;
   for (const Index face : faces) {
-    const Index image = finder.image_of(face, shift, tolerance * extent_of(mesh, face));
+    const Real distance = tolerance * extent_of(mesh, face);
+    const Real height = dot(direction, mesh.face_centre[face] + shift);
+    Index image = no_index;
+    auto entry = std::ranges::lower_bound(sorted, std::pair(height - distance, no_index));
+    for (Real least = distance; entry != sorted.end() && entry->first <= height + distance; ++entry) {
+      const Real gap = mismatch(mesh, face, entry->second, shift);
+      if (gap > least) continue;
+      image = entry->second;
+      least = gap;
+    }
     if (image != no_index && mesh.twin[image] == no_index && face_of_image.emplace(image, face).second) continue;
     throw InputError({},
                      fmt::format("the face of '{}' at {} has no periodic partner at {}",
