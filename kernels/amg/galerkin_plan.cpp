@@ -1,7 +1,6 @@
 #include "kernels/amg/galerkin_plan.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 
 #include "kernels/matrices/csr_algebra.hpp"

@@ -1,7 +1,5 @@
 #include "kernels/amg/galerkin_product.hpp"
 
-#include <algorithm>
-
 #include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {

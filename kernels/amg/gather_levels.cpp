@@ -1,7 +1,5 @@
 #include "kernels/amg/gather_levels.hpp"
 
-#include <numeric>
-
 namespace eddyline {
 namespace {
 

@@ -1,8 +1,5 @@
 #include "kernels/amg/hierarchy_update.hpp"
 
-#include <algorithm>
-
-#include "kernels/amg/device_level.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/krylov/dense_inverse.hpp"
 #include "kernels/matrices/csr_algebra.hpp"

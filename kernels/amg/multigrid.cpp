@@ -3,19 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numbers>
-#include <optional>
-#include <vector>
 
 #include "core/log.hpp"
-#include "core/types.hpp"
 #include "kernels/amg/device_level.hpp"
 #include "kernels/amg/gather_levels.hpp"
 #include "kernels/amg/hierarchy_update.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/krylov/dense_inverse.hpp"
-#include "kernels/krylov/solver_settings.hpp"
 
 namespace eddyline {
 namespace {

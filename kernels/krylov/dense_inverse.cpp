@@ -1,7 +1,6 @@
 #include "kernels/krylov/dense_inverse.hpp"
 
 #include <Eigen/Eigenvalues>
-#include <numeric>
 
 namespace eddyline {
 

@@ -1,8 +1,6 @@
 #include "kernels/krylov/null_space.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "core/device/launch.hpp"
 #include "kernels/krylov/solver_kernels.hpp"

@@ -1,7 +1,6 @@
 #include "kernels/krylov/solution_history.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/device/launch.hpp"
 #include "kernels/krylov/dense_inverse.hpp"

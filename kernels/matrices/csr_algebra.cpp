@@ -1,8 +1,6 @@
 #include "kernels/matrices/csr_algebra.hpp"
 
-#include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "core/error.hpp"
 

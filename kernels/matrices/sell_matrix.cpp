@@ -1,7 +1,5 @@
 #include "kernels/matrices/sell_matrix.hpp"
 
-#include <algorithm>
-
 #include "kernels/matrices/csr_algebra.hpp"
 #include "kernels/matrices/product_kernels.hpp"
 

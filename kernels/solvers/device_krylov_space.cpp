@@ -1,7 +1,6 @@
 #include "kernels/solvers/device_krylov_space.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/device/launch.hpp"
 #include "kernels/krylov/collective_allocate.hpp"

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/device/launch.hpp"
 #include "kernels/krylov/solver_kernels.hpp"

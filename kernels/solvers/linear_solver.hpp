@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "kernels/krylov/null_space.hpp"
 #include "kernels/krylov/solution_history.hpp"

@@ -1,7 +1,6 @@
 #include "kernels/solvers/make_preconditioner.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "core/device/launch.hpp"
 #include "core/error.hpp"

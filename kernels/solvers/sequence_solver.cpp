@@ -1,10 +1,5 @@
 #include "kernels/solvers/sequence_solver.hpp"
 
-#include <fmt/core.h>
-
-#include <array>
-#include <cmath>
-
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/math/random.hpp"

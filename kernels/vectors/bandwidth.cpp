@@ -4,7 +4,6 @@
 
 #include "core/device/launch.hpp"
 #include "core/memory/array.hpp"
-#include "core/named_range.hpp"
 #include "core/stopwatch.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 

@@ -1,12 +1,6 @@
 #include "meshes/forest/block_grid.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
-
 #include "meshes/forest/block_nodes.hpp"
-#include "meshes/forest/forest_part.hpp"
 #include "meshes/forest/refinement.hpp"
 
 namespace eddyline {

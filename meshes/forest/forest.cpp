@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/error.hpp"
 #include "meshes/forest/morton_curve.hpp"
 

@@ -1,9 +1,7 @@
 #include "meshes/forest/forest_part.hpp"
 
-#include <algorithm>
 #include <exception>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 #include "core/error.hpp"

@@ -1,7 +1,5 @@
 #include "meshes/forest/leaf_cut.hpp"
 
-#include <algorithm>
-
 #include "meshes/forest/block_nodes.hpp"
 
 namespace eddyline {

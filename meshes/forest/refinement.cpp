@@ -1,10 +1,6 @@
 #include "meshes/forest/refinement.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <iterator>
-#include <limits>
 
 #include "core/log.hpp"
 #include "core/math/pack.hpp"

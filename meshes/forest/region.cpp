@@ -1,9 +1,5 @@
 #include "meshes/forest/region.hpp"
 
-#include <utility>
-
-#include "meshes/exchange.hpp"
-#include "meshes/forest/forest_part.hpp"
 #include "meshes/solids/box_tree.hpp"
 #include "meshes/solids/triangle_solid.hpp"
 

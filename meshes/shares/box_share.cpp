@@ -1,7 +1,5 @@
 #include "meshes/shares/box_share.hpp"
 
-#include <cmath>
-
 #include "meshes/exchange.hpp"
 
 namespace eddyline {

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 #include <metis.h>
 
-#include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "core/error.hpp"
 

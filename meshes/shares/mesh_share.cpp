@@ -1,7 +1,5 @@
 #include "meshes/shares/mesh_share.hpp"
 
-#include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "meshes/exchange.hpp"

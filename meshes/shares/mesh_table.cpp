@@ -1,19 +1,13 @@
 #include "meshes/shares/mesh_table.hpp"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <map>
-#include <numeric>
-#include <span>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "meshes/exchange.hpp"
 #include "meshes/shares/cell_graph.hpp"
 #include "meshes/unstructured/assemble.hpp"
-#include "meshes/unstructured/mesh.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {

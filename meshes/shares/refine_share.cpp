@@ -1,7 +1,5 @@
 #include "meshes/shares/refine_share.hpp"
 
-#include <algorithm>
-
 #include "meshes/exchange.hpp"
 #include "meshes/unstructured/refine.hpp"
 

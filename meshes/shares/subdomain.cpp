@@ -1,6 +1,5 @@
 #include "meshes/shares/subdomain.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/row_order.hpp"

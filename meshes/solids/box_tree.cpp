@@ -1,8 +1,5 @@
 #include "meshes/solids/box_tree.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 namespace eddyline {
 
 BoxTree::BoxTree(std::span<const Bounds> items) {

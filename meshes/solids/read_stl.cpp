@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cstdint>
 #include <cstring>
 #include <numbers>
 

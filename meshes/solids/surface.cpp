@@ -1,8 +1,5 @@
 #include "meshes/solids/surface.hpp"
 
-#include <algorithm>
-#include <numeric>
-#include <span>
 #include <utility>
 
 #include "meshes/solids/box_tree.hpp"

@@ -1,7 +1,5 @@
 #include "meshes/solids/triangle.hpp"
 
-#include <algorithm>
-
 namespace eddyline {
 namespace {
 

@@ -1,8 +1,5 @@
 #include "meshes/solids/triangle_solid.hpp"
 
-#include <algorithm>
-#include <utility>
-
 namespace eddyline {
 namespace {
 

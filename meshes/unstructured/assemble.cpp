@@ -1,6 +1,5 @@
 #include "meshes/unstructured/assemble.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/error.hpp"

@@ -1,7 +1,5 @@
 #include "meshes/unstructured/boundaries.hpp"
 
-#include <algorithm>
-
 #include "meshes/unstructured/topology/periodic.hpp"
 
 namespace eddyline {

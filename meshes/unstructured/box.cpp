@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <limits>
-#include <numeric>
-#include <vector>
 
 #include "core/error.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"

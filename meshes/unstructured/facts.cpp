@@ -1,8 +1,6 @@
 #include "meshes/unstructured/facts.hpp"
 
-#include <algorithm>
 #include <numbers>
-#include <numeric>
 
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"

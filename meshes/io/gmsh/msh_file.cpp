@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <limits>
-#include <utility>
 
 #include "core/scanner.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"

@@ -13,7 +13,6 @@
 #include <vtkXMLUnstructuredGridReader.h>
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <new>
 #include <vector>

@@ -2,12 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "core/error.hpp"
-#include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {
 namespace {
