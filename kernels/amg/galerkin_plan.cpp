@@ -1,8 +1,7 @@
-#include "kernels/amg/galerkin_plan.hpp"
-
 #include <algorithm>
 #include <unordered_map>
 
+#include "kernels/amg/galerkin_product.hpp"
 #include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {

@@ -1,7 +1,5 @@
 #include "meshes/unstructured/boundaries.hpp"
 
-#include "meshes/unstructured/topology/periodic.hpp"
-
 namespace eddyline {
 
 void make_periodic(Mesh& mesh, Index boundary, Index partner, Real tolerance) {

@@ -4,7 +4,7 @@
 
 #include "meshes/io/formats.hpp"
 #include "meshes/io/gmsh/msh_file.hpp"
-#include "meshes/unstructured/topology/periodic.hpp"
+#include "meshes/unstructured/boundaries.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {

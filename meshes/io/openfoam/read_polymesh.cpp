@@ -5,7 +5,7 @@
 
 #include "meshes/io/formats.hpp"
 #include "meshes/io/openfoam/polymesh.hpp"
-#include "meshes/unstructured/topology/periodic.hpp"
+#include "meshes/unstructured/boundaries.hpp"
 
 namespace eddyline {
 namespace {

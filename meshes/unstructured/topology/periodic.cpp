@@ -1,11 +1,10 @@
-#include "meshes/unstructured/topology/periodic.hpp"
-
 #include <fmt/core.h>
 
 #include <unordered_map>
 #include <utility>
 
 #include "core/error.hpp"
+#include "meshes/unstructured/boundaries.hpp"
 #include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
