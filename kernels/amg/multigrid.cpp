@@ -93,8 +93,7 @@ class Multigrid final : public Preconditioner {
     };
     for (std::size_t number = 0; number < hierarchy.size(); ++number) {
       ScaledLevel& host = hierarchy[number];
-      Index length = 0;
-      if (number > 0) length = levels_.back().P->columns();
+      Index length = number > 0 ? levels_.back().P->columns() : 0;
       Level level{
           .name = fmt::format("amg{}", number), .rows = host.rows, .A = stored(std::exchange(host.A, {}), host.rows)};
       length = std::max(length, level.A.columns());

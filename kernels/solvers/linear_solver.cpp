@@ -60,21 +60,13 @@ LinearSolver::LinearSolver(Device& device, std::shared_ptr<LinearOperator> A,
       residual_(device, rows().owned()),
       space_(device, *A_, *preconditioner_, norm_weights()) {}
 
-SolveReport LinearSolver::solve(View<Real> b, Real target, View<Real> x) {
+SolveReport LinearSolver::solve_from(SolutionHistory* history, View<Real> b, Real target, View<Real> x) {
   const Profile::Scope scope(device_.profile(), "solver");
   const Real incompatibility = null_space_.make_compatible(b);
+  if (history != nullptr) history->guess(b, x);
   SolveReport report = iterate(b, target, x);
   report.incompatibility = incompatibility;
-  return report;
-}
-
-SolveReport LinearSolver::solve(View<Real> b, Real target, SolutionHistory& history, View<Real> x) {
-  const Profile::Scope scope(device_.profile(), "solver");
-  const Real incompatibility = null_space_.make_compatible(b);
-  history.guess(b, x);
-  SolveReport report = iterate(b, target, x);
-  report.incompatibility = incompatibility;
-  if (report.converged() && report.iterations > 0) history.remember(x, b, residual_.view());
+  if (history != nullptr && report.converged() && report.iterations > 0) history->remember(x, b, residual_.view());
   return report;
 }
 

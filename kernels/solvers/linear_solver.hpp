@@ -24,9 +24,11 @@ class LinearSolver {
   int singular_regions() const { return null_space_.region_count(); }
 
   /// Improves x until the residual's norm is at most `target`. Where A is singular, b loses its sum and x its mean.
-  SolveReport solve(View<Real> b, Real target, View<Real> x);
+  SolveReport solve(View<Real> b, Real target, View<Real> x) { return solve_from(nullptr, b, target, x); }
   /// The same, from the first guess of `history`, to which the solution is then added.
-  SolveReport solve(View<Real> b, Real target, SolutionHistory& history, View<Real> x);
+  SolveReport solve(View<Real> b, Real target, SolutionHistory& history, View<Real> x) {
+    return solve_from(&history, b, target, x);
+  }
   /// For b of any size, any rule whose unit is absolute, and A whose diagonal is of the order of `diagonal`. The
   /// residual is that of b as it is given, so a sum that no x can meet may be a failure. It costs a few more passes.
   SolveReport refine(View<const Real> b, const StoppingRule& rule, Real diagonal, View<Real> x);
@@ -41,6 +43,7 @@ class LinearSolver {
   const Array<Real>& residual() const { return residual_; }
 
  private:
+  SolveReport solve_from(SolutionHistory* history, View<Real> b, Real target, View<Real> x);
   SolveReport iterate(View<const Real> b, Real target, View<Real> x);
   KrylovOutcome correct(Real norm, Real aim, int max_iterations, Real diagonal, View<Real> x);
   KrylovOutcome run_method(const KrylovTask& task);

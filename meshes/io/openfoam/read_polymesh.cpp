@@ -65,28 +65,19 @@ void read_cells_of_faces(const std::filesystem::path& folder, PolyMesh& mesh) {
   }
 }
 
-Ragged<Index> faces_of_cells(const PolyMesh& mesh) {
-  Ragged<Index> faces;
-  faces.start.assign(mesh.cell_count + 1, 0);
-  for (const auto* cells : {&mesh.owner, &mesh.neighbour}) {
-    for (const Index cell : *cells) ++faces.start[cell];
-  }
-  std::partial_sum(faces.start.begin(), faces.start.end(), faces.start.begin());
-  faces.values.resize(faces.start.back());
-  for (const auto* cells : {&mesh.owner, &mesh.neighbour}) {
-    for (Index face = 0; face < std::ssize(*cells); ++face) faces.values[--faces.start[(*cells)[face]]] = face;
-  }
-  return faces;
-}
-
 void add_solid(const PolyMesh& mesh, MeshParts& parts) {
   parts.points = mesh.points;
-  const Ragged<Index> cell_faces = faces_of_cells(mesh);
+  const Index faces = mesh.faces.size();
+  std::vector<Index> sides(faces + mesh.neighbour.size());  // Each face for its owner, and then for its neighbour.
+  std::iota(sides.rbegin(), sides.rend(), 0);
+  const auto cell_of = [&](Index side) { return side < faces ? mesh.owner[side] : mesh.neighbour[side - faces]; };
+  const Ragged<Index> cell_sides = group_by(sides, mesh.cell_count, cell_of);
   Ragged<Index> surface;
   for (Index cell = 0; cell < mesh.cell_count; ++cell) {
     surface.start.resize(1);
     surface.values.clear();
-    for (const Index face : cell_faces[cell]) {
+    for (const Index side : cell_sides[cell]) {
+      const Index face = side % faces;
       surface.append(mesh.faces[face]);
       if (mesh.owner[face] != cell) std::reverse(surface.values.end() - mesh.faces.length(face), surface.values.end());
     }
