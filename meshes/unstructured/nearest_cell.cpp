@@ -60,7 +60,7 @@ NearestCell nearest_cell(const Mesh& mesh, std::span<const Index> cells, const V
     const Bounds bounds = bounds_of(mesh.points, mesh.cell_points[cell]);
     const Real margin = reach * bounds.longest_side();
     const Vec3 slack{margin, margin, margin};
-    if (!meet(bounds, {target - slack, target + slack})) continue;
+    if (!meet({bounds.lower - slack, bounds.upper + slack}, {target, target})) continue;
     const Real distance = distance_to_cell(mesh, cell, target);
     if (distance <= margin && distance < nearest.distance) nearest = {cell, distance};
     if (distance == 0) break;
