@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "core/log.hpp"
-#include "kernels/amg/device_level.hpp"
 #include "kernels/amg/gather_levels.hpp"
 #include "kernels/amg/hierarchy_update.hpp"
 #include "kernels/krylov/collective_allocate.hpp"

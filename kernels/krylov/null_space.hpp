@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/memory/array.hpp"
-#include "core/ragged.hpp"
 #include "kernels/halo/column_map.hpp"
 #include "kernels/krylov/linear_system.hpp"
 

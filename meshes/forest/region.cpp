@@ -1,5 +1,6 @@
 #include "meshes/forest/region.hpp"
 
+#include "meshes/forest/block_nodes.hpp"
 #include "meshes/solids/box_tree.hpp"
 #include "meshes/solids/triangle_solid.hpp"
 

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "meshes/forest/block_grid.hpp"
-#include "meshes/forest/block_nodes.hpp"
 #include "meshes/forest/morton_curve.hpp"
 
 namespace eddyline {

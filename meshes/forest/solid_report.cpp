@@ -1,16 +1,10 @@
 /// Tells the user how well a grid holds its solids.
-#include <fmt/core.h>
-
-#include <array>
 #include <bitset>
-#include <limits>
-#include <span>
 
 #include "core/log.hpp"
 #include "core/math/random.hpp"
 #include "meshes/forest/block_grid.hpp"
 #include "meshes/forest/block_nodes.hpp"
-#include "meshes/forest/forest_part.hpp"
 #include "meshes/solids/triangle_solid.hpp"
 
 namespace eddyline {

@@ -8,7 +8,6 @@
 #include "core/scanner.hpp"
 #include "core/spelling.hpp"
 #include "core/text_file.hpp"
-#include "meshes/solids/solid.hpp"
 #include "meshes/solids/triangle_solid.hpp"
 
 namespace eddyline {

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/math/tensor.hpp"
 #include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {

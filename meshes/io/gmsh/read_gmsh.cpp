@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "meshes/io/formats.hpp"
 #include "meshes/io/gmsh/msh_file.hpp"
 #include "meshes/unstructured/boundaries.hpp"

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "core/log.hpp"
 #include "meshes/io/openfoam/polymesh.hpp"
 #include "meshes/unstructured/geometry.hpp"

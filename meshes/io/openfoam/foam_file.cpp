@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <limits>
 
 #include "meshes/io/openfoam/polymesh.hpp"

@@ -6,8 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "core/math/tensor.hpp"
-#include "core/ragged.hpp"
 #include "core/scanner.hpp"
 #include "meshes/unstructured/assemble.hpp"
 

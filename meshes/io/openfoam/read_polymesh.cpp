@@ -1,8 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <numeric>
-
 #include "meshes/io/formats.hpp"
 #include "meshes/io/openfoam/polymesh.hpp"
 #include "meshes/unstructured/boundaries.hpp"

@@ -4,11 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <regex>
 #include <span>
 #include <sstream>
-#include <utility>
 #include <vector>
 
 #include "core/ragged.hpp"

@@ -7,7 +7,6 @@
 #include <vtkIdTypeArray.h>
 #include <vtkNew.h>
 
-#include <algorithm>
 #include <map>
 
 #include "core/error.hpp"

@@ -1,17 +1,12 @@
 /// Checks the cells and faces that `MeshParts` is given, and recognises the standard cells among polyhedra.
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-#include <optional>
 #include <utility>
-#include <vector>
 
 #include "core/error.hpp"
 #include "meshes/exchange.hpp"
 #include "meshes/unstructured/assemble.hpp"
 #include "meshes/unstructured/geometry.hpp"
-#include "meshes/unstructured/mesh.hpp"
 #include "meshes/unstructured/polygon.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
