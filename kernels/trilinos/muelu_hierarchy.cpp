@@ -16,7 +16,6 @@
 #include "kernels/trilinos/muelu_operator.hpp"
 
 namespace eddyline {
-namespace {
 
 using Teuchos::rcp;
 using Teuchos::RCP;
@@ -27,6 +26,14 @@ using Matrix = Xpetra::Matrix<Real, int, long long, Node>;
 using Operator = Xpetra::Operator<Real, int, long long, Node>;
 using Vectors = Xpetra::MultiVector<Real, int, long long, Node>;
 using VectorsFactory = Xpetra::MultiVectorFactory<Real, int, long long, Node>;
+
+/// The manager knows the factories, under which a level keeps what they made.
+struct ManagedHierarchy {
+  RCP<Manager> manager;
+  RCP<Hierarchy> hierarchy;
+};
+
+namespace {
 
 RCP<Vectors> coordinates_of(const LinearSystem& system, const Matrix& A) {
   RCP<Vectors> coordinates = VectorsFactory::Build(A.getRowMap(), system.dimension);
@@ -51,12 +58,6 @@ class HierarchyWithoutMpi final : public Hierarchy {
  public:
   using Hierarchy::describe;
   void describe(Teuchos::FancyOStream& /*out*/, const MueLu::VerbLevel /*level*/) const override {}
-};
-
-/// The manager knows the factories, under which a level keeps what they made.
-struct ManagedHierarchy {
-  RCP<Manager> manager;
-  RCP<Hierarchy> hierarchy;
 };
 
 ManagedHierarchy create(const RCP<Matrix>& A, const Teuchos::ParameterList& list) {
