@@ -1,14 +1,10 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <utility>
 
-#include "core/error.hpp"
 #include "core/stopwatch.hpp"
-#include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/host_reference.hpp"
-#include "drivers/bench/timed_solve.hpp"
 #include "drivers/bench/timed_work.hpp"
 
 namespace eddyline {
@@ -68,26 +64,23 @@ class AmgBench {
   }
 
   BenchReport run(bool moves_bubbles) {
-    report_.json.update(enter("eddyline", solve_on_device()));
+    const ProfiledSolve ours = solve_on_device();
+    report_.json.update(enter("eddyline", ours));
     const bool has_peer = settings_.preconditioner == PreconditionerType::muelu && settings_.method == KrylovMethod::cg;
     if (device_.kind() == DeviceKind::cpu && has_peer && !moves_bubbles) {
       report_.json["trilinos"] =
           enter("trilinos", solve_with_trilinos(communicator_.fortran_handle(), system_, settings_, b_, tolerance_));
     }
     if (moves_bubbles) solve_after_new_values();
-    add_solve_kernels(device_, communicator_, table_, report_);
+    add_solve_kernels(device_, communicator_, ours.table, report_);
     return report_;
   }
 
  private:
-  TimedSolve solve_on_device() {
+  ProfiledSolve solve_on_device() {
     const Stopwatch setup;
     LinearSolver solver(device_, communicator_, system_, settings_);
-    const double seconds_setup = setup.seconds();
-    ProfiledSolve timed = time_solve(device_, solver, b_, tolerance_);
-    table_ = std::move(timed.table);
-    timed.solve.seconds_setup = seconds_setup;
-    return timed.solve;
+    return time_solve(device_, solver, setup.seconds(), b_, tolerance_);
   }
 
   /// The set-up time of the line "moved" is that of the update, from values that are on the device.
@@ -96,10 +89,7 @@ class AmgBench {
     settings.takes_new_values = true;
     const Stopwatch setup;
     LinearSolver solver(device_, communicator_, system_, settings);
-    const double seconds_setup = setup.seconds();
-    TimedSolve first = time_solve(device_, solver, b_, tolerance_).solve;
-    first.seconds_setup = seconds_setup;
-    report_.json["renewable"] = enter("renewable", first);
+    report_.json["renewable"] = enter("renewable", time_solve(device_, solver, setup.seconds(), b_, tolerance_));
 
     system_.matrix.value = bubble_values(system_, rows_, 1);
     const Array<Real> values(device_, system_.matrix.value);
@@ -108,12 +98,8 @@ class AmgBench {
       solver.update_preconditioner(values.view());
     };
     const KernelTable kernels = profile_of(device_, communicator_, rows_.total(), update);
-    double seconds_update = kernels.seconds;
-    for (int repeat = 0; repeat < 3; ++repeat)
-      seconds_update = std::min(seconds_update, seconds_of(device_, communicator_, update));
-    TimedSolve moved = time_solve(device_, solver, b_, tolerance_).solve;
-    moved.seconds_setup = seconds_update;
-    report_.json["moved"] = enter("moved", moved);
+    const double seconds_update = std::min(kernels.seconds, best_seconds_of(device_, communicator_, 3, update));
+    report_.json["moved"] = enter("moved", time_solve(device_, solver, seconds_update, b_, tolerance_));
     const double bytes = communicator_.max(static_cast<double>(device_.bytes_in_use()));
     report_.json["moved"]["device_bytes"] = bytes;
     report_.text += fmt::format("\nNew values take {:.2f} ms, and being ready for them {:.3f} GB\n\n{}",
@@ -145,7 +131,6 @@ class AmgBench {
   Communicator communicator_;
   Distribution rows_;
   std::vector<Real> b_;
-  KernelTable table_;
   BenchReport report_;
 };
 

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "core/device/device.hpp"
 #include "core/parallel/communicator.hpp"
 
 namespace eddyline {
@@ -13,6 +12,7 @@ namespace eddyline {
 struct BenchOptions {
   std::string name;
   std::optional<int> size;
+  std::string device = "auto";
   bool json = false;
   int skipped_steps = 0;
   std::string case_file;
@@ -23,6 +23,6 @@ struct BenchOptions {
   std::optional<std::string> machine;
 };
 
-void run_bench(const BenchOptions& options, Device& device, const Communicator& communicator);
+void run_bench(const BenchOptions& options, const Communicator& communicator);
 
 }  // namespace eddyline

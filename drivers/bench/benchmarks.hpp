@@ -4,7 +4,10 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "core/device/device.hpp"
 #include "drivers/bench/bench.hpp"
+#include "drivers/case/case.hpp"
+#include "kernels/krylov/linear_system.hpp"
 
 namespace eddyline {
 
@@ -38,5 +41,22 @@ BenchReport bench_scaling(const BenchOptions& options, Device& device, const Com
 
 /// Measures what `eddyline estimate` needs to know of this machine, and writes it to a file.
 BenchReport bench_machine(const BenchOptions& options, Device& device, const Communicator& communicator);
+
+// What `--size`, `--case` and `--set` make of a problem. Every call is collective, and throws `InputError`.
+
+/// Refuses a cube of n^3 rows that is sure not to fit on the host.
+void require_room_for_cube(int n, double bytes_per_row, const Communicator& communicator);
+
+/// The case of `--case`. `--size` gives its box that many cells along each axis.
+Case bench_case(const BenchOptions& options);
+
+struct BenchMatrix {
+  std::string name;  ///< "P(200)", or the case file.
+  LinearSystem system;
+  SolverSettings solver;  ///< From `--solver`, or else from the case.
+};
+
+/// P(size); or with a case, the Laplacian of its mesh with the conditions of its pressure.
+BenchMatrix bench_matrix(const BenchOptions& options, int default_size, const Communicator& communicator);
 
 }  // namespace eddyline

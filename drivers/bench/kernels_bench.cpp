@@ -2,20 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <limits>
 
-#include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/math/random.hpp"
 #include "core/quantities.hpp"
-#include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/cusparse_peer.hpp"
 #include "drivers/bench/host_reference.hpp"
 #include "drivers/bench/timed_work.hpp"
 #include "drivers/bench/trilinos/trilinos_peer.hpp"
-#include "drivers/simulation/kernel_table.hpp"
 #include "kernels/matrices/sell_matrix.hpp"
 #include "kernels/vectors/bandwidth.hpp"
 #include "kernels/vectors/vector_operations.hpp"
@@ -91,8 +86,9 @@ class KernelsBench {
  private:
   double vector_bytes(int vectors) const { return 1.0 * vectors * sizeof(Real) * A_.rows(); }
 
-  Real error_of(std::vector<Real> result, const std::vector<Real>& expected) const {
-    return relative_difference(std::move(result), expected, communicator_);
+  /// Of the first y on the device.
+  std::function<Real()> error_against(const std::vector<Real>& expected) const {
+    return [&] { return relative_difference(device_y_[0].download(), expected, communicator_); };
   }
   Real dot_error(Real result) const { return std::abs(result / host_dot(x_, y_, communicator_) - 1); }
 
@@ -109,14 +105,13 @@ class KernelsBench {
            [&] { return dot_error(result); }});
     enter({"axpy", "eddyline", vector_bytes(3),
            [&](int i) { axpy(device_, all, axpy_factor, device_x_[i].view(), device_y_[i].view()); },
-           [&] { return error_of(device_y_[0].download(), sum_); }});
+           error_against(sum_)});
   }
 
   void our_product(const std::string& kernel, Slicing slicing) {
     SellMatrix<Real> A(device_, A_, rows_, slicing);
     enter({kernel, "eddyline", A.view().bytes() * A.rows() + vector_bytes(1),
-           [&](int i) { A.multiply(device_x_[i].view(), device_y_[i].view()); },
-           [&] { return error_of(device_y_[0].download(), product_); }});
+           [&](int i) { A.multiply(device_x_[i].view(), device_y_[i].view()); }, error_against(product_)});
   }
 
   void cusparse(const std::string& kernel, CusparseFormat format) {
@@ -125,8 +120,7 @@ class KernelsBench {
       return log::warning("cuSPARSE's {} is left out: the library was not found, or the matrix is too large for it",
                           kernel);
     enter({kernel, "cusparse", product.bytes,
-           [&](int i) { product.multiply(device_x_[i].data(), device_y_[i].data()); },
-           [&] { return error_of(device_y_[0].download(), product_); }});
+           [&](int i) { product.multiply(device_x_[i].data(), device_y_[i].data()); }, error_against(product_)});
   }
 
   void tpetra_kernels() {
@@ -135,10 +129,10 @@ class KernelsBench {
     enter(
         {"dot", "tpetra", vector_bytes(2), [&](int i) { result = tpetra.dot(i); }, [&] { return dot_error(result); }});
     enter({"axpy", "tpetra", vector_bytes(3), [&](int i) { tpetra.axpy(axpy_factor, i); },
-           [&] { return error_of(tpetra.y(0), sum_); }});
+           [&] { return relative_difference(tpetra.y(0), sum_, communicator_); }});
     const double matrix_bytes = A_.entries() * (sizeof(Real) + sizeof(Index)) + A_.rows() * sizeof(std::size_t);
     enter({"spmv_csr", "tpetra", matrix_bytes + vector_bytes(2), [&](int i) { tpetra.multiply(i); },
-           [&] { return error_of(tpetra.y(0), product_); }});
+           [&] { return relative_difference(tpetra.y(0), product_, communicator_); }});
   }
 
   /// Checks a contestant, times it and adds it to the report.
@@ -171,12 +165,10 @@ class KernelsBench {
   double seconds_per_call(const std::function<void(int)>& call) {
     constexpr int rounds = 5;
     const int calls = device_.kind() == DeviceKind::gpu ? round_up(40, pairs_) : pairs_;
-    double least = std::numeric_limits<double>::infinity();
     const auto all_calls = [&] {
       for (int i = 0; i < calls; ++i) call(i % pairs_);
     };
-    for (int round = 0; round < rounds; ++round) least = std::min(least, seconds_of(device_, communicator_, all_calls));
-    return least / calls;
+    return best_seconds_of(device_, communicator_, rounds, all_calls) / calls;
   }
 
   const CsrMatrix& A_;

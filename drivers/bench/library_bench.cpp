@@ -6,11 +6,8 @@
 #include <limits>
 #include <numbers>
 
-#include "core/error.hpp"
 #include "core/stopwatch.hpp"
-#include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
-#include "drivers/bench/library_errors.hpp"
 
 namespace eddyline {
 namespace {
@@ -124,11 +121,9 @@ BenchReport bench_library(const BenchOptions& options, Device& device, const Com
   if (n < 2) throw InputError({"--size"}, "the smallest size is 2");
   require_room_for_cube(n, 600, communicator);
   const std::string kind(to_string(device.kind()));
-  return with_library_errors([&] {
-    Solver solver(
-        {.device = kind.c_str(), .settings_file = options.solver_file.empty() ? nullptr : options.solver_file.c_str()});
-    return time_cavity(n, solver);
-  });
+  Solver solver(
+      {.device = kind.c_str(), .settings_file = options.solver_file.empty() ? nullptr : options.solver_file.c_str()});
+  return time_cavity(n, solver);
 }
 
 }  // namespace eddyline

@@ -4,7 +4,7 @@
 
 #include "core/parallel/collective.hpp"
 #include "drivers/bench/benchmarks.hpp"
-#include "drivers/estimate/measure_machine.hpp"
+#include "drivers/estimate/machine.hpp"
 #include "drivers/io/files.hpp"
 
 namespace eddyline {

@@ -1,15 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <limits>
-#include <numeric>
 #include <tuple>
 
 #include "core/math/random.hpp"
 #include "core/quantities.hpp"
-#include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/host_reference.hpp"
 #include "drivers/bench/timed_work.hpp"
@@ -66,6 +62,7 @@ CsrMatrix periodic_laplacian(int n, const Distribution& rows) {
 }
 
 Trial try_product(int n, Device& device, const Communicator& communicator) {
+  constexpr int rounds = 5;
   constexpr int calls = 10;
   const Distribution rows(communicator, n * n * n);
   SellMatrix<Real> A(device, periodic_laplacian(n, rows), rows);
@@ -75,21 +72,16 @@ Trial try_product(int n, Device& device, const Communicator& communicator) {
   Array<Real> y(device, A.rows());
   x.upload(values);
 
-  Trial trial{.seconds = std::numeric_limits<double>::infinity()};
   const auto all_calls = [&] {
     for (int call = 0; call < calls; ++call) A.multiply(x.view(), y.view());
   };
-  for (int round = 0; round < 5; ++round) {
-    device.profile().reset();
-    trial.seconds = std::min(trial.seconds, seconds_of(device, communicator, all_calls) / calls);
-  }
-  trial.sent_bytes = sent_bytes(device) / calls;
-  trial.result = host_dot(values, y.download(), communicator);
-  return trial;
+  device.profile().reset();
+  const double seconds = best_seconds_of(device, communicator, rounds, all_calls);
+  return {seconds / calls, sent_bytes(device) / (rounds * calls), host_dot(values, y.download(), communicator)};
 }
 
 Trial try_steps(const BenchOptions& options, Device& device, const Communicator& communicator) {
-  Simulation simulation(bench_problem(options, communicator, &device), device, communicator);
+  Simulation simulation(bench_case(options), device, communicator);
   TimeLoop loop(simulation);
   loop.start();
   loop.reset_timing();

@@ -6,10 +6,8 @@
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
 #include "core/quiet.hpp"
-#include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/timed_work.hpp"
-#include "drivers/estimate/measure_machine.hpp"
 #include "drivers/estimate/prediction.hpp"
 #include "kernels/vectors/bandwidth.hpp"
 
@@ -29,7 +27,7 @@ RankTrial take_counted_steps(Case definition, const StepCounts& counts, Device& 
                              const Communicator& communicator) {
   const log::Quiet quiet;
   definition.time.max_steps = counts.last_step;
-  Simulation simulation(set_up_problem(std::move(definition), communicator, &device), device, communicator);
+  Simulation simulation(std::move(definition), device, communicator);
   TimeLoop loop(simulation);
   loop.start();
   while (loop.clock().step + 1 < counts.first_step) loop.advance();

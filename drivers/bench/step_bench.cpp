@@ -4,10 +4,9 @@
 
 #include "core/quantities.hpp"
 #include "core/stopwatch.hpp"
-#include "drivers/bench/bench_input.hpp"
 #include "drivers/bench/benchmarks.hpp"
-#include "drivers/simulation/kernel_table.hpp"
 #include "drivers/simulation/progress.hpp"
+#include "drivers/simulation/results/summary.hpp"
 #include "kernels/vectors/bandwidth.hpp"
 
 namespace eddyline {
@@ -22,7 +21,7 @@ struct Stepping {
 
 Stepping take_steps(const BenchOptions& options, Device& device, const Communicator& communicator) {
   const Stopwatch setup;
-  Simulation simulation(bench_problem(options, communicator, &device), device, communicator);
+  Simulation simulation(bench_case(options), device, communicator);
   TimeLoop loop(simulation);
   loop.start();
   const double seconds_setup = communicator.max(setup.seconds());
@@ -55,12 +54,9 @@ BenchReport bench_step(const BenchOptions& options, Device& device, const Commun
                               {"pressure_iterations", work.iterations}}};
   report.text += fmt::format("Pressure: {} iterations in {} solves, {:.2f} a solve\n\nAt the end:\n", work.iterations,
                              work.solves, static_cast<double>(work.iterations) / std::max(work.solves, 1L));
-  for (std::size_t i = 0; i < last.columns.size(); ++i) {
-    const Readings::Column& column = last.columns[i];
-    report.text += fmt::format("  {:20} {:.9g}\n", column.name, last.values[i]);
-    report.json["final"][column.name] = last.values[i];
-    if (column.is_count) report.json["final"][column.name] = static_cast<long>(last.values[i]);
-  }
+  for (std::size_t i = 0; i < last.columns.size(); ++i)
+    report.text += fmt::format("  {:20} {:.9g}\n", last.columns[i].name, last.values[i]);
+  report.json["final"] = to_json(last);
   report.json.update(to_json(table));
   return report;
 }

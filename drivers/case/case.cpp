@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <utility>
 
 #include "core/log.hpp"
 #include "core/text_file.hpp"
@@ -200,11 +198,14 @@ Case parse_case(std::string_view toml, const std::filesystem::path& file, const 
 }
 
 Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  constexpr std::uintmax_t largest = 4 << 20;
-  if (std::error_code error; std::filesystem::file_size(file, error) > largest && !error) {
+  const auto require_small = [&](std::uintmax_t bytes) {
+    if (bytes <= 4 << 20) return;
     throw InputError({file.string()}, "this file is too large for a case", "a mesh is named in a case, as mesh.file");
-  }
-  return parse_case(read_text_file(file), file, overrides);
+  };
+  if (std::error_code ignored; is_regular_file(file, ignored)) require_small(file_size(file));
+  const std::string toml = read_text_file(file);
+  require_small(toml.size());  // It may have been unpacked.
+  return parse_case(toml, file, overrides);
 }
 
 void require_dimension(const Case& definition, int dimension) {

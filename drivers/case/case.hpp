@@ -12,13 +12,28 @@
 #include "discretization/input/keys.hpp"
 #include "discretization/input/transcript.hpp"
 #include "discretization/physics/flow_settings.hpp"
-#include "drivers/case/timing.hpp"
 #include "meshes/solids/solid.hpp"
 #include "meshes/unstructured/boundaries.hpp"
 #include "meshes/unstructured/box.hpp"
 #include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
+
+/// When a run steps and ends. Times are simulated ones, in s, here and in `OutputSettings`.
+struct TimeSettings {
+  Real end = 0;
+  std::optional<Real> step;       ///< Absent if the step is automatic.
+  std::optional<long> max_steps;  ///< Counted from step 0, also after a restart.
+};
+
+struct OutputSettings {
+  std::optional<Real> every;
+  std::optional<Real> checkpoint_every;
+  Real checkpoint_minutes = 15;
+  bool fields = true;
+  bool checkpoint = true;
+  bool walls = false;
+};
 
 struct MeshSource {
   std::optional<Box> box;

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <string>
-#include <vector>
 
 #include "core/spelling.hpp"
 #include "meshes/forest/forest.hpp"

@@ -1,13 +1,10 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <string>
-#include <utility>
 
 #include "core/log.hpp"
 #include "core/quantities.hpp"
 #include "drivers/cli/commands.hpp"
-#include "drivers/simulation/time_loop.hpp"
 
 namespace eddyline {
 namespace {
@@ -31,7 +28,7 @@ void check_case(const CaseOptions& options, const Communicator& communicator) {
   Case definition = read_case(options.file, options.overrides);
   log::info("{}", describe_settings(definition));
   const std::unique_ptr<Device> device = open_device(DeviceKind::cpu);
-  Simulation simulation(set_up_problem(std::move(definition), communicator), *device, communicator);
+  Simulation simulation(std::move(definition), *device, communicator);
   TimeLoop loop(simulation);
   loop.start();
 

@@ -53,7 +53,7 @@ struct SolveOptions {
 
 void init_example(const InitOptions& options, const Communicator& communicator);
 /// `run_case`, with its progress shown. SIGTERM and SIGUSR1 stop it with a checkpoint.
-void run_from_terminal(RunOptions options, const Communicator& communicator);
+void run_from_terminal(const RunOptions& given, const Communicator& communicator);
 void report_results(const ReportOptions& options, const Communicator& communicator);
 void estimate_case(const EstimateOptions& options, const Communicator& communicator);
 void check_case(const CaseOptions& options, const Communicator& communicator);

@@ -1,13 +1,8 @@
-#include "drivers/estimate/estimate.hpp"
-
 #include <fmt/core.h>
-
-#include <nlohmann/json.hpp>
 
 #include "core/parallel/collective.hpp"
 #include "drivers/cli/commands.hpp"
-#include "drivers/estimate/measure_machine.hpp"
-#include "drivers/simulation/devices.hpp"
+#include "drivers/estimate/estimate.hpp"
 #include "meshes/exchange.hpp"
 
 namespace eddyline {

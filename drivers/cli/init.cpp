@@ -3,8 +3,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <filesystem>
-#include <string_view>
 
 #include "core/parallel/collective.hpp"
 #include "core/spelling.hpp"

@@ -4,19 +4,16 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <eddyline/solver.hpp>
 #include <exception>
 #include <limits>
 #include <new>
-#include <string>
-#include <vector>
 
-#include "core/error.hpp"
 #include "core/parallel/mpi_session.hpp"
 #include "core/spelling.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/bench/bench.hpp"
 #include "drivers/cli/commands.hpp"
-#include "drivers/simulation/devices.hpp"
 #include "drivers/simulation/interruption.hpp"
 
 namespace eddyline {
@@ -42,9 +39,10 @@ void add_device(CLI::App& command, std::string& device) {
 
 void add_json(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print one JSON object"); }
 
-void add_overlap(CLI::App& command, HaloMode& mode) {
+void add_overlap(CLI::App& command, Communicator& world) {
   command.add_flag_callback(
-      "--no-overlap", [&] { mode.overlaps = false; }, "Exchange halos before the work, and not beside it");
+      "--no-overlap", [&] { world = world.with({.overlaps = false}); },
+      "Exchange halos before the work, and not beside it");
 }
 
 /// An option that may be left out.
@@ -57,45 +55,54 @@ CLI::Option* add_optional(CLI::App& command, const char* name, const char* type,
       ->type_name(type);
 }
 
-CLI::App* add_init(CLI::App& app, InitOptions& options) {
-  CLI::App* command = app.add_subcommand("init", "Copy a commented example to start from");
+/// Once the whole line is parsed, the command that it names calls `action` with the options that are returned here.
+template <class Options>
+std::pair<CLI::App*, Options&> add_command(CLI::App& app, const char* name, const char* help,
+                                           void (*action)(const Options&, const Communicator&),
+                                           const Communicator& world) {
+  const auto options = std::make_shared<Options>();
+  return {app.add_subcommand(name, help)->callback([options, action, &world] { action(*options, world); }), *options};
+}
+
+void add_init(CLI::App& app, Communicator& world) {
+  auto [command, options] = add_command(app, "init", "Copy a commented example to start from", init_example, world);
   command->add_option("EXAMPLE", options.example, "Without one, they are listed")->type_name("");
   command->add_option("--output", options.output, "The folder for its files; by default the working folder")
       ->type_name("DIR");
-  return command;
 }
 
-CLI::App* add_run(CLI::App& app, RunOptions& options) {
-  CLI::App* command = app.add_subcommand("run", "Run a case");
+void add_run(CLI::App& app, Communicator& world) {
+  auto [command, options] = add_command(app, "run", "Run a case", run_from_terminal, world);
   add_case(*command, options.input);
   add_device(*command, options.device);
   command->add_option("--output", options.output, "The folder for the results; by default the case's name plus .out")
       ->type_name("DIR");
   command->add_flag("--restart", options.restart, "Go on from the last checkpoint in the output folder");
-  const auto set_wall_limit = [&](const std::string& text) {
-    options.wall_limit = with_place({"--wall-limit"}, [&] { return parse_duration(text); });
+  const auto set_wall_limit = [&limit = options.wall_limit](const std::string& text) {
+    limit = with_place({"--wall-limit"}, [&] { return parse_duration(text); });
   };
   command
       ->add_option_function<std::string>("--wall-limit", set_wall_limit,
                                          "Stop with a checkpoint after this long, such as 30m or 3:50:00")
       ->type_name("DURATION");
-  return command;
+  add_overlap(*command, world);
 }
 
-CLI::App* add_report(CLI::App& app, ReportOptions& options) {
-  CLI::App* command = app.add_subcommand("report", "Write a run's report.html anew, with curves to compare");
+void add_report(CLI::App& app, Communicator& world) {
+  auto [command, options] =
+      add_command(app, "report", "Write a run's report.html anew, with curves to compare", report_results, world);
   command->add_option("DIR", options.folder, "The run's output folder")->type_name("")->required();
   command
       ->add_option("--reference", options.references, "A CSV file with columns named as the history's or a profile's")
       ->type_name("FILE")
       ->allow_extra_args(false);
-  return command;
 }
 
-CLI::App* add_estimate(CLI::App& app, EstimateOptions& options) {
-  constexpr int most_ranks = 1'000'000;
-  CLI::App* command = app.add_subcommand("estimate", "Predict a case's time and memory on many ranks");
+void add_estimate(CLI::App& app, Communicator& world) {
+  auto [command, options] =
+      add_command(app, "estimate", "Predict a case's time and memory on many ranks", estimate_case, world);
   add_case(*command, options.input);
+  constexpr int most_ranks = 1'000'000;
   command->add_option("--ranks", options.ranks, "The numbers of ranks; by default 1, 2, 4 and so on to 256")
       ->type_name("N,N,...")
       ->delimiter(',')
@@ -108,34 +115,33 @@ CLI::App* add_estimate(CLI::App& app, EstimateOptions& options) {
   command->add_flag("--weak", options.is_weak, "Give each rank all those cells");
   add_device(*command, options.device);
   add_json(*command, options.json);
-  return command;
 }
 
-CLI::App* add_check(CLI::App& app, CaseOptions& options) {
-  CLI::App* command = app.add_subcommand("check", "Check a case; show its memory and the cell that limits its step");
+void add_check(CLI::App& app, Communicator& world) {
+  auto [command, options] =
+      add_command(app, "check", "Check a case; show its memory and the cell that limits its step", check_case, world);
   add_case(*command, options);
-  return command;
 }
 
-CLI::App* add_partition(CLI::App& app, PartitionOptions& options) {
-  CLI::App* command = app.add_subcommand("partition", "Cut a case's mesh file once, for any number of ranks to load");
+void add_partition(CLI::App& app, Communicator& world) {
+  auto [command, options] = add_command(
+      app, "partition", "Cut a case's mesh file once, for any number of ranks to load", partition_mesh, world);
   add_case(*command, options.input);
   command->add_option("--output", options.output, "The file to write; by default the case's name plus .mesh.h5")
       ->type_name("FILE");
-  return command;
 }
 
-CLI::App* add_mesh(CLI::App& app, MeshOptions& options) {
-  CLI::App* command = app.add_subcommand("mesh", "Show a mesh's size, boundaries and quality, or a solid's facts");
+void add_mesh(CLI::App& app, Communicator& world) {
+  auto [command, options] =
+      add_command(app, "mesh", "Show a mesh's size, boundaries and quality, or a solid's facts", show_mesh, world);
   command->add_option("FILE", options.file, "A Gmsh, VTK or STL file, or an OpenFOAM polyMesh folder")
       ->type_name("")
       ->required();
   add_json(*command, options.json);
-  return command;
 }
 
-CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
-  CLI::App* command = app.add_subcommand("solve", "Solve a linear system");
+void add_solve(CLI::App& app, Communicator& world) {
+  auto [command, options] = add_command(app, "solve", "Solve a linear system", solve_system, world);
   command->add_option("MATRIX", options.matrix, "A Matrix Market file, or the folder of a dumped system")
       ->type_name("")
       ->required();
@@ -147,17 +153,17 @@ CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
       ->type_name("N");
   add_device(*command, options.device);
   add_json(*command, options.json);
-  return command;
 }
 
-CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
-  CLI::App* command = app.add_subcommand(
-      "bench", "Time kernels, the pressure solver, a step, overlap or scaling, or measure the machine");
+void add_bench(CLI::App& app, Communicator& world) {
+  auto [command, options] =
+      add_command(app, "bench", "Time kernels, the pressure solver, a step, overlap or scaling, or measure the machine",
+                  run_bench, world);
   command->add_option("NAME", options.name, "kernels, amg, library, blocks, step, overlap, scaling or machine")
       ->required();
   add_optional(*command, "--size", "N", options.size, "The size of its problem")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
-  add_device(*command, device);
+  add_device(*command, options.device);
   add_json(*command, options.json);
   command->add_option("--case", options.case_file, "The case whose steps are timed")->type_name("FILE");
   add_overrides(*command, options.overrides);
@@ -170,7 +176,7 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options, std::string& device) {
   add_optional(*command, "--output", "FILE", options.output, "Of the benchmark 'machine'; by default machine.json");
   add_optional(*command, "--machine", "FILE", options.machine,
                "For the benchmark 'scaling'; by default it is measured");
-  return command;
+  add_overlap(*command, world);
 }
 
 /// Names the first word that the program, or its command, has no use for.
@@ -189,58 +195,22 @@ void refuse_unknown_words(const CLI::App& app) {
   throw InputError({}, fmt::format("'{}' does not take '{}'", app.get_name(), word), spelling_hint(word, known));
 }
 
-/// Returns whether a command is to be carried out: `--help` and `--version` are answered here.
-bool parse(CLI::App& app, int argc, char** argv, const Communicator& communicator) {
+void carry_out(int argc, char** argv) {
+  Communicator world = Communicator::world();
+  CLI::App app("Large-eddy simulation on CPUs and GPUs. For several ranks: mpirun -n N eddyline ...", "eddyline");
+  app.set_version_flag("--version", "eddyline " EDDYLINE_VERSION);
+  app.require_subcommand(1);
+  for (const auto add :
+       {add_init, add_run, add_report, add_check, add_partition, add_mesh, add_estimate, add_solve, add_bench})
+    add(app, world);
   try {
     app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    if (communicator.is_root()) app.exit(request);
-    return false;
+  } catch (const CLI::Success& request) {  // --help or --version
+    if (world.is_root()) app.exit(request);
   } catch (const CLI::ParseError& error) {
     refuse_unknown_words(app);
     throw InputError({}, error.what(), "see 'eddyline --help' for the commands, and 'eddyline COMMAND --help' for one");
   }
-  return true;
-}
-
-void carry_out(int argc, char** argv) {
-  HaloMode halo_mode;
-  InitOptions init;
-  RunOptions run;
-  ReportOptions report;
-  EstimateOptions estimate;
-  CaseOptions check;
-  PartitionOptions partition;
-  MeshOptions mesh;
-  SolveOptions solve;
-  BenchOptions bench;
-  std::string bench_device = "auto";
-
-  CLI::App app("Large-eddy simulation on CPUs and GPUs. For several ranks: mpirun -n N eddyline ...", "eddyline");
-  app.set_version_flag("--version", "eddyline " EDDYLINE_VERSION);
-  app.require_subcommand(1);
-  const CLI::App* init_command = add_init(app, init);
-  CLI::App* run_command = add_run(app, run);
-  const CLI::App* report_command = add_report(app, report);
-  const CLI::App* check_command = add_check(app, check);
-  const CLI::App* partition_command = add_partition(app, partition);
-  const CLI::App* mesh_command = add_mesh(app, mesh);
-  const CLI::App* estimate_command = add_estimate(app, estimate);
-  const CLI::App* solve_command = add_solve(app, solve);
-  CLI::App* bench_command = add_bench(app, bench, bench_device);
-  for (CLI::App* command : {run_command, bench_command}) add_overlap(*command, halo_mode);
-  if (!parse(app, argc, argv, Communicator::world())) return;
-
-  const Communicator world = Communicator::world().with(halo_mode);
-  if (init_command->parsed()) init_example(init, world);
-  if (run_command->parsed()) run_from_terminal(run, world);
-  if (report_command->parsed()) report_results(report, world);
-  if (check_command->parsed()) check_case(check, world);
-  if (partition_command->parsed()) partition_mesh(partition, world);
-  if (mesh_command->parsed()) show_mesh(mesh, world);
-  if (estimate_command->parsed()) estimate_case(estimate, world);
-  if (solve_command->parsed()) solve_system(solve, world);
-  if (bench_command->parsed()) run_bench(bench, *choose_device(bench_device, world), world);
 }
 
 }  // namespace
@@ -257,6 +227,9 @@ int main(int argc, char** argv) {
     return session.fail(error.describe(), bad_input);
   } catch (const Error& error) {
     return session.fail(error.describe(), failed);
+  } catch (const SolverError& error) {
+    return session.fail(fmt::format("error: {}", error.what()),
+                        error.status() == EDDYLINE_BAD_INPUT ? bad_input : failed);
   } catch (const std::bad_alloc&) {
     return session.fail("error: the host is out of memory", failed);
   } catch (const std::exception& error) {

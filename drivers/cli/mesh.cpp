@@ -1,6 +1,3 @@
-#include <fmt/format.h>
-
-#include <nlohmann/json.hpp>
 
 #include "core/parallel/collective.hpp"
 #include "drivers/cli/commands.hpp"
@@ -9,7 +6,6 @@
 #include "meshes/solids/read_stl.hpp"
 #include "meshes/solids/surface.hpp"
 #include "meshes/unstructured/facts.hpp"
-#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 namespace {

@@ -1,11 +1,9 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "core/parallel/collective.hpp"
 #include "drivers/cli/commands.hpp"
-#include "drivers/grids/mesh_source.hpp"
 #include "drivers/grids/partition_file.hpp"
+#include "drivers/grids/set_up.hpp"
 #include "drivers/io/files.hpp"
 
 namespace eddyline {

@@ -11,8 +11,9 @@ std::atomic<int> caught_signal = 0;
 
 }  // namespace
 
-void run_from_terminal(RunOptions options, const Communicator& communicator) {
+void run_from_terminal(const RunOptions& given, const Communicator& communicator) {
   for (const int signal : {SIGTERM, SIGUSR1}) std::signal(signal, [](int number) { caught_signal = number; });
+  RunOptions options = given;
   options.stop_signal = &caught_signal;
   options.shows_progress = true;
   const auto [folder, summary] = run_case(options, communicator);

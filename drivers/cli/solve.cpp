@@ -4,13 +4,9 @@
 
 #include <cmath>
 #include <eddyline/solver.hpp>
-#include <nlohmann/json.hpp>
-#include <numeric>
 
-#include "core/error.hpp"
 #include "core/parallel/collective.hpp"
 #include "core/stopwatch.hpp"
-#include "drivers/bench/library_errors.hpp"
 #include "drivers/cli/commands.hpp"
 #include "drivers/io/files.hpp"
 #include "drivers/solver_api/dump.hpp"
@@ -124,7 +120,7 @@ void solve_system(const SolveOptions& options, const Communicator& communicator)
   if (!options.solution_file.empty()) on_root(communicator, [&] { require_output_file(options.solution_file); });
   WholeSystem system;
   collective_try(communicator, [&] { system = read_system(options); });
-  const TimedResult timed = with_library_errors([&] { return solve_shares(options, communicator, system); });
+  const TimedResult timed = solve_shares(options, communicator, system);
   on_root(communicator, [&] {
     print_result(options, system, timed);
     if (!options.solution_file.empty()) write_market_vector(system.x, options.solution_file);

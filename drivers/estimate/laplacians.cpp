@@ -1,32 +1,25 @@
 #include "drivers/estimate/laplacians.hpp"
 
 #include <algorithm>
-#include <array>
-#include <numeric>
 
 #include "discretization/grids/unstructured/stencil.hpp"
 
 namespace eddyline {
 namespace {
 
-/// Fills a matrix by global column numbers. Its own columns come first, and each use of another rank's is appended.
-class Assembly {
- public:
-  Assembly(const Distribution& rows, CsrMatrix& matrix) : rows_(rows), matrix_(matrix) {
-    matrix.column_ids.resize(rows.owned());
-    std::iota(matrix.column_ids.begin(), matrix.column_ids.end(), rows.first());
-  }
+/// Without rows, and with the rank's own columns.
+CsrMatrix empty_matrix(const Distribution& rows) {
+  CsrMatrix matrix{.column_ids = std::vector<GlobalIndex>(rows.owned())};
+  std::iota(matrix.column_ids.begin(), matrix.column_ids.end(), rows.first());
+  return matrix;
+}
 
-  void add(GlobalIndex column, Real value) {
-    if (rows_.owns(column)) return matrix_.add(static_cast<Index>(column - rows_.first()), value);
-    matrix_.add(static_cast<Index>(matrix_.column_ids.size()), value);
-    matrix_.column_ids.push_back(column);
-  }
-
- private:
-  const Distribution& rows_;
-  CsrMatrix& matrix_;
-};
+/// By its global column number. Each use of another rank's column is appended to the own ones.
+void add_entry(const Distribution& rows, GlobalIndex column, Real value, CsrMatrix& matrix) {
+  if (rows.owns(column)) return matrix.add(static_cast<Index>(column - rows.first()), value);
+  matrix.add(static_cast<Index>(matrix.column_ids.size()), value);
+  matrix.column_ids.push_back(column);
+}
 
 Range slab_of(int rank, int ranks, int n) { return {n * rank / ranks, n * (rank + 1) / ranks}; }
 
@@ -57,10 +50,10 @@ LinearSystem cube_laplacian(int n, const Communicator& communicator) {
   std::vector<GlobalIndex> plane_at(n);
   for (int plane = 0; plane < n; ++plane) plane_at[z_of_plane[plane]] = plane;
 
-  LinearSystem system{.dimension = 3};
-  Assembly assembly(rows, system.matrix);
+  LinearSystem system{.matrix = empty_matrix(rows), .dimension = 3};
   const auto add = [&](int x, int y, int z, Real value) {
-    if (std::min({x, y, z}) >= 0 && std::max({x, y, z}) < n) assembly.add((plane_at[z] * n + y) * n + x, value);
+    if (std::min({x, y, z}) >= 0 && std::max({x, y, z}) < n)
+      add_entry(rows, (plane_at[z] * n + y) * n + x, value, system.matrix);
   };
   for (Index row = 0; row < rows.owned(); ++row) {
     const int x = row % n;
@@ -83,8 +76,7 @@ LinearSystem mesh_laplacian(const Subdomain& subdomain, const std::vector<bool>&
                             const Communicator& communicator) {
   const Mesh& mesh = subdomain.mesh;
   const Distribution rows(communicator, subdomain.cell_count());
-  LinearSystem system{.dimension = mesh.dimension};
-  Assembly assembly(rows, system.matrix);
+  LinearSystem system{.matrix = empty_matrix(rows), .dimension = mesh.dimension};
   for (const Index cell : subdomain.cells) {
     Real diagonal = 0;
     for (const Index face : mesh.cell_faces[cell]) {
@@ -94,9 +86,9 @@ LinearSystem mesh_laplacian(const Subdomain& subdomain, const std::vector<bool>&
       if (other != no_index) distance += distance_to(mesh, other, mesh.twin[face] == no_index ? face : mesh.twin[face]);
       const Real coefficient = norm(mesh.face_area[face]) / distance;
       diagonal += coefficient;
-      if (other != no_index) assembly.add(column_across(subdomain, rows, cell, face), -coefficient);
+      if (other != no_index) add_entry(rows, column_across(subdomain, rows, cell, face), -coefficient, system.matrix);
     }
-    assembly.add(subdomain.row_of_cell[cell], diagonal);
+    add_entry(rows, subdomain.row_of_cell[cell], diagonal, system.matrix);
     system.matrix.close_row();
     system.volumes.push_back(mesh.cell_volume[cell]);
     for (int axis = 0; axis < mesh.dimension; ++axis) system.coordinates.push_back(mesh.cell_centre[cell][axis]);

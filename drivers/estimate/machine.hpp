@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/device/device.hpp"
+#include "core/parallel/communicator.hpp"
 
 namespace eddyline {
 
@@ -62,5 +63,9 @@ nlohmann::ordered_json to_json(const Machine& machine);
 /// Throws `InputError`, which names the entry at fault.
 Machine read_machine(const std::filesystem::path& file);
 std::string to_text(const Machine& machine);
+
+/// Collective; the root's result is the whole one. What needs ranks that the job lacks is assumed, and marked so.
+/// `kinds` are those of `mesh_kind` whose steps are timed.
+Machine measure_machine(const std::vector<std::string_view>& kinds, Device& device, const Communicator& communicator);
 
 }  // namespace eddyline

@@ -1,5 +1,3 @@
-#include "drivers/estimate/measure_machine.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,11 +6,130 @@
 #include "core/host_memory.hpp"
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
-#include "drivers/estimate/measure_kernels.hpp"
+#include "drivers/estimate/laplacians.hpp"
+#include "drivers/estimate/machine.hpp"
 #include "drivers/simulation/time_loop.hpp"
+#include "kernels/halo/halo_kernels.hpp"
+#include "kernels/matrices/product_kernels.hpp"
+#include "kernels/matrices/sell_matrix.hpp"
 
 namespace eddyline {
 namespace {
+
+constexpr Index few_rows = 32;
+
+/// What a machine file takes of several timings: a run gets neither the best of them, nor the one that was disturbed.
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+/// Launches each family's plainest kernel on parts of P(n), whose vectors together are far larger than any cache.
+class KernelTimer {
+ public:
+  explicit KernelTimer(Device& device)
+      : device_(device),
+        A_(make_matrix(device)),
+        x_(device, A_.rows(), pairs),
+        y_(device, A_.rows(), pairs),
+        pinned_(device, A_.rows(), Memory::shared) {
+    std::vector<Index> all(A_.rows());
+    std::iota(all.begin(), all.end(), 0);
+    entries_ = {device, all};
+  }
+
+  /// Fills in the costs of a launch, the families' throughput and the host copy, as one rank alone has them.
+  void measure(Machine& machine) {
+    const auto axpy = [&](View<Real> x, View<Real> y) { return Axpy<Real>{{0.5, x}, {0.5, y}, y}; };
+    const auto dot = [&](View<Real> x, View<Real> y) { return Dot<Real>{x, y}; };
+    const auto spmv = [&](View<Real> x, View<Real> y) { return Multiply<Real>{.A = A_.view(), .x = x, .y = y}; };
+    const auto pack = [&](View<Real> x, View<Real> y) {
+      return PackHalo<Real>{entries_.view(), FieldView<Real>{x.data}, y, Memory::device};
+    };
+    const auto pack_for_host = [&](View<Real> x, View<Real> /*y*/) {
+      return PackHalo<Real>{entries_.view(), FieldView<Real>{x.data}, pinned_.view(), pinned_.memory()};
+    };
+
+    constexpr int calls = 200;
+    const View<Real> x = x_.view().component(0);
+    const View<Real> y = y_.view().component(0);
+    const auto tiny_launch = [&] { launch(device_, {0, few_rows}, axpy(x, y)); };
+    machine.launch_seconds = seconds_per_call(calls, tiny_launch);
+    const auto replay = device_.record([&] {
+      for (int i = 0; i < calls; ++i) tiny_launch();
+    });
+    machine.replay_seconds = seconds_per_call(1, replay) / calls;
+    const double awaited = seconds_per_call(calls, [&] { reduce(device_, {0, few_rows}, dot(x, y)); });
+    machine.wait_seconds = std::max(0.0, awaited - machine.launch_seconds);
+
+    machine.throughput = {{Family::spmv, throughput(spmv, machine.launch_seconds)},
+                          {Family::axpy, throughput(axpy, machine.launch_seconds)},
+                          {Family::dot, throughput(dot, machine.launch_seconds)},
+                          {Family::halo, throughput(pack, machine.launch_seconds)}};
+    machine.host_copy.latency = seconds_per_call(calls, [&] {
+      launch(device_, {0, few_rows}, pack_for_host(x, y));
+      device_.wait(Stream::main);
+    });
+    constexpr Index halo_rows = 1 << 18;
+    machine.host_copy.bandwidth = halo_rows * sizeof(Real) / seconds_per_launch(halo_rows, pack_for_host);
+  }
+
+ private:
+  static constexpr int pairs = 4;
+
+  static SellMatrix<Real> make_matrix(Device& device) {
+    const CsrMatrix A = cube_laplacian(device.kind() == DeviceKind::gpu ? 256 : 128, Communicator::serial()).matrix;
+    return {device, A, Distribution(Communicator::serial(), A.rows())};
+  }
+
+  double seconds_per_call(int calls, const std::function<void()>& call) {
+    std::vector<double> rounds(5);
+    for (double& seconds : rounds) {
+      const Stopwatch watch;
+      for (int i = 0; i < calls; ++i) call();
+      device_.wait(Stream::main);
+      seconds = watch.seconds() / calls;
+    }
+    return median(rounds);
+  }
+
+  /// Each launch takes the rows after those of the last.
+  template <class MakeKernel>
+  double seconds_per_launch(Index rows, const MakeKernel& kernel_on) {
+    return seconds_per_call(std::clamp(A_.rows() / rows * pairs, pairs, 256), [&] {
+      next_row_ = round_up(next_row_, rows);
+      if (next_row_ + rows > A_.rows()) {
+        next_row_ = 0;
+        pair_ = (pair_ + 1) % pairs;
+      }
+      const Index first = std::exchange(next_row_, next_row_ + rows);
+      launch(device_, {first, next_row_}, kernel_on(x_.view().component(pair_), y_.view().component(pair_)));
+    });
+  }
+
+  template <class MakeKernel>
+  Curve throughput(const MakeKernel& kernel_on, double launch_seconds) {
+    const double bytes_per_row = kernel_on(x_.view().component(0), y_.view().component(0)).cost_per_row().bytes;
+    Curve curve;
+    for (Index rows = A_.rows(); rows >= 1024; rows /= 4) {
+      const double seconds = seconds_per_launch(rows, kernel_on);
+      // A launch that hides its work entirely would give no figure.
+      const double work = std::max(seconds - launch_seconds, 0.05 * seconds);
+      curve.points.emplace_back(rows * bytes_per_row, rows * bytes_per_row / work);
+    }
+    std::ranges::reverse(curve.points);
+    return curve;
+  }
+
+  Device& device_;
+  SellMatrix<Real> A_;
+  Field<Real> x_;
+  Field<Real> y_;
+  Array<Real> pinned_;
+  Array<Index> entries_;
+  Index next_row_ = 0;
+  int pair_ = 0;
+};
 
 /// Shared memory, and a 100 Gbit/s network with remote memory access.
 constexpr Route assumed_node{.latency = 0.5e-6, .bandwidth = 8e9, .is_assumed = true};
@@ -45,10 +162,7 @@ Case compressible_case(DeviceKind device) {
 class StepTimer {
  public:
   StepTimer(Case definition, Device& device)
-      : device_(device),
-        simulation_(set_up_problem(std::move(definition), Communicator::serial(), &device), device,
-                    Communicator::serial()),
-        loop_(simulation_) {
+      : device_(device), simulation_(std::move(definition), device, Communicator::serial()), loop_(simulation_) {
     loop_.start();
     for (int step = 0; step < 4; ++step) loop_.advance();
   }
@@ -167,7 +281,7 @@ Machine measure_machine(const std::vector<std::string_view>& kinds, Device& devi
       .memory = is_gpu ? static_cast<double>(device.free_bytes() + device.bytes_in_use()) : host_memory().total};
   log::info("Timing kernels");
   if (communicator.is_root()) {
-    measure_kernels(device, machine);
+    KernelTimer(device).measure(machine);
     machine.flop_rate = StepTimer(compressible_case(device.kind()), device).flop_rate();
   }
   communicator.barrier_at_rest();

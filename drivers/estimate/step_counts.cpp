@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <functional>
 #include <numeric>
 #include <tuple>
 
@@ -69,7 +68,6 @@ Real molecular_share(Simulation& simulation) {
 
 StepCounts count_step(Case definition, Device& device) {
   const double bytes_before = peak_host_bytes();
-  const Communicator alone = Communicator::serial();
   const PreconditionerType preconditioner = definition.flow.pressure.solver.preconditioner;
   StepCounts counts{.has_multigrid = definition.flow.compressible || preconditioner == PreconditionerType::muelu ||
                                      preconditioner == PreconditionerType::block_multigrid,
@@ -80,7 +78,7 @@ StepCounts count_step(Case definition, Device& device) {
     counts.periodic = box->periodic;
   }
   definition.time.max_steps.reset();
-  Simulation simulation(set_up_problem(std::move(definition), alone, &device), device, alone);
+  Simulation simulation(std::move(definition), device, Communicator::serial());
   TimeLoop loop(simulation);
   loop.start();
 

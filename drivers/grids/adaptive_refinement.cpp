@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
-#include <utility>
 
 #include "core/math/pack.hpp"
 #include "discretization/grids/blocks/amr/refinement_tags.hpp"

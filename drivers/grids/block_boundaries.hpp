@@ -1,9 +1,61 @@
 #pragma once
 
-#include "drivers/grids/grid_boundaries.hpp"
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "core/parallel/collective.hpp"
+#include "drivers/grids/boundary_entries.hpp"
 #include "meshes/forest/block_grid.hpp"
 
 namespace eddyline {
+
+/// The cells of one of this rank's leaves, as the solids leave them. They are numbered within the leaf.
+class OwnLeaf {
+ public:
+  /// `i` counts the rank's leaves.
+  OwnLeaf(const BlockGrid& grid, Index i) : forest_(grid.forest), leaf_(grid.part.leaves[i]), cut_(grid.cuts[i]) {}
+
+  int cell_count() const { return forest_.cells_per_leaf(); }
+  Vec3 centre(int cell) const { return forest_.cell_centre(leaf_ * cell_count() + cell); }
+
+  /// Whether that side of the cell lies on the leaf's.
+  static bool is_at_side(int cell, int side) {
+    return cell / stride(axis_of(side)) % leaf_width == (is_upper(side) ? leaf_width - 1 : 0);
+  }
+
+  /// The open share of a side.
+  Real aperture(int cell, int side) const {
+    if (!cut_) return 1;
+    const int step = stride(axis_of(side));
+    const int extra_layers = cell / (step * leaf_width) + (is_upper(side) ? 1 : 0);  // Faces are 9 long on their axis.
+    return cut_->apertures[axis_of(side)][cell + step * extra_layers];
+  }
+
+  /// Out of the cell.
+  Vec3 open_area(int cell, int side) const {
+    const Vec3 h = forest_.cell_size(forest_.leaves()[leaf_].level);
+    Vec3 area{};
+    area[axis_of(side)] = (is_upper(side) ? 1 : -1) * aperture(cell, side) * h[0] * h[1] * h[2] / h[axis_of(side)];
+    return area;
+  }
+
+  bool has_fluid(int cell) const {
+    for (int side = 0; side < 2 * forest_.dimension(); ++side) {
+      if (aperture(cell, side) > 0) return true;
+    }
+    return false;
+  }
+
+ private:
+  static int stride(int axis) { return axis == 0 ? 1 : leaf_width * stride(axis - 1); }
+
+  const Forest& forest_;
+  Index leaf_;
+  const std::optional<LeafCut>& cut_;
+};
 
 /// The sides and the solids of a block grid, which must outlive them. A solid has a face in each cell that it cuts.
 class BlockBoundaries final : public GridBoundaries {
@@ -12,13 +64,69 @@ class BlockBoundaries final : public GridBoundaries {
 
   int dimension() const override { return grid_.forest.dimension(); }
   const std::vector<std::string>& names() const override { return grid_.boundary_names; }
-  bool is_periodic(Index boundary) const override;
-  void for_open_faces(const std::function<void(const OpenFace&)>& visit) const override;
-  bool select(const std::string& name, const Formula& where) override;
+  bool is_periodic(Index boundary) const override {
+    return boundary < 2 * dimension() && grid_.forest.box().periodic[axis_of(boundary)];
+  }
+
+  void for_open_faces(const std::function<void(const OpenFace&)>& visit) const override {
+    for_faces_on_sides(visit);
+    for_faces_on_solids(visit);
+  }
+
+  bool select(const std::string& name, const Formula& where) override {
+    bool holds = false;
+    collective_try(communicator_, [&] {
+      for_faces_on_sides([&](const OpenFace& face) { holds = where.holds_at(face.centre) || holds; });
+    });
+    if (!communicator_.any(holds)) return false;
+
+    const auto boundary = static_cast<Index>(std::ranges::find(names(), name) - names().begin());
+    if (boundary == std::ssize(names())) grid_.boundary_names.push_back(name);
+    grid_.boundary_at = [boundary, where, before = std::move(grid_.boundary_at)](int side, const Vec3& centre) {
+      return where(centre) == 1 ? boundary : before(side, centre);
+    };
+    return true;
+  }
+
   /// Only checks: a forest is periodic from the start.
-  void make_periodic(Index boundary, Index partner, Real tolerance) override;
+  void make_periodic(Index boundary, Index partner, Real /*tolerance*/) override {
+    if (is_periodic(boundary) && partner == opposite(boundary)) return;
+    throw InputError({}, fmt::format("'{}' and '{}' cannot be periodic", names()[boundary], names()[partner]),
+                     "on blocks only opposite sides of the box can");
+  }
 
  private:
+  void for_faces_on_sides(const std::function<void(const OpenFace&)>& visit) const {
+    const Box& box = grid_.forest.box();
+    for (Index i = 0; i < grid_.part.leaf_count(); ++i) {
+      const OwnLeaf leaf(grid_, i);
+      for (int side = 0; side < 2 * dimension(); ++side) {
+        if (grid_.forest.neighbour(grid_.part.leaves[i], direction_of(side)).kind != Neighbour::Kind::outside) continue;
+        for (int cell = 0; cell < leaf.cell_count(); ++cell) {
+          if (!OwnLeaf::is_at_side(cell, side) || leaf.aperture(cell, side) == 0) continue;
+          Vec3 centre = leaf.centre(cell);
+          centre[axis_of(side)] = (is_upper(side) ? box.upper : box.lower)[axis_of(side)];
+          visit({grid_.boundary_at(side, centre), centre, leaf.open_area(cell, side)});
+        }
+      }
+    }
+  }
+
+  /// A cut cell's wall closes the open parts of its sides.
+  void for_faces_on_solids(const std::function<void(const OpenFace&)>& visit) const {
+    for (Index i = 0; i < grid_.part.leaf_count(); ++i) {
+      if (!grid_.cuts[i]) continue;
+      const OwnLeaf leaf(grid_, i);
+      const LeafCut& cut = *grid_.cuts[i];
+      for (int cell = 0; cell < leaf.cell_count(); ++cell) {
+        if (cut.solid[cell] == no_index || !leaf.has_fluid(cell)) continue;
+        Vec3 area{};
+        for (int side = 0; side < 2 * dimension(); ++side) area -= leaf.open_area(cell, side);
+        visit({grid_.boundary_of_solid(cut.solid[cell]), leaf.centre(cell) + cut.wall_point[cell], area});
+      }
+    }
+  }
+
   BlockGrid& grid_;
   Communicator communicator_;
 };

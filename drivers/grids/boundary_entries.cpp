@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <string>
 
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
 #include "core/spelling.hpp"
 #include "discretization/input/placing.hpp"
-#include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline {
 namespace {

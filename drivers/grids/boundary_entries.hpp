@@ -2,13 +2,47 @@
 /// collective, and throw `InputError`.
 #pragma once
 
+#include <functional>
+#include <string>
 #include <vector>
 
+#include "core/math/tensor.hpp"
 #include "core/parallel/communicator.hpp"
+#include "discretization/input/formula.hpp"
 #include "drivers/case/case.hpp"
-#include "drivers/grids/grid_boundaries.hpp"
 
 namespace eddyline {
+
+/// A face that has fluid on one side, and no periodic partner.
+struct OpenFace {
+  Index boundary = no_index;
+  Vec3 centre{};
+  Vec3 area{};  ///< Out of the fluid.
+};
+
+/// The boundaries of either kind of grid, while a case is joined to them.
+class GridBoundaries {
+ public:
+  virtual ~GridBoundaries() = default;
+
+  virtual int dimension() const = 0;
+  virtual const std::vector<std::string>& names() const = 0;
+  /// The boundary whose group in a mesh file has this number, or `no_index`.
+  virtual Index numbered(const std::string& /*number*/) const { return no_index; }
+  /// Whether a name is that of the front or back of a mesh that was one cell thick.
+  virtual bool is_flattened_away(const std::string& /*name*/) const { return false; }
+  /// Collective.
+  virtual bool is_periodic(Index boundary) const = 0;
+
+  /// Visits this rank's share of them.
+  virtual void for_open_faces(const std::function<void(const OpenFace&)>& visit) const = 0;
+
+  /// Collective. Gives the boundary `name`, which may be new, the open faces at whose centres `where` holds, except
+  /// those of solids. Returns whether there are any. All ranks throw `InputError` if it is no condition.
+  virtual bool select(const std::string& name, const Formula& where) = 0;
+  /// Collective. Does nothing if the two are partners already. Throws `InputError` if they cannot be.
+  virtual void make_periodic(Index boundary, Index partner, Real tolerance) = 0;
+};
 
 /// What a case says of a grid's boundaries.
 struct FittedBoundaries {

@@ -1,8 +1,7 @@
-#include "drivers/grids/cell_sections.hpp"
-
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "drivers/grids/grid.hpp"
 
 namespace eddyline {
 namespace {

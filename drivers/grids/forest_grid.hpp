@@ -1,8 +1,13 @@
 #pragma once
 
+#include <fmt/format.h>
+
+#include <utility>
 #include <vector>
 
+#include "discretization/blocks/block_flow.hpp"
 #include "drivers/grids/grid.hpp"
+#include "drivers/io/vtk_file.hpp"
 #include "meshes/forest/block_grid.hpp"
 
 namespace eddyline {
@@ -11,21 +16,75 @@ namespace eddyline {
 class ForestGrid final : public Grid {
  public:
   /// Collective.
-  ForestGrid(BlockGrid blocks, const Communicator& communicator);
+  ForestGrid(BlockGrid blocks, const Communicator& communicator)
+      : blocks_(std::move(blocks)), communicator_(communicator), leaves_of_level_(blocks_.forest.finest_level() + 1) {
+    for (const Leaf& leaf : blocks_.own_leaves()) ++leaves_of_level_[leaf.level];
+    communicator.sum(leaves_of_level_);
+  }
 
   const BlockGrid& blocks() const { return blocks_; }
 
   int dimension() const override { return blocks_.forest.dimension(); }
   GlobalIndex cell_count() const override { return blocks_.part.total_leaves * blocks_.forest.cells_per_leaf(); }
-  std::string describe_structure() const override;
+  std::string describe_structure() const override {
+    const Forest& forest = blocks_.forest;
+    std::string lines;
+    int levels = 0;
+    for (int level = 0; level <= forest.finest_level(); ++level) {
+      const auto leaves = static_cast<GlobalIndex>(leaves_of_level_[level]);
+      if (leaves == 0) continue;
+      const Vec3 h = forest.cell_size(level);
+      lines += fmt::format("  Level {}: {} cells of {:.4g} m\n", level, leaves * forest.cells_per_leaf(),
+                           fmt::join(h.component, h.component + dimension(), " x "));
+      ++levels;
+    }
+    return fmt::format("Leaves: {} on {} level{}\n{}", blocks_.part.total_leaves, levels, levels > 1 ? "s" : "", lines);
+  }
+
   Index row_count() const override { return blocks_.part.leaf_count() * blocks_.forest.cells_per_leaf(); }
-  Vec3 centre_of(Index row) const override;
-  Bounds bounds_of(Index row) const override;
-  Ragged<Vec3> faces_of(Index row) const override;
-  std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings) const override;
+  Vec3 centre_of(Index row) const override {
+    const int cells = blocks_.forest.cells_per_leaf();
+    return blocks_.forest.cell_centre(blocks_.part.leaves[row / cells] * cells + row % cells);
+  }
+
+  Bounds bounds_of(Index row) const override {
+    const Forest& forest = blocks_.forest;
+    Vec3 half = forest.cell_size(forest.leaves()[blocks_.part.leaves[row / forest.cells_per_leaf()]].level) / 2;
+    if (dimension() == 2) half[2] = 0;
+    const Vec3 centre = centre_of(row);
+    return {centre - half, centre + half};
+  }
+
+  Ragged<Vec3> faces_of(Index row) const override {
+    const Bounds cell = bounds_of(row);
+    Ragged<Vec3> faces;
+    for (int side = 0; side < 2 * dimension(); ++side) {
+      Vec3 corner = is_upper(side) ? cell.upper : cell.lower;
+      for (int i = 0; i < 2 * (dimension() - 1); ++i) {  // Along the two other axes in turn.
+        faces.values.push_back(corner);
+        const int axis = (axis_of(side) + 1 + i % 2) % dimension();
+        corner[axis] = corner[axis] == cell.lower[axis] ? cell.upper[axis] : cell.lower[axis];
+      }
+      faces.close_list();
+    }
+    return faces;
+  }
+
+  std::unique_ptr<Flow> make_flow(Device& device, const FlowSettings& settings) const override {
+    return eddyline::make_flow(device, communicator_, blocks_, settings);
+  }
+
   Fingerprint fingerprint() const override { return fingerprint_of(blocks_, communicator_); }
-  Numbering numbering(Entity entity) const override;
-  Index write_piece(const std::filesystem::path& file, FlowFields&& fields) const override;
+  Numbering numbering(Entity entity) const override {
+    const Offset per_leaf = blocks_.forest.cells_per_leaf() * (entity == Entity::cell ? 1 : 2 * dimension());
+    Numbering numbering{.groups = blocks_.part.total_leaves};
+    for (const Index leaf : blocks_.part.leaves) numbering.own.push_back({blocks_.part.numbers[leaf], per_leaf});
+    return numbering;
+  }
+
+  Index write_piece(const std::filesystem::path& file, FlowFields&& fields) const override {
+    return write_vtk_block_piece(file, blocks_, std::move(fields));
+  }
 
  private:
   BlockGrid blocks_;

@@ -42,4 +42,11 @@ class Grid {
   virtual Index write_piece(const std::filesystem::path& file, FlowFields&& fields) const = 0;
 };
 
+/// The polygon, or in 2D the line, in which a plane cuts a cell that is taken to be convex. Empty if it misses the
+/// cell. A face that lies in the plane belongs to the cell that the normal points out of.
+std::vector<Vec3> section_of(const Grid& grid, Index row, const Vec3& point, const Vec3& normal);
+
+/// The face of the cell, or the section, that a wall is there.
+std::vector<Vec3> polygon_of(const Grid& grid, const WallFields::Face& wall);
+
 }  // namespace eddyline

@@ -4,7 +4,7 @@
 
 #include "discretization/unstructured/mesh_flow.hpp"
 #include "drivers/grids/grid.hpp"
-#include "drivers/io/vtk_piece.hpp"
+#include "drivers/io/vtk_file.hpp"
 #include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {

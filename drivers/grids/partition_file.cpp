@@ -6,9 +6,10 @@
 #include <bit>
 #include <optional>
 
+#include "core/parallel/collective.hpp"
 #include "core/spelling.hpp"
-#include "drivers/io/checked_arrays.hpp"
 #include "drivers/io/files.hpp"
+#include "drivers/io/hdf5_file.hpp"
 #include "meshes/exchange.hpp"
 #include "meshes/shares/cell_graph.hpp"
 #include "meshes/shares/mesh_table.hpp"
@@ -61,21 +62,21 @@ MeshTable read_table(const fs::path& file, Real scale, const Communicator& commu
   collective_try(communicator, [&] {
     if (!fs::exists(file)) throw InputError({file.string()}, "cannot open the mesh: No such file or directory");
     require_partition(reader.emplace(file), {file.string()});
-    table.outline = read_shared_array<Index>(*reader, "outline");
-    piece_starts = read_shared_array<Index>(*reader, "piece_starts");
-    factor = scale / read_shared_array<Real>(*reader, "scale").at(0);
+    table.outline = reader->read_whole<Index>("outline");
+    piece_starts = reader->read_whole<Index>("piece_starts");
+    factor = scale / reader->read_whole<Real>("scale").at(0);
     points = reader->length("points") / 3;
   });
 
   const Slab cells = slab_of(runs_of_cells(piece_starts, communicator));
-  for (const Index length : read_array<Index>(*reader, "record_lengths", cells, communicator)) {
+  for (const Index length : reader->read<Index>("record_lengths", cells, communicator)) {
     table.cells.start.push_back(table.cells.start.back() + length);
   }
   const Slab words = slab_of({table.cells.start.back(), communicator});
-  table.cells.values = read_array<Index>(*reader, "records", words, communicator);
+  table.cells.values = reader->read<Index>("records", words, communicator);
 
   const Slab coordinates = slab_of(Runs::equal(points, communicator), 3);
-  const std::vector<Real> x = read_array<Real>(*reader, "points", coordinates, communicator);
+  const std::vector<Real> x = reader->read<Real>("points", coordinates, communicator);
   for (std::size_t i = 0; i < x.size(); i += 3) table.points.push_back(factor * Vec3{x[i], x[i + 1], x[i + 2]});
   return table;
 }
@@ -93,15 +94,14 @@ int write_partition(const fs::path& file, const Mesh& mesh, Real scale) {
   std::vector<Real> coordinates;
   for (const Vec3& x : table.points) coordinates.insert(coordinates.end(), {x[0], x[1], x[2]});
 
-  const Communicator alone = Communicator::serial();
-  Hdf5Writer::write(draft_of(file), alone, [&](const Hdf5Writer& writer) {
+  Hdf5Writer::write(draft_of(file), Communicator::serial(), [&](const Hdf5Writer& writer) {
     writer.add_attribute("/", version_attribute, partition_version);
-    write_shared_array(writer, "outline", table.outline, alone);
-    write_shared_array(writer, "scale", std::vector{scale}, alone);
-    write_shared_array(writer, "piece_starts", std::vector<Index>(pieces.start.begin(), pieces.start.end()), alone);
-    write_shared_array(writer, "record_lengths", lengths, alone);
-    write_shared_array(writer, "records", table.cells.values, alone);
-    write_shared_array(writer, "points", coordinates, alone);
+    writer.add_shared_array("outline", table.outline);
+    writer.add_shared_array("scale", std::vector{scale});
+    writer.add_shared_array("piece_starts", std::vector<Index>(pieces.start.begin(), pieces.start.end()));
+    writer.add_shared_array("record_lengths", lengths);
+    writer.add_shared_array("records", table.cells.values);
+    writer.add_shared_array("points", coordinates);
   });
   fs::rename(draft_of(file), file);
   return count;

@@ -1,17 +1,12 @@
-#include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <utility>
 
 #include "core/parallel/collective.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/case/grid_tables.hpp"
 #include "drivers/grids/block_boundaries.hpp"
-#include "drivers/grids/forest_grid.hpp"
 #include "drivers/grids/memory_budget.hpp"
-#include "drivers/grids/own_leaf.hpp"
 #include "drivers/grids/set_up.hpp"
 #include "drivers/grids/watched_formulas.hpp"
 

@@ -2,12 +2,15 @@
 /// while the grid is built, so their faults wait until all can throw together.
 #pragma once
 
+#include <fmt/core.h>
+
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "core/parallel/communicator.hpp"
+#include "core/parallel/collective.hpp"
 #include "discretization/input/formula.hpp"
 
 namespace eddyline {
@@ -16,12 +19,39 @@ namespace eddyline {
 class WatchedFormulas {
  public:
   /// Negative inside a solid.
-  std::function<Real(const Vec3&)> inside(const Formula& formula);
-  std::function<bool(const Vec3&)> condition(const Formula& formula);
+  std::function<Real(const Vec3&)> inside(const Formula& formula) {
+    return [watch = watches_.emplace_back(std::make_shared<Watch>(Watch{formula}))](const Vec3& x) {
+      const Real value = watch->formula(x);
+      if (value != 0 && value != 1) watch->gave_other_than_truth = true;
+      if (!std::isnan(value)) return value;
+      if (!watch->fault) watch->fault = x;
+      return Real{1};
+    };
+  }
+
+  std::function<bool(const Vec3&)> condition(const Formula& formula) {
+    return [watch = watches_.emplace_back(std::make_shared<Watch>(Watch{formula, true}))](const Vec3& x) {
+      const Real value = watch->formula(x);
+      if (value != 0 && value != 1 && !watch->fault) watch->fault = x;
+      return value == 1;
+    };
+  }
 
   /// Collective. Throws `InputError` if, so far, a formula was no number somewhere, a condition was neither 0 nor 1, or
   /// a solid's formula was nothing else.
-  void require_sound(const Communicator& communicator) const;
+  void require_sound(const Communicator& communicator) const {
+    for (const std::shared_ptr<Watch>& watch : watches_) {
+      const Formula& formula = watch->formula;
+      collective_try(communicator, [&] {
+        if (watch->fault) formula.holds_at(*watch->fault);  // It throws, and says why.
+      });
+      if (watch->is_condition || communicator.any(watch->gave_other_than_truth)) continue;
+      throw InputError(
+          formula.place(),
+          fmt::format("\"{}\" gives only 0 or 1, as a comparison does, so it is negative nowhere", formula.text()),
+          "a solid is where its formula is negative: for \"x^2 + y^2 < 1\" write \"x^2 + y^2 - 1\"");
+    }
+  }
 
  private:
   struct Watch {

@@ -1,7 +1,6 @@
 #include "drivers/io/file_order.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <stdexcept>
 
 #include "meshes/exchange.hpp"

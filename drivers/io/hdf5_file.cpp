@@ -4,11 +4,11 @@
 #include <hdf5.h>
 
 #include <algorithm>
-#include <type_traits>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/parallel/collective.hpp"
+#include "drivers/io/checksum.hpp"
 #include "drivers/io/files.hpp"
 
 namespace eddyline {
@@ -102,6 +102,7 @@ void Hdf5Writer::add_array(const std::string& name, const Slab& slab, std::span<
              H5Dwrite(array, type_in_memory<T>(), part, whole, H5P_DEFAULT, &values[begin - slab.begin]) < 0;
   }
   checked(failed ? -1 : 0);
+  add_attribute(name, "checksum", joint_checksum(checksum(values, slab.begin), communicator_));
 }
 
 template void Hdf5Writer::add_array(const std::string&, const Slab&, std::span<const Real>) const;
@@ -146,19 +147,25 @@ Offset Hdf5Reader::length(const std::string& array) const {
 }
 
 template <class T>
-std::vector<T> Hdf5Reader::read(const std::string& array, const Slab& slab) const {
-  if (length(array) != slab.total) throw ComputationError(array + " has the wrong length");
-  const Handle dataset(H5Dopen2(id_, array.c_str(), H5P_DEFAULT));
-  const Handle whole(make_space(slab.total));
-  const Handle part(make_space(slab.end - slab.begin));
-  std::vector<T> values(slab.end - slab.begin);
-  readable(select(slab, whole), array);
-  readable(H5Dread(dataset, type_in_memory<T>(), part, whole, H5P_DEFAULT, values.data()), array);
-  return values;
+std::vector<T> Hdf5Reader::read(const std::string& array, const Slab& slab, const Communicator& communicator) const {
+  std::vector<T> values;
+  std::uint64_t expected = 0;
+  collective_try(communicator, [&] {
+    if (length(array) != slab.total) throw ComputationError(array + " has the wrong length");
+    const Handle dataset(H5Dopen2(id_, array.c_str(), H5P_DEFAULT));
+    const Handle whole(make_space(slab.total));
+    const Handle part(make_space(slab.end - slab.begin));
+    values.resize(slab.end - slab.begin);
+    readable(select(slab, whole), array);
+    readable(H5Dread(dataset, type_in_memory<T>(), part, whole, H5P_DEFAULT, values.data()), array);
+    expected = attribute(array, "checksum");
+  });
+  if (joint_checksum(checksum<T>(values, slab.begin), communicator) == expected) return values;
+  throw ComputationError(array + " fails its checksum");
 }
 
-template std::vector<Real> Hdf5Reader::read(const std::string&, const Slab&) const;
-template std::vector<Index> Hdf5Reader::read(const std::string&, const Slab&) const;
+template std::vector<Real> Hdf5Reader::read(const std::string&, const Slab&, const Communicator&) const;
+template std::vector<Index> Hdf5Reader::read(const std::string&, const Slab&, const Communicator&) const;
 
 bool Hdf5Reader::has_attribute(const std::string& object, const std::string& name) const {
   return readable(H5Aexists_by_name(id_, object.c_str(), name.c_str(), H5P_DEFAULT), object) > 0;

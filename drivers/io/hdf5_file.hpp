@@ -1,4 +1,4 @@
-/// An HDF5 file of one-dimensional arrays of `Real` or `Index`, and of 64-bit attributes.
+/// An HDF5 file of one-dimensional arrays of `Real` or `Index`, each with a checksum, and of 64-bit attributes.
 #pragma once
 
 #include <cstdint>
@@ -27,9 +27,15 @@ class Hdf5Writer {
   static void write(const std::filesystem::path& file, const Communicator& communicator,
                     const std::function<void(const Hdf5Writer&)>& fill);
 
-  /// `name` is a path; the groups along it are made as needed.
+  /// Each rank writes its slab. `name` is a path; the groups along it are made as needed.
   template <class T>
   void add_array(const std::string& name, const Slab& slab, std::span<const T> values) const;
+  /// Of an array that every rank holds whole, the root writes all.
+  template <class T>
+  void add_shared_array(const std::string& name, const std::vector<T>& values) const {
+    const Slab slab{0, communicator_.is_root() ? std::ssize(values) : 0, std::ssize(values)};
+    add_array(name, slab, std::span(values).first(slab.end));
+  }
   /// `object` is the name of an array, or "/". All ranks give the same value.
   void add_attribute(const std::string& object, const std::string& name, std::uint64_t value) const;
 
@@ -53,8 +59,13 @@ class Hdf5Reader {
   /// The paths of all arrays, in alphabetical order.
   std::vector<std::string> arrays() const;
   Offset length(const std::string& array) const;
+  /// Collective. The ranks' slabs make up the array, and all throw if it is damaged.
   template <class T>
-  std::vector<T> read(const std::string& array, const Slab& slab) const;
+  std::vector<T> read(const std::string& array, const Slab& slab, const Communicator& communicator) const;
+  template <class T>
+  std::vector<T> read_whole(const std::string& array) const {
+    return read<T>(array, {0, length(array), length(array)}, Communicator::serial());
+  }
   bool has_attribute(const std::string& object, const std::string& name) const;
   std::uint64_t attribute(const std::string& object, const std::string& name) const;
 

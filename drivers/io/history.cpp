@@ -21,11 +21,9 @@ std::string text_cell(const std::string& name) {
 }
 
 std::string header_of(const Readings& readings) {
-  std::string header;
-  for (const Readings::Column& column : readings.columns) {
-    header += (header.empty() ? "" : ",") + text_cell(column.name);
-  }
-  return header;
+  std::vector<std::string> cells;
+  for (const Readings::Column& column : readings.columns) cells.push_back(text_cell(column.name));
+  return fmt::to_string(fmt::join(cells, ","));
 }
 
 /// The beginning of a history, up to some step.

@@ -1,4 +1,4 @@
-/// The arrays and the files that the VTU pieces of all kinds of grid have in common.
+/// Cells and their fields, as VTU files.
 #pragma once
 
 #include <filesystem>
@@ -6,14 +6,19 @@
 #include <vector>
 
 #include "discretization/fields/flow_fields.hpp"
-
-class vtkUnstructuredGrid;
+#include "meshes/forest/forest_part.hpp"
+#include "meshes/shares/subdomain.hpp"
 
 namespace eddyline {
 
-/// Adds the fields and the cells' numbers to a grid that has those cells, and writes it. Throws `ComputationError`.
-void write_vtk_file(const std::filesystem::path& file, const std::vector<GlobalIndex>& cells, const FlowFields& fields,
-                    vtkUnstructuredGrid& grid);
+/// One rank's cells of a mesh. `fields` has a value for each row. Throws `ComputationError` if the file cannot be
+/// written.
+void write_vtk_piece(const std::filesystem::path& file, const Subdomain& subdomain, const FlowFields& fields);
+
+/// One rank's leaves, as voxels, or as pixels in 2D.
+/// `fields` has a value for each cell of the own leaves. Returns the number of cells with fluid, which alone are
+/// written; if it is zero, there is no file. Throws `ComputationError` if the file cannot be written.
+Index write_vtk_block_piece(const std::filesystem::path& file, const ForestShare& share, FlowFields fields);
 
 /// Polygons, or in 2D lines. Throws `ComputationError`.
 void write_vtk_polygons(const std::filesystem::path& file, const Ragged<Vec3>& polygons,

@@ -8,8 +8,7 @@
 #include <set>
 #include <utility>
 
-#include "drivers/report/markup.hpp"
-#include "drivers/report/round_step.hpp"
+#include "drivers/report/analysis.hpp"
 
 namespace eddyline::report {
 namespace {
@@ -203,6 +202,29 @@ void add_reference(const Reference& reference, const char* colour, const Frame& 
 }
 
 }  // namespace
+
+std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    switch (letter) {
+      case '&': safe += "&amp;"; break;
+      case '<': safe += "&lt;"; break;
+      case '>': safe += "&gt;"; break;
+      case '"': safe += "&quot;"; break;
+      case '\'': safe += "&#39;"; break;
+      default: safe += letter;
+    }
+  }
+  return safe;
+}
+
+Real round_step(Real length) {
+  const Real power = std::pow(10, std::floor(std::log10(length)));
+  for (const Real factor : {1, 2, 5}) {
+    if (factor * power >= length) return factor * power;
+  }
+  return 10 * power;
+}
 
 std::string to_svg(const Chart& chart) {
   const Frame frame = frame_of(chart);

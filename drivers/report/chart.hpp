@@ -33,4 +33,10 @@ struct Chart {
 /// An `svg` element, for a page or a file of its own. Its size does not grow with the curves' lengths.
 std::string to_svg(const Chart& chart);
 
+/// Text as the content of an HTML or SVG element, or of a quoted attribute.
+std::string escaped(std::string_view text);
+
+/// The least of 1, 2 and 5 times a power of ten that is not below a positive `length`.
+Real round_step(Real length);
+
 }  // namespace eddyline::report

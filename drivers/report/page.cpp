@@ -2,16 +2,14 @@
 
 #include <fmt/core.h>
 #include <vtkBase64Utilities.h>
-#include <nlohmann/json.hpp>
 
 #include <fstream>
 #include <iterator>
 
 #include "core/quantities.hpp"
 #include "drivers/io/files.hpp"
-#include "drivers/report/markup.hpp"
 #include "drivers/report/picture.hpp"
-#include "drivers/report/references.hpp"
+#include "drivers/report/plots.hpp"
 #include "drivers/report/style.hpp"
 
 namespace eddyline::report {

@@ -1,12 +1,21 @@
-/// report.html: one file without scripts, which needs nothing beside it.
+/// report.html, one file without scripts that needs nothing beside it, and the pictures that go into it.
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
+#include "drivers/grids/grid.hpp"
+#include "drivers/io/output_folder.hpp"
 #include "drivers/report/analysis.hpp"
 
 namespace eddyline::report {
+
+/// Pictures of the fields on planes, in the folder `slices` of a run's results.
+/// Collective. Each rank sends the root only the values that its pixels show. The root gets the list of planes and
+/// pictures that summary.json holds. Throws `ComputationError`.
+nlohmann::ordered_json write_slices(const OutputFolder& folder, const Grid& grid, const FlowFields& fields,
+                                    const Communicator& communicator);
 
 /// For one rank. It shows whatever results the folder holds, also while a run is writing them. Throws `InputError`,
 /// before anything is written, if one of those or a reference cannot be used.

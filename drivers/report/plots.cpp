@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <set>
 
 namespace eddyline::report {
 namespace {
@@ -62,7 +61,7 @@ Plots plot_profile(const std::filesystem::path& file) {
 
 std::vector<Plots> plot_results(const OutputFolder& folder, const Analysis& analysis) {
   std::vector<Plots> plots{plot_history(analysis)};
-  const std::filesystem::path profiles = folder.path / "profiles";
+  const std::filesystem::path profiles = folder.profiles();
   if (!std::filesystem::is_directory(profiles)) return plots;
   for (const std::filesystem::path& file :
        std::set<std::filesystem::path>(std::filesystem::directory_iterator(profiles), {})) {

@@ -1,4 +1,4 @@
-/// Which columns of a run's results share a chart.
+/// Which columns of a run's results share a chart, and the user's own curves over them.
 #pragma once
 
 #include <string>
@@ -17,5 +17,9 @@ struct Plots {
 
 /// The history's, and then those of each file profiles/NAME.csv, by name. Throws `InputError`.
 std::vector<Plots> plot_results(const OutputFolder& folder, const Analysis& analysis);
+
+/// Lays each column of a CSV file over the curve of its name, and warns of those that have none. Throws `InputError`
+/// if the file cannot be read, if no column has a curve, or if one has several.
+void lay_over(const std::filesystem::path& file, std::vector<Plots>& plots);
 
 }  // namespace eddyline::report

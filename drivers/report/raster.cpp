@@ -1,12 +1,11 @@
 #include "drivers/report/raster.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "drivers/grids/forest_grid.hpp"
 #include "drivers/grids/mesh_grid.hpp"
-#include "drivers/report/round_step.hpp"
+#include "drivers/report/chart.hpp"
 
 namespace eddyline::report {
 namespace {

@@ -1,5 +1,3 @@
-#include "drivers/report/references.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 
 #include "core/log.hpp"
 #include "core/spelling.hpp"
+#include "drivers/report/plots.hpp"
 
 namespace eddyline::report {
 namespace {

@@ -157,12 +157,7 @@ std::optional<Real> dominant_periods(Samples x, Real mean) {
 }  // namespace
 
 std::string_view to_string(SeriesState state) {
-  switch (state) {
-    case SeriesState::steady: return "steady";
-    case SeriesState::stationary: return "stationary";
-    case SeriesState::unsettled: break;
-  }
-  return "unsettled";
+  return std::array{"steady", "stationary", "unsettled"}[static_cast<int>(state)];
 }
 
 std::optional<SeriesStatistics> analyse_series(Samples times, Samples values, Real scale) {

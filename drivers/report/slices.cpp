@@ -1,13 +1,10 @@
-#include "drivers/report/slices.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 
 #include "core/parallel/collective.hpp"
 #include "drivers/io/files.hpp"
+#include "drivers/report/page.hpp"
 #include "drivers/report/picture.hpp"
 #include "drivers/report/raster.hpp"
 

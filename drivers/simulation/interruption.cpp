@@ -28,10 +28,6 @@ double parse_duration(const std::string& text) {
   throw InputError({}, fmt::format("'{}' is not a duration", text), "write 90s, 30m, 1.5h, 2d or HH:MM:SS");
 }
 
-Interruption::Interruption(std::optional<double> wall_limit, const std::atomic<int>* signal,
-                           const Communicator& communicator)
-    : wall_limit_(wall_limit), signal_(signal), communicator_(communicator) {}
-
 bool Interruption::is_due() {
   constexpr double seconds_between_questions = 0.05;
   if (steps_to_wait_-- > 0) return false;

@@ -18,7 +18,8 @@ double parse_duration(const std::string& text);
 class Interruption {
  public:
   /// `signal` may be null. Otherwise it is zero until the caller stores a signal's number there.
-  Interruption(std::optional<double> wall_limit, const std::atomic<int>* signal, const Communicator& communicator);
+  Interruption(std::optional<double> wall_limit, const std::atomic<int>* signal, const Communicator& communicator)
+      : wall_limit_(wall_limit), signal_(signal), communicator_(communicator) {}
 
   /// Collective, before each step. Whether any rank has a reason to stop. Where steps are short, the ranks only ask
   /// each other about twenty times a second.

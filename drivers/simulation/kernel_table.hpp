@@ -30,10 +30,6 @@ struct KernelTable {
   double cell_steps = 0;
   double peak_bytes = 0;  ///< Of device memory, summed over the ranks.
   double bandwidth = 0;   ///< From `measure_bandwidth`; zero if that was not called.
-
-  /// Of the spmv, axpy and dot families together.
-  double algebra_share() const;
-  double nanoseconds_per_cell_step() const;
 };
 
 /// Collective. It leaves `bandwidth` to the caller, who may want to free the device's memory first.

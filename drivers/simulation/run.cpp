@@ -1,19 +1,20 @@
 #include "drivers/simulation/run.hpp"
 
+#include <fmt/core.h>
+#include <sys/utsname.h>
+
 #include <exception>
 #include <sstream>
-#include <string>
-#include <utility>
 
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
 #include "core/quantities.hpp"
 #include "core/quiet.hpp"
+#include "core/spelling.hpp"
 #include "core/stopwatch.hpp"
+#include "discretization/input/placing.hpp"
 #include "drivers/report/page.hpp"
-#include "drivers/report/slices.hpp"
 #include "drivers/simulation/checkpoint/checkpoints.hpp"
-#include "drivers/simulation/devices.hpp"
 #include "drivers/simulation/interruption.hpp"
 #include "drivers/simulation/progress.hpp"
 #include "drivers/simulation/results/recorder.hpp"
@@ -21,6 +22,27 @@
 
 namespace eddyline {
 namespace {
+
+const Place device_flag{"--device"};
+
+DeviceKind kind_of(const std::string& choice, const Communicator& communicator) {
+  if (choice == "auto") return communicator.any(gpu_count() == 0) ? DeviceKind::cpu : DeviceKind::gpu;
+  for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::gpu, DeviceKind::checking}) {
+    if (choice == to_string(kind)) return kind;
+  }
+  throw InputError(device_flag, fmt::format("there is no device '{}'", choice), "choose from: auto, cpu, gpu");
+}
+
+void log_devices(const Device& device, const Communicator& communicator) {
+  if (device.kind() != DeviceKind::gpu) {
+    log::info("Device: {}, {} rank{}", device.description(), communicator.size(), communicator.size() > 1 ? "s" : "");
+    return;
+  }
+  utsname system{};
+  uname(&system);
+  const std::string own = fmt::format("Rank {} on {}: {}", communicator.rank(), system.nodename, device.description());
+  for (const std::string& line : gather_texts(communicator, own)) log::info("{}", line);
+}
 
 class Run {
  public:
@@ -37,11 +59,9 @@ class Run {
       simulate(std::move(problem));
       if (summary_.kernels.steps > 0 && !is_interrupted())
         summary_.kernels.bandwidth = measure_bandwidth(*device_, communicator_);
-    } catch (const InputError& error) {
-      if (!is_restart_) record_failure(error);  // A restart that is refused leaves the results as they were.
-      throw;
     } catch (const std::exception& error) {
-      record_failure(error);
+      // A restart that is refused leaves the results as they were.
+      if (!is_restart_ || dynamic_cast<const InputError*>(&error) == nullptr) record_failure(error);
       throw;
     }
     on_root(communicator_, [&] { write_results(); });
@@ -149,6 +169,16 @@ class Run {
 };
 
 }  // namespace
+
+std::unique_ptr<Device> choose_device(std::string_view choice, const Communicator& communicator) {
+  const DeviceKind kind = kind_of(lower_case(choice), communicator);
+  std::unique_ptr<Device> device;
+  collective_try(communicator, [&] {
+    device = with_place(device_flag, [&] { return open_device(kind, communicator.node_rank()); });
+  });
+  log_devices(*device, communicator);
+  return device;
+}
 
 RunOutcome run_case(const RunOptions& options, const Communicator& communicator) {
   std::optional<log::Quiet> quiet;

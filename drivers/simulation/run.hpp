@@ -37,4 +37,8 @@ struct RunOutcome {
 /// `InputError` for a bad case, and `ComputationError` for a failed run, which its summary.json records too.
 RunOutcome run_case(const RunOptions& options, const Communicator& communicator);
 
+/// Collective. Opens the device of `--device`, and logs which rank has which GPU. "auto" is a GPU if every rank has
+/// one, and otherwise the CPU. Throws `InputError`.
+std::unique_ptr<Device> choose_device(std::string_view choice, const Communicator& communicator);
+
 }  // namespace eddyline

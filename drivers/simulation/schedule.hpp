@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "discretization/physics/flow.hpp"
-#include "drivers/case/timing.hpp"
+#include "drivers/case/case.hpp"
 
 namespace eddyline {
 

@@ -1,19 +1,37 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "core/device/device.hpp"
 #include "core/parallel/communicator.hpp"
 #include "discretization/physics/flow.hpp"
-#include "drivers/simulation/problem.hpp"
+#include "discretization/physics/flow_settings.hpp"
+#include "drivers/case/case.hpp"
+#include "drivers/grids/adaptive_refinement.hpp"
 
 namespace eddyline {
+
+/// A case joined to its grid.
+struct Problem {
+  Case definition;
+  std::unique_ptr<Grid> grid;
+  FlowSettings settings;                           ///< Those of the case, with a condition for every boundary.
+  std::unique_ptr<AdaptiveRefinement> adaptation;  ///< With adaptive mesh refinement (AMR).
+  std::vector<std::string> boundary_names;
+};
+
+/// Collective. Builds the grid and makes the checks that need it. A block grid has to fit the device, or if that is
+/// null the host. Throws `InputError`.
+Problem set_up_problem(Case definition, const Communicator& communicator, const Device* device = nullptr);
 
 /// A problem and its flow on a device, yet to be started or restored.
 class Simulation {
  public:
   /// Collective. The device must outlive the simulation.
   Simulation(Problem problem, Device& device, const Communicator& communicator);
+  Simulation(Case definition, Device& device, const Communicator& communicator)
+      : Simulation(set_up_problem(std::move(definition), communicator, &device), device, communicator) {}
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 

@@ -1,8 +1,5 @@
 #include "drivers/simulation/time_loop.hpp"
 
-#include <vector>
-
-#include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
 #include "discretization/input/placing.hpp"

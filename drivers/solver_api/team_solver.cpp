@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/spelling.hpp"

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "drivers/io/vtk_block_piece.hpp"
+#include "drivers/io/vtk_file.hpp"
 #include "meshes/forest/block_grid.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/drivers/read_fields.hpp"

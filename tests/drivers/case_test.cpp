@@ -3,14 +3,15 @@
 #include "drivers/case/case.hpp"
 
 #include <gmock/gmock.h>
+#include <zlib.h>
 
 #include <cmath>
 #include <limits>
 #include <numbers>
 
 #include "drivers/grids/mesh_grid.hpp"
-#include "drivers/simulation/problem.hpp"
 #include "drivers/simulation/schedule.hpp"
+#include "drivers/simulation/simulation.hpp"
 #include "tests/drivers/key_tables.hpp"
 #include "tests/drivers/refusal.hpp"
 #include "tests/support/files.hpp"
@@ -166,6 +167,21 @@ TEST(Case, TakesTheToleranceFromTheCaseThenTheSolverFileThenTheDefault) {
   EXPECT_EQ(read_case(file).flow.pressure.tolerance, 1e-9);
   EXPECT_EQ(read_case(file, {"pressure.tolerance=1e-4"}).flow.pressure.tolerance, 1e-4);
   EXPECT_THROW(read_case(file, {"pressure.solver=solver.xml"}), InputError);  // Relative to the working folder.
+}
+
+TEST(Case, IsRefusedBeyondFourMegabytesAlsoIfItIsPacked) {
+  const Scratch scratch;
+  const auto packed = [&](const std::string& text) {
+    const std::filesystem::path file = scratch.path() / "case.toml.gz";
+    gzFile stream = gzopen(file.c_str(), "wb");
+    gzputs(stream, text.c_str());
+    gzclose(stream);
+    return file;
+  };
+  EXPECT_EQ(read_case(packed(cavity)).time.end, 1);
+  const std::string large = cavity + std::string(4 << 20, ' ');
+  for (const std::filesystem::path& file : {scratch.write("case.toml", large), packed(large)})
+    EXPECT_THAT([&] { read_case(file); }, testing::ThrowsMessage<InputError>(HasSubstr("too large for a case")));
 }
 
 TEST(Case, SelectsPairsScalesAndRefinesTheBoundariesOfAFile) {

@@ -36,6 +36,20 @@ TEST_F(InProcess, ARunGivesWhatTheProgramGivesAndLeavesTheCallerAsItWas) {
   expect_same_bytes("own", "program", "history.csv");
 }
 
+TEST_F(InProcess, TheCallerRunsACaseTwiceAndKeepsItsMpi) {
+  for (const char* folder : {"first", "second"}) {
+    RunOptions given = options();
+    given.output = path(folder);
+    const MpiSession borrowed;
+    EXPECT_EQ(run_case(given, callers_ranks()).summary.status, RunStatus::finished);
+  }
+  expect_same_bytes("first", "second", "history.csv");
+
+  int ranks = 1;
+  EXPECT_EQ(MPI_Allreduce(MPI_IN_PLACE, &ranks, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD), MPI_SUCCESS);
+  EXPECT_EQ(ranks, Communicator::world().size());
+}
+
 TEST_F(InProcess, TheCallerStopsARunAndGoesOnWithIt) {
   const std::atomic<int> signal = SIGTERM;
   RunOptions given = options();

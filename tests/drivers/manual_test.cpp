@@ -1,6 +1,6 @@
 /// The commands and cases that the manual and examples/ show, used as a reader would use them.
 
-#include "drivers/simulation/problem.hpp"
+#include "drivers/simulation/simulation.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/solids.hpp"

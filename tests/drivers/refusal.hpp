@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "drivers/simulation/problem.hpp"
+#include "drivers/simulation/simulation.hpp"
 
 namespace eddyline {
 

@@ -1,6 +1,6 @@
 /// report.html, as a file and in a browser.
 
-#include "drivers/report/references.hpp"
+#include "drivers/report/plots.hpp"
 #include "tests/drivers/channel.hpp"
 
 namespace eddyline::report {

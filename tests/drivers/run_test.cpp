@@ -6,7 +6,7 @@
 
 #include <numeric>
 
-#include "drivers/io/vtk_piece.hpp"
+#include "drivers/io/vtk_file.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/drivers/read_fields.hpp"
 #include "tests/support/meshes.hpp"

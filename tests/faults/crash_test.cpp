@@ -5,7 +5,8 @@
 #include <csignal>
 #include <random>
 
-#include "drivers/io/checked_arrays.hpp"
+#include "core/error.hpp"
+#include "drivers/io/hdf5_file.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/faults/effort.hpp"
 
@@ -116,7 +117,7 @@ TEST_F(Crash, DamageToAnyRecordOfACheckpointIsAnError) {
   const std::string sound = read_text(path("stopped/checkpoint.h5"));
   const auto read_all = [&](const std::string& bytes) {
     const Hdf5Reader reader(scratch().write("trial.h5", bytes));
-    for (const std::string& name : reader.arrays()) read_shared_array<Real>(reader, name);
+    for (const std::string& name : reader.arrays()) reader.read_whole<Real>(name);
   };
   EXPECT_NO_THROW(read_all(sound));
   for (const char* signature : {"OHDR", "OCHK", "FRHP", "FHDB", "BTHD", "BTLF"}) {

@@ -3,15 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <optional>
-#include <string_view>
 
 #include "core/error.hpp"
 #include "core/parallel/collective.hpp"
-#include "drivers/grids/fingerprint.hpp"
-#include "drivers/io/checked_arrays.hpp"
-#include "drivers/io/file_order.hpp"
 
 namespace eddyline {
 namespace {
@@ -42,7 +36,7 @@ void check_version(const Hdf5Reader& reader, const Place& place) {
 
 void check_origin(const Hdf5Reader& reader, const Fingerprint& present, const Place& place) {
   const Fingerprint saved{reader.attribute("/", "mesh_cells"), reader.attribute("/", "mesh_topology"),
-                          read_shared_array<Real>(reader, geometry_array)};
+                          reader.read_whole<Real>(geometry_array)};
   if (const std::optional<std::string> difference = find_difference(saved, present)) {
     throw InputError(place, "this checkpoint belongs to another mesh: " + *difference,
                      "restart with the [mesh], solids, refinements and periodic pairs of the run that wrote it");
@@ -58,20 +52,19 @@ void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapsho
     writer.add_attribute("/", "format_version", checkpoint_version);
     writer.add_attribute("/", "mesh_cells", fingerprint.cells);
     writer.add_attribute("/", "mesh_topology", fingerprint.topology);
-    write_shared_array(writer, geometry_array, fingerprint.geometry, communicator);
+    writer.add_shared_array(geometry_array, fingerprint.geometry);
     for (const auto& [name, values] : snapshot.numbers) {
-      write_shared_array(writer, std::string(numbers_group) + name, values, communicator);
+      writer.add_shared_array(std::string(numbers_group) + name, values);
     }
     for (const MeshTable& part : mesh_tables) {
       const FileOrder order(grid.numbering(part.entity), communicator);
       for (const auto& [name, values] : snapshot.*part.table) {
-        write_array<Real>(writer, std::string(part.group) + name, order.slab(), order.to_slab(values), communicator);
+        writer.add_array<Real>(std::string(part.group) + name, order.slab(), order.to_slab(values));
       }
       for (int axis = 0; part.entity == Entity::cell && axis < grid.dimension(); ++axis) {
         std::vector<Real> centres(grid.row_count());
         for (Index row = 0; row < grid.row_count(); ++row) centres[row] = grid.centre_of(row)[axis];
-        write_array<Real>(writer, std::string(grid_group) + centre_arrays[axis], order.slab(), order.to_slab(centres),
-                          communicator);
+        writer.add_array<Real>(std::string(grid_group) + centre_arrays[axis], order.slab(), order.to_slab(centres));
       }
     }
   });
@@ -83,8 +76,7 @@ Snapshot::Table read_checkpoint_numbers(const std::filesystem::path& file, const
     const Hdf5Reader reader(file);
     check_version(reader, {file.string()});
     for (const std::string& name : reader.arrays()) {
-      if (name.starts_with(numbers_group))
-        numbers[name.substr(numbers_group.size())] = read_shared_array<Real>(reader, name);
+      if (name.starts_with(numbers_group)) numbers[name.substr(numbers_group.size())] = reader.read_whole<Real>(name);
     }
   });
   return numbers;
@@ -97,7 +89,7 @@ Snapshot::Table read_whole_cell_arrays(const std::filesystem::path& file, const 
   for (const std::string& path : reader.arrays()) {
     const std::string name = path.substr(path.find('/') + 1);
     const bool is_of_cells = path.starts_with(grid_group) || path.starts_with(mesh_tables[0].group);
-    if (is_of_cells && std::ranges::count(names, name) > 0) arrays[name] = read_shared_array<Real>(reader, path);
+    if (is_of_cells && std::ranges::count(names, name) > 0) arrays[name] = reader.read_whole<Real>(path);
   }
   return arrays;
 }
@@ -116,7 +108,7 @@ Snapshot read_checkpoint(const std::filesystem::path& file, const Grid& grid, co
     for (const std::string& name : arrays) {
       if (!name.starts_with(part.group)) continue;
       (snapshot.*part.table)[name.substr(part.group.size())] =
-          order.from_slab(read_array<Real>(*reader, name, order.slab(), communicator));
+          order.from_slab(reader->read<Real>(name, order.slab(), communicator));
     }
   }
   return snapshot;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <string>
-
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
 #include "drivers/io/files.hpp"

@@ -1,4 +1,5 @@
-/// The last checkpoint of an output folder, and the one before it. All calls are collective.
+/// The checkpoints that a run writes and reads: its folder's last two, and one that it starts from. All calls are
+/// collective.
 #pragma once
 
 #include "discretization/fields/snapshot.hpp"
@@ -17,5 +18,9 @@ bool can_restart(const OutputFolder& folder, const Communicator& communicator);
 /// The last checkpoint or, with a warning, the previous one if the last is damaged. A grid that follows the flow
 /// becomes the checkpoint's. Throws `InputError`.
 Snapshot load_checkpoint(const OutputFolder& folder, Simulation& simulation);
+
+/// From a checkpoint of another grid, sets the initial velocity, and the initial scalar if the file has one and the
+/// settings give none. Every rank reads those fields whole. Throws `InputError`.
+void start_from(const EarlierRun& run, const Grid& grid, const Communicator& communicator, FlowSettings& settings);
 
 }  // namespace eddyline

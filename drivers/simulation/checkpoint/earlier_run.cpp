@@ -1,14 +1,12 @@
-#include "drivers/simulation/checkpoint/earlier_run.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
 #include "discretization/input/section.hpp"
 #include "drivers/simulation/checkpoint/checkpoint_file.hpp"
+#include "drivers/simulation/checkpoint/checkpoints.hpp"
 #include "meshes/solids/box_tree.hpp"
 
 namespace eddyline {

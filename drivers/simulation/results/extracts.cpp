@@ -1,13 +1,9 @@
 #include "drivers/simulation/results/extracts.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "core/parallel/collective.hpp"
-#include "drivers/grids/cell_sections.hpp"
 #include "drivers/io/files.hpp"
-#include "drivers/io/vtk_file.hpp"
 #include "meshes/exchange.hpp"
 
 namespace eddyline {

@@ -3,12 +3,9 @@
 #include <fmt/core.h>
 
 #include <charconv>
-#include <string_view>
-#include <utility>
 
 #include "core/parallel/collective.hpp"
 #include "drivers/io/files.hpp"
-#include "drivers/io/vtk_file.hpp"
 
 namespace eddyline {
 namespace {
@@ -22,9 +19,6 @@ constexpr const char* series_name = "field_series";
 }  // namespace
 
 std::string FieldSeries::State::stem() const { return fmt::format("{}{:08}", stem_prefix, step); }
-
-FieldSeries::FieldSeries(OutputFolder folder, Simulation& simulation)
-    : folder_(std::move(folder)), simulation_(simulation) {}
 
 void FieldSeries::write() {
   const Communicator& communicator = simulation_.communicator();

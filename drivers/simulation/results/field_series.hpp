@@ -13,7 +13,7 @@ namespace eddyline {
 
 class FieldSeries {
  public:
-  FieldSeries(OutputFolder folder, Simulation& simulation);
+  FieldSeries(OutputFolder folder, Simulation& simulation) : folder_(std::move(folder)), simulation_(simulation) {}
 
   /// Adds the flow's present state, unless that is the last one added.
   void write();

@@ -1,7 +1,5 @@
 #include "drivers/simulation/results/recorder.hpp"
 
-#include <utility>
-
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
 #include "core/quiet.hpp"

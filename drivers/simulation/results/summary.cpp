@@ -1,16 +1,14 @@
 #include "drivers/simulation/results/summary.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "drivers/io/files.hpp"
 
 namespace eddyline {
 namespace {
 
-nlohmann::ordered_json statistics_entry(const report::SeriesStatistics& series) {
-  const auto or_null = [](const std::optional<Real>& number) {
-    return number ? nlohmann::ordered_json(*number) : nlohmann::ordered_json();
-  };
+using Json = nlohmann::ordered_json;
+
+Json statistics_entry(const report::SeriesStatistics& series) {
+  const auto or_null = [](const std::optional<Real>& number) { return number ? Json(*number) : Json(); };
   return {{"state", to_string(series.state)},
           {"transient_end", series.transient_end},
           {"mean", series.mean},
@@ -22,19 +20,18 @@ nlohmann::ordered_json statistics_entry(const report::SeriesStatistics& series) 
 
 }  // namespace
 
-std::string_view to_string(RunStatus status) {
-  switch (status) {
-    case RunStatus::finished: return "finished";
-    case RunStatus::stopped: return "stopped";
-    case RunStatus::failed: break;
+Json to_json(const Readings& readings) {
+  Json json = Json::object();
+  for (std::size_t i = 0; const Real value : readings.values) {
+    const Readings::Column& column = readings.columns[i++];
+    json[column.name] = column.is_count ? Json(static_cast<long>(value)) : Json(value);
   }
-  return "failed";
+  return json;
 }
 
 void write_summary(const std::filesystem::path& file, const Summary& summary) {
-  using Json = nlohmann::ordered_json;
   Json json;
-  json["status"] = to_string(summary.status);
+  json["status"] = std::array{"finished", "stopped", "failed"}[static_cast<int>(summary.status)];
   if (summary.status == RunStatus::failed) json["error"] = summary.error;
   if (summary.status == RunStatus::stopped) json["stopped_by"] = summary.stopped_by;
   json["case"] = summary.case_file.string();
@@ -49,11 +46,7 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
   json["seconds_stepping"] = summary.kernels.seconds;
   json["pressure_solves"] = summary.pressure_work.solves;
   json["pressure_iterations"] = summary.pressure_work.iterations;
-  json["final"] = Json::object();
-  for (std::size_t i = 0; const Real value : summary.last.values) {
-    const Readings::Column& column = summary.last.columns[i++];
-    json["final"][column.name] = column.is_count ? Json(static_cast<long>(value)) : Json(value);
-  }
+  json["final"] = to_json(summary.last);
   json["statistics"] = Json::object();
   for (const report::ColumnStatistics& column : summary.statistics) {
     json["statistics"][column.name] = statistics_entry(column);

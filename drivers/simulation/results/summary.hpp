@@ -15,8 +15,6 @@ namespace eddyline {
 
 enum class RunStatus { finished, stopped, failed };
 
-std::string_view to_string(RunStatus status);
-
 struct Summary {
   RunStatus status = RunStatus::failed;
   std::string error;
@@ -36,6 +34,7 @@ struct Summary {
   KernelTable kernels;
 };
 
+nlohmann::ordered_json to_json(const Readings& readings);
 void write_summary(const std::filesystem::path& file, const Summary& summary);
 
 }  // namespace eddyline

@@ -1,20 +1,19 @@
-#include "drivers/bench/timed_solve.hpp"
+#include "drivers/bench/timed_work.hpp"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
+#include "core/device/launch.hpp"
 #include "core/quantities.hpp"
 #include "drivers/bench/host_reference.hpp"
-#include "drivers/bench/timed_work.hpp"
 #include "kernels/vectors/bandwidth.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 
 namespace eddyline {
 
-ProfiledSolve time_solve(Device& device, LinearSolver& solver, const std::vector<Real>& b, Real tolerance) {
+ProfiledSolve time_solve(Device& device, LinearSolver& solver, double seconds_setup, const std::vector<Real>& b,
+                         Real tolerance) {
   constexpr double long_solve = 10;
   const Distribution& rows = solver.rows();
   const Communicator& communicator = rows.communicator();
@@ -22,11 +21,11 @@ ProfiledSolve time_solve(Device& device, LinearSolver& solver, const std::vector
   Array<Real> on_device(device, b);
   Array<Real> x(device, solver.vector_size());
 
-  ProfiledSolve result;
+  ProfiledSolve result{{.seconds_setup = seconds_setup}};
   const auto solve = [&] {
     const SolveReport report = solver.solve(on_device.view(), tolerance * norm_of_b, x.view());
     if (!report.converged()) throw ComputationError("the solve failed: " + report.failure);
-    result.solve.iterations = report.iterations;
+    result.iterations = report.iterations;
     result.residual = report.residual / norm_of_b;
   };
   result.table = profile_of(device, communicator, rows.total(), solve);
@@ -35,8 +34,8 @@ ProfiledSolve time_solve(Device& device, LinearSolver& solver, const std::vector
     launch(device, {0, rows.owned()}, Axpy<Real>{{}, {}, x.view()});
     least = std::min(least, seconds_of(device, communicator, solve));
   }
-  result.solve.seconds_solve = least;
-  result.solve.x = x.download(0, rows.owned());
+  result.seconds_solve = least;
+  result.x = x.download(0, rows.owned());
   return result;
 }
 
