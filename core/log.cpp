@@ -1,9 +1,6 @@
 #include "core/log.hpp"
 
 #include <cstdio>
-#include <utility>
-
-#include "core/quiet.hpp"
 
 namespace eddyline::log {
 namespace {

@@ -13,12 +13,15 @@
 
 namespace eddyline {
 
-std::string read_file(const std::string& file) {
+std::string read_file(const std::string& file, const SizeLimit& limit) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rb"), gzclose);
   if (!stream) throw InputError({file}, fmt::format("cannot open the file: {}", std::strerror(errno)));
   std::string bytes;
   std::string chunk(1 << 16, '\0');
-  for (int count = 0; (count = gzread(stream.get(), chunk.data(), chunk.size())) > 0;) bytes.append(chunk, 0, count);
+  for (int count = 0; (count = gzread(stream.get(), chunk.data(), chunk.size())) > 0;) {
+    bytes.append(chunk, 0, count);
+    if (bytes.size() > limit.bytes) throw InputError({file}, limit.cause, limit.hint);
+  }
   int status = Z_OK;
   const std::string_view cause = gzerror(stream.get(), &status);  // "FILE: CAUSE"
   if (status != Z_OK)
@@ -27,8 +30,8 @@ std::string read_file(const std::string& file) {
   return bytes;
 }
 
-std::string read_text_file(const std::string& file) {
-  std::string text = read_file(file);
+std::string read_text_file(const std::string& file, const SizeLimit& limit) {
+  std::string text = read_file(file, limit);
   require_text(file, text);
   std::size_t kept = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/device/checking/checking_device.hpp"
 #include "core/device/cpu/cpu_device.hpp"
@@ -65,6 +66,15 @@ int gpu_count() { return 0; }
 NamedRange::NamedRange(std::string_view /*name*/) {}
 NamedRange::~NamedRange() = default;
 #endif
+
+std::optional<DeviceKind> find_device_kind(std::string_view name, const Communicator& ranks) {
+  const bool lacks_gpu = ranks.any(name == "auto" && gpu_count() == 0);
+  if (name == "auto") return lacks_gpu ? DeviceKind::cpu : DeviceKind::gpu;
+  for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::gpu, DeviceKind::checking}) {
+    if (name == to_string(kind)) return kind;
+  }
+  return {};
+}
 
 std::unique_ptr<Device> open_device(DeviceKind kind, [[maybe_unused]] int node_rank) {
   if (kind == DeviceKind::cpu) return std::make_unique<CpuDevice>();

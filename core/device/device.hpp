@@ -1,15 +1,14 @@
 /// Where arrays live and kernels run: the CPU, a GPU, or the checking device that imitates a GPU's rules.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "core/device/profile.hpp"
+#include "core/parallel/communicator.hpp"
 #include "core/types.hpp"
 
 namespace eddyline {
@@ -96,6 +95,9 @@ class Device {
 
 /// Zero without a GPU, without its driver, or in a build without CUDA.
 int gpu_count();
+
+/// The kind with this name in lower case, if there is one. "auto" is the GPU if every rank has one. Collective.
+std::optional<DeviceKind> find_device_kind(std::string_view name, const Communicator& ranks);
 
 /// The ranks of a node take its GPUs in turn. Throws `InputError` if a GPU is asked for and there is none.
 std::unique_ptr<Device> open_device(DeviceKind kind, int node_rank = 0);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "meshes/unstructured/mesh.hpp"
 
 namespace eddyline {
@@ -13,8 +11,5 @@ struct CellLabel {
   Vec3 centre{};
   int level = no_index;  ///< On blocks.
 };
-
-/// "cell 12 (prism) at (0, 1, 0.5)", or on blocks "cell 12 (level 2) at (0, 1, 0.5)".
-std::string to_string(const CellLabel& cell);
 
 }  // namespace eddyline

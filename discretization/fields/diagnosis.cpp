@@ -6,7 +6,16 @@
 #include <cmath>
 #include <limits>
 
+#include "meshes/unstructured/geometry.hpp"
+#include "meshes/unstructured/topology/shapes.hpp"
+
 namespace eddyline {
+
+std::string to_string(const CellLabel& cell) {
+  if (cell.level == no_index) return cell_text(cell.number, cell.shape, cell.centre);
+  return fmt::format("cell {} (level {}) at {}", cell.number, cell.level,
+                     position_text(cell.centre, dimension_of(cell.shape)));
+}
 
 std::string step_text(const Clock& clock) { return fmt::format("step {} (t = {:.6g})", clock.step, clock.time); }
 

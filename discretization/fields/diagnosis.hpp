@@ -24,6 +24,9 @@ Extreme largest(const Cells& cells, const std::vector<Real>& values, const std::
 template <class T>
 ComputationError blow_up(const Cells& cells, const Clock& clock, const Field<T>& u);
 
+/// "cell 12 (prism) at (0, 1, 0.5)", or on blocks "cell 12 (level 2) at (0, 1, 0.5)".
+std::string to_string(const CellLabel& cell);
+
 /// "step 12 (t = 0.3)"
 std::string step_text(const Clock& clock);
 

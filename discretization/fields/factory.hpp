@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <tuple>
-#include <utility>
 
 namespace eddyline {
 

@@ -1,7 +1,6 @@
 #include "discretization/fields/initial_velocity.hpp"
 
 #include "discretization/fields/cell_values.hpp"
-#include "discretization/fields/random_modes.hpp"
 #include "discretization/input/tables.hpp"
 
 namespace eddyline {

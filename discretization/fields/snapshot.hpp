@@ -1,9 +1,12 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <map>
 #include <string>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/types.hpp"
 
 namespace eddyline {
@@ -27,7 +30,14 @@ struct Snapshot {
 };
 
 /// Throws `InputError` if it is missing or has another length.
-const std::vector<Real>& saved_entry(const Snapshot::Table& table, const std::string& name, std::size_t length);
+inline const std::vector<Real>& saved_entry(const Snapshot::Table& table, const std::string& name, std::size_t length) {
+  const auto found = table.find(name);
+  if (found == table.end()) throw InputError({}, fmt::format("the saved state lacks '{}'", name));
+  if (found->second.size() != length) {
+    throw InputError({}, fmt::format("the saved '{}' has {} values, not {}", name, found->second.size(), length));
+  }
+  return found->second;
+}
 
 /// A part of a flow that carries more from step to step than its registered fields. Both calls are collective.
 class Stateful {

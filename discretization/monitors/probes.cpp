@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/device/launch.hpp"
 #include "core/error.hpp"
 #include "kernels/krylov/dense_inverse.hpp"
 #include "meshes/unstructured/geometry.hpp"

@@ -7,6 +7,7 @@
 
 #include "discretization/boundaries/boundary_kinds.hpp"
 #include "discretization/input/tables.hpp"
+#include "discretization/monitors/monitor_kinds.hpp"
 
 namespace eddyline {
 namespace {
@@ -17,6 +18,8 @@ std::vector<TableKeys> fluid_keys() {
             {.name = "viscosity", .unit = "m²/s", .limits = not_negative, .meaning = "The kinematic viscosity."}}}};
 }
 // clang-format on
+
+std::vector<TableKeys> monitor_keys() { return keys_of(MonitorKinds{}); }
 
 /// A table of two phases or of a compressible flow takes the place of [fluid].
 Physics physics_of(const Tables& tables, const GridKind& grid) {
@@ -66,7 +69,7 @@ FlowSettings FlowSettings::read(Tables& tables, const GridKind& grid) {
   flow.initial = InitialVelocity::read(tables);
   flow.time = SchemeSettings::read(tables);
   if (!flow.compressible) flow.pressure = PressureSettings::read(tables, grid);
-  flow.monitors = read_monitors(tables);
+  flow.monitors = read_all<MonitorFactory>(MonitorKinds{}, tables);
   flow.statistics = StatisticsSettings::read(tables);
   flow.lines = Line::read(tables);
   return flow;

@@ -1,8 +1,8 @@
 #include "discretization/poisson/mesh_solver.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <unordered_map>
+
+#include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {
 namespace {
@@ -20,15 +20,7 @@ LinearSystem poisson_system(const Stencil& stencil, const std::vector<Real>& coe
   const Mesh& mesh = subdomain.mesh;
   LinearSystem system{.dimension = mesh.dimension};
   CsrMatrix& matrix = system.matrix;
-  matrix.column_ids.resize(rows.owned());
-  std::iota(matrix.column_ids.begin(), matrix.column_ids.end(), rows.first());
-  std::unordered_map<GlobalIndex, Index> ghost_columns;
-  const auto column_of = [&](GlobalIndex id) {
-    if (rows.owns(id)) return static_cast<Index>(id - rows.first());
-    const auto [ghost, is_new] = ghost_columns.try_emplace(id, static_cast<Index>(matrix.column_ids.size()));
-    if (is_new) matrix.column_ids.push_back(id);
-    return ghost->second;
-  };
+  LocalNumbers columns(rows);
 
   for (auto slot = stencil.positions().begin(); const Index cell : subdomain.cells) {
     Real diagonal = 0;
@@ -37,7 +29,7 @@ LinearSystem poisson_system(const Stencil& stencil, const std::vector<Real>& coe
       const Real c = coefficients[*slot++];
       if (other == cell) continue;
       diagonal += other == no_index ? 2 * c : c;  // The ghost of an outflow holds -p.
-      if (other != no_index) accumulate(column_of(column_across(subdomain, rows, cell, face)), -c, matrix);
+      if (other != no_index) accumulate(columns.of(column_across(subdomain, rows, cell, face)), -c, matrix);
     }
     matrix.add(matrix.rows(), diagonal);
     matrix.close_row();
@@ -45,6 +37,7 @@ LinearSystem poisson_system(const Stencil& stencil, const std::vector<Real>& coe
     system.volumes.push_back(mesh.cell_volume[cell]);
     system.norm_weights.push_back(static_cast<float>(1 / surface_of(mesh, cell)));
   }
+  matrix.column_ids = columns.ids();
   return system;
 }
 

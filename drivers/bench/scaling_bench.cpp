@@ -5,7 +5,6 @@
 
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
-#include "core/quiet.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/timed_work.hpp"
 #include "drivers/estimate/prediction.hpp"

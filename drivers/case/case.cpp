@@ -198,14 +198,8 @@ Case parse_case(std::string_view toml, const std::filesystem::path& file, const 
 }
 
 Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  const auto require_small = [&](std::uintmax_t bytes) {
-    if (bytes <= 4 << 20) return;
-    throw InputError({file.string()}, "this file is too large for a case", "a mesh is named in a case, as mesh.file");
-  };
-  if (std::error_code ignored; is_regular_file(file, ignored)) require_small(file_size(file));
-  const std::string toml = read_text_file(file);
-  require_small(toml.size());  // It may have been unpacked.
-  return parse_case(toml, file, overrides);
+  const SizeLimit limit{4 << 20, "this file is too large for a case", "a mesh is named in a case, as mesh.file"};
+  return parse_case(read_text_file(file, limit), file, overrides);
 }
 
 void require_dimension(const Case& definition, int dimension) {

@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "discretization/input/keys.hpp"
-#include "discretization/input/transcript.hpp"
+#include "discretization/input/section.hpp"
 #include "discretization/physics/flow_settings.hpp"
 #include "meshes/solids/solid.hpp"
 #include "meshes/unstructured/boundaries.hpp"

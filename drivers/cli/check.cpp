@@ -4,6 +4,7 @@
 
 #include "core/log.hpp"
 #include "core/quantities.hpp"
+#include "discretization/fields/diagnosis.hpp"
 #include "drivers/cli/commands.hpp"
 
 namespace eddyline {

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "core/parallel/collective.hpp"
+#include "core/parallel/exchange.hpp"
 #include "drivers/cli/commands.hpp"
 #include "drivers/estimate/estimate.hpp"
-#include "meshes/exchange.hpp"
 
 namespace eddyline {
 

@@ -3,16 +3,10 @@
 #include <algorithm>
 
 #include "discretization/grids/unstructured/stencil.hpp"
+#include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {
 namespace {
-
-/// Without rows, and with the rank's own columns.
-CsrMatrix empty_matrix(const Distribution& rows) {
-  CsrMatrix matrix{.column_ids = std::vector<GlobalIndex>(rows.owned())};
-  std::iota(matrix.column_ids.begin(), matrix.column_ids.end(), rows.first());
-  return matrix;
-}
 
 /// By its global column number. Each use of another rank's column is appended to the own ones.
 void add_entry(const Distribution& rows, GlobalIndex column, Real value, CsrMatrix& matrix) {
@@ -50,7 +44,7 @@ LinearSystem cube_laplacian(int n, const Communicator& communicator) {
   std::vector<GlobalIndex> plane_at(n);
   for (int plane = 0; plane < n; ++plane) plane_at[z_of_plane[plane]] = plane;
 
-  LinearSystem system{.matrix = empty_matrix(rows), .dimension = 3};
+  LinearSystem system{.matrix = {.column_ids = own_ids(rows)}, .dimension = 3};
   const auto add = [&](int x, int y, int z, Real value) {
     if (std::min({x, y, z}) >= 0 && std::max({x, y, z}) < n)
       add_entry(rows, (plane_at[z] * n + y) * n + x, value, system.matrix);
@@ -76,7 +70,7 @@ LinearSystem mesh_laplacian(const Subdomain& subdomain, const std::vector<bool>&
                             const Communicator& communicator) {
   const Mesh& mesh = subdomain.mesh;
   const Distribution rows(communicator, subdomain.cell_count());
-  LinearSystem system{.matrix = empty_matrix(rows), .dimension = mesh.dimension};
+  LinearSystem system{.matrix = {.column_ids = own_ids(rows)}, .dimension = mesh.dimension};
   for (const Index cell : subdomain.cells) {
     Real diagonal = 0;
     for (const Index face : mesh.cell_faces[cell]) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/amg/gather_levels.hpp"
+#include "kernels/amg/scaled_hierarchy.hpp"
 #include "meshes/forest/forest.hpp"
 
 namespace eddyline {

@@ -7,10 +7,10 @@
 #include <optional>
 
 #include "core/parallel/collective.hpp"
+#include "core/parallel/exchange.hpp"
 #include "core/spelling.hpp"
 #include "drivers/io/files.hpp"
 #include "drivers/io/hdf5_file.hpp"
-#include "meshes/exchange.hpp"
 #include "meshes/shares/cell_graph.hpp"
 #include "meshes/shares/mesh_table.hpp"
 

@@ -12,7 +12,6 @@
 #include "meshes/io/read_mesh.hpp"
 #include "meshes/shares/box_share.hpp"
 #include "meshes/shares/mesh_table.hpp"
-#include "meshes/shares/refine_share.hpp"
 #include "meshes/unstructured/refine.hpp"
 
 namespace eddyline {

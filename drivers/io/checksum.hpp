@@ -7,17 +7,10 @@
 #include <span>
 #include <type_traits>
 
+#include "core/math/random.hpp"
 #include "core/parallel/communicator.hpp"
 
 namespace eddyline {
-
-/// A one-to-one map in which every bit of the result depends on every bit of `x`: that of SplitMix64.
-constexpr std::uint64_t scramble(std::uint64_t x) {
-  x += 0x9e3779b97f4a7c15;
-  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
-  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
-  return x ^ (x >> 31);
-}
 
 /// Of the part of an array that begins at position `first`. The parts' checksums add up to the array's, modulo 2^64.
 template <class T>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "meshes/exchange.hpp"
+#include "core/parallel/exchange.hpp"
 
 namespace eddyline {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/parallel/collective.hpp"
+#include "core/parallel/exchange.hpp"
 #include "drivers/io/files.hpp"
 #include "drivers/report/page.hpp"
 #include "drivers/report/picture.hpp"
@@ -35,20 +36,19 @@ struct Sample {
 std::vector<Sample> gather_samples(const std::vector<Span>& spans, const FlowFields& fields,
                                    const Communicator& communicator) {
   const NamedField& fluid_share = fields["fluid_share"];
-  Ragged<Sample> outgoing;
+  std::vector<Sample> samples;
   for (const Span& span : spans) {
     if (!fluid_share.values.empty() && fluid_share.values[span.row] < 0.5) continue;
-    outgoing.values.push_back({span});
+    samples.push_back({span});
   }
   for (std::size_t i = 0; i < quantities.size(); ++i) {
     const bool is_speed = quantities[i].name == std::string_view("speed");
     const NamedField& field = fields[is_speed ? "velocity" : quantities[i].name];
     if (field.values.empty()) continue;
-    for (auto& [span, values] : outgoing.values)
+    for (auto& [span, values] : samples)
       values[i] = is_speed ? norm(field.vector_at(span.row)) : field.values[span.row];
   }
-  for (int rank = 0; rank < communicator.size(); ++rank) outgoing.close_list();
-  return communicator.all_to_all(outgoing).values;
+  return deliver_to(0, samples, communicator);
 }
 
 std::pair<Real, Real> scale_of(const std::vector<Sample>& samples, std::size_t quantity) {

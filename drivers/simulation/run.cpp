@@ -9,7 +9,6 @@
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
 #include "core/quantities.hpp"
-#include "core/quiet.hpp"
 #include "core/spelling.hpp"
 #include "core/stopwatch.hpp"
 #include "discretization/input/placing.hpp"
@@ -24,14 +23,6 @@ namespace eddyline {
 namespace {
 
 const Place device_flag{"--device"};
-
-DeviceKind kind_of(const std::string& choice, const Communicator& communicator) {
-  if (choice == "auto") return communicator.any(gpu_count() == 0) ? DeviceKind::cpu : DeviceKind::gpu;
-  for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::gpu, DeviceKind::checking}) {
-    if (choice == to_string(kind)) return kind;
-  }
-  throw InputError(device_flag, fmt::format("there is no device '{}'", choice), "choose from: auto, cpu, gpu");
-}
 
 void log_devices(const Device& device, const Communicator& communicator) {
   if (device.kind() != DeviceKind::gpu) {
@@ -171,10 +162,12 @@ class Run {
 }  // namespace
 
 std::unique_ptr<Device> choose_device(std::string_view choice, const Communicator& communicator) {
-  const DeviceKind kind = kind_of(lower_case(choice), communicator);
+  const std::string name = lower_case(choice);
+  const std::optional<DeviceKind> kind = find_device_kind(name, communicator);
+  if (!kind) throw InputError(device_flag, fmt::format("there is no device '{}'", name), "choose from: auto, cpu, gpu");
   std::unique_ptr<Device> device;
   collective_try(communicator, [&] {
-    device = with_place(device_flag, [&] { return open_device(kind, communicator.node_rank()); });
+    device = with_place(device_flag, [&] { return open_device(*kind, communicator.node_rank()); });
   });
   log_devices(*device, communicator);
   return device;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/log.hpp"
-#include "core/quiet.hpp"
 #include "discretization/grids/blocks/amr/remap.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/grids/set_up.hpp"

@@ -17,11 +17,6 @@ namespace {
 /// It rises when a reader of the earlier one would misread a dump. New keys and files alone do not raise it.
 constexpr int dump_version = 1;
 
-template <class T>
-std::vector<T> on_first_rank(const Communicator& ranks, const std::vector<T>& list) {
-  return ranks.all_to_all(group_by(list, ranks.size(), [](const T& /*item*/) { return 0; })).values;
-}
-
 }  // namespace
 
 void write_dump(const Distribution& rows, const CsrMatrix& A, const std::vector<Real>& b, const std::vector<Real>& x,
@@ -34,7 +29,7 @@ void write_dump(const Distribution& rows, const CsrMatrix& A, const std::vector<
   }
   const Communicator& ranks = rows.communicator();
   const WholeSystem system{
-      {rows.total(), rows.total(), on_first_rank(ranks, entries)}, on_first_rank(ranks, b), on_first_rank(ranks, x)};
+      {rows.total(), rows.total(), deliver_to(0, entries, ranks)}, deliver_to(0, b, ranks), deliver_to(0, x, ranks)};
   if (!ranks.is_root()) return;
 
   std::filesystem::create_directories(folder);

@@ -13,16 +13,6 @@ namespace {
 
 constexpr std::size_t longest_message = std::size_t{1} << 30;
 
-std::optional<DeviceKind> device_kind(const char* name, const Communicator& ranks) {
-  const std::string choice = lower_case(name != nullptr ? name : "auto");
-  const bool lacks_gpu = ranks.any(choice == "auto" && gpu_count() == 0);
-  if (choice == "auto") return lacks_gpu ? DeviceKind::cpu : DeviceKind::gpu;
-  for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::gpu, DeviceKind::checking}) {
-    if (choice == to_string(kind)) return kind;
-  }
-  return {};
-}
-
 Communicator ranks_of(const eddyline_options& options) {
   if (options.ranks == EDDYLINE_SERIAL || options.ranks == EDDYLINE_TRANSPORT) return Communicator::serial();
   if (options.ranks != EDDYLINE_MPI_WORLD && options.ranks != EDDYLINE_MPI_COMMUNICATOR) {
@@ -75,7 +65,7 @@ RankGroup group_of(int node_rank, int node_size, int gpus, int ranks_per_solver)
 
 Team::Team(const eddyline_options& options) : options_(options) {
   const Communicator given = ranks_of(options);
-  kind_ = device_kind(options.device, given);
+  kind_ = find_device_kind(lower_case(options.device != nullptr ? options.device : "auto"), given);
   if (options.ranks != EDDYLINE_TRANSPORT) {
     all_ = given.split(0);
     form_groups();

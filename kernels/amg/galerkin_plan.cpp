@@ -1,32 +1,9 @@
-#include <unordered_map>
 
 #include "kernels/amg/galerkin_product.hpp"
 #include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {
 namespace {
-
-/// Own rows keep their places, and others are numbered as they are met.
-class LocalNumbers {
- public:
-  explicit LocalNumbers(const Distribution& rows) : rows_(rows), ids_(rows.owned()) {
-    std::iota(ids_.begin(), ids_.end(), rows.first());
-  }
-
-  Index of(GlobalIndex id) {
-    if (rows_.owns(id)) return static_cast<Index>(id - rows_.first());
-    const auto [found, is_new] = others_.try_emplace(id, size());
-    if (is_new) ids_.push_back(id);
-    return found->second;
-  }
-  GlobalIndex id(Index number) const { return ids_[number]; }
-  Index size() const { return static_cast<Index>(ids_.size()); }
-
- private:
-  const Distribution& rows_;
-  std::vector<GlobalIndex> ids_;
-  std::unordered_map<GlobalIndex, Index> others_;
-};
 
 /// For each row, the union of the lists that `for_each_list(row, take)` passes to `take`, in ascending order.
 template <class ForEachList>
@@ -137,7 +114,7 @@ class GalerkinPlanner {
       if (pattern.length(row) > 0) parts.push_back({numbers_.id(row), no_index, first + pattern.start.back() + row});
     }
     const auto owner = [&](const Part& part) { return coarse_.rows.owner_of(part.row); };
-    return communicator_.all_to_all(group_by(parts, communicator_.size(), owner)).values;
+    return deliver(parts, owner, communicator_);
   }
 
   /// The first exchange completes the patterns, which moves the values; the second tells their final places.
@@ -186,7 +163,7 @@ class GalerkinPlanner {
       for (const Index column : plan_.coarse[row]) A.add(used.of(numbers_.id(column)), 0);
       A.close_row();
     }
-    for (Index column = 0; column < used.size(); ++column) A.column_ids.push_back(used.id(column));
+    A.column_ids = used.ids();
     A.source = sources_of(A);
     coarse_.A = std::move(A);
   }

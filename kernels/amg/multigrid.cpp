@@ -6,8 +6,8 @@
 #include <numbers>
 
 #include "core/log.hpp"
-#include "kernels/amg/gather_levels.hpp"
 #include "kernels/amg/hierarchy_update.hpp"
+#include "kernels/amg/scaled_hierarchy.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/krylov/dense_inverse.hpp"
 

@@ -14,22 +14,18 @@ namespace {
 /// gaps, so rank (old number mod ranks) keeps the new one for each.
 void renumber_columns(const Distribution& rows, std::span<const GlobalIndex> old_ids, CoarseLevel& level) {
   struct Entry {
-    GlobalIndex id;
-    GlobalIndex position;
+    GlobalIndex old_id;
+    GlobalIndex new_id;
   };
   const Communicator& ranks = rows.communicator();
-  const auto send_to_keepers = [&](std::span<const GlobalIndex> ids, GlobalIndex first_position) {
-    std::vector<Entry> entries;
-    for (const GlobalIndex id : ids) entries.push_back({id, first_position + std::ssize(entries)});
-    return ranks.all_to_all(group_by(entries, ranks.size(), [&](Entry entry) { return entry.id % ranks.size(); }));
-  };
-  std::unordered_map<GlobalIndex, GlobalIndex> new_id;
-  for (const Entry& entry : send_to_keepers(old_ids, rows.first()).values) new_id[entry.id] = entry.position;
-  for (std::vector<GlobalIndex>* ids : {&level.A.column_ids, &level.P.column_ids}) {
-    Ragged<Entry> asked = send_to_keepers(*ids, 0);
-    for (Entry& entry : asked.values) entry.id = new_id.at(entry.id);
-    for (const Entry& answer : ranks.all_to_all(asked).values) (*ids)[answer.position] = answer.id;
-  }
+  const auto keeper_of = [&](GlobalIndex id) { return id % ranks.size(); };
+  const auto keeper_of_entry = [&](const Entry& entry) { return keeper_of(entry.old_id); };
+  std::vector<Entry> entries;
+  for (const GlobalIndex id : old_ids) entries.push_back({id, rows.first() + std::ssize(entries)});
+  std::unordered_map<GlobalIndex, GlobalIndex> kept;
+  for (const Entry& entry : deliver(entries, keeper_of_entry, ranks)) kept[entry.old_id] = entry.new_id;
+  const auto new_id = [&](GlobalIndex id) { return kept.at(id); };
+  for (CsrMatrix* matrix : {&level.A, &level.P}) matrix->column_ids = ask(matrix->column_ids, keeper_of, new_id, ranks);
 }
 
 std::vector<Index> kernel_order(const CoarseLevel& level) {
@@ -100,6 +96,35 @@ void mark_aggregates(CoarseLevel& level) {
   }
 }
 
+/// The lists of `merged` consecutive ranks, end to end, on the first of them.
+template <class T>
+std::vector<T> merge(const Communicator& communicator, int merged, const std::vector<T>& list) {
+  return deliver_to(communicator.rank() / merged * merged, list, communicator);
+}
+
+CsrMatrix merge(const Communicator& communicator, int merged, const CsrMatrix& matrix) {
+  std::vector<Offset> lengths(matrix.rows());
+  for (Index row = 0; row < matrix.rows(); ++row) lengths[row] = matrix.row_start[row + 1] - matrix.row_start[row];
+  std::vector<GlobalIndex> ids(matrix.entries());
+  for (Offset entry = 0; entry < matrix.entries(); ++entry) ids[entry] = matrix.column_ids[matrix.column[entry]];
+
+  CsrMatrix result{.value = merge(communicator, merged, matrix.value), .column_ids = merge(communicator, merged, ids)};
+  result.column.resize(result.value.size());
+  std::iota(result.column.begin(), result.column.end(), 0);
+  for (const Offset length : merge(communicator, merged, lengths))
+    result.row_start.push_back(result.entries() + length);
+  return result;
+}
+
+CsrMatrix identity(const Distribution& rows) {
+  CsrMatrix matrix{.column_ids = own_ids(rows)};
+  for (Index row = 0; row < rows.owned(); ++row) {
+    matrix.add(row, 1);
+    matrix.close_row();
+  }
+  return matrix;
+}
+
 }  // namespace
 
 std::vector<ScaledLevel> outline_hierarchy(const Distribution& rows, const CsrMatrix& A,
@@ -138,6 +163,30 @@ std::vector<ScaledLevel> scale_hierarchy(const Distribution& rows, const CsrMatr
     levels.push_back(std::move(level));
   }
   return levels;
+}
+
+int ranks_merged(double level_rows, int ranks, DeviceKind device) {
+  // About as many rows as a device multiplies in the time of one exchange.
+  const double fewest_rows = device == DeviceKind::gpu ? 20'000 : 300;
+  int merged = 1;
+  while (merged < ranks && level_rows * merged < fewest_rows * ranks) merged *= 2;
+  return merged;
+}
+
+/// A restriction stays with the finer level's ranks, so that only the short coarse vector travels to fewer.
+void gather_levels(DeviceKind device, std::vector<ScaledLevel>& levels) {
+  const Communicator communicator = levels.front().rows.communicator();
+  for (int merged = 1; ScaledLevel & level : std::span(levels).subspan(1)) {
+    const int finer_merged = merged;
+    merged = std::max(merged, ranks_merged(static_cast<double>(level.rows.total()), communicator.size(), device));
+    if (merged == 1) continue;
+    level.P = merge(communicator, finer_merged, level.P);
+    level.R = merge(communicator, finer_merged, level.R);
+    level.A = merge(communicator, merged, level.A);
+    level.scale = merge(communicator, merged, level.scale);
+    level.rows = {communicator, level.A.rows()};
+    if (merged > finer_merged) level.gather = {{communicator, level.R.rows()}, identity(level.rows)};
+  }
 }
 
 }  // namespace eddyline

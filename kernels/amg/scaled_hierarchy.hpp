@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/device/device.hpp"
 #include "kernels/amg/coarse_level.hpp"
 #include "kernels/halo/column_map.hpp"
 
@@ -33,5 +34,12 @@ std::vector<ScaledLevel> scale_hierarchy(const Distribution& rows, const CsrMatr
 /// The same rows, for a `HierarchyUpdate` to fill: nothing is scaled, R has no entries, and P marks the aggregates.
 std::vector<ScaledLevel> outline_hierarchy(const Distribution& rows, const CsrMatrix& A,
                                            std::vector<CoarseLevel> coarse);
+
+/// How many consecutive ranks give their rows of a coarse level to the first of them: a power of two.
+int ranks_merged(double level_rows, int ranks, DeviceKind device);
+
+/// Coarse levels have too few rows to be worth a halo exchange among all ranks, and move onto fewer. Their global
+/// numbers stay. Collective.
+void gather_levels(DeviceKind device, std::vector<ScaledLevel>& levels);
 
 }  // namespace eddyline

@@ -4,21 +4,22 @@
 #include <span>
 #include <vector>
 
-#include "core/parallel/communicator.hpp"
+#include "core/parallel/exchange.hpp"
 
 namespace eddyline {
 
 /// Consecutive ranges of global numbers, one for each rank in turn.
 class Distribution {
  public:
-  Distribution(const Communicator& communicator, Index owned);
+  Distribution(const Communicator& communicator, Index owned)
+      : communicator_(communicator), runs_(owned, communicator) {}
 
   const Communicator& communicator() const { return communicator_; }
-  GlobalIndex first() const { return start_[communicator_.rank()]; }
-  Index owned() const { return static_cast<Index>(start_[communicator_.rank() + 1] - first()); }
-  GlobalIndex total() const { return start_.back(); }
-  bool owns(GlobalIndex id) const { return id >= first() && id < start_[communicator_.rank() + 1]; }
-  int owner_of(GlobalIndex id) const;
+  GlobalIndex first() const { return runs_.begin(); }
+  Index owned() const { return static_cast<Index>(runs_.end() - first()); }
+  GlobalIndex total() const { return runs_.total(); }
+  bool owns(GlobalIndex id) const { return id >= first() && id < runs_.end(); }
+  int owner_of(GlobalIndex id) const { return runs_.rank_of(original(id)); }
 
   /// The number under which an entry is read through a periodic side. If the communicator loops back, that is one
   /// beyond the total, which the rank does not own and which therefore becomes a ghost.
@@ -30,7 +31,7 @@ class Distribution {
 
  private:
   Communicator communicator_;
-  std::vector<GlobalIndex> start_;
+  Runs runs_;
 };
 
 /// The local numbering of a vector: the entries that the rank owns, then ghost copies of other ranks' entries.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/device/launch.hpp"
+#include "core/disjoint_sets.hpp"
 #include "kernels/krylov/solver_kernels.hpp"
 
 namespace eddyline {
@@ -10,29 +11,11 @@ namespace {
 
 constexpr GlobalIndex anchored = -1;
 
-/// Disjoint sets, each named by its smallest member.
-class Components {
- public:
-  explicit Components(Index size) : parent_(size) { std::iota(parent_.begin(), parent_.end(), 0); }
-
-  Index of(Index member) {
-    while (parent_[member] != member) member = parent_[member] = parent_[parent_[member]];
-    return member;
-  }
-  void join(Index a, Index b) {
-    const auto [low, high] = std::minmax({of(a), of(b)});
-    parent_[high] = low;
-  }
-
- private:
-  std::vector<Index> parent_;
-};
-
 /// For each row, the first row of its connected region on any rank, or `anchored` if the region is not singular.
 std::vector<GlobalIndex> label_regions(const Distribution& rows, const CsrMatrix& A) {
   const ColumnMap map(rows, A.column_ids);
   const std::vector<Index> local = map.local(A.column_ids);
-  Components components(map.size());
+  DisjointSets components(map.size());
   std::vector<GlobalIndex> labels(A.rows());
   for (Index row = 0; row < A.rows(); ++row) {
     Real sum = 0;

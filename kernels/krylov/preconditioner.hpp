@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 
 #include "core/device/device.hpp"
@@ -24,5 +25,9 @@ class Preconditioner {
     throw std::logic_error("this preconditioner takes no new values");
   }
 };
+
+/// The one that the settings choose. Collective.
+std::unique_ptr<Preconditioner> make_preconditioner(Device& device, const Distribution& rows,
+                                                    const LinearSystem& system, const SolverSettings& settings);
 
 }  // namespace eddyline

@@ -17,6 +17,12 @@ void for_each_entry(const CsrMatrix& matrix, const Visit& visit) {
 
 }  // namespace
 
+std::vector<GlobalIndex> own_ids(const Distribution& rows) {
+  std::vector<GlobalIndex> ids(rows.owned());
+  std::iota(ids.begin(), ids.end(), rows.first());
+  return ids;
+}
+
 Index checked_index(Offset entries) {
   if (entries > std::numeric_limits<Index>::max()) {
     throw ComputationError("a matrix that takes new values has more than 2^31 entries on one rank", "use more ranks");
@@ -83,12 +89,9 @@ CsrMatrix transpose(const CsrMatrix& matrix, const Distribution& rows, const Dis
     }
   });
 
-  CsrMatrix result;
-  result.column_ids.resize(rows.owned());
-  std::iota(result.column_ids.begin(), result.column_ids.end(), rows.first());
-  const Communicator& communicator = rows.communicator();
+  CsrMatrix result{.column_ids = own_ids(rows)};
   const auto owner = [&](const Leaving& entry) { return columns.owner_of(entry.row); };
-  for (const Leaving& entry : communicator.all_to_all(group_by(leaving, communicator.size(), owner)).values) {
+  for (const Leaving& entry : deliver(leaving, owner, rows.communicator())) {
     staying.push_back(
         {static_cast<Index>(entry.row - columns.first()), static_cast<Index>(result.column_ids.size()), entry.value});
     result.column_ids.push_back(entry.column);

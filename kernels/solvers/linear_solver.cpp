@@ -7,7 +7,6 @@
 #include "core/device/launch.hpp"
 #include "kernels/krylov/solver_kernels.hpp"
 #include "kernels/krylov/stored_operator.hpp"
-#include "kernels/solvers/make_preconditioner.hpp"
 
 namespace eddyline {
 namespace {

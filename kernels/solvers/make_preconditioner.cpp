@@ -1,5 +1,3 @@
-#include "kernels/solvers/make_preconditioner.hpp"
-
 #include <algorithm>
 
 #include "core/device/launch.hpp"
@@ -30,9 +28,8 @@ class Identity final : public Preconditioner {
 /// The entries on the diagonal, with their sources.
 CsrMatrix diagonal_part(const CsrMatrix& matrix, const Distribution& rows) {
   const std::vector<Index> sources = sources_of(matrix);
-  CsrMatrix part;
+  CsrMatrix part{.column_ids = own_ids(rows)};
   for (Index row = 0; row < matrix.rows(); ++row) {
-    part.column_ids.push_back(rows.first() + row);
     for (Offset k = matrix.row_start[row]; k < matrix.row_start[row + 1]; ++k) {
       if (matrix.column_ids[matrix.column[k]] != rows.first() + row) continue;
       part.add(row, matrix.value[k]);

@@ -5,7 +5,6 @@
 #include "core/math/random.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/krylov/solver_kernels.hpp"
-#include "kernels/solvers/make_preconditioner.hpp"
 
 namespace eddyline {
 namespace {

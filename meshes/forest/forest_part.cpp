@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "meshes/exchange.hpp"
+#include "core/parallel/exchange.hpp"
 #include "meshes/forest/block_nodes.hpp"
 #include "meshes/forest/morton_curve.hpp"
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "meshes/exchange.hpp"
+#include "core/parallel/exchange.hpp"
 #include "meshes/forest/forest.hpp"
 
 namespace eddyline {

@@ -4,7 +4,7 @@
 
 #include "core/log.hpp"
 #include "core/math/pack.hpp"
-#include "meshes/exchange.hpp"
+#include "core/parallel/exchange.hpp"
 #include "meshes/forest/morton_curve.hpp"
 #include "meshes/forest/region.hpp"
 

@@ -1,6 +1,6 @@
 #include "meshes/shares/box_share.hpp"
 
-#include "meshes/exchange.hpp"
+#include "core/parallel/exchange.hpp"
 
 namespace eddyline {
 namespace {

@@ -53,4 +53,17 @@ std::optional<FoundCell> find_cell(const MeshShare& share, const Vec3& point, co
 /// Collective. Of the whole mesh.
 Bounds bounds_of(const MeshShare& share, const Communicator& communicator);
 
+/// The numbers that `refine` would give in the whole mesh.
+struct ChildNumbers {
+  std::vector<GlobalIndex> first;  ///< Of each cell of a share.
+  GlobalIndex total = 0;
+};
+
+/// Collective.
+ChildNumbers number_children(const MeshShare& share, const Communicator& communicator);
+
+/// Uniform refinement. Children stay with their parent's rank.
+/// Each rank refines its overlap too, and so talks to no other.
+MeshShare refine(const MeshShare& share, const ChildNumbers& children);
+
 }  // namespace eddyline

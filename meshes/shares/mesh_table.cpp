@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "meshes/exchange.hpp"
+#include "core/parallel/exchange.hpp"
 #include "meshes/shares/cell_graph.hpp"
 #include "meshes/unstructured/assemble.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"

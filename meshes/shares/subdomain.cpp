@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "core/parallel/exchange.hpp"
 #include "core/row_order.hpp"
-#include "meshes/exchange.hpp"
 #include "meshes/shares/cell_graph.hpp"
 
 namespace eddyline {

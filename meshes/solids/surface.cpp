@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/disjoint_sets.hpp"
 #include "meshes/solids/box_tree.hpp"
 
 namespace eddyline {
@@ -123,20 +124,10 @@ void turn_outwards(const std::vector<Shell>& shells, std::vector<int>& sense) {
 
 /// Counts the sets of triangles that edges of any kind join.
 Index count_shells(std::size_t triangle_count, const Ragged<HalfEdge>& edges) {
-  std::vector<Index> parent(triangle_count);
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root_of = [&](Index t) {
-    while (parent[t] != t) t = parent[t] = parent[parent[t]];
-    return t;
-  };
+  DisjointSets shells(static_cast<Index>(triangle_count));
   auto count = static_cast<Index>(edges.values.size() / 3);
   for (Index e = 0; e < edges.size(); ++e) {
-    for (const HalfEdge& half : edges[e]) {
-      const Index first = root_of(edges[e][0].triangle);
-      const Index own = root_of(half.triangle);
-      parent[own] = first;
-      count -= own != first ? 1 : 0;
-    }
+    for (const HalfEdge& half : edges[e]) count -= shells.join(edges[e][0].triangle, half.triangle) ? 1 : 0;
   }
   return count;
 }

@@ -5,7 +5,6 @@
 #include "core/error.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/matrices/csr_algebra.hpp"
-#include "kernels/solvers/make_preconditioner.hpp"
 #include "kernels/solvers/sequence_solver.hpp"
 #include "tests/kernels/matrices.hpp"
 #include "tests/support/devices.hpp"

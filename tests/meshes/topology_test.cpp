@@ -1,6 +1,6 @@
 #include "meshes/shares/box_share.hpp"
+#include "meshes/shares/mesh_share.hpp"
 #include "meshes/shares/mesh_table.hpp"
-#include "meshes/shares/refine_share.hpp"
 #include "meshes/shares/subdomain.hpp"
 #include "meshes/unstructured/facts.hpp"
 #include "meshes/unstructured/refine.hpp"

@@ -1,5 +1,8 @@
 #include "core/device/cuda/cuda_device.cuh"
 
+#include <nvtx3/nvToolsExt.h>
+
+#include <array>
 #include <memory>
 #include <string>
 
@@ -161,4 +164,12 @@ std::function<void()> CudaDevice::make_replay(std::function<void()> launches) {
 }
 
 }  // namespace cuda
+NamedRange::NamedRange(std::string_view name) {
+  std::array<char, 64> terminated{};
+  name.copy(terminated.data(), terminated.size() - 1);
+  nvtxRangePushA(terminated.data());
+}
+
+NamedRange::~NamedRange() { nvtxRangePop(); }
+
 }  // namespace eddyline

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
 #include "core/math/tensor.hpp"
 
@@ -75,5 +76,10 @@ HOST_DEVICE Real fraction_in_slab(Vec<Real, D> normal, Real fraction, int axis, 
   normal[axis] *= fmax(fabs(depth), 1e-12);
   return PlicPlane<D>(normal).fraction_at(offset);
 }
+
+/// The corners of the plane that cuts `fraction` off a cell, anticlockwise seen from the gas; in 2D the ends of a line.
+/// The normal is that of `PlicPlane`.
+std::vector<Vec3> interface_polygon(const Vec3& normal, Real fraction, const Vec3& centre, const Vec3& size,
+                                    int dimension);
 
 }  // namespace eddyline::blocks

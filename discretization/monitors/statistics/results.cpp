@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/log.hpp"
-#include "discretization/boundaries/boundaries.hpp"
 
 namespace eddyline {
 namespace {

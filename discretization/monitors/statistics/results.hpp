@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "discretization/monitors/statistics/layers.hpp"
-#include "discretization/monitors/statistics/line_sampler.hpp"
+#include "discretization/monitors/statistics/profiles.hpp"
 #include "discretization/monitors/statistics/statistics.hpp"
 
 namespace eddyline {

@@ -1,10 +1,9 @@
 #include "discretization/physics/two_phase/phase_fields.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 #include <numeric>
-
-#include "discretization/physics/two_phase/interface_polygon.hpp"
 
 namespace eddyline::blocks {
 namespace {

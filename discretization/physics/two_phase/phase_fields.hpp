@@ -1,8 +1,6 @@
 /// All that follows from the liquid's fraction. Every call that is not `const` is collective.
 #pragma once
 
-#include <array>
-
 #include "discretization/fields/flow_fields.hpp"
 #include "discretization/fields/forcing.hpp"
 #include "discretization/fields/readings.hpp"

@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/log.hpp"
 #include "core/named_range.hpp"
-#include "core/quiet.hpp"
 #include "discretization/fields/vectors.hpp"
 #include "discretization/physics/fractional_step.hpp"
 #include "discretization/physics/two_phase/mixture_operators.hpp"

@@ -1,5 +1,4 @@
 #include "core/device/cuda/cuda_launch.cuh"
-#include "discretization/physics/two_phase/interface_marks.hpp"
 #include "discretization/physics/two_phase/mixture_kernels.hpp"
 #include "discretization/physics/two_phase/sweep_kernels.hpp"
 #include "discretization/physics/two_phase/viscous_kernels.hpp"

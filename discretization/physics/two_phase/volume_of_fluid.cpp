@@ -6,7 +6,6 @@
 
 #include "core/error.hpp"
 #include "discretization/grids/blocks/fractions.hpp"
-#include "discretization/physics/two_phase/interface_marks.hpp"
 #include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline::blocks {

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "discretization/poisson/blocks/block_system.hpp"
-#include "kernels/solvers/make_preconditioner.hpp"
 
 namespace eddyline::blocks {
 namespace {

@@ -4,9 +4,7 @@
 
 #include "discretization/boundaries/robin_ghosts.hpp"
 #include "discretization/poisson/blocks/block_multigrid.hpp"
-#include "discretization/poisson/blocks/block_regions.hpp"
 #include "discretization/poisson/blocks/laplacian_kernels.hpp"
-#include "kernels/solvers/make_preconditioner.hpp"
 
 namespace eddyline::blocks {
 namespace {

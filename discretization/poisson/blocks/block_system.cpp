@@ -1,8 +1,8 @@
 #include "discretization/poisson/blocks/block_system.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <unordered_map>
+
+#include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline::blocks {
 namespace {
@@ -10,10 +10,7 @@ namespace {
 /// Collects the entries of one leaf's rows at a time.
 class Assembler {
  public:
-  Assembler(const Distribution& rows, Ragged<MatrixTerm>* terms) : rows_(rows), terms_(terms) {
-    matrix_.column_ids.resize(rows.owned());
-    std::iota(matrix_.column_ids.begin(), matrix_.column_ids.end(), rows.first());
-  }
+  Assembler(const Distribution& rows, Ragged<MatrixTerm>* terms) : columns_(rows), terms_(terms) {}
 
   void add(Index row, GlobalIndex column, Real coefficient, const MatrixTerm& term) {
     const auto pending = static_cast<std::size_t>(row - matrix_.rows());
@@ -29,7 +26,7 @@ class Assembler {
   void close_rows() {
     for (std::vector<Entry>& entries : std::span(open_rows_).first(std::exchange(open_count_, 0))) {
       for (const Entry& entry : entries) {
-        matrix_.add(column_of(entry.column), entry.value);
+        matrix_.add(columns_.of(entry.column), entry.value);
         if (terms_ != nullptr) terms_->append(entry.terms);
       }
       matrix_.close_row();
@@ -37,7 +34,10 @@ class Assembler {
     }
   }
 
-  CsrMatrix take() { return std::move(matrix_); }
+  CsrMatrix take() {
+    matrix_.column_ids = columns_.ids();
+    return std::move(matrix_);
+  }
 
  private:
   struct Entry {
@@ -46,19 +46,11 @@ class Assembler {
     std::vector<MatrixTerm> terms;
   };
 
-  Index column_of(GlobalIndex id) {
-    if (rows_.owns(id)) return static_cast<Index>(id - rows_.first());
-    const auto [found, is_new] = ghost_columns_.try_emplace(id, std::ssize(matrix_.column_ids));
-    if (is_new) matrix_.column_ids.push_back(id);
-    return found->second;
-  }
-
-  const Distribution& rows_;
+  LocalNumbers columns_;
   Ragged<MatrixTerm>* terms_;
   CsrMatrix matrix_;
   std::vector<std::vector<Entry>> open_rows_;
   std::size_t open_count_ = 0;
-  std::unordered_map<GlobalIndex, Index> ghost_columns_;
 };
 
 /// A face's area over the distance of its cells, along each axis.
@@ -67,6 +59,22 @@ Vec3 conductance_of(const LeafTopology& topology, Index leaf) {
   Vec3 conductance = topology.cell_size(level);
   for (Real& size : conductance.component) size = topology.cell_volume(level) / square(size);
   return conductance;
+}
+
+/// Gives `label` to the cells that open faces join to `seed` within its leaf.
+void flood(const FaceCoefficients& coefficients, Index seed, Index label, std::vector<Index>& labels) {
+  const LeafShape shape = coefficients.shape();
+  labels[seed] = label;
+  for (std::vector<Index> front{seed}; !front.empty();) {
+    const Index row = front.back();
+    front.pop_back();
+    for (int side = 0; side < shape.sides(); ++side) {
+      const int axis = axis_of(side);
+      if (shape.place_of(row)[axis] == shape.end_at(side) || coefficients.at(row, side) == 0) continue;
+      const Index other = row + direction_of(side)[axis] * shape.stride(axis);
+      if (std::exchange(labels[other], label) == no_index) front.push_back(other);
+    }
+  }
 }
 
 }  // namespace
@@ -133,17 +141,44 @@ LinearSystem algebraic_system(const LeafTopology& topology, const FaceCoefficien
 }
 
 LinearSystem diagonal_system(const LeafTopology& topology, const FaceCoefficients& two_point) {
-  CsrMatrix matrix;
+  CsrMatrix matrix{.column_ids = own_ids(topology.rows())};
   for (Index row = 0; row < topology.rows().owned(); ++row) {
     const Vec3 conductance = conductance_of(topology, row / topology.shape().cells());
     Real diagonal = 0;
     for (int side = 0; side < topology.shape().sides(); ++side)
       diagonal += conductance[axis_of(side)] * two_point.at(row, side);
-    matrix.column_ids.push_back(topology.rows().first() + row);
     matrix.add(row, diagonal);
     matrix.close_row();
   }
   return {std::move(matrix)};
+}
+
+/// The connected pieces of the leaves make a small matrix with the same regions.
+SingularRegions find_singular_regions(const LeafTopology& topology, const BlockSystem& system,
+                                      const FaceCoefficients& two_point) {
+  const Communicator& communicator = topology.rows().communicator();
+  if (!communicator.any(std::ranges::count(system.coefficients.values(), 0) > 0)) {
+    bool is_fixed = false;
+    topology.for_each_side_cell(Kind::outside, [&](Index row, int side) { is_fixed |= two_point.at(row, side) > 0; });
+    return {.count = communicator.any(is_fixed) ? 0 : 1};
+  }
+
+  const int cells = topology.shape().cells();
+  std::vector<Index> piece_of_row(topology.rows().owned(), no_index);
+  Index pieces = 0;
+  for (Index leaf = 0; leaf < topology.leaf_count(); ++leaf) {
+    if (!system.coefficients.is_stored(leaf)) std::fill_n(piece_of_row.begin() + leaf * cells, cells, pieces++);
+    for (Index row = leaf * cells; row < (leaf + 1) * cells; ++row) {
+      if (piece_of_row[row] != no_index || std::ranges::max(two_point.around(row)) == 0) continue;
+      flood(two_point, row, pieces++, piece_of_row);
+    }
+  }
+  const CsrMatrix matrix = assemble(topology, two_point, {pieces, [&](Index row) { return piece_of_row[row]; }});
+  const SingularRegions of_pieces = find_singular_regions(Distribution(communicator, pieces), matrix);
+
+  SingularRegions regions{.count = of_pieces.count};
+  for (const Index piece : piece_of_row) regions.of_row.push_back(piece == no_index ? -1 : of_pieces.of_row[piece]);
+  return regions;
 }
 
 }  // namespace eddyline::blocks

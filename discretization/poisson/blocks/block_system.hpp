@@ -7,6 +7,7 @@
 #include "discretization/grids/blocks/leaves/face_coefficients.hpp"
 #include "discretization/poisson/blocks/update_kernels.hpp"
 #include "kernels/krylov/linear_system.hpp"
+#include "kernels/krylov/null_space.hpp"
 
 namespace eddyline::blocks {
 
@@ -49,5 +50,9 @@ LinearSystem algebraic_system(const LeafTopology& topology, const FaceCoefficien
 
 /// Its diagonal alone, which is all that Jacobi needs.
 LinearSystem diagonal_system(const LeafTopology& topology, const FaceCoefficients& two_point);
+
+/// The parts of the fluid that reach no fixed face. A cell without an open face is in none. Collective.
+SingularRegions find_singular_regions(const LeafTopology& topology, const BlockSystem& system,
+                                      const FaceCoefficients& two_point);
 
 }  // namespace eddyline::blocks

@@ -3,8 +3,6 @@
 #include <optional>
 #include <utility>
 
-#include "kernels/solvers/make_preconditioner.hpp"
-
 namespace eddyline::blocks {
 namespace {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/parallel/collective.hpp"
+#include "core/parallel/exchange.hpp"
 #include "drivers/io/files.hpp"
-#include "meshes/exchange.hpp"
 
 namespace eddyline {
 namespace {
@@ -42,18 +42,15 @@ class SurfaceFile {
   /// Collective. The root writes those of all ranks, if there are any.
   void write(const std::filesystem::path& folder, const std::string& name, const Communicator& communicator,
              FileSet& written) const {
-    const auto at_root = [&](const auto& values) {
-      return deliver(
-          values, [](const auto&) { return 0; }, communicator);
-    };
-    Ragged<Vec3> polygons{.values = at_root(points_)};
-    for (const Offset length : at_root(lengths_)) polygons.start.push_back(polygons.start.back() + length);
+    Ragged<Vec3> polygons{.values = deliver_to(0, points_, communicator)};
+    for (const Offset length : deliver_to(0, lengths_, communicator))
+      polygons.start.push_back(polygons.start.back() + length);
     std::vector<NamedField> fields;
     for (const NamedField& field : source_) {
       std::vector<Real> values;
       for (const Offset entry : entries_)
         std::copy_n(field.values.begin() + entry * field.components, field.components, std::back_inserter(values));
-      fields.push_back({field.name, field.components, at_root(values)});
+      fields.push_back({field.name, field.components, deliver_to(0, values, communicator)});
     }
     on_root(communicator, [&] {
       if (polygons.size() == 0) return;

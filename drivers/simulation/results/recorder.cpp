@@ -2,7 +2,6 @@
 
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
-#include "core/quiet.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/simulation/checkpoint/checkpoints.hpp"
 #include "drivers/simulation/results/extracts.hpp"

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "meshes/exchange.hpp"
+#include "core/parallel/exchange.hpp"
 #include "meshes/unstructured/assemble.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/polygon.hpp"

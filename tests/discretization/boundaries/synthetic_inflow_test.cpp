@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "discretization/boundaries/boundaries.hpp"
-#include "discretization/fields/random_modes.hpp"
+#include "discretization/fields/eddies.hpp"
 #include "discretization/grids/unstructured/mesh_cells.hpp"
 #include "tests/discretization/both_grids.hpp"
 

@@ -4,7 +4,6 @@
 #include <random>
 
 #include "discretization/grids/blocks/plic.hpp"
-#include "discretization/physics/two_phase/interface_polygon.hpp"
 
 namespace eddyline {
 namespace {

@@ -1,6 +1,5 @@
 #include "discretization/grids/blocks/leaves/leaf_stencil.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 

@@ -1,4 +1,4 @@
-/// Messages between ranks while a grid is set up. Every call is collective.
+/// Messages between ranks while a grid or a solver is set up. Every call is collective.
 #pragma once
 
 #include <algorithm>
@@ -44,6 +44,13 @@ class Runs {
 template <class T, class RankOf>
 std::vector<T> deliver(const std::vector<T>& items, const RankOf& rank_of, const Communicator& communicator) {
   return communicator.all_to_all(group_by(items, communicator.size(), rank_of)).values;
+}
+
+/// Sends a whole list to one rank. Returns the lists that arrive, end to end in the order of their senders.
+template <class T>
+std::vector<T> deliver_to(int rank, const std::vector<T>& list, const Communicator& communicator) {
+  const auto receiver = [&](const T& /*item*/) { return rank; };
+  return deliver(list, receiver, communicator);
 }
 
 /// For each question `answer(question)`, as the rank `rank_of(question)` gives it.

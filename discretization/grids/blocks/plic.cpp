@@ -1,8 +1,6 @@
-#include "discretization/physics/two_phase/interface_polygon.hpp"
+#include "discretization/grids/blocks/plic.hpp"
 
 #include <algorithm>
-
-#include "discretization/grids/blocks/plic.hpp"
 
 namespace eddyline::blocks {
 

@@ -1,15 +1,17 @@
-/// Averages over homogeneous directions, on the host. A layer is the cells whose centres differ along those alone.
+/// Profiles of means and covariances, on the host: over the layers of cells, or along a line.
 #pragma once
 
 #include <array>
 #include <vector>
 
-#include "discretization/fields/cells.hpp"
 #include "discretization/fields/flow_fields.hpp"
+#include "discretization/monitors/probes.hpp"
 #include "discretization/monitors/statistics/moments.hpp"
+#include "discretization/monitors/statistics/statistics_settings.hpp"
 
 namespace eddyline {
 
+/// Averages over homogeneous directions. A layer is the cells whose centres differ along those alone.
 /// Every call is collective. Each layer has one rank that sums its parts.
 class Layers {
  public:
@@ -38,6 +40,21 @@ class Layers {
   std::vector<Index> layer_of_arrival_;
   Index own_layers_ = 0;
   std::vector<Real> layer_weights_;  ///< For each part.
+};
+
+/// Interpolates as probes do, on the host, at those points of a line that lie in the fluid. Every call is collective.
+class LineSampler {
+ public:
+  /// Throws `InputError` if there are none.
+  LineSampler(const Cells& cells, const Line& line);
+
+  FlowProfile profile(const Moments& moments) const;
+
+ private:
+  Communicator communicator_;
+  std::string name_;
+  NamedField coordinate_;  ///< Along an axis if the line is; otherwise the distance from its beginning.
+  Ragged<ProbeWeight> weights_;
 };
 
 }  // namespace eddyline
