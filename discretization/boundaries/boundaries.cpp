@@ -25,6 +25,7 @@ Boundaries::Boundaries(const Cells& cells, std::vector<std::string> names, std::
       a_(device(), on_faces(&BoundaryFace::a)),
       normal_(device(), std::ssize(faces), cells.dimension()),
       velocity_alpha_(device(), std::ssize(faces), 2),
+      convected_alpha_(device(), std::ssize(faces), 2),
       pressure_(ghosts_for(&BoundaryCondition::pressure)),
       zero_value_(ghosts_for([](const BoundaryCondition& /*any*/) { return Robin::dirichlet(); })),
       zero_gradient_(ghosts_for([](const BoundaryCondition& /*any*/) { return Robin::neumann(); })),
@@ -34,7 +35,7 @@ Boundaries::Boundaries(const Cells& cells, std::vector<std::string> names, std::
     const BoundaryCondition& condition = condition_of(face);
     return Vec3{condition.normal_velocity().alpha(face.distance), condition.tangential_velocity.alpha(face.distance)};
   };
-  upload_vectors(on_faces(alphas), velocity_alpha_);
+  for (Field<Real>* alpha : {&velocity_alpha_, &convected_alpha_}) upload_vectors(on_faces(alphas), *alpha);
   upload_vectors(on_faces(&BoundaryFace::normal), normal_);
   for (const BoundaryFace& face : faces) outflow_area_ += condition_of(face).is_open() ? face.area : 0;
   outflow_area_ = cells.communicator().sum(outflow_area_);

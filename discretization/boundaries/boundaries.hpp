@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
 #include "core/ragged.hpp"
 #include "discretization/boundaries/boundary_kernels.hpp"
 #include "discretization/boundaries/robin_ghosts.hpp"
@@ -13,6 +14,8 @@
 #include "discretization/fields/forcing.hpp"
 
 namespace eddyline {
+
+enum class GhostsFor { values, convection };
 
 class Boundaries {
  public:
@@ -49,9 +52,19 @@ class Boundaries {
   Real forcing_rate(Real later, Baseline baseline) const;
 
   template <class T>
-  void set_velocity_ghosts(BoundaryValues values, Backflow backflow, FieldView<T> u) const {
-    const Real weight = values == BoundaryValues::given ? 1 : 0;
-    launch(device(), all(), SetVelocityGhosts<T>{view(), velocity_alpha_.view(), given_.view(), weight, backflow, u});
+  void set_velocity_ghosts(BoundaryValues values, FieldView<T> u, GhostsFor use = GhostsFor::values) const {
+    const Field<Real>& alpha = use == GhostsFor::values ? velocity_alpha_ : convected_alpha_;
+    launch(device(), all(),
+           SetVelocityGhosts<T>{view(), alpha.view(), given_.view(), values == BoundaryValues::given ? 1.0 : 0.0, u});
+  }
+
+  /// Decides the ghosts for convection by a flux, and the given velocities of its time.
+  template <class T>
+  void follow_flux(View<const T> f, Real viscosity) {
+    if (std::ranges::all_of(conditions_, &BoundaryCondition::is_closed)) return;
+    launch(device(), all(),
+           FollowBoundaryFlux<T>{view(), flux_.view(), f, given_.view(), a_.view(), viscosity, velocity_alpha_.view(),
+                                 convected_alpha_.view()});
   }
 
   const RobinGhosts& pressure() const { return pressure_; }
@@ -99,6 +112,7 @@ class Boundaries {
   Array<Real> a_;
   Field<Real> normal_;
   Field<Real> velocity_alpha_;
+  Field<Real> convected_alpha_;
   RobinGhosts pressure_;
   RobinGhosts zero_value_;
   RobinGhosts zero_gradient_;

@@ -16,10 +16,34 @@ struct BoundaryView {
   View<const Real> area;
 };
 
-/// What an outflow's ghost holds where fluid enters.
-enum class Backflow {
-  extrapolated,
-  at_rest  ///< The fluid brings no momentum, so the face takes energy out whichever way it flows.
+/// The alphas of the velocity's ghosts for convection, which depend on the way that the fluid goes. What enters an
+/// outflow brings no momentum. What leaves through an inflow takes its cell's, once the face's Peclet number is above
+/// two. So neither can add energy.
+template <class T>
+struct FollowBoundaryFlux {
+  static constexpr std::string_view name = "convected_ghosts";
+  static constexpr Family family = Family::axpy;
+
+  BoundaryView faces;
+  View<const FluxSlot> slot;
+  View<const T> f;
+  FieldView<const Real> given;
+  View<const Real> a;
+  Real viscosity;
+  VectorView<const Real, 2> plain;
+  VectorView<Real, 2> convected;
+
+  static Cost cost_per_row() { return {.bytes = sizeof(Throughflow), .flops = 1}; }
+
+  HOST_DEVICE void operator()(Index face) const {
+    const Throughflow throughflow = faces.throughflow[face];
+    if (throughflow == Throughflow::none) return;
+    const bool is_turned = throughflow == Throughflow::free
+                               ? slot[face].sign * f[slot[face].position] < 0
+                               : faces.area[face] * dot(load_vector(faces.normal, face), load_vector(given, face)) >
+                                     2 * viscosity * a[face];
+    convected.store(face, (is_turned ? -1.0 : 1.0) * plain[face]);
+  }
 };
 
 /// The Robin conditions of the normal and the tangential velocity.
@@ -31,7 +55,6 @@ struct SetVelocityGhosts {
   VectorView<const Real, 2> alpha;  ///< Normal, then tangential.
   FieldView<const Real> given;
   Real given_weight;
-  Backflow backflow;
   FieldView<T> u;
 
   Cost cost_per_row() const { return {.bytes = 24 + 2.0 * u.components * (sizeof(Real) + sizeof(T)), .flops = 25}; }
@@ -42,8 +65,7 @@ struct SetVelocityGhosts {
     const Vec<Real, 2> a = alpha[face];
     const Vec3 n = load_vector(faces.normal, face);
     const Real across = dot(relative, n);
-    const bool is_stopped = backflow == Backflow::at_rest && a[0] == 1 && across < 0;
-    store_vector(is_stopped ? -relative : value + a[1] * relative + ((a[0] - a[1]) * across) * n, faces.ghost[face], u);
+    store_vector(value + a[1] * relative + ((a[0] - a[1]) * across) * n, faces.ghost[face], u);
   }
 };
 

@@ -35,8 +35,11 @@ class WallModel {
   void update(FieldView<const T> u) { launch(device(), all(), FindFriction<T>{view(faces_), u, frictions_.view()}); }
 
   /// The ghosts of u must be those of the plain boundary conditions.
-  void scale_ghosts(GhostUse use, FieldView<T> u) const {
-    launch(device(), all(), ScaleWallGhosts<T>{view(faces_), use, u});
+  template <class U>
+  void scale_ghosts(GhostUse use, FieldView<U> u, BoundaryValues values = BoundaryValues::given) const {
+    WallLawView walls = view(faces_);
+    if (values == BoundaryValues::zero) walls.given.components = 0;
+    launch(device(), all(), ScaleWallGhosts<U>{walls, use, u});
   }
 
   /// Beyond those of plain ghosts.

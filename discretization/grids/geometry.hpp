@@ -5,6 +5,7 @@
 #include "discretization/boundaries/boundaries.hpp"
 #include "discretization/fields/cells.hpp"
 #include "discretization/fields/layout.hpp"
+#include "discretization/fields/snapshot.hpp"
 #include "discretization/grids/faces.hpp"
 
 namespace eddyline {
@@ -31,5 +32,21 @@ class Geometry {
   Device& device() const { return cells().device(); }
   const Communicator& communicator() const { return cells().communicator(); }
 };
+
+/// A vector of fluxes as an entry of `Snapshot::cell_faces`.
+template <class T>
+void save_fluxes(const Geometry& geometry, const Array<T>& f, std::vector<Real>& saved) {
+  const std::vector<T> fluxes = f.download();
+  for (const Offset position : geometry.flux_positions()) saved.push_back(fluxes[position]);
+}
+
+template <class T>
+void restore_fluxes(const Geometry& geometry, const Snapshot& snapshot, const std::string& name, Array<T>& f) {
+  const std::vector<Offset> positions = geometry.flux_positions();
+  const std::vector<Real>& saved = saved_entry(snapshot.cell_faces, name, positions.size());
+  std::vector<T> fluxes(f.size(), 0);
+  for (std::size_t i = 0; i < positions.size(); ++i) fluxes[positions[i]] = static_cast<T>(saved[i]);
+  f.upload(fluxes);
+}
 
 }  // namespace eddyline

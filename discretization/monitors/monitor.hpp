@@ -37,7 +37,8 @@ struct Observed {
 
   // With one phase:
   OnePhaseMomentum<T>* momentum = nullptr;
-  ScalarTransport<T>* scalar = nullptr;  ///< If it has one.
+  std::function<View<const T>()> upwind;  ///< Each cell's share of upwind differences, if the last step was implicit.
+  ScalarTransport<T>* scalar = nullptr;   ///< If it has one.
 };
 
 /// Those of the factories, in their order.

@@ -17,6 +17,9 @@ struct ArithmeticMean {
 /// The transposed stress and the non-orthogonal correction. With nu_t and g = grad u as means of a face's two cells:
 ///
 ///     source = sum [nu_t g^T S + (nu + nu_t) g (S - a d)] / V,   conductance = (nu + nu_t) a
+///
+/// On an irregular mesh nu_t g is the mean of the cells' products, each with its limiter. A cell's share of the
+/// conductance then outweighs its explicit terms, however much nu_t varies.
 template <class Faces, class Mean = ArithmeticMean, class T = typename Faces::Frozen, int D = Faces::dimension>
 struct DeferredStress {
   static constexpr std::string_view name = "viscous_terms";
@@ -45,10 +48,19 @@ struct DeferredStress {
     cell.for_each_face(VISIT_FACE {
       const auto twice_g = as<T>(own_gradient + gradient[face.neighbour()]);
       const Number nu_t = has_eddy ? as<T>(Mean::of(own_eddy, eddy[face.neighbour()])) : Number(0);
-      if (has_eddy) sum += nu_t * dot(transpose(twice_g), as<T>(face.outward() * face.area()));
+      const auto S = as<T>(face.outward() * face.area());
+      if (has_eddy && !faces.is_irregular()) sum += nu_t * dot(transpose(twice_g), S);
       if constexpr (!Faces::is_structured) {
-        if (faces.is_irregular()) sum += (molecular + nu_t) * dot(twice_g, face.non_orthogonal());
         if (has_eddy) cell.writer(conductance).set(face, (molecular + nu_t) * face.viscous_coefficient());
+        if (!faces.is_irregular()) return;
+        sum += molecular * dot(twice_g, face.non_orthogonal());
+        if (!has_eddy) return;
+        const auto other = face.neighbour();
+        const auto stress = as<T>((faces.stress_limiters[row] * own_eddy) * own_gradient +
+                                  (faces.stress_limiters[other] * eddy[other]) * gradient[other]);
+        // A boundary's face has no eddy viscosity.
+        sum +=
+            if_positive(nu_t, Number(1), Number(0)) * (dot(transpose(stress), S) + dot(stress, face.non_orthogonal()));
       }
     });
     source.store(row, T(0.5) * cell.per_volume(sum));

@@ -28,7 +28,7 @@ class FaceOperators : public Operators<T> {
   Layout layout() const final { return grid_->layout(); }
 
   void interpolate(Real a, FieldView<T> u, BoundaryValues values, Real b, View<T> f) override {
-    grid_->boundaries().set_velocity_ghosts(values, Backflow::extrapolated, u);
+    grid_->boundaries().set_velocity_ghosts(values, u);
     const FieldView<T> gradient = scratch_tensors();
     if constexpr (!Faces::is_structured) {
       if (faces_.is_irregular()) grid_->run(u, CoarseFine::slope, Gradient<Faces, D, T>{faces_, u, gradient});

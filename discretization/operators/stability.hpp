@@ -22,7 +22,7 @@ struct FluidMotion {
   template <class Row, class Cell>
   HOST_DEVICE Lanes<T, Row> bound(Row row, const Cell& cell, const Lanes<T, Row>& convection) const {
     Lanes<T, Row> roughness = 0;
-    if (cell.faces.is_irregular()) {
+    if (cell.faces.is_irregular() && u) {
       const auto own = u[row];
       cell.for_each_face(VISIT_FACE { roughness += fabs(dot(u[face.neighbour()] - own, face.area())); });
     }

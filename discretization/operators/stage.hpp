@@ -1,9 +1,15 @@
 /// What a time scheme asks of convection and diffusion.
 #pragma once
 
+#include <cstdlib>
+#include "core/device/kernel.hpp"
 #include "core/memory/view.hpp"
 
 namespace eddyline {
+inline double knob(const char* n, double v) {
+  const char* e = getenv(n);
+  return e ? atof(e) : v;
+}
 
 /// a x. Without a field it is zero, and costs no load.
 template <class T>
@@ -37,6 +43,7 @@ struct Stage {
   StageFlux flux_kind = StageFlux::given;
   View<const T> flux;
   View<T> excess;
+  View<const T> upwind;  ///< With a given flux: each cell's share of upwind differences. May be left out.
   /// The share of (M f) u that is added back. It makes up for fluxes that have not been projected.
   Real kappa = 0;
   Acceleration<T> force;
@@ -49,6 +56,21 @@ struct Stage {
   Real added_rate = 0;
   FieldView<T> rate_sum;  ///< May be left out.
 };
+
+/// z = A r, where A is the linear part of shift - R, over its diagonal. It has the boundary values zero.
+template <class T>
+struct ImplicitProduct {
+  View<const T> flux;
+  View<const T> upwind;
+  View<const T> shift;
+  View<const float> diagonal;
+  FieldView<float> r;
+  FieldView<const float> q;
+  FieldView<float> z;
+};
+
+/// z . q, z . r and z . z, weighted by the volume times the diagonal.
+using ImplicitSums = Totals<3>;
 
 /// Weights of the Gershgorin bounds of convection and diffusion, whose sum is the inverse of a cell's stable step.
 struct RateWeights {

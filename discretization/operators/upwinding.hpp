@@ -46,21 +46,21 @@ struct UpwindBlend {
   }
 };
 
-/// A scalar's diffusivity, with that blend.
-template <class T>
-struct UpwindedDiffusivity : EddyDiffusivity<T> {
+/// A diffusivity with that blend.
+template <class T, class Base = EddyDiffusivity<T>>
+struct UpwindedDiffusivity : Base {
   UpwindBlend<T> blend;
 
-  double bytes() const { return EddyDiffusivity<T>::bytes() + (blend.sensor ? sizeof(T) : 0); }
+  double bytes() const { return Base::bytes() + (blend.sensor ? sizeof(T) : 0); }
 
   template <class Row>
   HOST_DEVICE Vec<Lanes<T, Row>, 2> at(Row row) const {
-    return {EddyDiffusivity<T>::at(row), blend.sensor ? blend.sensor[row] : Lanes<T, Row>(0)};
+    return {Base::at(row), blend.sensor ? blend.sensor[row] : Lanes<T, Row>(0)};
   }
 
   template <class Number, class Face>
   HOST_DEVICE Number conductance(const Vec<Number, 2>& own, const Face& face, const Number& flux) const {
-    const Number k = EddyDiffusivity<T>::conductance(own[0], face, flux);
+    const Number k = Base::conductance(own[0], face, flux);
     return blend.sensor ? k + blend.conductance(own[1], face, flux) : k;
   }
 };

@@ -47,9 +47,13 @@ class Flow {
   virtual void take_over(const Snapshot& snapshot) { restore(snapshot); }
 
   virtual Clock clock() const = 0;
-  /// The longest next step that is stable. Infinite if nothing moves or diffuses.
+  /// The longest next step that is stable if it is explicit. Infinite if nothing moves or diffuses.
   virtual Real stable_step() = 0;
-  /// `stable_step`, held back at an abrupt start and growing gently from there.
+  /// Beyond this, a step is unstable or, if it is implicit, far too long to resolve the flow.
+  virtual Real longest_fixed_step() { return stable_step(); }
+  /// Lines that say how steps like this are taken, if there is a choice.
+  virtual std::string describe_scheme(Real /*dt*/) { return {}; }
+  /// The longest step that is stable and resolves the flow, held back at an abrupt start and growing gently from there.
   virtual Real automatic_step() = 0;
   virtual LimitingCell limiting_cell() = 0;
 

@@ -10,7 +10,7 @@
 namespace eddyline {
 namespace {
 
-/// A step that ends with this Courant number has blown up, even if its numbers are still finite.
+/// An explicit step that ends with this Courant number has blown up, even if its numbers are still finite.
 constexpr Real absurd_courant_number = 100;
 /// So has a flow whose root mean square is this many times the speed that its forcing can account for.
 constexpr Real absurd_speed_ratio = 1000;
@@ -46,10 +46,15 @@ StepReport FractionalStep<T>::end_step(const Clock& begin, const StepTally& tall
 }
 
 template <class T>
-StepReport FractionalStep<T>::survey(const StepTally& tally) {
+void FractionalStep<T>::look_ahead(DeferredTotals& /*totals*/) {
   State<T>& s = equations_.state;
   equations_.momentum->update_viscosity(s.u.view());
   radii_ = equations_.momentum->spectral_radii(s.u.view(), s.f.view(), weights_, {});
+}
+
+template <class T>
+StepReport FractionalStep<T>::survey(const StepTally& tally) {
+  State<T>& s = equations_.state;
   look_ahead(totals_);
   for (const auto& monitor : monitors_) monitor->update();
 
@@ -69,12 +74,13 @@ template <class T>
 StepReport FractionalStep<T>::conclude(const StepTally& tally) {
   State<T>& s = equations_.state;
   StepReport report = survey(tally);
+  if (knob("V", 0) > 0) printf("   mom %d p %d\n", tally.momentum_iterations, tally.pressure_iterations);
   const ForcingScales forcing = forcing_scales();
   const Real speed = std::sqrt(2 * report.kinetic_energy);
   Real& plausible = s.plausible_speed;
   plausible = std::max(s.clock.step == 0 ? speed : plausible + s.clock.dt * forcing.acceleration, forcing.speed);
   if (!std::isfinite(speed) || (plausible > 0 && speed > absurd_speed_ratio * plausible) ||
-      s.clock.dt * radii_.convection > absurd_courant_number) {
+      (tally.momentum_iterations == 0 && s.clock.dt * radii_.convection > absurd_courant_number)) {
     throw blow_up(equations_.cells, s.clock, s.u);
   }
   report.kinetic_energy *= reference_density_;
@@ -97,9 +103,11 @@ Real FractionalStep<T>::forcing_rate(Real later, Baseline baseline) const {
 template <class T>
 Real FractionalStep<T>::automatic_step() {
   const State<T>& s = equations_.state;
+  const Real longest = longest_step();
   if (s.clock.step == 0)
-    return shorten_first_step(1 / starting_rate(), [&](Real t) { return forcing_rate(t, Baseline::rest); });
-  return shorten_for_forcing(s.clock.time, std::min(stable_step(), max_step_growth * s.nominal_dt), forcing_share,
+    return shorten_first_step(std::min(longest, 1 / starting_rate()),
+                              [&](Real t) { return forcing_rate(t, Baseline::rest); });
+  return shorten_for_forcing(s.clock.time, std::min(longest, max_step_growth * s.nominal_dt), forcing_share,
                              [&](Real t) { return forcing_rate(t, Baseline::present); });
 }
 
@@ -134,9 +142,7 @@ Snapshot FractionalStep<T>::save_cells() {
 template <class T>
 Snapshot FractionalStep<T>::save() {
   Snapshot snapshot = save_cells();
-  const std::vector<T> fluxes = equations_.state.f.download();
-  std::vector<Real>& saved = snapshot.cell_faces["flux"];
-  for (const Offset position : equations_.geometry->flux_positions()) saved.push_back(fluxes[position]);
+  save_fluxes(*equations_.geometry, equations_.state.f, snapshot.cell_faces["flux"]);
   equations_.pressure_solver->save(snapshot);
   return snapshot;
 }
@@ -144,11 +150,7 @@ Snapshot FractionalStep<T>::save() {
 template <class T>
 void FractionalStep<T>::restore(const Snapshot& snapshot) {
   equations_.registry.restore(snapshot);
-  const std::vector<Offset> positions = equations_.geometry->flux_positions();
-  const std::vector<Real>& saved = saved_entry(snapshot.cell_faces, "flux", positions.size());
-  std::vector<T> fluxes(equations_.state.f.size(), 0);
-  for (std::size_t i = 0; i < positions.size(); ++i) fluxes[positions[i]] = static_cast<T>(saved[i]);
-  equations_.state.f.upload(fluxes);
+  restore_fluxes(*equations_.geometry, snapshot, "flux", equations_.state.f);
   equations_.pressure_solver->restore(snapshot);
   restore_parts(snapshot, Origin::same_grid);
 }

@@ -23,7 +23,7 @@ class FractionalStep : public Flow {
   Snapshot save_cells() override;
 
   Clock clock() const final { return equations_.state.clock; }
-  Real stable_step() final { return 1 / radii_.weighted; }
+  Real stable_step() override { return 1 / radii_.weighted; }
   Real automatic_step() final;
   LimitingCell limiting_cell() override;
 
@@ -40,8 +40,10 @@ class FractionalStep : public Flow {
 
   /// Takes up a snapshot whose state and registered fields are in place. From another grid, there are no fluxes yet.
   virtual void resume(const Snapshot& snapshot, Origin origin) = 0;
-  /// Prepares the next step further than `update_viscosity` does. It may raise `radii_`, which are still this rank's.
-  virtual void look_ahead(DeferredTotals& /*totals*/) {}
+  /// Finds the terms that stay fixed through the next step, and this rank's `radii_`.
+  virtual void look_ahead(DeferredTotals& totals);
+  /// Before the limits on its growth and by the forcing.
+  virtual Real longest_step() { return stable_step(); }
   /// Each cell's two weighted bounds, of the equation that limits the step. Returns the largest sum on this rank.
   virtual Real find_rates(FieldView<T> rates);
   virtual ForcingScales forcing_scales() const;

@@ -26,6 +26,7 @@ struct StepTally {
   Real squared_divergence = 0;  ///< Of V (M f / V)^2.
   int pressure_solves = 0;
   int pressure_iterations = 0;
+  int momentum_iterations = 0;  ///< Of an implicit step.
 };
 
 template <class T>
@@ -36,6 +37,8 @@ class Projection {
   /// A vector of faces that holds nothing from one projection to the next.
   View<T> spare_flux() { return predicted_.view(); }
 
+  /// q of the last projection.
+  View<const T> correction() const { return q_.view(); }
   /// The pressure is the correction over dt, and so is its error. A step far below the stable one therefore needs a
   /// tighter solve.
   void tighten_for(Real share_of_stable_step);

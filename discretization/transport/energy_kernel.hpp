@@ -1,6 +1,7 @@
 #pragma once
 
 #include "discretization/operators/diffusivity.hpp"
+#include "discretization/operators/upwinding.hpp"
 #include "discretization/transport/momentum.hpp"
 
 namespace eddyline {
@@ -37,11 +38,16 @@ struct SumEnergyRates {
     const auto cell = faces.cell(row);
     Number squares = 0;
     Number subgrid = 0;
+    Number upwinding = 0;
+    const UpwindBlend<T> blend{1, fields.upwind};
     cell.for_each_link(VISIT_FACE {
       const auto change = u[face.neighbour()] - own;
       const Number term = T(0.5) * face.viscous_coefficient() * dot(change, change);
       squares += term;
       subgrid += eddy.on(own_eddy, face) * term;
+      if (blend.sensor)
+        upwinding +=
+            blend.conductance(blend.sensor[row], face, face.outward() * face.of(fields.f)) * dot(change, change);
     });
     const Number work = frozen ? dot(own, as<T>(frozen[row])) : Number(0);
     const Number molecular_work = molecular ? dot(own, as<T>(molecular[row])) : Number(0);
@@ -53,7 +59,8 @@ struct SumEnergyRates {
 
     totals.add(0, as<Real>(viscosity * cell.integral(squares) - cell.volume() * molecular_work));
     totals.add(1, as<Real>(cell.integral(subgrid) - cell.volume() * (work - molecular_work)));
-    totals.add(2, as<Real>(cell.volume() * dot(middle, Vectors(fields.grad_p)[row])));
+    totals.add(2,
+               as<Real>(cell.volume() * dot(middle, Vectors(fields.grad_p)[row]) + T(0.5) * cell.integral(upwinding)));
     totals.add(3, as<Real>(cell.volume() * dot(middle, push)));
     VectorView<T, D>(fields.earlier).store(row, own);
   }

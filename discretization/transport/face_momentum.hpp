@@ -1,6 +1,8 @@
 /// `OnePhaseMomentum` on any kind of `Faces`.
 #pragma once
 
+#include "discretization/operators/filter.hpp"
+#include "discretization/operators/implicit_product.hpp"
 #include "discretization/subgrid/eddy_viscosity.hpp"
 #include "discretization/transport/energy_kernel.hpp"
 #include "discretization/transport/face_scalar_terms.hpp"
@@ -15,12 +17,14 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
 
   template <StageFlux Flux>
   using Advance = ConvectionDiffusion<Faces, D, Viscosity, Flux>;
+  using AdvanceUpwinded = ConvectionDiffusion<Faces, D, UpwindedDiffusivity<T, Viscosity>, StageFlux::given>;
+  using Product = ImplicitOperator<Faces, D, UpwindedDiffusivity<T, Viscosity>>;
 
  public:
-  using Kernels =
-      TypeList<Advance<StageFlux::given>, Advance<StageFlux::leading>, Advance<StageFlux::following>, Bounds,
-               DeferredStress<Faces>, ExtremumSensor<Faces, D>, AddUpwinding<Faces>, SumEnergyRates<Faces>,
-               typename SubgridKernels<Faces>::All, typename FaceScalarTerms<Faces>::Kernels>;
+  using Kernels = TypeList<AdvanceUpwinded, Product, FindTwoCellWaves<Faces>, AddFilter<Faces>,
+                           Advance<StageFlux::leading>, Advance<StageFlux::following>, Bounds, DeferredStress<Faces>,
+                           ExtremumSensor<Faces, D>, AddUpwinding<Faces>, SumEnergyRates<Faces>,
+                           typename SubgridKernels<Faces>::All, typename FaceScalarTerms<Faces>::Kernels>;
 
   /// The grid must outlive it.
   FaceMomentum(typename Faces::Geometry& grid, Real viscosity, const SubgridSettings& subgrid,
@@ -29,10 +33,15 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
         faces_(grid.template faces<T, D>(Variable::velocity)),
         viscosity_(viscosity),
         upwind_(convection.upwind),
+        filter_(convection.filter),
         eddy_(grid, faces_, subgrid),
         wall_model_(grid.boundaries(), viscosity) {
     const Layout layout = grid.layout();
-    if (has_stress() || upwind_ > 0) frozen_ = {grid.device(), layout.cells, D};
+    if (has_stress() || upwind_ > 0 || filter_ > 0) frozen_ = {grid.device(), layout.cells, D};
+    if (filter_ > 0) {
+      filtered_ = {grid.device(), layout.cells_and_ghosts, D};
+      filter_ghosts_ = grid.boundaries().ghosts_for(&BoundaryCondition::normal_velocity);
+    }
     if (upwind_ > 0) sensor_ = {grid.device(), layout.cells_and_ghosts};
     if constexpr (!Faces::is_structured) {
       std::vector<Real> conductance = grid.viscous_coefficients();
@@ -41,39 +50,46 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
     }
   }
 
+  void update_viscosity(FieldView<T> u) override { update_terms(u, u, {}); }
+
   /// It leaves the ghosts of u at the boundaries as the plain conditions make them.
-  void update_viscosity(FieldView<T> u) override {
-    set_ghosts(Backflow::extrapolated, u);
+  void update_terms(FieldView<T> u, FieldView<T> lagged, View<const T> f) override {
+    set_ghosts(lagged);
     if (has_stress()) {
-      wall_model_.scale_ghosts(GhostUse::gradient, u);
-      eddy_.update(u);
+      wall_model_.scale_ghosts(GhostUse::gradient, lagged);
+      eddy_.update(lagged);
       find_stress(eddy_.values(), frozen_.view());
     }
-    if (!wall_model_.is_used()) return;
-    if (!has_stress()) grid_.exchange_halo(u, CoarseFine::slope);
-    wall_model_.update(u);
-    set_ghosts(Backflow::extrapolated, u);
-  }
-
-  void update_upwinding(FieldView<T> u, View<const T> f) override {
-    if (upwind_ == 0) return;
-    grid_.run(u, CoarseFine::neighbour, ExtremumSensor<Faces, D>{faces_, u, f, sensor_.view()});
-    const AddUpwinding<Faces> kernel{faces_, {T(upwind_), sensor_.view()}, u, f, has_stress(), frozen_.view()};
-    upwinding_ = grid_.run(FieldView<T>{sensor_.data()}, CoarseFine::neighbour, kernel);
+    if (f && filter_ > 0) add_filter(lagged, f);
+    if (f && upwind_ > 0) add_upwinding(lagged, f);
+    if (wall_model_.is_used()) {
+      if (!has_stress()) grid_.exchange_halo(lagged, CoarseFine::slope);
+      wall_model_.update(lagged);
+    }
+    if (wall_model_.is_used() || u.data != lagged.data) set_ghosts(u);
   }
 
   void evaluate(const Stage<T>& stage) override {
-    set_ghosts(Backflow::at_rest, stage.u);
+    if (stage.flux_kind != StageFlux::following) grid_.boundaries().follow_flux(stage.flux, viscosity_);
+    grid_.boundaries().set_velocity_ghosts(BoundaryValues::given, stage.u, GhostsFor::convection);
     wall_model_.scale_ghosts(GhostUse::stress, stage.u);
+    const auto run = [&](const auto& kernel) { grid_.run(stage.u, CoarseFine::neighbour, kernel); };
     switch (stage.flux_kind) {
-      case StageFlux::leading: return advance<StageFlux::leading>(stage);
-      case StageFlux::following: return advance<StageFlux::following>(stage);
-      default: return advance<StageFlux::given>(stage);
+      case StageFlux::leading: return run(Advance<StageFlux::leading>{faces_, viscosity(), frozen_.view(), stage});
+      case StageFlux::following: return run(Advance<StageFlux::following>{faces_, viscosity(), frozen_.view(), stage});
+      default: return run(AdvanceUpwinded{faces_, {viscosity(), {1, stage.upwind}}, frozen_.view(), stage});
     }
   }
 
+  ImplicitSums multiply(const ImplicitProduct<T>& product) override {
+    grid_.boundaries().set_velocity_ghosts(BoundaryValues::zero, product.r, GhostsFor::convection);
+    wall_model_.scale_ghosts(GhostUse::stress, product.r, BoundaryValues::zero);
+    return grid_.run(product.r, CoarseFine::neighbour, Product{faces_, {viscosity(), {1, product.upwind}}, product});
+  }
+
   SpectralRadii spectral_radii(FieldView<T> u, View<const T> f, RateWeights weights, FieldView<T> rates) override {
-    const Bounds kernel{faces_, viscosity(), {faces_.is_irregular() ? u : FieldView<T>{}}, f, weights, rates};
+    const Bounds kernel{faces_, viscosity(), {faces_.is_irregular() && knob("ROUGH", 0) > 0 ? u : FieldView<T>{}},
+                        f,      weights,     rates};
     const auto totals = faces_.is_irregular() ? grid_.run(u, CoarseFine::neighbour, kernel)
                                               : reduce(grid_.device(), grid_.cells().rows(), kernel);
     return {totals.maximum(0), totals.maximum(1), totals.maximum(2)};
@@ -93,8 +109,8 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
     const SumEnergyRates<Faces> kernel{faces_,         fields,           T(viscosity_), {0, 1, eddy_.values()},
                                        frozen_.view(), molecular_.view()};
     const auto totals = grid_.run(fields.u, CoarseFine::neighbour, kernel);
-    const Real subgrid = totals.sum(1) + upwinding_.sum(1) + wall_model_.added_dissipation(fields.u);
-    return {totals.sum(0), subgrid, totals.sum(2) + upwinding_.sum(0), totals.sum(3)};
+    const Real subgrid = totals.sum(1) + upwinding_.sum(1) - filter_loss_ + wall_model_.added_dissipation(fields.u);
+    return {totals.sum(0), subgrid, totals.sum(2) + upwinding_.sum(0) + filter_loss_, totals.sum(3)};
   }
 
   const WallModel<T>& wall_model() const override { return wall_model_; }
@@ -106,9 +122,7 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
  private:
   bool has_stress() const { return eddy_.has_model() || (faces_.is_irregular() && viscosity_ > 0); }
 
-  void set_ghosts(Backflow backflow, FieldView<T> u) {
-    grid_.boundaries().set_velocity_ghosts(BoundaryValues::given, backflow, u);
-  }
+  void set_ghosts(FieldView<T> u) { grid_.boundaries().set_velocity_ghosts(BoundaryValues::given, u); }
 
   Viscosity viscosity() const {
     if constexpr (Faces::is_structured) {
@@ -123,20 +137,34 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
               DeferredStress<Faces>{faces_, Frozen(viscosity_), eddy_.tensors(), eddy, stress, conductance_.view()});
   }
 
-  template <StageFlux Flux>
-  void advance(const Stage<T>& stage) {
-    grid_.run(stage.u, CoarseFine::neighbour, Advance<Flux>{faces_, viscosity(), frozen_.view(), stage});
+  void add_filter(FieldView<T> u, View<const T> f) {
+    const FindTwoCellWaves<Faces> gate{faces_, T(filter_), T(knob("K", 8)), u, f, filtered_.view()};
+    filter_loss_ = grid_.run(u, CoarseFine::neighbour, gate).sum(0);
+    filter_ghosts_->apply(filtered_.view());
+    grid_.run(filtered_.view(), CoarseFine::neighbour,
+              AddFilter<Faces>{faces_, filtered_.view(), f, has_stress(), frozen_.view()});
+  }
+
+  void add_upwinding(FieldView<T> u, View<const T> f) {
+    grid_.run(u, CoarseFine::neighbour, ExtremumSensor<Faces, D>{faces_, u, f, sensor_.view()});
+    const AddUpwinding<Faces> kernel{faces_, {T(upwind_), sensor_.view()}, u,
+                                     f,      has_stress() || filter_ > 0,  frozen_.view()};
+    upwinding_ = grid_.run(FieldView<T>{sensor_.data()}, CoarseFine::neighbour, kernel);
   }
 
   typename Faces::Geometry& grid_;
   Faces faces_;
   Real viscosity_;
   Real upwind_;
+  Real filter_;
   EddyViscosity<Faces> eddy_;
   WallModel<T> wall_model_;
   Array<T> conductance_;     ///< Of a mesh's faces.
-  Field<Frozen> frozen_;     ///< The deferred stress and the upwinding. Empty if there is neither.
+  Field<Frozen> frozen_;     ///< The deferred stress, the filter and the upwinding. Empty if there is none.
   Field<Frozen> molecular_;  ///< For the energy budget: that stress without the model's part.
+  Field<Frozen> filtered_;
+  std::optional<RobinGhosts> filter_ghosts_;
+  Real filter_loss_ = 0;
   Array<T> sensor_;
   Totals<2> upwinding_;  ///< Of `AddUpwinding`.
 };

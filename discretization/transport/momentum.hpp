@@ -46,6 +46,8 @@ struct EnergyFields {
   Acceleration<T> force;
   FieldView<const T> balanced_force;  ///< May be left out.
   View<const T> drag;                 ///< Likewise.
+  View<const T> f;
+  View<const T> upwind;  ///< The share of upwind differences in the last step, likewise.
 };
 
 struct ScalarLimits {
@@ -71,10 +73,12 @@ class ScalarTerms {
 template <class T>
 class OnePhaseMomentum : public Momentum<T> {
  public:
-  /// Makes upwinding a part of R until the next `update_viscosity`.
-  virtual void update_upwinding(FieldView<T> u, View<const T> f) = 0;
-
-  /// Integrals over the cells, after those two. The numerical one includes all the work against Gc p.
+  /// Takes the place of `update_viscosity`, and also makes the filter and the upwinding a part of R. What stays fixed
+  /// through the next step comes from `lagged`, which may be u.
+  virtual void update_terms(FieldView<T> u, FieldView<T> lagged, View<const T> f) = 0;
+  /// After an `evaluate` with the same flux.
+  virtual ImplicitSums multiply(const ImplicitProduct<T>& product) = 0;
+  /// Integrals over the cells, after `update_terms`. The numerical one includes all the work against Gc p.
   virtual EnergyRates energy_rates(const EnergyFields<T>& fields) = 0;
 
   virtual const WallModel<T>& wall_model() const = 0;

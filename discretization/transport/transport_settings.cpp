@@ -14,6 +14,8 @@ constexpr std::string_view needs_scalar = "needs a table [scalar]";
 // clang-format off
 std::vector<TableKeys> ConvectionSettings::keys() {
   return {{.name = "turbulence", .physics = Physics::one_phase, .keys = {
+            {.name = "filter", .preset = fmt::format("{}", ConvectionSettings().filter), .limits = {0, 1},
+             .meaning = "The strength of the fourth-difference filter of two-cell waves; 0 turns it off."},
             {.name = "upwind", .preset = "0", .limits = {0, 1},
              .meaning = "The share of upwind differences in convection at an extremum; less where a field is smooth."}}}};
 }
@@ -40,7 +42,9 @@ std::vector<TableKeys> ScalarSettings::keys() {
 // clang-format on
 
 ConvectionSettings ConvectionSettings::read(const Tables& tables) {
-  return {tables.one("turbulence").optional_number("upwind").value_or(0)};
+  const Section turbulence = tables.one("turbulence");
+  return {turbulence.optional_number("filter").value_or(ConvectionSettings().filter),
+          turbulence.optional_number("upwind").value_or(0)};
 }
 
 std::optional<ScalarSettings> ScalarSettings::read(const Tables& tables) {

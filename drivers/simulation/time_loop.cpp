@@ -108,7 +108,7 @@ TimeStep TimeLoop::next_step() {
 }
 
 void TimeLoop::warn_if_unstable(Real dt) {
-  const Real stable = simulation_.flow().stable_step();
+  const Real stable = simulation_.flow().longest_fixed_step();
   if (dt <= stable) return;
   log::warning("at step {} the fixed step of {:.4g} s exceeds the stable one, {:.4g} s: the run may blow up",
                clock().step + 1, dt, stable);

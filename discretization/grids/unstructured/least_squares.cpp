@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "discretization/operators/stage.hpp"
 
 namespace eddyline {
 namespace {
@@ -12,26 +13,46 @@ Tensor<Real, 3> inverse(const Tensor<Real, 3>& A) {
   return cofactors / dot(A[0], cofactors[0]);
 }
 
-/// Beyond it the non-orthogonal corrections can outweigh the plain difference, and then add energy.
-constexpr Real max_amplification = 15;
-
-/// A bound on what the cell's gradient adds to the viscous flux of any of its faces, against the plain difference
-/// across that face. It is 3 in a cube and in a regular tetrahedron, and does not grow as a box is stretched.
-Real amplification(std::span<const Link> links, std::span<const Vec3> weights) {
-  Real reach = 0;
-  Real sensitivity = 0;
-  for (std::size_t k = 0; k < links.size(); ++k) {
-    if (links[k].a == 0) continue;
-    reach = std::max(reach, std::max(norm(links[k].S), norm(links[k].non_orthogonal())) / std::sqrt(links[k].a));
-    sensitivity += norm(weights[k]) / std::sqrt(links[k].a);
-  }
-  return reach * sensitivity;
+/// Of a matrix whose eigenvalues are real and not negative, from the trace of its 64th power. It is up to 2% too large.
+Real largest_eigenvalue(Tensor<Real, 3> A) {
+  const Real scale = trace(A);
+  if (!(scale > 0)) return 0;
+  A = A / scale;
+  for (int i = 0; i < 6; ++i) A = product(A, A);
+  return scale * std::pow(trace(A), 1.0 / 64);
 }
 
+/// The terms that a cell's gradient adds to the viscous fluxes of its faces are explicit. They add no energy while
+/// their norm, against that of the plain differences, is at most one.
+struct ExplicitNorms {
+  Real correction;  ///< Of the non-orthogonal correction. In a parallelogram it is the sine of the angle.
+  Real transposed;  ///< Of the transposed stress. It is one in any box, and partly cancels the other.
+
+  /// A boundary's face has this share of the viscosity of the others.
+  ExplicitNorms(std::span<const Link> links, std::span<const Vec3> weights, Real boundary_share) {
+    Tensor<Real, 3> areas{};
+    Tensor<Real, 3> remainders{};
+    Tensor<Real, 3> gradients{};
+    for (std::size_t k = 0; k < links.size(); ++k) {
+      const Link& link = links[k];
+      if (link.a == 0) continue;
+      areas += outer(link.S / link.a, link.S);
+      remainders += outer(link.non_orthogonal() / link.a, link.non_orthogonal());
+      gradients += outer(weights[k] / (link.is_boundary() ? boundary_share * link.a : link.a), weights[k]);
+    }
+    correction = std::sqrt(largest_eigenvalue(product(remainders, gradients)));
+    transposed = std::sqrt(largest_eigenvalue(areas) * largest_eigenvalue(gradients));
+  }
+};
+
+/// The norms of a regular tetrahedron's neighbours on a usual mesh sum to less.
+const Real most_explicit_stress = knob("AMP", 2.5);
+/// A wall's face has no eddy viscosity, and only the wall's friction opposes what its link does to the gradient.
+const Real wall_share = knob("WS", 0.002);
+
 /// Without `has_value` the ghosts take no part.
-std::vector<Vec<float, 3>> fit_gradients(const Mesh& mesh, const std::vector<bool>* has_value,
-                                         std::span<const Index> cells) {
-  std::vector<Vec<float, 3>> all(mesh.cell_faces.values.size());
+ViscousGradients fit_gradients(const Mesh& mesh, const std::vector<bool>* has_value, std::span<const Index> cells) {
+  ViscousGradients all{std::vector<Vec<float, 3>>(mesh.cell_faces.values.size())};
   std::vector<Link> links;
   std::vector<Vec3> weights;
   for (const Index cell : cells) {
@@ -50,9 +71,18 @@ std::vector<Vec<float, 3>> fit_gradients(const Mesh& mesh, const std::vector<boo
     }
     const Tensor<Real, 3> solver = inverse(moments);
     for (Vec3& weight : weights) weight = dot(solver, weight);
-    const Real limiter = has_value != nullptr ? std::min(1.0, max_amplification / amplification(links, weights)) : 1;
+    Real limiter = 1;
+    if (has_value != nullptr) {
+      const ExplicitNorms norms(links, weights, 1);
+      const bool is_at_wall = std::ranges::any_of(
+          links, [&](const Link& link) { return link.is_boundary() && (*has_value)[mesh.face_boundary[link.face]]; });
+      const Real largest = std::max((norms.correction + norms.transposed) / most_explicit_stress,
+                                    is_at_wall ? ExplicitNorms(links, weights, wall_share).correction : 0);
+      limiter = 1 / std::max(1.0, norms.correction);
+      all.stress_limiters.push_back(static_cast<float>(1 / std::max(1.0, limiter * largest)));
+    }
     Offset entry = mesh.cell_faces.start[cell];
-    for (const Vec3& weight : weights) all[entry++] = as<float>(limiter * weight);
+    for (const Vec3& weight : weights) all.weights[entry++] = as<float>(limiter * weight);
   }
   return all;
 }
@@ -60,11 +90,10 @@ std::vector<Vec<float, 3>> fit_gradients(const Mesh& mesh, const std::vector<boo
 }  // namespace
 
 std::vector<Vec<float, 3>> interior_gradient_weights(const Mesh& mesh, std::span<const Index> cells) {
-  return fit_gradients(mesh, nullptr, cells);
+  return fit_gradients(mesh, nullptr, cells).weights;
 }
 
-std::vector<Vec<float, 3>> viscous_gradient_weights(const Mesh& mesh, const std::vector<bool>& has_value,
-                                                    std::span<const Index> cells) {
+ViscousGradients viscous_gradients(const Mesh& mesh, const std::vector<bool>& has_value, std::span<const Index> cells) {
   return fit_gradients(mesh, &has_value, cells);
 }
 

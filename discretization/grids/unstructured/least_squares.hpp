@@ -13,8 +13,13 @@ namespace eddyline {
 /// Nothing varies across any boundary. The interpolation to faces uses it, since it needs no boundary value.
 std::vector<Vec<float, 3>> interior_gradient_weights(const Mesh& mesh, std::span<const Index> cells);
 
-/// The ghosts take part. Those of a boundary without `has_value` are mirror images. It is limited in slivers.
-std::vector<Vec<float, 3>> viscous_gradient_weights(const Mesh& mesh, const std::vector<bool>& has_value,
-                                                    std::span<const Index> cells);
+struct ViscousGradients {
+  std::vector<Vec<float, 3>> weights;  ///< They are limited where the non-orthogonal correction would add energy.
+  /// For each of the cells in turn, the share that it may take of the explicit terms with an eddy viscosity.
+  std::vector<float> stress_limiters;
+};
+
+/// The ghosts take part. Those of a boundary without `has_value` are mirror images.
+ViscousGradients viscous_gradients(const Mesh& mesh, const std::vector<bool>& has_value, std::span<const Index> cells);
 
 }  // namespace eddyline

@@ -125,9 +125,14 @@ const Field<float>& MeshGeometry::prepare_for(Variable variable) {
       has_value.push_back(
           !(variable == Variable::scalar ? condition.scalar.robin : condition.tangential_velocity).is_neumann());
     }
-    const auto weights = viscous_gradient_weights(mesh, has_value, stencil_.subdomain().cells);
+    const ViscousGradients fit = viscous_gradients(mesh, has_value, stencil_.subdomain().cells);
     l_[variable] =
-        on_slots<float>(stencil_, mesh.dimension, [&](Index /*face*/, Offset entry) { return weights[entry]; });
+        on_slots<float>(stencil_, mesh.dimension, [&](Index /*face*/, Offset entry) { return fit.weights[entry]; });
+    if (variable == Variable::velocity && is_irregular_) {
+      stress_limiters_ = {device(), layout().cells_and_ghosts};
+      stress_limiters_.upload(fit.stress_limiters);
+      stencil_.exchange_halo(FieldView<float>{stress_limiters_.data()});
+    }
   }
   return l_[variable];
 }

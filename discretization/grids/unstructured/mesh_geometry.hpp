@@ -47,7 +47,8 @@ class MeshGeometry final : public Geometry {
             skews_.view(),
             remainders_.view(),
             reverse_l_.view(),
-            l_sum_.view()};
+            l_sum_.view(),
+            stress_limiters_.view()};
   }
 
   template <class T, Kernel K>
@@ -82,6 +83,7 @@ class MeshGeometry final : public Geometry {
   std::map<Variable, Field<float>> l_;
   Field<float> reverse_l_;
   Field<Real> l_sum_;
+  Array<float> stress_limiters_;
 };
 
 }  // namespace eddyline

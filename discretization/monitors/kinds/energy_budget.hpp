@@ -14,6 +14,7 @@ class EnergyBudgetMonitor final : public Monitor {
   explicit EnergyBudgetMonitor(const Observed<T>& flow)
       : equations_(*flow.equations),
         momentum_(*flow.momentum),
+        upwind_(flow.upwind),
         earlier_(flow.cells.device(), flow.cells.count(), flow.cells.dimension()),
         earlier_inflow_(flow.cells.device(), equations_.boundaries.all().size()) {}
 
@@ -25,7 +26,7 @@ class EnergyBudgetMonitor final : public Monitor {
     const Boundaries& boundaries = equations_.boundaries;
     const Real share = std::exchange(earlier_share_, 0.5);
     own_ = momentum_.energy_rates({s.u.view(), earlier_.view(), T(share), s.grad_p.view(), sources.explicit_force(),
-                                   sources.balanced_in_cells(), sources.drag()});
+                                   sources.balanced_in_cells(), sources.drag(), s.f.view(), upwind_()});
     if (boundaries.scales().flow > 0) {
       const InflowWork<T> kernel{boundaries.view(), boundaries.given_velocities(), s.p.view(), share,
                                  earlier_inflow_.view()};
@@ -58,6 +59,7 @@ class EnergyBudgetMonitor final : public Monitor {
  private:
   Equations<T>& equations_;
   OnePhaseMomentum<T>& momentum_;
+  std::function<View<const T>()> upwind_;
   Field<T> earlier_;
   Array<Real> earlier_inflow_;
   Real earlier_share_ = 0;

@@ -10,7 +10,7 @@
 #include "discretization/monitors/statistics/results.hpp"
 #include "discretization/physics/fractional_step.hpp"
 #include "discretization/sources/buoyancy.hpp"
-#include "discretization/time/integrator.hpp"
+#include "discretization/time/time_stepper.hpp"
 
 namespace eddyline {
 namespace {
@@ -28,12 +28,8 @@ class IncompressibleFlow final : public FractionalStep<T> {
       : Base(std::move(discretization), settings, 1),
         s_(equations_.state),
         momentum_(dynamic_cast<OnePhaseMomentum<T>&>(*equations_.momentum)),
-        integrator_(make_integrator(settings.time.scheme, equations_, projection_)) {
-    // Upwinding takes steps of Euler's method, which at a large share must be shorter.
-    const StabilityLimits limits = integrator_->limits();
-    const Real cfl = settings.time.cfl.value_or(limits.convection / std::max(1.0, 1.5 * settings.convection.upwind));
-    this->weights_ = {1 / cfl, 1 / limits.diffusion};
-
+        stepper_(settings.time, settings.convection.upwind, equations_, momentum_, projection_) {
+    this->weights_ = stepper_.weights();
     if (const std::optional<ScalarSettings>& scalar = settings.scalar) {
       scalar_ = std::make_unique<ScalarTransport<T>>(*equations_.geometry, momentum_, *scalar, s_, equations_.registry);
       if (norm(scalar->buoyancy) > 0)
@@ -41,6 +37,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
     }
     Observed<T> flow = this->observed(scalar_.get());
     flow.momentum = &momentum_;
+    flow.upwind = [this] { return stepper_.upwind(); };
     this->monitors_ = make_monitors(settings.monitors, flow);
     results_ = std::make_unique<FlowResults<T>>(flow, settings.statistics, settings.lines);
     equations_.registry.add_derived([this](FlowFields& fields) { results_->add_outputs(fields); });
@@ -67,13 +64,13 @@ class IncompressibleFlow final : public FractionalStep<T> {
   StepReport advance(const TimeStep& step) override {
     const NamedRange range("step");
     const Clock begin = this->begin_step(step);
-    const Real tau = settings_.pressure.damping_time.value_or(step.nominal_dt / 4);
 
-    if (scalar_) scalar_->take_half_step();                           // T += dt / 2 (D - C(f)) T
-    equations_.sources.begin_step();                                  // b, from T
-    const StepTally tally = integrator_->advance(begin, tau);         // u += dt (R + b - Gc p),   M f = 0
-    if (scalar_) scalar_->take_half_step();                           // T, with the new f
-    const StepReport report = checked(this->end_step(begin, tally));  // nu_t and the stable step, from u
+    if (scalar_) scalar_->take_half_step();  // T += dt / 2 (D - C(f)) T
+    equations_.sources.begin_step();         // b, from T
+    const StepTally tally =
+        stepper_.advance(begin, settings_.pressure.damping_time, radii_);  // u += dt (R + b - Gc p),   M f = 0
+    if (scalar_) scalar_->take_half_step();                                // T, with the new f
+    const StepReport report = checked(this->end_step(begin, tally));       // nu_t and the stable step, from u
     results_->sample();
     return report;
   }
@@ -81,9 +78,20 @@ class IncompressibleFlow final : public FractionalStep<T> {
   Snapshot save() override {
     Snapshot snapshot = Base::save();
     if (scalar_) snapshot.cells["fluid_weights"] = fluid_weights(equations_.cells);  // For a start on another grid.
+    stepper_.save(snapshot);
     results_->save(snapshot);
     return snapshot;
   }
+
+  Real stable_step() override { return 1 / std::max(radii_.weighted, scalar_limits_.rate); }
+
+  Real longest_fixed_step() override {
+    return stepper_.may_be_implicit()
+               ? std::max(stable_step(), std::min(4 * stepper_.bulk_step(radii_), 1 / scalar_limits_.rate))
+               : stable_step();
+  }
+
+  std::string describe_scheme(Real dt) override { return stepper_.describe(radii_, dt); }
 
   WallFields wall_fields() override { return results_->wall_fields(); }
   std::vector<FlowProfile> profiles() override { return results_->profiles(); }
@@ -95,7 +103,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
     StepTally tally;
     projection_.project_start(tally);
     momentum_.update_viscosity(s_.u.view());
-    Field<T>& rate = integrator_->spare_velocity();
+    Field<T>& rate = stepper_.spare_velocity();
     momentum_.evaluate({.u = s_.u.view(),
                         .flux = s_.f.view(),
                         .force = equations_.sources.explicit_force(),
@@ -113,26 +121,29 @@ class IncompressibleFlow final : public FractionalStep<T> {
       equations_.operators->cell_gradient(s_.p.view(), s_.grad_p.view());
     }
     if (scalar_) scalar_->restore(snapshot);
+    stepper_.restore(snapshot);
     results_->restore(snapshot);
   }
 
   void look_ahead(DeferredTotals& totals) override {
-    momentum_.update_upwinding(s_.u.view(), s_.f.view());
+    momentum_.update_terms(s_.u.view(), stepper_.lagged_velocity(), s_.f.view());
+    radii_ = momentum_.spectral_radii(s_.u.view(), s_.f.view(), this->weights_, {});
     if (!scalar_) return;
-    const ScalarLimits limits = scalar_->limits({});
-    radii_.weighted = std::max(radii_.weighted, limits.rate);
-    totals.maximum(largest_buoyancy_ = limits.buoyancy);
+    scalar_limits_ = scalar_->limits({});
+    totals.maximum(scalar_limits_.rate);
+    totals.maximum(scalar_limits_.buoyancy);
     scalar_->add_totals(totals);
   }
 
+  Real longest_step() override { return stepper_.longest_step(radii_, 1 / scalar_limits_.rate); }
+
   Real find_rates(FieldView<T> rates) override {
-    const Real own = Base::find_rates(rates);
-    return scalar_ && equations_.cells.communicator().max(own) < radii_.weighted ? scalar_->limits(rates).rate : own;
+    return scalar_limits_.rate > radii_.weighted ? scalar_->limits(rates).rate : Base::find_rates(rates);
   }
 
   ForcingScales forcing_scales() const override {
     ForcingScales scales = Base::forcing_scales();
-    scales.acceleration += largest_buoyancy_;
+    scales.acceleration += scalar_limits_.buoyancy;
     return scales;
   }
 
@@ -148,10 +159,10 @@ class IncompressibleFlow final : public FractionalStep<T> {
 
   State<T>& s_;
   OnePhaseMomentum<T>& momentum_;
-  std::unique_ptr<Integrator<T>> integrator_;
+  TimeStepper<T> stepper_;
   std::unique_ptr<ScalarTransport<T>> scalar_;
   std::unique_ptr<FlowResults<T>> results_;
-  Real largest_buoyancy_ = 0;
+  ScalarLimits scalar_limits_;
 };
 
 }  // namespace

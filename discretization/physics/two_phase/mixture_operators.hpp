@@ -22,7 +22,7 @@ class MixtureOperators final : public FaceOperators<BlockFaces<Real, D>> {
         momentum_(grid->device(), grid->layout().cells_and_ghosts, D) {}
 
   void interpolate(Real a, FieldView<Real> u, BoundaryValues values, Real b, View<Real> f) override {
-    grid_.boundaries().set_velocity_ghosts(values, Backflow::extrapolated, u);
+    grid_.boundaries().set_velocity_ghosts(values, u);
     launch(grid_.device(), {0, grid_.stencil().size()}, Weigh<D>{phases_.density(), u, momentum_.view()});
     grid_.run(momentum_.view(), CoarseFine::common,
               Interpolate<BlockFaces<Real, D>>{phases_.faces(), a, momentum_.view(), {}, b, f});
@@ -88,9 +88,7 @@ class MixtureMomentum final : public Momentum<Real> {
   void add_outputs(FieldView<Real> u, FlowFields& fields) override { eddy_.add_outputs(u, fields); }
 
  private:
-  void set_ghosts(FieldView<Real> u) {
-    grid_.boundaries().set_velocity_ghosts(BoundaryValues::given, Backflow::extrapolated, u);
-  }
+  void set_ghosts(FieldView<Real> u) { grid_.boundaries().set_velocity_ghosts(BoundaryValues::given, u); }
   MixtureDiffusivity viscosity() const { return {phases_.mixture(), phases_.fraction(), fluidity_.view()}; }
 
   BlockGeometry& grid_;

@@ -1,0 +1,87 @@
+/// A fourth difference along the flow, which takes out the two-cell waves that central differences do not see. Resolved
+/// vorticity turns it off, so it leaves turbulence to the subgrid model.
+#pragma once
+
+#include "discretization/grids/faces.hpp"
+#include "discretization/operators/gradient.hpp"
+
+namespace eddyline {
+
+/// With the second difference along the flow, L = 2 sum |f| (u_N - u_P) / sum |f|, and the vorticity w:
+///
+///     filtered = strength max(0, 1 - (gate width |w| / |L|)^2) L / 16
+///
+/// It sums the rate at which `AddFilter` then takes energy.
+template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
+struct FindTwoCellWaves {
+  static constexpr std::string_view name = "filter_gate";
+  static constexpr Family family = Family::spmv;
+  using Result = Totals<1>;
+
+  Faces faces;
+  T strength;
+  T gate;
+  VectorView<const T, D> u;
+  View<const T> f;
+  VectorView<typename Faces::Frozen, D> filtered;
+
+  Cost cost_per_row() const {
+    return faces.cost({.gradient_weight = true, .arrays = 1}, D * (sizeof(T) + sizeof(typename Faces::Frozen)),
+                      5 * D + 8);
+  }
+
+  template <class Row, class Sums>
+  HOST_DEVICE void operator()(Row row, Sums& totals) const {
+    using Number = Lanes<T, Row>;
+    const auto own = u[row];
+    const auto cell = faces.cell(row);
+    Vec<Number, D> net{};
+    Number gross = least_divisor<T>;
+    const auto g = gradient_of(
+        cell, u, row, VISIT_FACE {
+          const Number flow = fabs(face.outward() * face.of(f));
+          net += flow * (u[face.neighbour()] - own);
+          gross += flow;
+          return T(1);
+        });
+    Number squared_vorticity = 0;
+    UNROLL for (int i = 0; i < (D == 3 ? 3 : 1); ++i) squared_vorticity +=
+        square(g[i][(i + 1) % D] - g[(i + 1) % D][i]);
+    const auto L = (T(2) / gross) * net;
+    const Number resolved = square(gate * cell.width()) * squared_vorticity / (dot(L, L) + least_divisor<T>);
+    const auto value = (strength / 16 * fmax(Number(0), T(1) - resolved)) * L;
+    totals.add(0, as<Real>(cell.integral(dot(value, net))));
+    filtered.store(row, as<typename Faces::Frozen>(value));
+  }
+};
+
+/// frozen -= sum |f| (filtered_N - filtered_P) / V
+template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
+struct AddFilter {
+  static constexpr std::string_view name = "filter";
+  static constexpr Family family = Family::spmv;
+  using Frozen = typename Faces::Frozen;
+
+  Faces faces;
+  VectorView<const Frozen, D> filtered;
+  View<const T> f;
+  bool keeps_frozen;
+  VectorView<Frozen, D> frozen;
+
+  Cost cost_per_row() const {
+    return faces.cost({.arrays = 1}, (keeps_frozen ? 3 : 2) * D * sizeof(Frozen), 3 * D + 2);
+  }
+
+  template <class Row>
+  HOST_DEVICE void operator()(Row row) const {
+    const auto own = filtered[row];
+    const auto kept = keeps_frozen ? frozen[row] : Vec<Lanes<Frozen, Row>, D>{};
+    const auto cell = faces.cell(row);
+    Vec<Lanes<T, Row>, D> sum{};
+    cell.for_each_face(
+        VISIT_FACE { sum += fabs(face.outward() * face.of(f)) * as<T>(filtered[face.neighbour()] - own); });
+    frozen.store(row, kept - as<Frozen>(cell.per_volume(sum)));
+  }
+};
+
+}  // namespace eddyline

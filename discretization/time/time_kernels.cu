@@ -1,0 +1,13 @@
+#include "core/device/cuda/cuda_launch.cuh"
+#include "discretization/time/conjugate_residual.hpp"
+#include "discretization/time/implicit_kernels.hpp"
+#include "discretization/time/rate_distribution.hpp"
+
+namespace eddyline {
+
+template <class T>
+using TimeKernels = TypeList<BeginImplicitStep<T>, ImplicitResidual<T>, EndImplicitStep<T>, CountRates<T>>;
+
+GPU_KERNELS(TimeKernels<float>, TimeKernels<double>, UpdateDirections);
+
+}  // namespace eddyline

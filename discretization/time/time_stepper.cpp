@@ -1,0 +1,144 @@
+#include "discretization/time/time_stepper.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/log.hpp"
+
+namespace eddyline {
+namespace {
+
+/// How many explicit steps an implicit one must replace, to be taken up and to be kept. It costs about two of them.
+const Real gain_to_begin = knob("GAIN", 2.5);
+const Real gain_to_continue = 0.7 * gain_to_begin;
+/// All but a thousandth of the cells stay within this many times the bulk's Courant number.
+const Real outlier_ratio = knob("OUT", 4);
+/// Beyond this step times a typical cell's bound of diffusion, the pressure lags behind a creeping flow.
+constexpr Real most_diffusion = 50;
+/// The step times the flow's frequency. The midpoint rule then errs by 0.3% in a phase or a rate of decay.
+const Real most_phase = knob("PH", 0.2);
+
+constexpr std::string_view name_of(TimeScheme scheme) {
+  return scheme == TimeScheme::rk3 ? "rk3" : scheme == TimeScheme::ab2 ? "ab2" : "rk4";
+}
+
+}  // namespace
+
+template <class T>
+TimeStepper<T>::TimeStepper(const SchemeSettings& settings, Real upwind, Equations<T>& equations,
+                            OnePhaseMomentum<T>& momentum, Projection<T>& projection)
+    : settings_(settings),
+      equations_(equations),
+      momentum_(momentum),
+      projection_(projection),
+      explicit_(make_integrator(settings.scheme, equations, projection)) {
+  // Upwinding takes steps of Euler's method, which at a large share must be shorter.
+  const StabilityLimits limits = explicit_->limits();
+  weights_ = {1 / settings.cfl.value_or(limits.convection / std::max(1.0, 1.5 * upwind)), 1 / limits.diffusion};
+}
+
+template <class T>
+RateDistribution TimeStepper<T>::distribution(Real diffusion_weight, Real largest) {
+  State<T>& s = equations_.state;
+  momentum_.spectral_radii(s.u.view(), s.f.view(), {weights_.convection, 1}, spare_velocity().view());
+  return {equations_.cells, spare_velocity().view(), diffusion_weight, largest};
+}
+
+template <class T>
+Real TimeStepper<T>::bulk_step(const SpectralRadii& radii) {
+  const RateDistribution rates = distribution(0, weights_.convection * radii.convection);
+  surveyed_step_ = equations_.state.clock.step;
+  typical_diffusion_ = rates.typical_diffusion();
+  const Real outliers = std::max(settings_.percentile, 100 - (100 - settings_.percentile) / 30);
+  const Real frequency = was_implicit_ ? implicit_->frequency() : 0;
+  if (knob("V", 0) > 0)
+    log::info("t {:.4g} max {:.3g} p99.9 {:.3g} p97 {:.3g} diff {:.3g} freq {:.3g}", equations_.state.clock.time,
+              1 / radii.weighted, 1 / rates.percentile(outliers), 1 / rates.percentile(settings_.percentile),
+              most_diffusion / rates.typical_diffusion(), most_phase / frequency);
+  return 1 / std::max({rates.percentile(settings_.percentile), rates.percentile(outliers) / outlier_ratio,
+                       rates.typical_diffusion() / most_diffusion, std::min(frequency / most_phase, radii.weighted)});
+}
+
+template <class T>
+Real TimeStepper<T>::longest_step(const SpectralRadii& radii, Real limit) {
+  const long step = equations_.state.clock.step;
+  const Real stable = std::min(1 / radii.weighted, limit);
+  if (settings_.scheme == TimeScheme::implicit) return std::min(bulk_step(radii), limit);
+  if (!may_be_implicit() || (!takes_long_steps_ && step < next_look_)) return stable;
+
+  const Real bulk = std::min(bulk_step(radii), limit);
+  const bool pays = bulk > (takes_long_steps_ ? gain_to_continue : gain_to_begin) * stable;
+  if (takes_long_steps_ && !pays) patience_ *= 2;
+  takes_long_steps_ = pays;
+  next_look_ = pays ? step : step + patience_;
+  return pays ? bulk : stable;
+}
+
+/// The margin keeps a fixed step near the limit from changing its scheme all the time.
+template <class T>
+bool TimeStepper<T>::is_implicit(const SpectralRadii& radii, Real nominal_dt) const {
+  if (settings_.scheme != TimeScheme::automatic) return settings_.scheme == TimeScheme::implicit;
+  const bool is_at_limit = nominal_dt == 1 / radii.weighted;
+  return !is_at_limit && nominal_dt * radii.weighted > (was_implicit_ ? 0.7 : 1);
+}
+
+template <class T>
+std::string TimeStepper<T>::describe(const SpectralRadii& radii, Real dt) {
+  const bool is_long = takes_long_steps_ || is_implicit(radii, dt);
+  std::string text =
+      fmt::format("Time scheme: {}{}\n", is_long ? "implicit" : name_of(settings_.scheme),
+                  settings_.scheme == TimeScheme::automatic ? " at the start, chosen automatically" : "");
+  if (radii.weighted == 0) return text;
+  const RateDistribution rates = distribution(weights_.diffusion, radii.weighted);
+  return text +
+         fmt::format(
+             "Explicit limits of the cells: all allow {:.2g} s, 99.9% {:.2g} s, 97% {:.2g} s and half {:.2g} s\n",
+             1 / radii.weighted, 1 / rates.percentile(99.9), 1 / rates.percentile(97), 1 / rates.percentile(50));
+}
+
+template <class T>
+ImplicitScheme<T>& TimeStepper<T>::implicit_scheme() {
+  return implicit_ ? *implicit_ : implicit_.emplace(equations_, momentum_, projection_, spare_velocity());
+}
+
+template <class T>
+StepTally TimeStepper<T>::advance(const Clock& begin, std::optional<Real> damping_time, const SpectralRadii& radii) {
+  const bool continues = std::exchange(was_implicit_, is_implicit(radii, equations_.state.nominal_dt));
+  if (settings_.scheme == TimeScheme::automatic && continues != was_implicit_) {
+    log::info("from step {} on, the time scheme is {}", begin.step + 1, was_implicit_ ? "implicit" : "rk4");
+  }
+  const Real nominal_dt = equations_.state.nominal_dt;
+  if (!was_implicit_) return explicit_->advance(begin, damping_time.value_or(nominal_dt / 4));
+
+  // The error of the Rhie-Chow interpolation grows with its time scale, which viscosity must shorten as it would a
+  // step.
+  if (surveyed_step_ != begin.step) typical_diffusion_ = distribution(0, 0).typical_diffusion();
+  const Real tau = std::min(nominal_dt, 1 / (weights_.diffusion * typical_diffusion_)) / 4;
+  return implicit_scheme().advance(begin, damping_time.value_or(tau), continues);
+}
+
+template <class T>
+void TimeStepper<T>::save(Snapshot& snapshot) const {
+  if (was_implicit_) implicit_->save(snapshot);
+  if (may_be_implicit())
+    snapshot.numbers["step_choice"] = {takes_long_steps_ ? 1.0 : 0.0, static_cast<Real>(next_look_),
+                                       static_cast<Real>(patience_)};
+}
+
+template <class T>
+void TimeStepper<T>::restore(const Snapshot& snapshot) {
+  was_implicit_ = may_be_implicit() && snapshot.cell_faces.contains("earlier_flux");
+  if (was_implicit_) implicit_scheme().restore(snapshot);
+  if (!may_be_implicit() || !snapshot.numbers.contains("step_choice")) return;
+  const std::vector<Real>& saved = saved_entry(snapshot.numbers, "step_choice", 3);
+  takes_long_steps_ = saved[0] != 0;
+  next_look_ = static_cast<long>(saved[1]);
+  patience_ = static_cast<long>(saved[2]);
+}
+
+template class TimeStepper<float>;
+template class TimeStepper<double>;
+
+}  // namespace eddyline

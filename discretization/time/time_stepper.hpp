@@ -1,0 +1,68 @@
+/// Chooses the length of each step of one phase, and the scheme that takes it. Every call is collective.
+///
+/// With `TimeScheme::automatic` the length decides: Runge-Kutta 4 takes a step that is within its stability limit, and
+/// the implicit scheme any other.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "discretization/time/implicit_scheme.hpp"
+#include "discretization/time/integrator.hpp"
+#include "discretization/time/rate_distribution.hpp"
+
+namespace eddyline {
+
+template <class T>
+class TimeStepper final : public Stateful {
+ public:
+  /// `upwind` is the largest share of upwind differences in the explicit terms.
+  TimeStepper(const SchemeSettings& settings, Real upwind, Equations<T>& equations, OnePhaseMomentum<T>& momentum,
+              Projection<T>& projection);
+
+  /// Those of the explicit scheme, which the `radii` below must have.
+  RateWeights weights() const { return weights_; }
+  Field<T>& spare_velocity() { return explicit_->spare_velocity(); }
+  /// The velocity from which the next step takes the terms that stay fixed through it.
+  FieldView<T> lagged_velocity() { return was_implicit_ ? implicit_->midpoint_velocity() : equations_.state.u.view(); }
+  /// Of the last step. Left out if that was explicit.
+  View<const T> upwind() const { return was_implicit_ ? implicit_->upwind() : View<const T>{}; }
+
+  bool may_be_implicit() const {
+    return settings_.scheme == TimeScheme::automatic || settings_.scheme == TimeScheme::implicit;
+  }
+  /// The step that resolves the flow in the bulk of the cells.
+  Real bulk_step(const SpectralRadii& radii);
+  /// The one that reaches the end sooner, of that and the explicit limit. No step can be longer than `limit`.
+  Real longest_step(const SpectralRadii& radii, Real limit);
+  /// The scheme that a step would take, and the cells' own explicit limits.
+  std::string describe(const SpectralRadii& radii, Real dt);
+
+  /// As `Integrator::advance`.
+  StepTally advance(const Clock& begin, std::optional<Real> damping_time, const SpectralRadii& radii);
+
+  void save(Snapshot& snapshot) const override;
+  void restore(const Snapshot& snapshot) override;
+
+ private:
+  bool is_implicit(const SpectralRadii& radii, Real nominal_dt) const;
+  RateDistribution distribution(Real diffusion_weight, Real largest);
+  ImplicitScheme<T>& implicit_scheme();
+
+  SchemeSettings settings_;
+  Equations<T>& equations_;
+  OnePhaseMomentum<T>& momentum_;
+  Projection<T>& projection_;
+  std::unique_ptr<Integrator<T>> explicit_;
+  std::optional<ImplicitScheme<T>> implicit_;  ///< Made when it is first needed.
+  RateWeights weights_;
+  long surveyed_step_ = -1;
+  Real typical_diffusion_ = 0;  ///< At that step.
+  bool was_implicit_ = false;
+  bool takes_long_steps_ = false;
+  long next_look_ = 0;  ///< The step at which long steps are next considered.
+  long patience_ = 16;  ///< The steps between two looks. It doubles whenever long steps are given up.
+};
+
+}  // namespace eddyline
