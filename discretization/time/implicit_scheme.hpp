@@ -2,7 +2,7 @@
 /// middle of the step, so the velocity w of that time follows from one linear system. Every call is collective.
 #pragma once
 
-#include "discretization/time/conjugate_residual.hpp"
+#include "discretization/operators/conjugate_residual.hpp"
 #include "discretization/time/equations.hpp"
 #include "discretization/time/implicit_kernels.hpp"
 #include "discretization/time/projection.hpp"

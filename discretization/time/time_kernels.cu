@@ -1,5 +1,5 @@
 #include "core/device/cuda/cuda_launch.cuh"
-#include "discretization/time/conjugate_residual.hpp"
+#include "discretization/operators/conjugate_residual.hpp"
 #include "discretization/time/implicit_kernels.hpp"
 #include "discretization/time/rate_distribution.hpp"
 

@@ -1,8 +1,10 @@
 /// `OnePhaseMomentum` on any kind of `Faces`.
 #pragma once
 
+#include "discretization/operators/convection_diffusion.hpp"
 #include "discretization/operators/filter.hpp"
 #include "discretization/operators/implicit_product.hpp"
+#include "discretization/operators/stability.hpp"
 #include "discretization/subgrid/eddy_viscosity.hpp"
 #include "discretization/transport/energy_kernel.hpp"
 #include "discretization/transport/face_scalar_terms.hpp"
@@ -116,7 +118,7 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
   const WallModel<T>& wall_model() const override { return wall_model_; }
 
   std::unique_ptr<ScalarTerms<T>> make_scalar_terms(const ScalarSettings& settings) override {
-    return std::make_unique<FaceScalarTerms<Faces>>(grid_, settings, upwind_, eddy_.values());
+    return std::make_unique<FaceScalarTerms<Faces>>(grid_, settings, eddy_.values());
   }
 
  private:

@@ -3,103 +3,82 @@
 
 #include "core/type_list.hpp"
 #include "discretization/grids/geometry.hpp"
-#include "discretization/operators/convection_diffusion.hpp"
 #include "discretization/operators/deferred_diffusion.hpp"
-#include "discretization/operators/gradient.hpp"
-#include "discretization/operators/stability.hpp"
-#include "discretization/operators/upwinding.hpp"
-#include "discretization/transport/momentum.hpp"
+#include "discretization/transport/scalar_fluxes.hpp"
+#include "discretization/transport/transport_settings.hpp"
 
 namespace eddyline {
 
-/// A scalar takes half steps of Runge-Kutta 3. Its motion includes the frequency of gravity waves,
-/// sqrt(buoyancy |grad x|), and its extreme is its buoyancy.
-template <class T>
-struct ScalarMotion {
-  static constexpr std::string_view name = "scalar_rates";
-  T upwind;
-  T buoyancy;
-  T reference;
-  View<const T> x;
-
-  static bool reads_area() { return false; }
-  static double bytes() { return sizeof(T); }
-
-  template <class Row, class Cell>
-  HOST_DEVICE Lanes<T, Row> bound(Row row, const Cell& cell, const Lanes<T, Row>& convection) const {
-    const auto own = x[row];
-    Lanes<T, Row> squares = 0;
-    cell.for_each_link(VISIT_FACE { squares += face.viscous_coefficient() * square(x[face.neighbour()] - own); });
-    return fmax(((1 + upwind) / 3) * convection, sqrt(buoyancy * sqrt(cell.per_volume(squares))));
-  }
-
-  template <class Row>
-  HOST_DEVICE Lanes<T, Row> extreme(Row row) const {
-    return buoyancy * fabs(x[row] - reference);
-  }
-};
-
 template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
 class FaceScalarTerms final : public ScalarTerms<T> {
-  using Advance = ConvectionDiffusion<Faces, 1, UpwindedDiffusivity<T>, StageFlux::given>;
-  using Bounds = StabilityBounds<Faces, EddyDiffusivity<T>, ScalarMotion<T>>;
-
  public:
   using Kernels = TypeList<
-      Advance, Bounds, ExtremumSensor<Faces, 1>,
+      SurveyScalar<Faces>, LimitSlopes<Faces>, AdvanceScalar<Faces>, ScalarProduct<Faces>, FindScalarLimits<Faces>,
       std::conditional_t<Faces::is_structured, TypeList<>, TypeList<Gradient<Faces, 1, T>, DeferredScalarFlux<Faces>>>>;
 
-  FaceScalarTerms(typename Faces::Geometry& grid, const ScalarSettings& settings, Real upwind, View<const float> eddy)
+  FaceScalarTerms(typename Faces::Geometry& grid, const ScalarSettings& settings, View<const float> eddy)
       : grid_(grid),
         faces_(grid.template faces<T, D>(Variable::scalar)),
         diffusivity_{T(settings.diffusivity), T(1 / settings.turbulent_prandtl), eddy},
-        motion_{T(upwind), T(norm(settings.buoyancy)), T(settings.reference)} {
-    const Layout layout = grid.layout();
-    if (upwind > 0) sensor_ = {grid.device(), layout.cells_and_ghosts};
-    if (!faces_.is_irregular()) return;
-    gradient_ = {grid.device(), layout.cells_and_ghosts, D};
-    corrected_source_ = {grid.device(), layout.cells};
+        buoyancy_(T(norm(settings.buoyancy))),
+        reference_(T(settings.reference)),
+        slopes_(grid.device(), grid.layout().cells_and_ghosts, D) {
+    if (faces_.is_irregular()) corrected_source_ = {grid.device(), grid.layout().cells};
   }
 
-  View<const T> prepare(View<T> x, View<const T> f, View<const T> source) override {
-    const FieldView<T> field{x.data};
-    if (motion_.upwind > 0) {
-      run(field, ExtremumSensor<Faces, 1>{faces_, field, f, sensor_.view()});
-      grid_.exchange_halo(FieldView<T>{sensor_.data()}, CoarseFine::neighbour);
-    }
+  ScalarSurvey survey(const ScalarCoefficients<T>& coefficients, View<T> x, T mean) override {
+    return run(x, SurveyScalar<Faces>{with(coefficients), x, mean});
+  }
+
+  View<const T> corrected_source([[maybe_unused]] View<T> x, View<const T> source) override {
     if constexpr (!Faces::is_structured) {
       if (faces_.is_irregular()) {
-        run(field, Gradient<Faces, 1, T>{faces_, field, gradient_.view()});
-        run(gradient_.view(),
-            DeferredScalarFlux<Faces>{faces_, diffusivity_, gradient_.view(), source, corrected_source_.view()});
+        const FieldView<T> gradient = slopes_.view();
+        run(x, Gradient<Faces, 1, T>{faces_, FieldView<T>{x.data}, gradient});
+        grid_.run(gradient, CoarseFine::neighbour,
+                  DeferredScalarFlux<Faces>{faces_, diffusivity_, gradient, source, corrected_source_.view()});
         return corrected_source_.view();
       }
     }
     return source;
   }
 
-  void evaluate(const Stage<T>& stage) override {
-    run(stage.u, Advance{faces_, {diffusivity_, {motion_.upwind, sensor_.view()}}, {}, stage});
+  void reconstruct(const ScalarCoefficients<T>& coefficients, View<T> x) override {
+    run(x, LimitSlopes<Faces>{with(coefficients), FieldView<T>{x.data}, slopes_.view()});
+    grid_.exchange_halo(slopes_.view(), CoarseFine::neighbour);
   }
 
-  ScalarLimits limits(View<T> x, View<const T> f, FieldView<T> rates) override {
-    motion_.x = x;
-    const auto totals = run({x.data}, Bounds{faces_, diffusivity_, motion_, f, {1, 1 / 4.4}, rates});
-    return {totals.maximum(0), totals.maximum(3)};
+  Real evaluate(const ScalarCoefficients<T>& coefficients, const ScalarStage<T>& stage) override {
+    if (stage.convected.data != stage.w.data)
+      grid_.exchange_halo(FieldView<T>{stage.convected.data}, CoarseFine::neighbour);
+    return run(stage.w, AdvanceScalar<Faces>{with(coefficients), slopes_.view(), stage}).sum(0);
+  }
+
+  ImplicitSums multiply(const ScalarCoefficients<T>& coefficients, const ImplicitProduct<T>& product) override {
+    return grid_.run(product.r, CoarseFine::neighbour, ScalarProduct<Faces>{with(coefficients), product});
+  }
+
+  ScalarLimits limits(View<T> x, FieldView<T> rates) override {
+    const auto totals = run(x, FindScalarLimits<Faces>{faces_, diffusivity_, buoyancy_, reference_, x, rates});
+    return {totals.maximum(0), totals.maximum(1), totals.sum(0), totals.sum(1)};
   }
 
  private:
+  ScalarFaces<Faces> with(const ScalarCoefficients<T>& coefficients) const {
+    return {faces_, diffusivity_, coefficients};
+  }
+
   template <class K>
-  auto run(FieldView<T> field, const K& kernel) {
-    return grid_.run(field, CoarseFine::neighbour, kernel);
+  auto run(View<T> x, const K& kernel) {
+    return grid_.run(FieldView<T>{x.data}, CoarseFine::neighbour, kernel);
   }
 
   typename Faces::Geometry& grid_;
   Faces faces_;
   EddyDiffusivity<T> diffusivity_;
-  ScalarMotion<T> motion_;
-  Array<T> sensor_;
-  Field<T> gradient_;
+  T buoyancy_;
+  T reference_;
+  Field<T> slopes_;  ///< Before the stages, it serves for the gradient of the correction.
   Array<T> corrected_source_;
 };
 

@@ -6,6 +6,7 @@
 #include "discretization/boundaries/wall_model.hpp"
 #include "discretization/fields/flow_fields.hpp"
 #include "discretization/operators/stage.hpp"
+#include "discretization/transport/scalar_stage.hpp"
 #include "discretization/transport/transport_settings.hpp"
 
 namespace eddyline {
@@ -50,25 +51,6 @@ struct EnergyFields {
   View<const T> upwind;  ///< The share of upwind differences in the last step, likewise.
 };
 
-struct ScalarLimits {
-  Real rate = 0;      ///< The inverse of the stable step.
-  Real buoyancy = 0;  ///< The largest.
-};
-
-/// Convection and diffusion of a scalar x, whose ghosts at the boundaries must be set.
-template <class T>
-class ScalarTerms {
- public:
-  virtual ~ScalarTerms() = default;
-
-  /// Finds what stays fixed through the stages that follow, and returns their source. That may be left out.
-  virtual View<const T> prepare(View<T> x, View<const T> f, View<const T> source) = 0;
-  virtual void evaluate(const Stage<T>& stage) = 0;
-
-  /// `rates` is as for `Momentum::spectral_radii`.
-  virtual ScalarLimits limits(View<T> x, View<const T> f, FieldView<T> rates) = 0;
-};
-
 /// What a fluid of one density has besides.
 template <class T>
 class OnePhaseMomentum : public Momentum<T> {
@@ -83,7 +65,7 @@ class OnePhaseMomentum : public Momentum<T> {
 
   virtual const WallModel<T>& wall_model() const = 0;
 
-  /// With the same eddy viscosity and upwinding. They must not outlive the momentum.
+  /// With the same eddy viscosity. They must not outlive the momentum.
   virtual std::unique_ptr<ScalarTerms<T>> make_scalar_terms(const ScalarSettings& settings) = 0;
 };
 

@@ -1,8 +1,14 @@
 #include "core/device/cuda/cuda_launch.cuh"
+#include "core/type_list.hpp"
 #include "discretization/transport/scalar_kernels.hpp"
+#include "discretization/transport/scalar_updates.hpp"
 
 namespace eddyline {
 
-GPU_KERNELS(SetScalarGhosts<float>, SetScalarGhosts<double>, SumExchange<float>, SumExchange<double>);
+template <class T>
+using ScalarKernels = TypeList<SetScalarGhosts<T>, SetScalarMirrors<T>, SumExchange<T>, ChooseImplicitShares<T>,
+                               ScalarResidual<T>, CorrectScalar<T>, RedistributeScalar<T>>;
+
+GPU_KERNELS(ScalarKernels<float>, ScalarKernels<double>);
 
 }  // namespace eddyline

@@ -23,6 +23,11 @@ struct ScalarBoundaryView {
   HOST_DEVICE Real diffusivity_with(Real friction) const {
     return diffusivity + (friction - 1) * walls.viscosity / turbulent_prandtl;
   }
+
+  /// The factor in ghost = x + factor (value - x).
+  HOST_DEVICE Real ghost_factor(Index number) const {
+    return 2 * (diffusivity_with(walls.friction(number)) / diffusivity) * faces[number].weight;
+  }
 };
 
 /// The Robin condition, with the wall model's gain. A given flux is a source of its cell, and leaves the ghost alone.
@@ -32,15 +37,31 @@ struct SetScalarGhosts {
   static constexpr Family family = Family::axpy;
   ScalarBoundaryView boundary;
   View<T> x;
+  Real given_weight = 1;  ///< Zero for a correction.
 
   static Cost cost_per_row() { return ScalarBoundaryView::cost(); }
 
   HOST_DEVICE void operator()(Index number) const {
     const WallFace face = boundary.walls.faces[number];
-    const ScalarFace given = boundary.faces[number];
-    const Real gain = boundary.diffusivity_with(boundary.walls.friction(number)) / boundary.diffusivity;
+    const Real value = given_weight * boundary.faces[number].value;
     const Real own = x[face.own.cell];
-    x.store(face.ghost, static_cast<T>(own + 2 * gain * given.weight * (given.value - own)));
+    x.store(face.ghost, static_cast<T>(own + boundary.ghost_factor(number) * (value - own)));
+  }
+};
+
+/// See `ScalarCoefficients::mirror`.
+template <class T>
+struct SetScalarMirrors {
+  static constexpr std::string_view name = "scalar_mirrors";
+  static constexpr Family family = Family::axpy;
+  ScalarBoundaryView boundary;
+  View<T> mirror;
+
+  static Cost cost_per_row() { return ScalarBoundaryView::cost(); }
+
+  HOST_DEVICE void operator()(Index number) const {
+    const Real m = boundary.ghost_factor(number) - 1;
+    mirror.store(boundary.walls.faces[number].ghost, static_cast<T>(m > 0 ? m / (1 + m) : m));
   }
 };
 

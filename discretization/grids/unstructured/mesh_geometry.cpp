@@ -112,14 +112,14 @@ void MeshGeometry::store_coupling() {
 
 const Field<float>& MeshGeometry::prepare_for(Variable variable) {
   const Mesh& mesh = stencil_.mesh();
-  if (variable == Variable::balanced_force && d_.components() == 0) {
+  if ((variable == Variable::balanced_force || variable == Variable::scalar) && d_.components() == 0) {
     SlotValues<Real> offsets(stencil_, mesh.dimension);
     stencil_.for_each_slot(
         [&](Index cell, Index face, Offset /*entry*/, Offset slot) { offsets.set(slot, link_of(mesh, cell, face).d); });
     d_ = offsets.upload();
   }
   if (variable == Variable::balanced_force || variable == Variable::pressure) return l_[Variable::pressure];
-  if (!l_.contains(variable) && (variable == Variable::velocity || is_irregular_)) {
+  if (!l_.contains(variable)) {
     std::vector<bool> has_value;
     for (const BoundaryCondition& condition : boundaries_.conditions()) {
       has_value.push_back(

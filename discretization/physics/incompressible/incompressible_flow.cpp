@@ -5,7 +5,6 @@
 
 #include "core/named_range.hpp"
 #include "discretization/fields/cell_values.hpp"
-#include "discretization/fields/diagnosis.hpp"
 #include "discretization/fields/vectors.hpp"
 #include "discretization/monitors/statistics/results.hpp"
 #include "discretization/physics/fractional_step.hpp"
@@ -57,7 +56,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
     };
     start_with({});
     equations_.sources.adjust_start(start_with);
-    return checked(this->conclude(tally));
+    return this->conclude(tally);
   }
 
   /// Strang splitting of the scalar around the time scheme's stages and projections.
@@ -70,7 +69,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
     const StepTally tally =
         stepper_.advance(begin, settings_.pressure.damping_time, radii_);  // u += dt (R + b - Gc p),   M f = 0
     if (scalar_) scalar_->take_half_step();                                // T, with the new f
-    const StepReport report = checked(this->end_step(begin, tally));       // nu_t and the stable step, from u
+    const StepReport report = this->end_step(begin, tally);                                   // nu_t and the stable step, from u
     results_->sample();
     return report;
   }
@@ -83,11 +82,11 @@ class IncompressibleFlow final : public FractionalStep<T> {
     return snapshot;
   }
 
-  Real stable_step() override { return 1 / std::max(radii_.weighted, scalar_limits_.rate); }
+  Real stable_step() override { return 1 / std::max(radii_.weighted, wave_frequency()); }
 
   Real longest_fixed_step() override {
     return stepper_.may_be_implicit()
-               ? std::max(stable_step(), std::min(4 * stepper_.bulk_step(radii_), 1 / scalar_limits_.rate))
+               ? std::max(stable_step(), std::min(4 * stepper_.bulk_step(radii_), 1 / wave_frequency()))
                : stable_step();
   }
 
@@ -98,6 +97,9 @@ class IncompressibleFlow final : public FractionalStep<T> {
   std::optional<TimeSpan> averaged_span() const override { return results_->averaged_span(); }
 
  private:
+  ScalarLimits scalar_limits() const { return scalar_ ? scalar_->limits() : ScalarLimits{}; }
+  Real wave_frequency() const { return wave_phase * scalar_limits().rate; }
+
   /// M f = 0, and then M G p = M (Gamma R + b).
   StepTally project_and_find_pressure() {
     StepTally tally;
@@ -128,41 +130,28 @@ class IncompressibleFlow final : public FractionalStep<T> {
   void look_ahead(DeferredTotals& totals) override {
     momentum_.update_terms(s_.u.view(), stepper_.lagged_velocity(), s_.f.view());
     radii_ = momentum_.spectral_radii(s_.u.view(), s_.f.view(), this->weights_, {});
-    if (!scalar_) return;
-    scalar_limits_ = scalar_->limits({});
-    totals.maximum(scalar_limits_.rate);
-    totals.maximum(scalar_limits_.buoyancy);
-    scalar_->add_totals(totals);
+    if (scalar_) scalar_->add_totals(totals);
   }
 
-  Real longest_step() override { return stepper_.longest_step(radii_, 1 / scalar_limits_.rate); }
+  Real longest_step() override { return stepper_.longest_step(radii_, scalar_ ? scalar_->longest_step() : INFINITY); }
 
   Real find_rates(FieldView<T> rates) override {
-    return scalar_limits_.rate > radii_.weighted ? scalar_->limits(rates).rate : Base::find_rates(rates);
+    return scalar_limits().rate > radii_.weighted ? scalar_->find_rates(rates) : Base::find_rates(rates);
   }
 
   ForcingScales forcing_scales() const override {
     ForcingScales scales = Base::forcing_scales();
-    scales.acceleration += scalar_limits_.buoyancy;
+    scales.acceleration += scalar_limits().buoyancy;
     return scales;
   }
 
   Real starting_rate() const override { return std::max(radii_.weighted, scalar_ ? scalar_->heating_rate() : 0); }
-
-  /// Throws `ComputationError` if the scalar has blown up.
-  StepReport checked(const StepReport& report) const {
-    if (!scalar_ || std::isfinite(scalar_->mean())) return report;
-    throw ComputationError("the scalar blew up in " + step_text(s_.clock) + ": it is not finite in " +
-                               to_string(largest(equations_.cells, scalar_->download()).cell),
-                           "try a shorter step");
-  }
 
   State<T>& s_;
   OnePhaseMomentum<T>& momentum_;
   TimeStepper<T> stepper_;
   std::unique_ptr<ScalarTransport<T>> scalar_;
   std::unique_ptr<FlowResults<T>> results_;
-  ScalarLimits scalar_limits_;
 };
 
 }  // namespace
