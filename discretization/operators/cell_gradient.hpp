@@ -35,9 +35,12 @@ struct ForceJump {
   static constexpr std::string_view name = "balanced_force";
   VectorView<const T, D> force;
   View<T> face_force;
+  /// Of blocks with solids, with the pressure's ghosts. Where a solid cuts a coarse-fine face, the fine cells' mean
+  /// lies to one side of the coarse centre.
+  VectorView<const T, D> centres;
 
   static FaceReads reads() { return {.gradient_coefficient = true, .offset = true, .arrays = 1}; }
-  static int numbers() { return D; }
+  int numbers() const { return centres ? 2 * D : D; }
 
   template <class Row>
   HOST_DEVICE auto at(Row row) const {
@@ -46,7 +49,16 @@ struct ForceJump {
 
   template <class Number, class Face, class Writer>
   HOST_DEVICE Number across(const Vec<Number, D>& own, const Face& face, Writer& faces) const {
-    const Number jump = T(0.5) * dot(own + force[face.neighbour()], face.offset());
+    const auto mean = T(0.5) * (own + force[face.neighbour()]);
+    const auto offset = face.offset();
+    Number jump = dot(mean, offset);
+    if constexpr (std::is_same_v<decltype(offset), const AxisVector<Number>>) {
+      if (centres) {
+        auto sideways = centres[face.neighbour()] - centres[face.cell.place.row];
+        sideways[offset.axis] = 0;
+        jump += dot(mean, sideways);
+      }
+    }
     faces.set(face, face.gradient_coefficient() * jump);
     return jump;
   }

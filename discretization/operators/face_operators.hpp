@@ -64,12 +64,23 @@ class FaceOperators : public Operators<T> {
   /// Where the flux is given, the face has no force, as it has no gradient of the pressure.
   void balance(FieldView<T> force, View<T> on_faces, FieldView<T> in_cells) final {
     if (!force_ghosts_) force_ghosts_ = grid_->boundaries().ghosts_for(&BoundaryCondition::normal_velocity);
+    if (grid_->cells().has_solids() && centres_.components() == 0) store_centres();
     force_ghosts_->apply(force);
     apply_cell_gradient(grid_->template faces<T, D>(Variable::balanced_force), force, CoarseFine::common,
-                        ForceJump<T, D>{force, on_faces}, StoreGradient<T, D>{in_cells});
+                        ForceJump<T, D>{force, on_faces, centres_.view()}, StoreGradient<T, D>{in_cells});
   }
 
  private:
+  void store_centres() {
+    const Cells& cells = grid_->cells();
+    std::vector<Vec3> centres(cells.count());
+    for (Index row = 0; row < cells.count(); ++row) centres[row] = cells.label_of(row).centre;
+    centres_ = {cells.device(), layout().cells_and_ghosts, D};
+    upload_vectors(centres, centres_);
+    grid_->boundaries().zero_gradient().apply(centres_.view());
+    grid_->exchange_halo(centres_.view(), CoarseFine::slope);
+  }
+
   FieldView<T> with_pressure_ghosts(View<T> p) const {
     grid_->boundaries().pressure().apply(p);
     return {p.data};
@@ -94,6 +105,7 @@ class FaceOperators : public Operators<T> {
   Faces faces_;
   Field<T> scratch_;  ///< Between the two factors of Gamma or of Gc. It holds nothing from one call to the next.
   std::optional<RobinGhosts> force_ghosts_;
+  Field<T> centres_;  ///< See `ForceJump`.
 };
 
 /// What it launches.

@@ -19,6 +19,10 @@ struct SourceTerms {
   View<const T> drag;              ///< k in a force -k u, which is taken implicitly and so limits no step.
   /// Put on the faces as the pressure's gradient is, so that the two can cancel exactly. It has room for ghosts.
   FieldView<T> balanced_force;
+  bool is_steady = false;  ///< Whether the balanced force never changes.
+  /// Its change since the last step. If this is given, the pressure takes it up before the step, at the cost of a
+  /// solve.
+  FieldView<T> balanced_change;
 };
 
 template <class T>

@@ -1,5 +1,7 @@
 #include "discretization/sources/sources.hpp"
 
+#include <algorithm>
+
 #include "discretization/sources/drag_kernel.hpp"
 #include "discretization/sources/source_kinds.hpp"
 
@@ -48,6 +50,11 @@ template <class T>
 void Sources<T>::begin_step() {
   each(&Source<T>::begin_step);
   drag_ = {total_of([](const SourceTerms<T>& terms) { return FieldView<const T>{terms.drag.data}; }, drag_sum_).data};
+  const auto is_steady = [](const auto& source) {
+    const SourceTerms<T> terms = source->terms();
+    return terms.is_steady || terms.balanced_force.data == nullptr;
+  };
+  if (balanced_in_cells_.components() > 0 && std::ranges::all_of(sources_, is_steady)) return;
   const FieldView<T> force = total_of([](const SourceTerms<T>& terms) { return terms.balanced_force; }, balanced_sum_);
   if (force.data == nullptr) return;
   if (balanced_in_cells_.components() == 0) {
@@ -55,6 +62,11 @@ void Sources<T>::begin_step() {
     balanced_on_faces_ = {geometry_.device(), geometry_.layout().fluxes};
   }
   operators_.balance(force, balanced_on_faces_.view(), balanced_in_cells_.view());
+}
+
+template <class T>
+FieldView<T> Sources<T>::balanced_change() {
+  return total_of([](const SourceTerms<T>& terms) { return terms.balanced_change; }, change_sum_);
 }
 
 template <class T>

@@ -37,6 +37,9 @@ class Sources final : public Stateful {
   FieldView<const T> balanced_in_cells() const { return balanced_in_cells_.view(); }
   View<const T> balanced_on_faces() const { return balanced_on_faces_.view(); }
 
+  /// The sum of the sources' `balanced_change`.
+  FieldView<T> balanced_change();
+
   /// See `ImplicitDrag`.
   void apply_drag(Real dt, Real theta, FieldView<T> v) const;
 
@@ -57,6 +60,7 @@ class Sources final : public Stateful {
   Field<T> explicit_sum_;
   Field<T> drag_sum_;
   Field<T> balanced_sum_;
+  Field<T> change_sum_;
   View<const T> drag_;
   Field<T> balanced_in_cells_;
   Array<T> balanced_on_faces_;

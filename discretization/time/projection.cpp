@@ -22,6 +22,10 @@ constexpr Real absurd_throughflow = 1e20;
 constexpr Real negligible_residual = 1e-20;
 /// As far as a short step tightens a solve. On stretched cells, round-off allows little more.
 constexpr Real tightest_tolerance = 1e-10;
+/// Below this share of its nominal length, a step counts as cut short.
+constexpr Real short_step = 0.25;
+/// A balanced force may be far stronger than what moves the fluid, so its first pressure is solved as for such a step.
+constexpr Real hydrostatic_share = 1e-4;
 
 ComputationError failed_solve(const Cells& cells, const Clock& clock, const SolveReport& report, Real target,
                               const std::vector<Real>& residual) {
@@ -39,7 +43,6 @@ Projection<T>::Projection(Equations<T>& equations, Real tolerance)
       operators_(*equations.operators),
       s_(equations.state),
       given_tolerance_(tolerance),
-      tolerance_(tolerance),
       predicted_(equations.cells.device(), s_.f.size()),
       poisson_rhs_(equations.cells.device(), equations.cells.count()),
       q_(equations.cells.device(), s_.p.size()) {}
@@ -59,7 +62,9 @@ void Projection<T>::project_flux(Field<T>& v, Real dt, Real theta, StepTally& ta
   const FluxBalance balance =
       operators_.subtract_face_gradient(theta, s_.p.view(), s_.f.view(), predicted_.view(), poisson_rhs_.view(),
                                         equations_.pressure_solver->norm_weights());
+  if (kept_share_ > 0) add(kept_divergence_.view(), poisson_rhs_.view());
   const std::string imbalance = imbalance_text(solve(balance, v, FirstGuess::from_earlier_solutions, tally));
+  kept_share_ = 0;
   if (!imbalance.empty())
     throw ComputationError(fmt::format("in {} {}", step_text(s_.clock), imbalance), imbalance_hint);
   correct(v, theta, 1 / dt, tally);
@@ -78,6 +83,11 @@ void Projection<T>::correct(const Field<T>& v, Real theta, Real inverse_dt, Step
 
 template <class T>
 void Projection<T>::keep_flux_difference(const RhieChow& rhie_chow) {
+  if (s_.clock.dt < short_step * s_.nominal_dt) {
+    kept_share_ = 1 - s_.clock.dt / s_.nominal_dt;
+    if (kept_divergence_.size() == 0) kept_divergence_ = {equations_.cells.device(), equations_.cells.count()};
+    operators_.divergence(kept_share_, s_.f.view(), kept_divergence_.view());
+  }
   if (rhie_chow.beta > 0) operators_.interpolate(-1, s_.u.view(), BoundaryValues::given, 1, s_.f.view());
 }
 
@@ -89,9 +99,34 @@ void Projection<T>::add_balanced_force(Real weight, View<T> f) {
 }
 
 template <class T>
-void Projection<T>::tighten_for(Real share_of_stable_step) {
-  const Real tightened = std::max(given_tolerance_ * std::min(1.0, 2 * share_of_stable_step), tightest_tolerance);
-  tolerance_ = std::min(given_tolerance_, tightened);
+void Projection<T>::add(View<const T> change, View<T> x) const {
+  launch(equations_.cells.device(), equations_.cells.rows(), Axpy<T>{{1, x}, {1, change}, x});
+}
+
+/// The floor falls with the right-hand side of a step that is cut short.
+template <class T>
+Real Projection<T>::tolerance() const {
+  const Real floor = tightest_tolerance * std::max(1 - kept_share_, 1e-5);
+  return std::min(given_tolerance_, std::max(2 * share_of_stable_step_ * given_tolerance_, floor));
+}
+
+template <class T>
+void Projection<T>::follow_force() {
+  const FieldView<T> change = equations_.sources.balanced_change();
+  if (change.data == nullptr) return;
+  StepTally uncounted;
+  operators_.balance(change, predicted_.view(), s_.grad_p.view());
+  solve_for_force(s_.u, uncounted);
+  add(q_.view(), s_.p.view());
+  operators_.cell_gradient(s_.p.view(), s_.grad_p.view());
+}
+
+template <class T>
+void Projection<T>::solve_for_force(const Field<T>& v, StepTally& tally) {
+  const Real share = share_of_stable_step_;
+  if (equations_.sources.balanced_on_faces()) share_of_stable_step_ = hydrostatic_share;
+  (void)solve(set_poisson_rhs(predicted_.view()), v, FirstGuess::zero, tally);
+  share_of_stable_step_ = share;
 }
 
 template <class T>
@@ -113,7 +148,7 @@ void Projection<T>::rebuild_flux() {
 
 template <class T>
 void Projection<T>::find_pressure(const Field<T>& acceleration, StepTally& tally) {
-  (void)solve(set_poisson_rhs(predicted_.view()), acceleration, FirstGuess::zero, tally);
+  solve_for_force(acceleration, tally);
   std::swap(s_.p, q_);
   operators_.cell_gradient(s_.p.view(), s_.grad_p.view());
 }
@@ -129,7 +164,7 @@ SolveReport Projection<T>::solve(const FluxBalance& balance, const Field<T>& v, 
   PressureSolver<T>& solver = *equations_.pressure_solver;
   const Real throughflow = std::sqrt(cells.communicator().sum(balance.squared_throughflow));
   if (!(throughflow < absurd_throughflow)) throw blow_up(cells, s_.clock, v);
-  const Real target = std::max(tolerance_ * throughflow, negligible_residual);
+  const Real target = std::max(tolerance() * throughflow, negligible_residual);
   SolveReport solved = solver.solve(poisson_rhs_.view(), target, guess, q_.view());
   if (!solved.converged()) throw failed_solve(cells, s_.clock, solved, target, solver.residual());
   ++tally.pressure_solves;

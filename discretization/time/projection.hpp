@@ -41,7 +41,7 @@ class Projection {
   View<const T> correction() const { return q_.view(); }
   /// The pressure is the correction over dt, and so is its error. A step far below the stable one therefore needs a
   /// tighter solve.
-  void tighten_for(Real share_of_stable_step);
+  void tighten_for(Real share_of_stable_step) { share_of_stable_step_ = share_of_stable_step; }
 
   /// Projects the initial velocity, and leaves the pressure zero.
   void project_start(StepTally& tally);
@@ -52,7 +52,11 @@ class Projection {
   /// Sets the pressure that keeps an acceleration free of divergence. `spare_flux` holds that on the faces.
   void find_pressure(const Field<T>& acceleration, StepTally& tally);
 
-  /// Turns f into f - Gamma u, if the interpolation keeps any of that. The equations' time must be that of u.
+  /// Adds to the pressure what balances the sources' `balanced_change`, if they give one.
+  void follow_force();
+
+  /// Begins a projection. Turns f into f - Gamma u, if the interpolation keeps any of that. The equations' time must be
+  /// that of u.
   void keep_flux_difference(const RhieChow& rhie_chow);
 
   /// f += weight b, for the balanced force.
@@ -65,6 +69,10 @@ class Projection {
   void project_flux(Field<T>& v, Real dt, Real theta, StepTally& tally);
 
  private:
+  Real tolerance() const;
+  void add(View<const T> change, View<T> x) const;
+  /// For the acceleration in `spare_flux`.
+  void solve_for_force(const Field<T>& v, StepTally& tally);
   FluxBalance set_poisson_rhs(View<const T> f);
 
   /// Solves -M G q = poisson_rhs, if `v`, whose fluxes have this balance, has not blown up.
@@ -78,7 +86,11 @@ class Projection {
   Operators<T>& operators_;
   State<T>& s_;
   Real given_tolerance_;
-  Real tolerance_;
+  Real share_of_stable_step_ = 1;
+  /// In a step that is cut short, the share of M f that stays. Removing all that the last solve left over would add
+  /// that over dt to the pressure.
+  Real kept_share_ = 0;
+  Array<T> kept_divergence_;
   Array<T> predicted_;
   Array<T> poisson_rhs_;
   Array<T> q_;

@@ -63,4 +63,12 @@ std::vector<Cells::Step> BlockCells::neighbours(Index row) const {
   return steps;
 }
 
+std::vector<Vec3> BlockCells::periods() const {
+  std::vector<Vec3> found;
+  for (int axis = 0; axis < dimension(); ++axis) {
+    if (grid_.forest.box().periodic[axis]) found.emplace_back()[axis] = 1;
+  }
+  return found;
+}
+
 }  // namespace eddyline::blocks

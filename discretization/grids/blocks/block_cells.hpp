@@ -26,6 +26,7 @@ class BlockCells final : public Cells {
   Step locate(const Vec3& point) const override;
   Index row_of(GlobalIndex cell) const override;
   std::vector<Step> neighbours(Index row) const override;
+  std::vector<Vec3> periods() const override;
 
  private:
   bool is_fluid(const Vec3& point) const;

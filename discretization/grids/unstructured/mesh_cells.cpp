@@ -46,4 +46,15 @@ std::vector<Cells::Step> MeshCells::neighbours(Index row) const {
   return steps;
 }
 
+std::vector<Vec3> MeshCells::periods() const {
+  std::vector<Vec3> found;
+  for (Index face = 0; face < mesh_.face_count(); ++face) {
+    if (mesh_.twin[face] == no_index) continue;
+    const Vec3 period = mesh_.face_centre[mesh_.twin[face]] - mesh_.face_centre[face];
+    const auto is_same = [&](const Vec3& other) { return norm(other - period) < 1e-3 * norm(period); };
+    if (std::ranges::none_of(found, is_same)) found.push_back(period);
+  }
+  return found;
+}
+
 }  // namespace eddyline

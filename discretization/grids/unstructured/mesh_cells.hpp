@@ -17,6 +17,7 @@ class MeshCells final : public Cells {
   Step locate(const Vec3& point) const override;
   Index row_of(GlobalIndex number) const override;
   std::vector<Step> neighbours(Index row) const override;
+  std::vector<Vec3> periods() const override;
 
  private:
   const Subdomain& subdomain_;

@@ -66,6 +66,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
 
     if (scalar_) scalar_->take_half_step();  // T += dt / 2 (D - C(f)) T
     equations_.sources.begin_step();         // b, from T
+    projection_.follow_force();
     const StepTally tally =
         stepper_.advance(begin, settings_.pressure.damping_time, radii_);  // u += dt (R + b - Gc p),   M f = 0
     if (scalar_) scalar_->take_half_step();                                // T, with the new f
