@@ -35,8 +35,8 @@ FlowResults<T>::FlowResults(const Observed<T>& flow, const std::optional<Statist
 }
 
 template <class T>
-void FlowResults<T>::sample() {
-  if (settings_ && state_.clock.step % settings_->every == 0) statistics_.sample();
+void FlowResults<T>::sample(Real dt) {
+  if (settings_ && state_.clock.step % settings_->every == 0) statistics_.sample(dt);
 }
 
 template <class T>

@@ -16,7 +16,8 @@ class FlowResults {
               const std::vector<Line>& lines);
 
   /// After each step.
-  void sample();
+  /// Before a step of this length.
+  void sample(Real dt);
   void save(Snapshot& snapshot);
   void restore(const Snapshot& snapshot);
 

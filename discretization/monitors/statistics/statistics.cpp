@@ -6,6 +6,7 @@
 
 #include "core/log.hpp"
 #include "discretization/boundaries/wall_model.hpp"
+#include "kernels/vectors/vector_kernels.hpp"
 
 namespace eddyline {
 namespace {
@@ -27,7 +28,7 @@ Statistics<T>::Statistics(const Observed<T>& flow)
 
 template <class T>
 void Statistics<T>::begin_at(Real start) {
-  start_ = last_time_ = start;
+  start_ = last_time_ = pressure_time_ = start;
   moments_ = {geometry_.device(), cells_, (variables() + 1) * (variables() + 2) / 2};
   loads_ = {geometry_.device(), geometry_.boundaries().all().size()};
 }
@@ -45,24 +46,38 @@ int Statistics<T>::component_of(int kind) const {
 }
 
 template <class T>
-void Statistics<T>::sample() {
-  const Real weight = state_.clock.time - last_time_;
-  if (weight <= 0) return;
-  const NamedRange range("statistics");
-  last_time_ = state_.clock.time;
-  duration_ += weight;
-  const Real share = weight / duration_;
+Real Statistics<T>::share_until(Real time, Real covered) const {
+  return time > covered ? (time - covered) / (duration_ + (time - last_time_)) : 0;
+}
 
+/// Where the step changes, the trapezoidal rule errs by x' (dt_old^2 - dt^2) / 12. That adds up if the step varies with
+/// the flow, so the same weight is moved from the next sample to this one.
+template <class T>
+void Statistics<T>::sample(Real dt) {
+  const Real moved = state_.clock.step > 0 ? (square(state_.clock.dt) - square(dt)) / (12 * dt) : 0;
+  const Real until = state_.clock.time + std::min(dt / 2 + moved, dt);
+  if (until <= last_time_) return;
+  const NamedRange range("statistics");
+  add_sample(until, moments_);
+  sample_walls(share_until(until, last_time_), loads_);
+  duration_ += until - last_time_;
+  last_time_ = until;
+  pressure_time_ = std::max(pressure_time_, state_.clock.time);
+}
+
+template <class T>
+void Statistics<T>::add_sample(Real until, Field<Real>& moments) const {
+  const Real share = share_until(until, last_time_);
+  const Real pressure_share = share_until(state_.clock.time, pressure_time_);
   Vec<View<const T>, 4> x{};
   for (int axis = 0; axis < state_.u.components(); ++axis) x[axis] = state_.u.view().component(axis);
   if (scalar_ != nullptr) x[variables() - 1] = scalar_->values();
   const auto add = [&]<int M>() {
-    launch(geometry_.device(), {0, cells_}, AddSample<T, M>{x, state_.p.view(), share, moments_.view()});
+    launch(geometry_.device(), {0, cells_}, AddSample<T, M>{x, state_.p.view(), share, pressure_share, moments.view()});
   };
   variables() == 2   ? add.template operator()<2>()
   : variables() == 3 ? add.template operator()<3>()
                      : add.template operator()<4>();
-  sample_walls(share, loads_);
 }
 
 template <class T>
@@ -83,15 +98,21 @@ void Statistics<T>::sample_walls(Real share, Array<WallLoad>& means) {
 template <class T>
 TimeSpan Statistics<T>::span() const {
   const Real from = last_time_ - duration_;
-  return {from - start_ > 1e-9 * last_time_ ? from : start_, last_time_};
+  return {from - start_ > 1e-9 * last_time_ ? from : start_, state_.clock.time};
 }
 
 template <class T>
 Moments Statistics<T>::moments() const {
   Moments all(kinds(), std::vector<Real>(cells_));
   if (has_samples()) {
+    Field<Real> completed(geometry_.device(), cells_, moments_.components());
+    for (int i = 0; i < moments_.components(); ++i) {
+      launch(geometry_.device(), {0, cells_},
+             Axpy<Real>{{1, moments_.view().component(i)}, {}, completed.view().component(i)});
+    }
+    add_sample(state_.clock.time, completed);
     for (int kind = 0; kind < kinds(); ++kind) {
-      if (component_of(kind) != no_index) all[kind] = moments_.download(component_of(kind), cells_);
+      if (component_of(kind) != no_index) all[kind] = completed.download(component_of(kind), cells_);
     }
     return all;
   }
@@ -110,7 +131,10 @@ std::vector<WallLoad> Statistics<T>::wall_loads() {
 
 template <class T>
 std::vector<WallLoad> Statistics<T>::mean_wall_loads() {
-  return has_samples() ? loads_.download() : wall_loads();
+  if (!has_samples()) return wall_loads();
+  Array<WallLoad> completed(geometry_.device(), loads_.download());
+  sample_walls(share_until(state_.clock.time, last_time_), completed);
+  return completed.download();
 }
 
 template <class T>
@@ -126,6 +150,7 @@ std::vector<std::array<Real, 2>> Statistics<T>::face_keys() const {
 template <class T>
 void Statistics<T>::save(Snapshot& snapshot) {
   snapshot.numbers["statistics"] = {start_, static_cast<Real>(kinds()), last_time_, duration_};
+  snapshot.numbers["mean_pressure_time"] = {pressure_time_};
   if (!has_samples()) return;
   for (int kind = 0; kind < kinds(); ++kind) {
     if (component_of(kind) != no_index)
@@ -148,7 +173,7 @@ void Statistics<T>::save(Snapshot& snapshot) {
 
 template <class T>
 void Statistics<T>::restore(const Snapshot& snapshot) {
-  last_time_ = std::max(start_, state_.clock.time);
+  last_time_ = pressure_time_ = std::max(start_, state_.clock.time);
   if (!snapshot.numbers.contains("statistics")) {
     if (last_time_ > start_) log::warning("the checkpoint has no statistics, so they begin at t = {:.6g}", last_time_);
     return;
@@ -159,7 +184,9 @@ void Statistics<T>::restore(const Snapshot& snapshot) {
       log::warning("the statistics have another start or other variables than the checkpoint's, and begin anew");
     return;
   }
-  last_time_ = saved[2];
+  last_time_ = pressure_time_ = saved[2];
+  if (snapshot.numbers.contains("mean_pressure_time"))
+    pressure_time_ = saved_entry(snapshot.numbers, "mean_pressure_time", 1)[0];
   duration_ = saved[3];
   if (!has_samples()) return;
   for (int kind = 0; kind < kinds(); ++kind) {

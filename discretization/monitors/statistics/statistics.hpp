@@ -14,12 +14,13 @@ class Statistics {
   explicit Statistics(const Observed<T>& flow);
 
   void begin_at(Real start);
-  /// The present state stands for the time since the last sample, or since the start.
-  void sample();
+  /// Before a step of length dt. The present state stands for the time up to about the middle of that step, which is
+  /// the trapezoidal rule. Its pressure is that of the last step, and stands for the time up to the present.
+  void sample(Real dt);
   bool has_samples() const { return duration_ > 0; }
   TimeSpan span() const;
 
-  /// Without samples, these are of the present state.
+  /// The present state stands for the time that no sample covers yet. Without samples, these are of it alone.
   Moments moments() const;
   std::vector<WallLoad> mean_wall_loads();
   std::vector<WallLoad> wall_loads();
@@ -33,6 +34,9 @@ class Statistics {
   int kinds() const { return scalar_ != nullptr ? moment_kinds.size() : scalar_moment; }
   /// The component of `AddSample` that holds a kind of moment, or `no_index`.
   int component_of(int kind) const;
+  /// Of a sample that stands for the time up to `time`, if the earlier ones reach to `covered`.
+  Real share_until(Real time, Real covered) const;
+  void add_sample(Real until, Field<Real>& moments) const;
   void sample_walls(Real share, Array<WallLoad>& means);
   /// For each boundary face, its cell's number and its own among that cell's, which do not depend on the ranks.
   std::vector<std::array<Real, 2>> face_keys() const;
@@ -43,7 +47,8 @@ class Statistics {
   ScalarTransport<T>* scalar_;
   Index cells_;
   Real start_ = 0;
-  Real last_time_ = 0;
+  Real last_time_ = 0;      ///< Up to which the samples reach.
+  Real pressure_time_ = 0;  ///< Likewise for the pressure.
   Real duration_ = 0;
   Field<Real> moments_;
   Array<WallFace> walls_;

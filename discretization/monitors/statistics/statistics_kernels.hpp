@@ -15,6 +15,7 @@ struct AddSample {
   Vec<View<const T>, 4> x;
   View<const T> p;
   Real share;
+  Real pressure_share;
   VectorView<Real, moment_count> moments;
 
   static Cost cost_per_row() {
@@ -29,7 +30,7 @@ struct AddSample {
       change[i] = as<Real>(x[i][row]) - m[i];
       m[i] += share * change[i];
     }
-    m[M] += share * (as<Real>(p[row]) - m[M]);
+    m[M] += pressure_share * (as<Real>(p[row]) - m[M]);
     int k = M + 1;
     UNROLL for (int i = 0; i < M; ++i) {
       UNROLL for (int j = i; j < M; ++j, ++k) m[k] = (1 - share) * (m[k] + share * change[i] * change[j]);

@@ -62,6 +62,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
   /// Strang splitting of the scalar around the time scheme's stages and projections.
   StepReport advance(const TimeStep& step) override {
     const NamedRange range("step");
+    results_->sample(step.dt);
     const Clock begin = this->begin_step(step);
 
     if (scalar_) scalar_->take_half_step();  // T += dt / 2 (D - C(f)) T
@@ -70,9 +71,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
     const StepTally tally =
         stepper_.advance(begin, settings_.pressure.damping_time, radii_);  // u += dt (R + b - Gc p),   M f = 0
     if (scalar_) scalar_->take_half_step();                                // T, with the new f
-    const StepReport report = this->end_step(begin, tally);                                   // nu_t and the stable step, from u
-    results_->sample();
-    return report;
+    return this->end_step(begin, tally);                                   // nu_t and the stable step, from u
   }
 
   Snapshot save() override {

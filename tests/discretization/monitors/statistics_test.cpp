@@ -46,5 +46,20 @@ TEST_F(FlowStatistics, OfAnOscillatingShearFlow) {
   });
 }
 
+/// u = 1 + sin(2 pi t), so the automatic step varies with the flow.
+TEST_F(FlowStatistics, OfAPulsatingFlowWithTheAutomaticStep) {
+  const Mesh mesh = make_box({.dimension = 2, .cells = {16, 16, 1}, .periodic = {true, true, false}});
+  FlowSettings settings = walled(mesh, 1e-4);
+  settings.initial.velocity = uniform({1, 0, 0});
+  settings.sources = {BodyForce{
+      VectorFunction{[](const Vec3& /*x*/, Real t) { return Vec3{2 * pi * std::cos(2 * pi * t)}; }, false, true}}};
+  settings.statistics = {.homogeneous = {true, false, false}};
+  Trial trial = started(mesh, settings);
+  trial.run_to(5);
+  const std::vector<NamedField> columns = trial->profiles()[0].columns;
+  EXPECT_THAT(named(columns, "u"), Each(DoubleNear(1, 0.005)));
+  EXPECT_THAT(named(columns, "uu"), Each(DoubleNear(0.5, 0.0025)));
+}
+
 }  // namespace
 }  // namespace eddyline
