@@ -79,10 +79,11 @@ struct StoreGradient {
   }
 };
 
-/// A `CellCorrection`. It sums V |u|^2 / 2, in which a cut cell has the mass of a whole one.
+/// A `CellCorrection`. It sums V |u|^2 / 2, in which a cut cell has the mass of a whole one, and finds the largest
+/// |u|^2.
 template <class T, int D>
 struct CorrectCells {
-  using Result = Totals<1>;
+  using Result = Totals<1, 1>;
   CellCorrection<T> c;
 
   int numbers() const { return (c.balanced.data != nullptr ? 6 : 5) * D + 2; }
@@ -101,6 +102,7 @@ struct CorrectCells {
     Vectors(c.grad_p).store(row, grad_p + c.inverse_dt * grad_q);
     Vectors(c.grad_p_change).store(row, c.inverse_dt * grad_q);
     totals.add(0, as<Real>(T(0.5) * cell.volume() * dot(u, u)));
+    totals.raise(0, as<Real>(dot(u, u)));
   }
 };
 

@@ -55,10 +55,9 @@ class FaceOperators : public Operators<T> {
                         StoreGradient<T, D>{gradient});
   }
 
-  Real correct_cells(const CellCorrection<T>& c) final {
+  Totals<1, 1> correct_cells(const CellCorrection<T>& c) final {
     return apply_cell_gradient(faces_, with_pressure_ghosts(c.q), CoarseFine::slope, PressureJump<T>{c.q},
-                               CorrectCells<T, D>{c})
-        .sum(0);
+                               CorrectCells<T, D>{c});
   }
 
   /// Where the flux is given, the face has no force, as it has no gradient of the pressure.

@@ -9,7 +9,9 @@ namespace eddyline {
 
 /// With the second difference along the flow, L = 2 sum |f| (u_N - u_P) / sum |f|, and the vorticity w:
 ///
-///     filtered = strength max(0, 1 - (gate width |w| / |L|)^2) L / 16
+///     filtered = strength max(0, 1 - (8 width |w| / |L|)^2)^3 L / 16
+///
+/// On an irregular mesh a linear field has an L of its own, and twice that counts as resolved too.
 ///
 /// It sums the rate at which `AddFilter` then takes energy.
 template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
@@ -20,7 +22,7 @@ struct FindTwoCellWaves {
 
   Faces faces;
   T strength;
-  T gate;
+  T fastest;  ///< The largest rate of decay.
   VectorView<const T, D> u;
   View<const T> f;
   VectorView<typename Faces::Frozen, D> filtered;
@@ -48,8 +50,13 @@ struct FindTwoCellWaves {
     UNROLL for (int i = 0; i < (D == 3 ? 3 : 1); ++i) squared_vorticity +=
         square(g[i][(i + 1) % D] - g[(i + 1) % D][i]);
     const auto L = (T(2) / gross) * net;
-    const Number resolved = square(gate * cell.width()) * squared_vorticity / (dot(L, L) + least_divisor<T>);
-    const auto value = (strength / 16 * fmax(Number(0), T(1) - resolved)) * L;
+    Number resolved = square(T(8) * cell.width()) * squared_vorticity;
+    if constexpr (!Faces::is_structured) {
+      if (faces.is_irregular()) resolved += square(T(2) * as<T>(faces.lopsidedness[row])) * contract(g, g);
+    }
+    const Number share = fmax(Number(0), T(1) - resolved / (dot(L, L) + least_divisor<T>));
+    const Number limited = fmin(Number(strength), fastest / fmax(Number(fastest), T(0.5) * cell.per_volume(gross)));
+    const auto value = (T(1.0 / 16) * limited * share * square(share)) * L;
     totals.add(0, as<Real>(cell.integral(dot(value, net))));
     filtered.store(row, as<typename Faces::Frozen>(value));
   }

@@ -9,6 +9,7 @@
 /// this rank's alone, so that the caller can complete several in one all-reduce.
 #pragma once
 
+#include "core/device/kernel.hpp"
 #include "discretization/boundaries/boundary_condition.hpp"
 #include "discretization/fields/layout.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
@@ -56,8 +57,8 @@ class Operators {
   /// gradient = Gc p
   virtual void cell_gradient(View<T> p, FieldView<T> gradient) = 0;
 
-  /// Returns the sum of V |u|^2 / 2.
-  virtual Real correct_cells(const CellCorrection<T>& correction) = 0;
+  /// Returns the sum of V |u|^2 / 2, and the largest |u|^2.
+  virtual Totals<1, 1> correct_cells(const CellCorrection<T>& correction) = 0;
 
   /// G and Gc of the differences in pressure that would balance a force per unit mass between the cells' centres. A
   /// force that is a gradient is then taken up by the pressure alone, and moves nothing.

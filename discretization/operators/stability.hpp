@@ -9,7 +9,8 @@ namespace eddyline {
 /// A kind of motion has `bound(row, cell, convection)`, the rate that takes the place of convection's.
 ///
 /// In sheared cells a rough velocity also changes the fluxes that carry it, faster than they carry it. So on an
-/// irregular mesh the bound is at least sum |S . (u_N - u_P)| / V, which is small where u is smooth.
+/// irregular mesh the bound is at least sum w |S . (u_N - u_P)| / 2V, with w the cell's own weight in Gamma. A thin
+/// cell beside a thick one has little part in the flux between them.
 template <class T, int D>
 struct FluidMotion {
   static constexpr std::string_view name = "stability_rates";
@@ -21,12 +22,16 @@ struct FluidMotion {
 
   template <class Row, class Cell>
   HOST_DEVICE Lanes<T, Row> bound(Row row, const Cell& cell, const Lanes<T, Row>& convection) const {
-    Lanes<T, Row> roughness = 0;
-    if (cell.faces.is_irregular() && u) {
-      const auto own = u[row];
-      cell.for_each_face(VISIT_FACE { roughness += fabs(dot(u[face.neighbour()] - own, face.area())); });
+    if constexpr (requires { cell.faces.biases; }) {
+      if (u) {
+        const auto own = u[row];
+        Lanes<T, Row> roughness = 0;
+        cell.for_each_face(
+            VISIT_FACE { roughness += (T(0.5) + face.bias()) * fabs(dot(u[face.neighbour()] - own, face.area())); });
+        return fmax(convection, T(0.5) * cell.per_volume(roughness));
+      }
     }
-    return fmax(convection, cell.faces.is_irregular() ? cell.per_volume(roughness) : Lanes<T, Row>(wave_rate));
+    return fmax(convection, Lanes<T, Row>(wave_rate));
   }
 };
 

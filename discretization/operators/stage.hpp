@@ -1,15 +1,10 @@
 /// What a time scheme asks of convection and diffusion.
 #pragma once
 
-#include <cstdlib>
 #include "core/device/kernel.hpp"
 #include "core/memory/view.hpp"
 
 namespace eddyline {
-inline double knob(const char* n, double v) {
-  const char* e = getenv(n);
-  return e ? atof(e) : v;
-}
 
 /// a x. Without a field it is zero, and costs no load.
 template <class T>
@@ -76,6 +71,7 @@ using ImplicitSums = Totals<3>;
 struct RateWeights {
   Real convection = 0;
   Real diffusion = 0;
+  bool has_roughness = true;  ///< See `FluidMotion`.
 };
 
 /// The largest of those bounds among the cells, in 1/s.

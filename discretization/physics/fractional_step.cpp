@@ -74,7 +74,6 @@ template <class T>
 StepReport FractionalStep<T>::conclude(const StepTally& tally) {
   State<T>& s = equations_.state;
   StepReport report = survey(tally);
-  if (knob("V", 0) > 0) printf("   mom %d p %d\n", tally.momentum_iterations, tally.pressure_iterations);
   const ForcingScales forcing = forcing_scales();
   const Real speed = std::sqrt(2 * report.kinetic_energy);
   Real& plausible = s.plausible_speed;

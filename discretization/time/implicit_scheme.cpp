@@ -12,9 +12,9 @@ namespace eddyline {
 namespace {
 
 /// Beyond this Courant number a cell blends in upwind differences, which keeps the matrix close to its diagonal.
-const Real central_courant = knob("CO", 2);
+constexpr Real central_courant = 2;
 /// Of the momentum's residual, against the change of the velocity in half a step.
-const Real momentum_tolerance = knob("TOL", 1e-3);
+constexpr Real momentum_tolerance = 1e-3;
 /// After a step this many times shorter, an extrapolation would only amplify that step's errors.
 constexpr Real longest_extrapolation = 4;
 
@@ -89,8 +89,7 @@ template <class T>
 void ImplicitScheme<T>::extrapolate_pressure(Real r) {
   const Cells& cells = equations_.cells;
   const auto add = [&](View<const T> change, View<T> x) {
-    if (r > 0)
-      launch(cells.device(), cells.rows(), Axpy<T>{{1, x}, {T(knob("EX", 0.5) * std::min(1.0, r)), change}, x});
+    if (r > 0) launch(cells.device(), cells.rows(), Axpy<T>{{1, x}, {T(0.5 * std::min(1.0, r)), change}, x});
   };
   add(pressure_change_.view(), s_.p.view());
   for (int i = 0; i < cells.dimension(); ++i) add(s_.grad_p_change.view().component(i), s_.grad_p.view().component(i));
@@ -107,7 +106,7 @@ void ImplicitScheme<T>::solve_momentum(Real r, View<const T> flux) {
   const Cells& cells = equations_.cells;
   Sources<T>& sources = equations_.sources;
 
-  momentum_.spectral_radii(s_.u.view(), flux, {1, 1}, scratch_.view());
+  momentum_.spectral_radii(s_.u.view(), flux, {1, 1, false}, scratch_.view());
   launch(cells.device(), cells.rows(),
          BeginImplicitStep<T>{T(s_.clock.dt), T(r), T(central_courant), scratch_.view(), sources.drag(), s_.u.view(),
                               earlier_u_.view(), theta_.view(), upwind_.view(), shift_.view(), diagonal_.view(),

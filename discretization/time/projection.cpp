@@ -76,9 +76,11 @@ void Projection<T>::correct(const Field<T>& v, Real theta, Real inverse_dt, Step
   tally.squared_divergence =
       operators_.subtract_face_gradient(1, q_.view(), predicted_.view(), s_.f.view(), {}).squared_divergence;
   // u = u* - Gc q,   p += q / dt
-  tally.energy =
+  const Totals<1, 1> totals =
       operators_.correct_cells({v.view(), q_.view(), T(theta), T(inverse_dt), equations_.sources.balanced_in_cells(),
                                 s_.u.view(), s_.p.view(), s_.grad_p.view(), s_.grad_p_change.view()});
+  tally.energy = totals.sum(0);
+  tally.top_speed = std::sqrt(totals.maximum(0));
 }
 
 template <class T>

@@ -24,6 +24,7 @@ struct RhieChow {
 struct StepTally {
   Real energy = 0;              ///< Of V |u|^2 / 2.
   Real squared_divergence = 0;  ///< Of V (M f / V)^2.
+  Real top_speed = 0;
   int pressure_solves = 0;
   int pressure_iterations = 0;
   int momentum_iterations = 0;  ///< Of an implicit step.

@@ -9,13 +9,14 @@
 
 namespace eddyline {
 
-/// Counts the cells whose rate is above each threshold, and sums the logarithm of their diffusive rates.
+/// Counts the cells whose rate is above each threshold, sums the logarithm of the diffusive rates, and
+/// counts the cells in which anything happens, which those in a solid do not.
 template <class T>
 struct CountRates {
   static constexpr std::string_view name = "rate_histogram";
   static constexpr Family family = Family::dot;
-  static constexpr int bins = 15;
-  using Result = Totals<bins + 1>;
+  static constexpr int bins = 14;
+  using Result = Totals<bins + 2>;
 
   FieldView<const T> rates;  ///< Of convection and of diffusion.
   Real diffusion_weight;
@@ -27,8 +28,10 @@ struct CountRates {
     const Real diffusion = rates.component(1)[row];
     const Real rate = rates.component(0)[row] + diffusion_weight * diffusion;
     UNROLL for (int i = 0; i < bins; ++i) totals.add(i, rate > thresholds[i] ? 1 : 0);
+    if (rate + diffusion == 0) return;
     // Whole numbers sum to the same on any ranks.
     totals.add(bins, diffusion > 0 ? ilogb(diffusion) : -1000);
+    totals.add(bins + 1, 1);
   }
 };
 
@@ -37,11 +40,11 @@ class RateDistribution {
  public:
   /// Collective.
   template <class T>
-  RateDistribution(const Cells& cells, FieldView<T> rates, Real diffusion_weight, Real largest)
-      : largest_(largest), cells_(cells.communicator().sum(static_cast<Real>(cells.count()))) {
+  RateDistribution(const Cells& cells, FieldView<T> rates, Real diffusion_weight, Real largest) : largest_(largest) {
     CountRates<T> kernel{rates, diffusion_weight};
     for (int i = 0; i < kernel.bins; ++i) kernel.thresholds[i] = largest * std::exp2(-octaves[i]);
     counts_ = reduce(cells.device(), cells.communicator(), cells.rows(), kernel);
+    cells_ = std::max(1.0, counts_.values[octaves.size() + 1]);
   }
 
   /// The rate that this many per cent of the cells stay below.
@@ -59,14 +62,15 @@ class RateDistribution {
   }
 
   /// The geometric mean of the diffusive rates.
-  Real typical_diffusion() const { return std::exp2(counts_.values[octaves.size()] / cells_ + 0.5); }
+  Real typical_diffusion() const {
+    return counts_.values[octaves.size() + 1] > 0 ? std::exp2(counts_.values[octaves.size()] / cells_ + 0.5) : 0;
+  }
 
  private:
-  static constexpr std::array<Real, CountRates<Real>::bins> octaves{0.5, 1, 1.5, 2, 2.5, 3,  3.5, 4,
-                                                                    5,   6, 7,   9, 11,  14, 18};
+  static constexpr std::array<Real, CountRates<Real>::bins> octaves{0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 9, 12, 16};
 
   Real largest_;
-  Real cells_;
+  Real cells_ = 0;
   CountRates<Real>::Result counts_;
 };
 

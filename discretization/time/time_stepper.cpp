@@ -11,14 +11,14 @@ namespace eddyline {
 namespace {
 
 /// How many explicit steps an implicit one must replace, to be taken up and to be kept. It costs about two of them.
-const Real gain_to_begin = knob("GAIN", 2.5);
-const Real gain_to_continue = 0.7 * gain_to_begin;
+constexpr Real gain_to_begin = 2.5;
+constexpr Real gain_to_continue = 0.7 * gain_to_begin;
 /// All but a thousandth of the cells stay within this many times the bulk's Courant number.
-const Real outlier_ratio = knob("OUT", 4);
+constexpr Real outlier_ratio = 4;
 /// Beyond this step times a typical cell's bound of diffusion, the pressure lags behind a creeping flow.
 constexpr Real most_diffusion = 50;
 /// The step times the flow's frequency. The midpoint rule then errs by 0.3% in a phase or a rate of decay.
-const Real most_phase = knob("PH", 0.2);
+constexpr Real most_phase = 0.2;
 
 constexpr std::string_view name_of(TimeScheme scheme) {
   return scheme == TimeScheme::rk3 ? "rk3" : scheme == TimeScheme::ab2 ? "ab2" : "rk4";
@@ -40,23 +40,21 @@ TimeStepper<T>::TimeStepper(const SchemeSettings& settings, Real upwind, Equatio
 }
 
 template <class T>
-RateDistribution TimeStepper<T>::distribution(Real diffusion_weight, Real largest) {
+RateDistribution TimeStepper<T>::distribution(Bound bound, const SpectralRadii& radii) {
   State<T>& s = equations_.state;
-  momentum_.spectral_radii(s.u.view(), s.f.view(), {weights_.convection, 1}, spare_velocity().view());
-  return {equations_.cells, spare_velocity().view(), diffusion_weight, largest};
+  const bool is_whole = bound == Bound::explicit_step;
+  momentum_.spectral_radii(s.u.view(), s.f.view(), {weights_.convection, 1, is_whole}, spare_velocity().view());
+  return {equations_.cells, spare_velocity().view(), is_whole ? weights_.diffusion : 0,
+          is_whole ? radii.weighted : weights_.convection * radii.convection};
 }
 
 template <class T>
 Real TimeStepper<T>::bulk_step(const SpectralRadii& radii) {
-  const RateDistribution rates = distribution(0, weights_.convection * radii.convection);
+  const RateDistribution rates = distribution(Bound::convection, radii);
   surveyed_step_ = equations_.state.clock.step;
   typical_diffusion_ = rates.typical_diffusion();
   const Real outliers = std::max(settings_.percentile, 100 - (100 - settings_.percentile) / 30);
   const Real frequency = was_implicit_ ? implicit_->frequency() : 0;
-  if (knob("V", 0) > 0)
-    log::info("t {:.4g} max {:.3g} p99.9 {:.3g} p97 {:.3g} diff {:.3g} freq {:.3g}", equations_.state.clock.time,
-              1 / radii.weighted, 1 / rates.percentile(outliers), 1 / rates.percentile(settings_.percentile),
-              most_diffusion / rates.typical_diffusion(), most_phase / frequency);
   return 1 / std::max({rates.percentile(settings_.percentile), rates.percentile(outliers) / outlier_ratio,
                        rates.typical_diffusion() / most_diffusion, std::min(frequency / most_phase, radii.weighted)});
 }
@@ -91,7 +89,7 @@ std::string TimeStepper<T>::describe(const SpectralRadii& radii, Real dt) {
       fmt::format("Time scheme: {}{}\n", is_long ? "implicit" : name_of(settings_.scheme),
                   settings_.scheme == TimeScheme::automatic ? " at the start, chosen automatically" : "");
   if (radii.weighted == 0) return text;
-  const RateDistribution rates = distribution(weights_.diffusion, radii.weighted);
+  const RateDistribution rates = distribution(Bound::explicit_step, radii);
   return text +
          fmt::format(
              "Explicit limits of the cells: all allow {:.2g} s, 99.9% {:.2g} s, 97% {:.2g} s and half {:.2g} s\n",
@@ -112,10 +110,10 @@ StepTally TimeStepper<T>::advance(const Clock& begin, std::optional<Real> dampin
   const Real nominal_dt = equations_.state.nominal_dt;
   if (!was_implicit_) return explicit_->advance(begin, damping_time.value_or(nominal_dt / 4));
 
-  // The error of the Rhie-Chow interpolation grows with its time scale, which viscosity must shorten as it would a
-  // step.
-  if (surveyed_step_ != begin.step) typical_diffusion_ = distribution(0, 0).typical_diffusion();
-  const Real tau = std::min(nominal_dt, 1 / (weights_.diffusion * typical_diffusion_)) / 4;
+  // The error of the Rhie-Chow interpolation grows with its time scale. So that stays as short as the explicit steps
+  // would make it: a quarter of this one, or what a typical cell's viscosity allows.
+  if (surveyed_step_ != begin.step) typical_diffusion_ = distribution(Bound::convection, radii).typical_diffusion();
+  const Real tau = std::min(nominal_dt / 4, 1 / (weights_.diffusion * typical_diffusion_)) / 4;
   return implicit_scheme().advance(begin, damping_time.value_or(tau), continues);
 }
 

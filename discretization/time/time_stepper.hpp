@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include <limits>
 #include "discretization/time/implicit_scheme.hpp"
 #include "discretization/time/integrator.hpp"
 #include "discretization/time/rate_distribution.hpp"
@@ -26,6 +27,10 @@ class TimeStepper final : public Stateful {
   Field<T>& spare_velocity() { return explicit_->spare_velocity(); }
   /// The velocity from which the next step takes the terms that stay fixed through it.
   FieldView<T> lagged_velocity() { return was_implicit_ ? implicit_->midpoint_velocity() : equations_.state.u.view(); }
+  /// The largest rate of decay at which such a term is stable, if the next step is like the last.
+  Real fastest_lagged_rate() const {
+    return was_implicit_ ? 0.7 / equations_.state.nominal_dt : std::numeric_limits<float>::max();
+  }
   /// Of the last step. Left out if that was explicit.
   View<const T> upwind() const { return was_implicit_ ? implicit_->upwind() : View<const T>{}; }
 
@@ -46,8 +51,11 @@ class TimeStepper final : public Stateful {
   void restore(const Snapshot& snapshot) override;
 
  private:
+  enum class Bound { explicit_step, convection };
+
   bool is_implicit(const SpectralRadii& radii, Real nominal_dt) const;
-  RateDistribution distribution(Real diffusion_weight, Real largest);
+  /// Of the bounds that the explicit scheme has, or of plain convection.
+  RateDistribution distribution(Bound bound, const SpectralRadii& radii);
   ImplicitScheme<T>& implicit_scheme();
 
   SchemeSettings settings_;

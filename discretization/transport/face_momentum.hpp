@@ -52,17 +52,17 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
     }
   }
 
-  void update_viscosity(FieldView<T> u) override { update_terms(u, u, {}); }
+  void update_viscosity(FieldView<T> u) override { update_terms(u, u, {}, 0); }
 
   /// It leaves the ghosts of u at the boundaries as the plain conditions make them.
-  void update_terms(FieldView<T> u, FieldView<T> lagged, View<const T> f) override {
+  void update_terms(FieldView<T> u, FieldView<T> lagged, View<const T> f, Real fastest) override {
     set_ghosts(lagged);
     if (has_stress()) {
       wall_model_.scale_ghosts(GhostUse::gradient, lagged);
       eddy_.update(lagged);
       find_stress(eddy_.values(), frozen_.view());
     }
-    if (f && filter_ > 0) add_filter(lagged, f);
+    if (f && filter_ > 0) add_filter(lagged, f, fastest);
     if (f && upwind_ > 0) add_upwinding(lagged, f);
     if (wall_model_.is_used()) {
       if (!has_stress()) grid_.exchange_halo(lagged, CoarseFine::slope);
@@ -90,10 +90,10 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
   }
 
   SpectralRadii spectral_radii(FieldView<T> u, View<const T> f, RateWeights weights, FieldView<T> rates) override {
-    const Bounds kernel{faces_, viscosity(), {faces_.is_irregular() && knob("ROUGH", 0) > 0 ? u : FieldView<T>{}},
+    const Bounds kernel{faces_, viscosity(), {faces_.is_irregular() && weights.has_roughness ? u : FieldView<T>{}},
                         f,      weights,     rates};
-    const auto totals = faces_.is_irregular() ? grid_.run(u, CoarseFine::neighbour, kernel)
-                                              : reduce(grid_.device(), grid_.cells().rows(), kernel);
+    const auto totals = kernel.motion.u ? grid_.run(u, CoarseFine::neighbour, kernel)
+                                        : reduce(grid_.device(), grid_.cells().rows(), kernel);
     return {totals.maximum(0), totals.maximum(1), totals.maximum(2)};
   }
 
@@ -139,8 +139,8 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
               DeferredStress<Faces>{faces_, Frozen(viscosity_), eddy_.tensors(), eddy, stress, conductance_.view()});
   }
 
-  void add_filter(FieldView<T> u, View<const T> f) {
-    const FindTwoCellWaves<Faces> gate{faces_, T(filter_), T(knob("K", 8)), u, f, filtered_.view()};
+  void add_filter(FieldView<T> u, View<const T> f, Real fastest) {
+    const FindTwoCellWaves<Faces> gate{faces_, T(filter_), T(fastest), u, f, filtered_.view()};
     filter_loss_ = grid_.run(u, CoarseFine::neighbour, gate).sum(0);
     filter_ghosts_->apply(filtered_.view());
     grid_.run(filtered_.view(), CoarseFine::neighbour,

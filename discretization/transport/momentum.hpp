@@ -56,8 +56,8 @@ template <class T>
 class OnePhaseMomentum : public Momentum<T> {
  public:
   /// Takes the place of `update_viscosity`, and also makes the filter and the upwinding a part of R. What stays fixed
-  /// through the next step comes from `lagged`, which may be u.
-  virtual void update_terms(FieldView<T> u, FieldView<T> lagged, View<const T> f) = 0;
+  /// through the next step comes from `lagged`, which may be u. The filter's rate is at most `fastest`.
+  virtual void update_terms(FieldView<T> u, FieldView<T> lagged, View<const T> f, Real fastest) = 0;
   /// After an `evaluate` with the same flux.
   virtual ImplicitSums multiply(const ImplicitProduct<T>& product) = 0;
   /// Integrals over the cells, after `update_terms`. The numerical one includes all the work against Gc p.

@@ -8,8 +8,8 @@
 namespace eddyline {
 
 struct ConvectionSettings {
-  Real filter = 0.2;  ///< The rate at which a two-cell wave decays, over the rate at which the flow passes a cell.
-  Real upwind = 0;    ///< The largest share of upwind differences.
+  Real filter = 1;  ///< The rate at which a two-cell wave decays, over the rate at which the flow passes a cell.
+  Real upwind = 0;  ///< The largest share of upwind differences.
 
   static std::vector<TableKeys> keys();
   static ConvectionSettings read(const Tables& tables);

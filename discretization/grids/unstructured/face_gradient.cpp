@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/math/pack.hpp"
-#include "discretization/operators/stage.hpp"
 
 namespace eddyline {
 namespace {
@@ -89,7 +88,7 @@ std::vector<Real> face_gradient_coefficients(const Subdomain& subdomain, const L
   for (const Index cell : subdomain.cells) {
     for (const Index face : mesh.cell_faces[cell]) {
       const Link link = link_of(mesh, cell, face);
-      if (!conditions.is_sealed(link)) coefficients[face] = link.a * std::max(1.0, knob("G", 1) * bounds[link.face]);
+      if (!conditions.is_sealed(link)) coefficients[face] = link.a * std::max(1.0, bounds[link.face]);
     }
   }
   return coefficients;

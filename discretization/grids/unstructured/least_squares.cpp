@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include "discretization/operators/stage.hpp"
 
 namespace eddyline {
 namespace {
@@ -45,10 +44,12 @@ struct ExplicitNorms {
   }
 };
 
-/// The norms of a regular tetrahedron's neighbours on a usual mesh sum to less.
-const Real most_explicit_stress = knob("AMP", 2.5);
+/// The norms are reached only if a cell's gradient and its neighbours' all take their worst direction. Stretched
+/// triangles have a little more than one, and lose their consistency if that is limited.
+constexpr Real most_correction = 1.5;
+constexpr Real most_explicit_stress = most_correction + 1;
 /// A wall's face has no eddy viscosity, and only the wall's friction opposes what its link does to the gradient.
-const Real wall_share = knob("WS", 0.002);
+constexpr Real wall_share = 0.002;
 
 /// Without `has_value` the ghosts take no part.
 ViscousGradients fit_gradients(const Mesh& mesh, const std::vector<bool>* has_value, std::span<const Index> cells) {
@@ -78,7 +79,7 @@ ViscousGradients fit_gradients(const Mesh& mesh, const std::vector<bool>* has_va
           links, [&](const Link& link) { return link.is_boundary() && (*has_value)[mesh.face_boundary[link.face]]; });
       const Real largest = std::max((norms.correction + norms.transposed) / most_explicit_stress,
                                     is_at_wall ? ExplicitNorms(links, weights, wall_share).correction : 0);
-      limiter = 1 / std::max(1.0, norms.correction);
+      limiter = 1 / std::max(1.0, norms.correction / most_correction);
       all.stress_limiters.push_back(static_cast<float>(1 / std::max(1.0, limiter * largest)));
     }
     Offset entry = mesh.cell_faces.start[cell];

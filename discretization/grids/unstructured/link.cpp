@@ -45,6 +45,22 @@ Offset reverse_entry(const Mesh& mesh, Index cell, Index face) {
   return mesh.cell_faces.start[other] + mesh.side_of(other, mesh.twin[face] == no_index ? face : mesh.twin[face]);
 }
 
+Real lopsidedness_of(const Mesh& mesh, Index cell) {
+  std::vector<Link> links;
+  for (const Index face : mesh.cell_faces[cell]) links.push_back(link_of(mesh, cell, face));
+  Real largest = 0;
+  for (const Link& along : links) {
+    Vec3 net{};
+    Real gross = 0;
+    for (const Link& link : links) {
+      net += std::abs(dot(link.S, along.S)) * link.d;
+      gross += std::abs(dot(link.S, along.S));
+    }
+    if (gross > 0) largest = std::max(largest, 2 * norm(net) / gross);
+  }
+  return largest;
+}
+
 Real surface_of(const Mesh& mesh, Index cell) {
   Real surface = 0;
   for (const Index face : mesh.cell_faces[cell]) surface += norm(mesh.face_area[face]);

@@ -32,6 +32,10 @@ Offset reverse_entry(const Mesh& mesh, Index cell, Index face);
 /// Whether any face is skewed or not orthogonal, or lies between cells of different size, by more than round-off.
 bool is_irregular(const Mesh& mesh);
 
+/// The largest second difference along a uniform flow, 2 sum |f| d / sum |f|, that a field of unit gradient can have in
+/// a cell. It is zero where the neighbours lie in opposite pairs.
+Real lopsidedness_of(const Mesh& mesh, Index cell);
+
 /// The area of all the cell's faces.
 Real surface_of(const Mesh& mesh, Index cell);
 

@@ -129,6 +129,7 @@ const Field<float>& MeshGeometry::prepare_for(Variable variable) {
     l_[variable] =
         on_slots<float>(stencil_, mesh.dimension, [&](Index /*face*/, Offset entry) { return fit.weights[entry]; });
     if (variable == Variable::velocity && is_irregular_) {
+      lopsidedness_ = stencil_.on_cells<float>([&](Index cell) { return lopsidedness_of(mesh, cell); });
       stress_limiters_ = {device(), layout().cells_and_ghosts};
       stress_limiters_.upload(fit.stress_limiters);
       stencil_.exchange_halo(FieldView<float>{stress_limiters_.data()});

@@ -48,6 +48,7 @@ class MeshGeometry final : public Geometry {
             remainders_.view(),
             reverse_l_.view(),
             l_sum_.view(),
+            lopsidedness_.view(),
             stress_limiters_.view()};
   }
 
@@ -83,6 +84,7 @@ class MeshGeometry final : public Geometry {
   std::map<Variable, Field<float>> l_;
   Field<float> reverse_l_;
   Field<Real> l_sum_;
+  Array<float> lopsidedness_;
   Array<float> stress_limiters_;
 };
 

@@ -14,6 +14,8 @@
 namespace eddyline {
 namespace {
 
+constexpr Real absurd_top_speed_ratio = 50;
+
 template <class T>
 class IncompressibleFlow final : public FractionalStep<T> {
   using Base = FractionalStep<T>;
@@ -128,7 +130,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
   }
 
   void look_ahead(DeferredTotals& totals) override {
-    momentum_.update_terms(s_.u.view(), stepper_.lagged_velocity(), s_.f.view());
+    momentum_.update_terms(s_.u.view(), stepper_.lagged_velocity(), s_.f.view(), stepper_.fastest_lagged_rate());
     radii_ = momentum_.spectral_radii(s_.u.view(), s_.f.view(), this->weights_, {});
     if (scalar_) scalar_->add_totals(totals);
   }

@@ -91,13 +91,15 @@ TEST_F(Accuracy, ConvergesOnIrregularTetrahedra) {
   EXPECT_GT(std::log2(error(16) / error(32)), 1.5);
 }
 
-/// Without damping, whose error is of first order in the step, and against a run with far shorter steps.
+/// Without damping and the filter, whose errors are of first order in the step, and against a run with far shorter
+/// steps.
 TEST_F(Accuracy, EachSchemeIsOfSecondOrderOrMoreInTime) {
   const Mesh mesh = make_box(periodic_box(2, 24));
   for (const TimeScheme scheme : all_schemes) {
     FlowSettings settings = walled(mesh, nu);
     settings.time.scheme = scheme;
     settings.pressure.damping_time = 0;
+    settings.convection.filter = 0;
     settings.pressure.tolerance = 1e-11;
     settings.initial.velocity = in_space([](const Vec3& x) { return vortices(x, 0); });
     const auto run = [&](int steps) {
