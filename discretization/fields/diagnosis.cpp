@@ -41,7 +41,8 @@ ComputationError blow_up(const Cells& cells, const Clock& clock, const Field<T>&
   const std::string size = std::isfinite(fastest.value) ? fmt::format("{:.3g} m/s", fastest.value) : "not finite";
   return ComputationError(
       fmt::format("the flow blew up in {}: the velocity is {} in {}", step_text(clock), size, to_string(fastest.cell)),
-      "try a shorter step or, with one phase, the scheme rk3; and look at the mesh and the boundaries near that place");
+      "look at the boundary conditions near that place, and at the poor cells that `eddyline mesh` lists; "
+      "if time.step or time.cfl is set, lower it");
 }
 
 template ComputationError blow_up(const Cells&, const Clock&, const Field<float>&);

@@ -14,6 +14,8 @@ namespace {
 constexpr Real absurd_courant_number = 100;
 /// So has a flow whose root mean square is this many times the speed that its forcing can account for.
 constexpr Real absurd_speed_ratio = 1000;
+/// And one that is somewhere this many times faster than its forcing ever made it.
+constexpr Real absurd_top_speed_ratio = 50;
 /// The share of the Courant limit that the change of the forcing within a step may take.
 constexpr Real forcing_share = 0.25;
 
@@ -62,6 +64,7 @@ StepReport FractionalStep<T>::survey(const StepTally& tally) {
                     tally.pressure_solves, tally.pressure_iterations};
   for (Real* sum : {&report.kinetic_energy, &report.divergence, &report.backflow}) totals_.sum(*sum);
   for (Real* radius : {&radii_.weighted, &radii_.convection, &radii_.diffusion}) totals_.maximum(*radius);
+  totals_.maximum(top_speed_ = tally.top_speed);
   equations_.sources.add_totals(totals_);
   totals_.complete(equations_.cells.communicator());
 
@@ -78,7 +81,13 @@ StepReport FractionalStep<T>::conclude(const StepTally& tally) {
   const Real speed = std::sqrt(2 * report.kinetic_energy);
   Real& plausible = s.plausible_speed;
   plausible = std::max(s.clock.step == 0 ? speed : plausible + s.clock.dt * forcing.acceleration, forcing.speed);
-  if (!std::isfinite(speed) || (plausible > 0 && speed > absurd_speed_ratio * plausible) ||
+  // A contraction can raise the speed by any factor, but the flow follows its inflows at once.
+  if (forced_top_speed_ == 0 || forcing.acceleration > 0 || forcing.flow > strongest_inflow_ || settings_.phases) {
+    forced_top_speed_ = std::max(forced_top_speed_, top_speed_);
+  }
+  strongest_inflow_ = std::max(strongest_inflow_, forcing.flow);
+  if (!std::isfinite(speed) || top_speed_ > absurd_top_speed_ratio * std::max(forced_top_speed_, plausible) ||
+      (plausible > 0 && speed > absurd_speed_ratio * plausible) ||
       (tally.momentum_iterations == 0 && s.clock.dt * radii_.convection > absurd_courant_number)) {
     throw blow_up(equations_.cells, s.clock, s.u);
   }

@@ -78,6 +78,9 @@ class FractionalStep : public Flow {
 
   Real reference_density_;
   DeferredTotals totals_;
+  Real top_speed_ = 0;
+  Real forced_top_speed_ = 0;
+  Real strongest_inflow_ = 0;
 };
 
 }  // namespace eddyline

@@ -85,9 +85,8 @@ bool TimeStepper<T>::is_implicit(const SpectralRadii& radii, Real nominal_dt) co
 template <class T>
 std::string TimeStepper<T>::describe(const SpectralRadii& radii, Real dt) {
   const bool is_long = takes_long_steps_ || is_implicit(radii, dt);
-  std::string text =
-      fmt::format("Time scheme: {}{}\n", is_long ? "implicit" : name_of(settings_.scheme),
-                  settings_.scheme == TimeScheme::automatic ? " at the start, chosen automatically" : "");
+  std::string text = fmt::format("Time scheme: {}{}\n", is_long ? "implicit" : name_of(settings_.scheme),
+                                 settings_.scheme == TimeScheme::automatic ? " for now, chosen automatically" : "");
   if (radii.weighted == 0) return text;
   const RateDistribution rates = distribution(Bound::explicit_step, radii);
   return text +

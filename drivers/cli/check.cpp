@@ -35,12 +35,13 @@ void check_case(const CaseOptions& options, const Communicator& communicator) {
 
   const LimitingCell limit = simulation.flow().limiting_cell();
   const Real first_step = loop.next_step().dt;
+  const std::string scheme = simulation.flow().describe_scheme(loop.next_step().nominal_dt);
   const double bytes = communicator.sum(static_cast<double>(device->peak_bytes()));
   if (!communicator.is_root()) return;
   const Grid& grid = simulation.grid();
   fmt::print("Cells: {}\n{}Device memory: {}, {:.0f} bytes per cell\n{}{}The case is ready to run.\n",
              grid.cell_count(), grid.describe_structure(), describe_bytes(bytes), bytes / grid.cell_count(),
-             describe_limit(limit), describe_first_step(first_step, simulation.definition().time.end));
+             scheme + describe_limit(limit), describe_first_step(first_step, simulation.definition().time.end));
 }
 
 }  // namespace eddyline

@@ -78,6 +78,9 @@ StepCounts count_step(Case definition, Device& device) {
     counts.periodic = box->periodic;
   }
   definition.time.max_steps.reset();
+  // A few first steps cannot tell how long implicit ones will become, so the estimate is the explicit scheme's.
+  if (definition.flow.time.scheme == TimeScheme::automatic && !definition.time.step)
+    definition.flow.time.scheme = TimeScheme::rk4;
   Simulation simulation(std::move(definition), device, Communicator::serial());
   TimeLoop loop(simulation);
   loop.start();

@@ -95,6 +95,10 @@ class Run {
     log::info("Set up in {}", describe_duration(summary_.seconds_setup));
     try {
       if (!is_restart_) recorder.start();
+      if (!loop.is_done()) {
+        const std::string scheme = simulation.flow().describe_scheme(loop.next_step().nominal_dt);
+        if (!scheme.empty()) log::info("{}", scheme.substr(0, scheme.size() - 1));
+      }
       for (Progress progress(loop, options_.shows_progress && communicator_.is_root());
            !loop.is_done() && !interruption_.is_due(); progress.update()) {
         loop.advance();

@@ -14,8 +14,6 @@
 namespace eddyline {
 namespace {
 
-constexpr Real absurd_top_speed_ratio = 50;
-
 template <class T>
 class IncompressibleFlow final : public FractionalStep<T> {
   using Base = FractionalStep<T>;
