@@ -6,6 +6,8 @@
 #include "core/quantities.hpp"
 #include "discretization/fields/diagnosis.hpp"
 #include "drivers/cli/commands.hpp"
+#include "drivers/grids/mesh_grid.hpp"
+#include "meshes/unstructured/facts.hpp"
 
 namespace eddyline {
 namespace {
@@ -23,6 +25,17 @@ std::string describe_first_step(Real dt, Real end) {
   return fmt::format("First step: {:.4g} s; {:.6g} such steps reach the end\n", dt, std::round(end / dt));
 }
 
+/// Collective. Blocks have no poor cells to tell of.
+std::string describe_quality(const Grid& grid, const Communicator& communicator) {
+  const auto* unstructured = dynamic_cast<const MeshGrid*>(&grid);
+  if (unstructured == nullptr) return {};
+  const Subdomain& subdomain = unstructured->subdomain();
+  PoorCells poor;
+  for (const PoorCells& part : communicator.all_gather(find_poor_cells(subdomain.mesh, subdomain.cells)))
+    poor.add(part);
+  return describe_poor_cells(poor, grid.dimension());
+}
+
 }  // namespace
 
 void check_case(const CaseOptions& options, const Communicator& communicator) {
@@ -37,10 +50,11 @@ void check_case(const CaseOptions& options, const Communicator& communicator) {
   const Real first_step = loop.next_step().dt;
   const std::string scheme = simulation.flow().describe_scheme(loop.next_step().nominal_dt);
   const double bytes = communicator.sum(static_cast<double>(device->peak_bytes()));
-  if (!communicator.is_root()) return;
   const Grid& grid = simulation.grid();
+  const std::string quality = describe_quality(grid, communicator);
+  if (!communicator.is_root()) return;
   fmt::print("Cells: {}\n{}Device memory: {}, {:.0f} bytes per cell\n{}{}The case is ready to run.\n",
-             grid.cell_count(), grid.describe_structure(), describe_bytes(bytes), bytes / grid.cell_count(),
+             grid.cell_count(), grid.describe_structure() + quality, describe_bytes(bytes), bytes / grid.cell_count(),
              scheme + describe_limit(limit), describe_first_step(first_step, simulation.definition().time.end));
 }
 

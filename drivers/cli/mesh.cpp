@@ -2,6 +2,7 @@
 #include "core/parallel/collective.hpp"
 #include "drivers/cli/commands.hpp"
 #include "drivers/grids/partition_file.hpp"
+#include "meshes/io/openfoam/patch_groups.hpp"
 #include "meshes/io/read_mesh.hpp"
 #include "meshes/solids/read_stl.hpp"
 #include "meshes/solids/surface.hpp"
@@ -10,7 +11,7 @@
 namespace eddyline {
 namespace {
 
-std::string json_of(const MeshFacts& facts) {
+std::string json_of(const MeshFacts& facts, const PatchGroups& groups) {
   using Json = nlohmann::ordered_json;
   const auto point = [&](const Vec3& x) { return std::vector<Real>(x.component, x.component + facts.dimension); };
   Json json;
@@ -25,6 +26,7 @@ std::string json_of(const MeshFacts& facts) {
     json["boundaries"][boundary.name] = boundary.faces;
     if (boundary.periodic) json["periodic"].push_back(boundary.name);
   }
+  json["patch_groups"] = groups;
   json["shapes"] = facts.shapes;
   json["faces"] = facts.faces;
   json["points"] = facts.points;
@@ -36,6 +38,16 @@ std::string json_of(const MeshFacts& facts) {
   json["mean_non_orthogonality"] = facts.mean_non_orthogonality;
   json["max_skewness"] = facts.max_skewness;
   json["max_aspect_ratio"] = facts.max_aspect_ratio;
+  const auto add_poor_cells = [&](const char* measure, const PoorCellTally& tally) {
+    Json& entry = json["poor_cells"][measure];
+    entry["count"] = tally.count;
+    if (tally.count == 0) return;
+    entry["worst"] = tally.worst;
+    entry["position"] = point(tally.position);
+  };
+  add_poor_cells("non_orthogonality", facts.poor_cells.non_orthogonality);
+  add_poor_cells("skewness", facts.poor_cells.skewness);
+  add_poor_cells("volume_ratio", facts.poor_cells.volume_ratio);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -46,7 +58,15 @@ std::string text_of(const BoundaryFacts& boundary) {
                      boundary.empty ? ", front or back (needs no condition)" : "");
 }
 
-std::string text_of(const MeshFacts& facts) {
+std::string text_of_group(const std::string& name, const std::vector<std::string>& patches) {
+  constexpr std::size_t most_shown = 3;
+  if (patches.empty()) return fmt::format("  {}: no patch with faces\n", name);
+  const std::span<const std::string> shown(patches.data(), std::min(patches.size(), most_shown));
+  return fmt::format("  {}: {}{}\n", name, fmt::join(shown, ", "),
+                     patches.size() > most_shown ? fmt::format(" and {} more", patches.size() - most_shown) : "");
+}
+
+std::string text_of(const MeshFacts& facts, const PatchGroups& groups) {
   std::vector<std::string> shapes;
   shapes.reserve(facts.shapes.size());
   for (const auto& [shape, count] : facts.shapes) shapes.push_back(fmt::format("{} {}", shape, count));
@@ -62,9 +82,12 @@ std::string text_of(const MeshFacts& facts) {
   }
   text += fmt::format("Non-orthogonality: {:.1f} degrees at most, {:.1f} in the mean\n", facts.max_non_orthogonality,
                       facts.mean_non_orthogonality);
-  text += fmt::format("Skewness: {:.3g} at most\nAspect ratio: {:.3g} at most\nBoundaries:\n", facts.max_skewness,
+  text += fmt::format("Skewness: {:.3g} at most\nAspect ratio: {:.3g} at most\n", facts.max_skewness,
                       facts.max_aspect_ratio);
+  text += describe_poor_cells(facts.poor_cells, facts.dimension) + "Boundaries:\n";
   for (const BoundaryFacts& boundary : facts.boundaries) text += text_of(boundary);
+  if (!groups.empty()) text += "Patch groups:\n";
+  for (const auto& [name, patches] : groups) text += text_of_group(name, patches);
   return text;
 }
 
@@ -104,13 +127,16 @@ std::string text_of(const Surface& surface) {
 
 void show_mesh(const MeshOptions& options, const Communicator& communicator) {
   on_root(communicator, [&] {
-    const auto show = [&](const auto& facts) { fmt::print("{}", options.json ? json_of(facts) : text_of(facts)); };
+    const auto show = [&](const auto&... facts) {
+      fmt::print("{}", options.json ? json_of(facts...) : text_of(facts...));
+    };
     if (is_stl(options.file)) {
       show(make_surface(read_stl(options.file)));
     } else if (is_partition_file(options.file)) {
-      show(facts_of(read_partition(options.file, 1, Communicator::serial()).mesh));
+      show(facts_of(read_partition(options.file, 1, Communicator::serial()).mesh), PatchGroups());
     } else {
-      show(facts_of(read_mesh(options.file)));
+      const MeshFacts facts = facts_of(read_mesh(options.file));
+      show(facts, read_patch_groups(options.file));
     }
   });
 }

@@ -6,8 +6,8 @@
 
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
-#include "core/spelling.hpp"
 #include "discretization/input/placing.hpp"
+#include "drivers/grids/boundary_names.hpp"
 
 namespace eddyline {
 namespace {
@@ -35,16 +35,21 @@ std::vector<Tally> tally_open_faces(const GridBoundaries& boundaries, const Comm
   return tallies;
 }
 
-/// The boundary with that name or, failing that, with that group number.
-Index find_boundary(const GridBoundaries& boundaries, const Name& name) {
-  std::vector<std::string> known = boundaries.names();
-  const auto named = std::ranges::find(known, name.text);
-  if (named != known.end()) return static_cast<Index>(named - known.begin());
-  if (const Index numbered = boundaries.numbered(name.text); numbered != no_index) return numbered;
+Index find_side_of_pair(const GridBoundaries& boundaries, const Name& name) {
+  if (const Index boundary = find_boundary(boundaries, name); boundary != no_index) return boundary;
+  find_members(boundaries, name);  // Refuses a misspelt name.
+  throw InputError(name.place, fmt::format("'{}' is a group or a pattern, so it cannot be periodic", name.text),
+                   "name the two boundaries of each pair");
+}
 
-  if (name.text != BoundaryEntry::default_name) known.emplace_back(BoundaryEntry::default_name);
-  throw InputError(name.place, fmt::format("the mesh has no boundary '{}'", name.text),
-                   spelling_hint(name.text, known));
+/// The boundaries of a group or a pattern that have open faces. There must be some.
+std::vector<Index> find_open_members(const GridBoundaries& boundaries, const std::vector<Tally>& open,
+                                     const Name& name) {
+  std::vector<Index> members = find_members(boundaries, name);
+  std::erase_if(members, [&](Index boundary) { return open[boundary].faces == 0; });
+  if (!members.empty()) return members;
+  throw InputError(name.place,
+                   fmt::format("'{}' covers only boundaries that are periodic or have no faces", name.text));
 }
 
 /// Returns, for each boundary, whether it has had open faces at some point.
@@ -68,7 +73,10 @@ std::vector<const BoundaryEntry*> match_entries(const std::vector<BoundaryEntry>
   std::vector<const BoundaryEntry*> entry_of(boundaries.names().size(), nullptr);
   for (const BoundaryEntry& entry : entries) {
     if (entry.is_default() || boundaries.is_flattened_away(entry.name.text)) continue;
-    const BoundaryEntry*& slot = entry_of[find_boundary(boundaries, entry.name)];
+    const Index boundary =
+        entry.partner ? find_side_of_pair(boundaries, entry.name) : find_boundary(boundaries, entry.name);
+    if (boundary == no_index) continue;
+    const BoundaryEntry*& slot = entry_of[boundary];
     if (slot != nullptr) {
       throw InputError(entry.name.place,
                        fmt::format("'{}' and '{}' are the same boundary", slot->name.text, entry.name.text));
@@ -82,7 +90,7 @@ void join_periodic_pairs(const std::vector<const BoundaryEntry*>& entry_of, Grid
   for (Index boundary = 0; boundary < std::ssize(entry_of); ++boundary) {
     const BoundaryEntry* entry = entry_of[boundary];
     if (entry == nullptr || !entry->partner) continue;
-    const Index partner = find_boundary(boundaries, *entry->partner);
+    const Index partner = find_side_of_pair(boundaries, *entry->partner);
     if (partner == boundary) throw InputError(entry->partner->place, "a boundary cannot be its own partner");
     with_place(entry->partner->place, [&] { boundaries.make_periodic(boundary, partner, entry->tolerance); });
   }
@@ -98,16 +106,87 @@ void refuse_unused_condition(const Name& name, bool is_periodic, bool had_faces)
     throw InputError(name.place, fmt::format("'{}' has no faces left: a 'where' took them all", name.text));
 }
 
-void add_groups(const std::vector<Name>& list, const GridBoundaries& boundaries, FittedBoundaries& fitted) {
-  std::vector<bool> is_listed(fitted.entries.size(), false);
-  for (const Name& name : list) {
-    const Index boundary = find_boundary(boundaries, name);
-    if (fitted.entries[boundary] == nullptr)
-      throw InputError(name.place, fmt::format("'{}' cannot be listed: it is periodic, or has no faces", name.text));
-    if (is_listed[boundary]) throw InputError(name.place, fmt::format("the boundary '{}' is listed twice", name.text));
-    is_listed[boundary] = true;
-    fitted.groups[name.text] = {boundary};
+/// The entry of a solid that has no table of its own bears the name of its [solid.NAME], with that place.
+bool is_implied_wall(const Case& definition, const BoundaryEntry& entry) {
+  return std::ranges::any_of(definition.solids, [&](const SolidEntry& solid) {
+    return solid.name.text == entry.name.text && to_string(solid.name.place) == to_string(entry.name.place);
+  });
+}
+
+/// For each boundary with open faces and no table of its own, the entry of the group or pattern that covers it, or
+/// null.
+std::vector<const BoundaryEntry*> match_shared_entries(const Case& definition, const GridBoundaries& boundaries,
+                                                       const std::vector<const BoundaryEntry*>& own,
+                                                       const std::vector<Tally>& open) {
+  std::vector<const BoundaryEntry*> shared(own.size(), nullptr);
+  for (const BoundaryEntry& entry : definition.boundaries) {
+    if (entry.is_default() || boundaries.is_flattened_away(entry.name.text) ||
+        find_boundary(boundaries, entry.name) != no_index)
+      continue;
+    for (const Index boundary : find_open_members(boundaries, open, entry.name)) {
+      const bool is_solid = own[boundary] != nullptr && is_implied_wall(definition, *own[boundary]);
+      if (own[boundary] != nullptr && !is_solid) continue;
+      const std::string& name = boundaries.names()[boundary];
+      const std::string hint = fmt::format("give it a table of its own, [boundary.\"{}\"]", name);
+      if (shared[boundary] != nullptr) {
+        throw InputError(entry.name.place,
+                         fmt::format("both '{}' and '{}' cover the boundary '{}'", shared[boundary]->name.text,
+                                     entry.name.text, name),
+                         hint);
+      }
+      if (is_solid && !entry.condition.is_closed()) {
+        throw InputError(
+            entry.name.place,
+            fmt::format("'{}' covers the solid '{}', which must let nothing through", entry.name.text, name), hint);
+      }
+      shared[boundary] = &entry;
+    }
   }
+  return shared;
+}
+
+std::vector<Index> find_listed(const GridBoundaries& boundaries, const std::vector<Tally>& open, const Name& name) {
+  const Index boundary = find_boundary(boundaries, name);
+  if (boundary == no_index) return find_open_members(boundaries, open, name);
+  if (open[boundary].faces > 0) return {boundary};
+  throw InputError(name.place, fmt::format("'{}' cannot be listed: it is periodic, or has no faces", name.text));
+}
+
+/// A force sums over the groups of its names, so each boundary must be in just one of those. A name that an earlier
+/// list has keeps its group, and the new names take the boundaries that are left.
+void add_groups(const std::vector<Name>& list, const GridBoundaries& boundaries, const std::vector<Tally>& open,
+                BoundaryGroups& groups) {
+  std::vector<int> times(open.size(), 0);
+  for (const Name& name : list) {
+    if (std::ranges::count(list, name.text, &Name::text) > 1)
+      throw InputError(name.place, fmt::format("the boundary '{}' is listed twice", name.text));
+    if (!groups.contains(name.text)) continue;
+    for (const Index boundary : groups.at(name.text)) ++times[boundary];
+  }
+  for (const Name& name : list) {
+    if (groups.contains(name.text)) continue;
+    std::vector<Index>& group = groups[name.text] = find_listed(boundaries, open, name);
+    std::erase_if(group, [&](Index boundary) { return times[boundary] > 0; });
+    for (const Index boundary : group) ++times[boundary];
+  }
+  for (const Name& name : list) {
+    for (const Index boundary : find_listed(boundaries, open, name)) {
+      if (times[boundary] == 1) continue;
+      throw InputError(name.place,
+                       fmt::format("'{}' is used in several forces, and in one of them another name covers '{}' too",
+                                   name.text, boundaries.names()[boundary]),
+                       "list names that do not overlap");
+    }
+  }
+}
+
+/// Short lists come first, since a name that stands alone needs all its boundaries.
+BoundaryGroups make_groups(std::vector<std::vector<Name>> lists, const GridBoundaries& boundaries,
+                           const std::vector<Tally>& open) {
+  std::ranges::stable_sort(lists, {}, [](const std::vector<Name>& list) { return list.size(); });
+  BoundaryGroups groups;
+  for (const std::vector<Name>& list : lists) add_groups(list, boundaries, open, groups);
+  return groups;
 }
 
 }  // namespace
@@ -129,6 +208,7 @@ FittedBoundaries fit_boundaries(const Case& definition, const Communicator& comm
 
   const auto fallback = std::ranges::find_if(entries, &BoundaryEntry::is_default);
   const std::vector<Tally> open = tally_open_faces(boundaries, communicator);
+  const std::vector<const BoundaryEntry*> shared = match_shared_entries(definition, boundaries, entry_of, open);
   FittedBoundaries fitted{boundaries.names(), std::vector<const BoundaryEntry*>(entry_of.size())};
   std::string uncovered;
   for (Index boundary = 0; boundary < std::ssize(entry_of); ++boundary) {
@@ -136,6 +216,8 @@ FittedBoundaries fit_boundaries(const Case& definition, const Communicator& comm
     const bool has_condition = own != nullptr && !own->partner;
     if (open[boundary].faces == 0) {
       if (has_condition) refuse_unused_condition(own->name, boundaries.is_periodic(boundary), had_faces[boundary]);
+    } else if (shared[boundary] != nullptr) {
+      fitted.entries[boundary] = shared[boundary];
     } else if (has_condition || fallback != entries.end()) {
       fitted.entries[boundary] = has_condition ? own : &*fallback;
     } else {
@@ -147,7 +229,7 @@ FittedBoundaries fit_boundaries(const Case& definition, const Communicator& comm
     throw InputError(definition.mesh.place, "these boundaries of the mesh have no condition:" + uncovered,
                      "give each a [boundary.NAME] with a type, or all of them one [boundary.default]");
   }
-  for (const std::vector<Name>& list : definition.transcript.boundary_lists) add_groups(list, boundaries, fitted);
+  fitted.groups = make_groups(definition.transcript.boundary_lists, boundaries, open);
   return fitted;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "core/parallel/communicator.hpp"
 #include "discretization/input/formula.hpp"
 #include "drivers/case/case.hpp"
+#include "meshes/io/openfoam/patch_groups.hpp"
 
 namespace eddyline {
 
@@ -42,20 +44,22 @@ class GridBoundaries {
   virtual bool select(const std::string& name, const Formula& where) = 0;
   /// Collective. Does nothing if the two are partners already. Throws `InputError` if they cannot be.
   virtual void make_periodic(Index boundary, Index partner, Real tolerance) = 0;
+
+  std::optional<PatchGroups> patch_groups = PatchGroups();  ///< Absent if unknown, as for a partitioned mesh.
 };
 
 /// What a case says of a grid's boundaries.
 struct FittedBoundaries {
   std::vector<std::string> names;             ///< Of each of the grid's.
   std::vector<const BoundaryEntry*> entries;  ///< Likewise, among the case's. Null if it has no open faces.
-  BoundaryGroups groups;
+  BoundaryGroups groups;                      ///< For each name in a list. The names of one list share no boundary.
 };
 
 /// Carries out the entries' `where` and periodic pairs.
 void make_periodic_pairs(const Case& definition, const Communicator& communicator, GridBoundaries& boundaries);
 
-/// Does that too. Refuses an entry without a boundary, a boundary with open faces and no entry, and a list that names
-/// one with no open faces.
+/// Does that too. Refuses an entry without a boundary, a boundary with open faces and no entry, a boundary that two
+/// groups or patterns claim, and a list that names one with no open faces.
 FittedBoundaries fit_boundaries(const Case& definition, const Communicator& communicator, GridBoundaries& boundaries);
 
 /// Refuses a velocity that is not finite on one of its faces at t = 0, and warns of a wall that moves across itself.

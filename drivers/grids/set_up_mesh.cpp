@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <sstream>
 
 #include "core/host_memory.hpp"
 #include "core/parallel/collective.hpp"
@@ -43,12 +44,35 @@ std::optional<Box> box_with_pairs(const Case& definition) {
   return box;
 }
 
+/// Collective. The root reads them, as it does the mesh.
+std::optional<PatchGroups> share_patch_groups(const MeshSource& source, const Communicator& communicator) {
+  if (source.box) return PatchGroups();
+  if (is_partition_file(source.file)) return std::nullopt;
+  std::string text;  // Each group's name and those of its patches, a line each, and then an empty line.
+  on_root(communicator, [&] {
+    for (const auto& [group, patches] : read_patch_groups(source.file)) {
+      text += group + '\n';
+      for (const std::string& patch : patches) text += patch + '\n';
+      text += '\n';
+    }
+  });
+  communicator.broadcast(text);
+  PatchGroups groups;
+  std::istringstream lines(text);
+  for (std::string group; std::getline(lines, group);) {
+    std::vector<std::string>& patches = groups[group];
+    for (std::string patch; std::getline(lines, patch) && !patch.empty();) patches.push_back(patch);
+  }
+  return groups;
+}
+
 Mesh with_periodic_pairs(Mesh mesh, const Case& definition) {
   const auto is_periodic = [](const BoundaryEntry& entry) { return entry.partner.has_value(); };
   if (std::ranges::none_of(definition.boundaries, is_periodic)) return mesh;
   const std::vector<Index> unselected = mesh.face_boundary;
   MeshShare whole = whole_share(std::move(mesh));
   MeshBoundaries boundaries(whole, Pairs::open, Communicator::serial());
+  boundaries.patch_groups = share_patch_groups(definition.mesh, Communicator::serial());
   make_periodic_pairs(definition, Communicator::serial(), boundaries);
   for (Index face = 0; face < whole.mesh.face_count(); ++face) {
     if (whole.mesh.twin[face] == no_index) whole.mesh.face_boundary[face] = unselected[face];
@@ -134,6 +158,7 @@ GridSetUp set_up_mesh(const Case& definition, const Communicator& communicator, 
   MeshShare share = make_coarse_share(definition, MemoryBudget(definition, communicator, device), communicator);
   require_dimension(definition, share.mesh.dimension);
   MeshBoundaries boundaries(share, Pairs::settled, communicator);
+  boundaries.patch_groups = share_patch_groups(source, communicator);
   const FittedBoundaries fitted = fit_boundaries(definition, communicator, boundaries);
   require_inside(share, transcript.probes, communicator);
 

@@ -1,6 +1,9 @@
 #include "meshes/unstructured/facts.hpp"
 
+#include <fmt/core.h>
+
 #include <numbers>
+#include <numeric>
 
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
@@ -31,23 +34,33 @@ std::vector<BoundaryFacts> boundaries_of(const Mesh& mesh) {
   return boundaries;
 }
 
+struct FaceQuality {
+  Real non_orthogonality = 0;
+  Real skewness = 0;
+};
+
+/// Of a face between two cells, or one with a periodic twin.
+FaceQuality quality_of(const Mesh& mesh, Index face) {
+  const Index twin = mesh.twin[face];
+  const Index owner = mesh.owner[face];
+  const Vec3 to_face = mesh.face_centre[face] - mesh.cell_centre[owner];
+  const Vec3 d =
+      to_face + (mesh.cell_centre[mesh.across(owner, face)] - mesh.face_centre[twin == no_index ? face : twin]);
+  const Vec3& S = mesh.face_area[face];
+  return {std::atan2(norm(cross(d, S)), dot(d, S)) * 180 / std::numbers::pi,
+          norm(to_face - dot(to_face, S) / dot(d, S) * d) / norm(d)};
+}
+
 void measure_faces(const Mesh& mesh, MeshFacts& facts) {
   Real angles = 0;
   Index count = 0;
   for (Index face = 0; face < mesh.face_count(); ++face) {
-    const Index twin = mesh.twin[face];
-    if (mesh.neighbour[face] == no_index && twin < face) continue;
-    const Index owner = mesh.owner[face];
-    const Vec3 to_face = mesh.face_centre[face] - mesh.cell_centre[owner];
-    const Vec3 d =
-        to_face + (mesh.cell_centre[mesh.across(owner, face)] - mesh.face_centre[twin == no_index ? face : twin]);
-    const Vec3& S = mesh.face_area[face];
-
-    const Real angle = std::atan2(norm(cross(d, S)), dot(d, S)) * 180 / std::numbers::pi;
-    facts.max_non_orthogonality = std::max(facts.max_non_orthogonality, angle);
-    angles += angle;
+    if (mesh.neighbour[face] == no_index && mesh.twin[face] < face) continue;
+    const FaceQuality quality = quality_of(mesh, face);
+    facts.max_non_orthogonality = std::max(facts.max_non_orthogonality, quality.non_orthogonality);
+    angles += quality.non_orthogonality;
     ++count;
-    facts.max_skewness = std::max(facts.max_skewness, norm(to_face - dot(to_face, S) / dot(d, S) * d) / norm(d));
+    facts.max_skewness = std::max(facts.max_skewness, quality.skewness);
   }
   facts.mean_non_orthogonality = angles / std::max(count, 1);
 }
@@ -65,6 +78,61 @@ Real aspect_ratio(const Mesh& mesh, Index cell) {
 }
 
 }  // namespace
+
+void PoorCellTally::add(const PoorCellTally& other) {
+  count += other.count;
+  if (other.worst > worst ||
+      (other.worst == worst && std::ranges::lexicographical_compare(other.position.component, position.component))) {
+    worst = other.worst;
+    position = other.position;
+  }
+}
+
+void PoorCells::add(const PoorCells& other) {
+  non_orthogonality.add(other.non_orthogonality);
+  skewness.add(other.skewness);
+  volume_ratio.add(other.volume_ratio);
+}
+
+PoorCells find_poor_cells(const Mesh& mesh, std::span<const Index> cells) {
+  PoorCells poor;
+  for (const Index cell : cells) {
+    Real angle = 0;
+    Real skewness = 0;
+    Real ratio = 0;
+    for (const Index face : mesh.cell_faces[cell]) {
+      const Index other = mesh.across(cell, face);
+      if (other == no_index) continue;
+      const FaceQuality quality = quality_of(mesh, face);
+      angle = std::max(angle, quality.non_orthogonality);
+      skewness = std::max(skewness, quality.skewness);
+      ratio = std::max(ratio, mesh.cell_volume[other] / mesh.cell_volume[cell]);
+    }
+    const Vec3& centre = mesh.cell_centre[cell];
+    if (angle > PoorCells::non_orthogonality_threshold) poor.non_orthogonality.add({1, angle, centre});
+    if (skewness > PoorCells::skewness_threshold) poor.skewness.add({1, skewness, centre});
+    if (ratio > PoorCells::volume_ratio_threshold) poor.volume_ratio.add({1, ratio, centre});
+  }
+  return poor;
+}
+
+std::string describe_poor_cells(const PoorCells& poor, int dimension) {
+  std::string lines;
+  const auto add_line = [&](const PoorCellTally& tally, const std::string& measure, const std::string& worst) {
+    if (tally.count == 0) return;
+    lines += fmt::format("  {} with {}; the worst has {}, at {}\n", tally.count, measure, worst,
+                         position_text(tally.position, dimension));
+  };
+  add_line(poor.non_orthogonality,
+           fmt::format("non-orthogonality above {:g} degrees", PoorCells::non_orthogonality_threshold),
+           fmt::format("{:.1f}", poor.non_orthogonality.worst));
+  add_line(poor.skewness, fmt::format("skewness above {:g}", PoorCells::skewness_threshold),
+           fmt::format("{:.3g}", poor.skewness.worst));
+  add_line(poor.volume_ratio,
+           fmt::format("a volume ratio to a neighbour beyond 1:{:g}", PoorCells::volume_ratio_threshold),
+           fmt::format("1:{:.0f}", poor.volume_ratio.worst));
+  return lines.empty() ? "Poor cells: none\n" : "Poor cells:\n" + lines;
+}
 
 Index count_regions(const Mesh& mesh) {
   Index regions = 0;
@@ -100,6 +168,9 @@ MeshFacts facts_of(const Mesh& mesh) {
                   .smallest_cell = std::ranges::min(mesh.cell_volume),
                   .largest_cell = std::ranges::max(mesh.cell_volume)};
   measure_faces(mesh, facts);
+  std::vector<Index> cells(mesh.cell_count());
+  std::iota(cells.begin(), cells.end(), 0);
+  facts.poor_cells = find_poor_cells(mesh, cells);
   for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
     facts.max_aspect_ratio = std::max(facts.max_aspect_ratio, aspect_ratio(mesh, cell));
   }

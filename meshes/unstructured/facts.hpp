@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,29 @@ struct BoundaryFacts {
   Index faces = 0;
   bool periodic = false;  ///< Whether all its faces have twins.
   bool empty = false;     ///< Whether it is the front or back of a flattened mesh, and so needs no condition.
+};
+
+/// The cells that are beyond the threshold of one measure of quality.
+struct PoorCellTally {
+  GlobalIndex count = 0;
+  Real worst = 0;   ///< The largest value among them.
+  Vec3 position{};  ///< The centre of the cell that has it. Of several, the first by x, then y, then z.
+
+  void add(const PoorCellTally& other);
+};
+
+/// A cell is as non-orthogonal and as skewed as the worst of its faces. The thresholds are those of OpenFOAM's
+/// checkMesh.
+struct PoorCells {
+  static constexpr Real non_orthogonality_threshold = 70;
+  static constexpr Real skewness_threshold = 4;
+  static constexpr Real volume_ratio_threshold = 100;
+
+  PoorCellTally non_orthogonality;
+  PoorCellTally skewness;
+  PoorCellTally volume_ratio;  ///< The volume of a cell's largest neighbour over its own.
+
+  void add(const PoorCells& other);
 };
 
 struct MeshFacts {
@@ -41,9 +65,16 @@ struct MeshFacts {
   Real max_skewness = 0;
   /// The largest distance from a cell's centre to the plane of one of its faces, over the smallest.
   Real max_aspect_ratio = 0;
+  PoorCells poor_cells;
 };
 
 MeshFacts facts_of(const Mesh& mesh);
+
+/// Among `cells`, whose neighbours the mesh must have.
+PoorCells find_poor_cells(const Mesh& mesh, std::span<const Index> cells);
+
+/// Whole lines, and just one if there are none.
+std::string describe_poor_cells(const PoorCells& poor, int dimension);
 
 /// The number of parts that no face and no periodic pair joins.
 Index count_regions(const Mesh& mesh);

@@ -131,6 +131,15 @@ Ragged<Index> FoamFile::faces(Index point_count) {
   return faces;
 }
 
+/// "2(a b)", "List<word> 2(a b)" or "(a b)". Anything else is taken for an empty list.
+std::vector<std::string> FoamFile::words() {
+  const auto goes_on = [&] { return in_.peek() != ";" && in_.peek() != "{" && in_.peek() != "}"; };
+  while (goes_on() && !in_.accept("(")) in_.word();
+  std::vector<std::string> list;
+  while (goes_on() && !in_.accept(")")) list.emplace_back(unquoted(in_.word()));
+  return list;
+}
+
 std::vector<FoamPatch> FoamFile::patches() {
   std::vector<FoamPatch> patches;
   read_list([&] {
@@ -139,6 +148,7 @@ std::vector<FoamPatch> FoamFile::patches() {
     patch.place = in_.place();
     read_dictionary([&](std::string_view key) {
       if (key == "type") patch.type = in_.word();
+      if (key == "inGroups") patch.groups = words();
       if (key == "startFace") patch.start = checked(in_.number<std::int64_t>(), any_label);
       if (key == "nFaces") patch.size = checked(in_.number<std::int64_t>(), any_label);
       if (key == "neighbourPatch") patch.partner = unquoted(in_.word());

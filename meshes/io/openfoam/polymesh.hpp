@@ -19,6 +19,7 @@ struct FoamPatch {
   Index size = 0;
   std::string partner;  ///< Of a cyclic patch.
   Real tolerance = 0;   ///< Of a cyclic patch, if the file gives one.
+  std::vector<std::string> groups;
 
   Range faces() const { return {start, start + size}; }
 };
@@ -45,6 +46,7 @@ class FoamFile {
   void read_list(ReadItem&& read_item);
   template <class ReadItem>
   void read_items(std::int64_t count, ReadItem&& read_item);
+  std::vector<std::string> words();
   void append_labels(Range allowed, std::vector<Index>& list);
   Index checked(std::int64_t label, Range allowed) const;
 

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "core/spelling.hpp"
 #include "meshes/io/formats.hpp"
+#include "meshes/io/openfoam/patch_groups.hpp"
 #include "meshes/io/openfoam/polymesh.hpp"
 #include "meshes/unstructured/boundaries.hpp"
 
@@ -110,6 +112,21 @@ void join_cyclic_patches(const std::vector<FoamPatch>& patches, Real tolerance, 
 }
 
 }  // namespace
+
+PatchGroups read_patch_groups(const std::filesystem::path& mesh) {
+  std::error_code ignored;
+  const bool is_folder = std::filesystem::is_directory(mesh, ignored);
+  if (!is_folder && lower_case(mesh.extension().string()) != ".foam") return {};
+  PatchGroups groups;
+  FoamFile file(polymesh_folder(is_folder ? mesh : mesh.parent_path()) / "boundary");
+  for (const FoamPatch& patch : file.patches()) {
+    for (const std::string& group : patch.groups) {
+      std::vector<std::string>& members = groups[group];
+      if (patch.size > 0) members.push_back(patch.name);
+    }
+  }
+  return groups;
+}
 
 Mesh read_polymesh(const std::filesystem::path& folder, Real periodic_tolerance) {
   const std::filesystem::path files = polymesh_folder(folder);

@@ -1,0 +1,17 @@
+/// What a name in a case stands for: a boundary, or else an OpenFOAM patch group, or else a pattern with `*`.
+#pragma once
+
+#include <vector>
+
+#include "drivers/grids/boundary_entries.hpp"
+
+namespace eddyline {
+
+/// The boundary with that name or, failing that, with that Gmsh group number. Otherwise `no_index`.
+Index find_boundary(const GridBoundaries& boundaries, const Name& name);
+
+/// The boundaries of a patch group or a pattern, with open faces or without. Throws `InputError` if it is neither, or
+/// if it matches nothing.
+std::vector<Index> find_members(const GridBoundaries& boundaries, const Name& name);
+
+}  // namespace eddyline
