@@ -67,6 +67,21 @@ void Boundaries::set_time(Real time) {
   for (SyntheticInflow& inflow : inflows_) inflow.add(time, smooth_.view(), given_.view());
 }
 
+void Boundaries::set_midpoint(const Vec3& times, const Vec3& weights) {
+  const Real middle = (times[1] + times[2]) / 2;
+  if (!varies_in_time()) return set_time(middle);
+  evaluate_all(times[2]);
+  std::vector<Vec3> blend = velocities_;
+  for (const int k : {0, 1}) {
+    const std::vector<Vec3> earlier = velocities_at(times[k]);
+    for (std::size_t i = 0; i < blend.size(); ++i) blend[i] += weights[k] * (earlier[i] - velocities_[i]);
+  }
+  upload_vectors(blend, given_);
+  upload_vectors(blend, smooth_);
+  time_ = middle;
+  for (SyntheticInflow& inflow : inflows_) inflow.add(middle, smooth_.view(), given_.view());
+}
+
 void Boundaries::evaluate_all(Real time) {
   velocities_ = velocities_at(time);
   upload_vectors(velocities_, given_);

@@ -46,6 +46,9 @@ class Boundaries {
 
   /// Evaluates the given velocities. Throws `ComputationError` if one is not finite.
   void set_time(Real time);
+  /// The same for the middle of a step, as a weighted sum of the velocities at the `times` that begin the step before,
+  /// and that begin and end this one.
+  void set_midpoint(const Vec3& times, const Vec3& weights);
   ForcingScales scales() const { return {.flow = given_flow_, .speed = top_speed_}; }
 
   /// The largest given velocity at a later time, less the baseline, over the depth of its cell.

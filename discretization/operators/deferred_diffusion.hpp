@@ -56,8 +56,8 @@ struct DeferredStress {
         sum += molecular * dot(twice_g, face.non_orthogonal());
         if (!has_eddy) return;
         const auto other = face.neighbour();
-        const auto stress = as<T>((faces.stress_limiters[row] * own_eddy) * own_gradient +
-                                  (faces.stress_limiters[other] * eddy[other]) * gradient[other]);
+        const auto stress = as<T>(faces.stress_limiters[row] * own_eddy) * as<T>(own_gradient) +
+                            as<T>(faces.stress_limiters[other] * eddy[other]) * as<T>(gradient[other]);
         // A boundary's face has no eddy viscosity.
         sum +=
             if_positive(nu_t, Number(1), Number(0)) * (dot(transpose(stress), S) + dot(stress, face.non_orthogonal()));

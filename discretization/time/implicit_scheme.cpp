@@ -61,7 +61,11 @@ StepTally ImplicitScheme<T>::advance(const Clock& begin, Real tau, bool continue
   extrapolate_pressure(r);
 
   // (w - origin) / (theta dt) = R(w, f_m) + sources - Gc p
-  equations_.set_time(begin.time + dt / 2);
+  // The boundaries have the w that leads the stiffest cells to the boundaries' own velocity at the end of the step.
+  const Real lag = r / 16;
+  equations_.boundaries.set_midpoint({begin.time - begin.dt, begin.time, s_.clock.time},
+                                     {lag, 7.0 / 16 - lag, 9.0 / 16});
+  equations_.sources.set_time(begin.time + dt / 2);
   solve_momentum(r, flux);
 
   // u* = u + (w - origin) / theta

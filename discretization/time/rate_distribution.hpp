@@ -6,6 +6,7 @@
 
 #include "core/device/launch.hpp"
 #include "discretization/fields/cells.hpp"
+#include "discretization/fields/vectors.hpp"
 
 namespace eddyline {
 
@@ -20,6 +21,8 @@ struct CountRates {
 
   FieldView<const T> rates;  ///< Of convection and of diffusion.
   Real diffusion_weight;
+  FieldView<const T> u;  ///< If these two are given, a cell counts as its kinetic energy.
+  View<const float> volumes;
   Vec<Real, bins> thresholds;
 
   static Cost cost_per_row() { return {.bytes = 2 * sizeof(T), .flops = 2 * bins + 20}; }
@@ -27,11 +30,12 @@ struct CountRates {
   HOST_DEVICE void operator()(Index row, Result& totals) const {
     const Real diffusion = rates.component(1)[row];
     const Real rate = rates.component(0)[row] + diffusion_weight * diffusion;
-    UNROLL for (int i = 0; i < bins; ++i) totals.add(i, rate > thresholds[i] ? 1 : 0);
+    const Real weight = volumes ? volumes[row] * dot(load_vector(u, row), load_vector(u, row)) : 1;
+    UNROLL for (int i = 0; i < bins; ++i) totals.add(i, rate > thresholds[i] ? weight : 0);
     if (rate + diffusion == 0) return;
     // Whole numbers sum to the same on any ranks.
     totals.add(bins, diffusion > 0 ? ilogb(diffusion) : -1000);
-    totals.add(bins + 1, 1);
+    totals.add(bins + 1, weight);
   }
 };
 
@@ -40,11 +44,13 @@ class RateDistribution {
  public:
   /// Collective.
   template <class T>
-  RateDistribution(const Cells& cells, FieldView<T> rates, Real diffusion_weight, Real largest) : largest_(largest) {
-    CountRates<T> kernel{rates, diffusion_weight};
+  RateDistribution(const Cells& cells, FieldView<T> rates, Real diffusion_weight, Real largest, FieldView<T> u = {},
+                   View<const float> volumes = {})
+      : largest_(largest) {
+    CountRates<T> kernel{rates, diffusion_weight, u, volumes};
     for (int i = 0; i < kernel.bins; ++i) kernel.thresholds[i] = largest * std::exp2(-octaves[i]);
     counts_ = reduce(cells.device(), cells.communicator(), cells.rows(), kernel);
-    cells_ = std::max(1.0, counts_.values[octaves.size() + 1]);
+    cells_ = counts_.values[octaves.size() + 1];
   }
 
   /// The rate that this many per cent of the cells stay below.
@@ -62,9 +68,7 @@ class RateDistribution {
   }
 
   /// The geometric mean of the diffusive rates.
-  Real typical_diffusion() const {
-    return counts_.values[octaves.size() + 1] > 0 ? std::exp2(counts_.values[octaves.size()] / cells_ + 0.5) : 0;
-  }
+  Real typical_diffusion() const { return cells_ > 0 ? std::exp2(counts_.values[octaves.size()] / cells_ + 0.5) : 0; }
 
  private:
   static constexpr std::array<Real, CountRates<Real>::bins> octaves{0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 9, 12, 16};

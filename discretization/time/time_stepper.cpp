@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/log.hpp"
+#include "discretization/fields/cell_values.hpp"
 
 namespace eddyline {
 namespace {
@@ -13,7 +14,8 @@ namespace {
 /// How many explicit steps an implicit one must replace, to be taken up and to be kept. It costs about two of them.
 constexpr Real gain_to_begin = 2.5;
 constexpr Real gain_to_continue = 0.7 * gain_to_begin;
-/// All but a thousandth of the cells stay within this many times the bulk's Courant number.
+/// Cells beyond this many times the bulk's Courant number may hold a hundredth of the kinetic energy. Slivers hold far
+/// less, but the few cells of a nozzle or a jet do not.
 constexpr Real outlier_ratio = 4;
 /// Beyond this step times a typical cell's bound of diffusion, the pressure lags behind a creeping flow.
 constexpr Real most_diffusion = 50;
@@ -53,10 +55,17 @@ Real TimeStepper<T>::bulk_step(const SpectralRadii& radii) {
   const RateDistribution rates = distribution(Bound::convection, radii);
   surveyed_step_ = equations_.state.clock.step;
   typical_diffusion_ = rates.typical_diffusion();
-  const Real outliers = std::max(settings_.percentile, 100 - (100 - settings_.percentile) / 30);
+  Real bulk = rates.percentile(settings_.percentile);
+  if (const Real largest = weights_.convection * radii.convection; largest > outlier_ratio * bulk) {
+    const Cells& cells = equations_.cells;
+    if (volumes_.size() != cells.count()) volumes_ = {cells.device(), converted<float>(fluid_weights(cells))};
+    const RateDistribution by_energy(cells, spare_velocity().view(), 0, largest, equations_.state.u.view(),
+                                     volumes_.view());
+    bulk = std::max(bulk, by_energy.percentile(99) / outlier_ratio);
+  }
   const Real frequency = was_implicit_ ? implicit_->frequency() : 0;
-  return 1 / std::max({rates.percentile(settings_.percentile), rates.percentile(outliers) / outlier_ratio,
-                       rates.typical_diffusion() / most_diffusion, std::min(frequency / most_phase, radii.weighted)});
+  return 1 /
+         std::max({bulk, rates.typical_diffusion() / most_diffusion, std::min(frequency / most_phase, radii.weighted)});
 }
 
 template <class T>

@@ -64,6 +64,7 @@ class TimeStepper final : public Stateful {
   Projection<T>& projection_;
   std::unique_ptr<Integrator<T>> explicit_;
   std::optional<ImplicitScheme<T>> implicit_;  ///< Made when it is first needed.
+  Array<float> volumes_;                       ///< Likewise.
   RateWeights weights_;
   long surveyed_step_ = -1;
   Real typical_diffusion_ = 0;  ///< At that step.

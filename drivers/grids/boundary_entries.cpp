@@ -152,40 +152,18 @@ std::vector<Index> find_listed(const GridBoundaries& boundaries, const std::vect
   throw InputError(name.place, fmt::format("'{}' cannot be listed: it is periodic, or has no faces", name.text));
 }
 
-/// A force sums over the groups of its names, so each boundary must be in just one of those. A name that an earlier
-/// list has keeps its group, and the new names take the boundaries that are left.
-void add_groups(const std::vector<Name>& list, const GridBoundaries& boundaries, const std::vector<Tally>& open,
-                BoundaryGroups& groups) {
-  std::vector<int> times(open.size(), 0);
-  for (const Name& name : list) {
-    if (std::ranges::count(list, name.text, &Name::text) > 1)
-      throw InputError(name.place, fmt::format("the boundary '{}' is listed twice", name.text));
-    if (!groups.contains(name.text)) continue;
-    for (const Index boundary : groups.at(name.text)) ++times[boundary];
-  }
-  for (const Name& name : list) {
-    if (groups.contains(name.text)) continue;
-    std::vector<Index>& group = groups[name.text] = find_listed(boundaries, open, name);
-    std::erase_if(group, [&](Index boundary) { return times[boundary] > 0; });
-    for (const Index boundary : group) ++times[boundary];
-  }
-  for (const Name& name : list) {
-    for (const Index boundary : find_listed(boundaries, open, name)) {
-      if (times[boundary] == 1) continue;
-      throw InputError(name.place,
-                       fmt::format("'{}' is used in several forces, and in one of them another name covers '{}' too",
-                                   name.text, boundaries.names()[boundary]),
-                       "list names that do not overlap");
-    }
-  }
-}
-
 /// Short lists come first, since a name that stands alone needs all its boundaries.
 BoundaryGroups make_groups(std::vector<std::vector<Name>> lists, const GridBoundaries& boundaries,
                            const std::vector<Tally>& open) {
   std::ranges::stable_sort(lists, {}, [](const std::vector<Name>& list) { return list.size(); });
   BoundaryGroups groups;
-  for (const std::vector<Name>& list : lists) add_groups(list, boundaries, open, groups);
+  for (const std::vector<Name>& list : lists) {
+    for (const Name& name : list) {
+      if (std::ranges::count(list, name.text, &Name::text) > 1)
+        throw InputError(name.place, fmt::format("the boundary '{}' is listed twice", name.text));
+      groups[name.text] = find_listed(boundaries, open, name);
+    }
+  }
   return groups;
 }
 

@@ -110,8 +110,9 @@ TimeStep TimeLoop::next_step() {
 void TimeLoop::warn_if_unstable(Real dt) {
   const Real stable = simulation_.flow().longest_fixed_step();
   if (dt <= stable) return;
-  log::warning("at step {} the fixed step of {:.4g} s exceeds the stable one, {:.4g} s: the run may blow up",
-               clock().step + 1, dt, stable);
+  log::warning(
+      "at step {} the fixed step of {:.4g} s exceeds the stable one, {:.4g} s: the run may blow up, or be inaccurate",
+      clock().step + 1, dt, stable);
   has_warned_ = true;
 }
 

@@ -69,12 +69,14 @@ TEST_F(GroupedCube, RefusesRivalsAndNamesThatCoverNothing) {
 }
 
 TEST_F(GroupedCube, ABoundaryCountsOnceInAForce) {
-  const std::string forces =
-      "forces.all = {boundary = ['body', 'wall'], velocity = 1, area = 1}\n"
-      "forces.walls = {boundary = 'wall', velocity = 1, area = 1}\n";
-  EXPECT_EQ(set_up(cube(forces)).settings.boundary_groups, (BoundaryGroups{{"body", {3, 4}}, {"wall", {2, 5}}}));
-  EXPECT_THAT(refusal_of(cube(forces + "forces.body = {boundary = 'body', velocity = 1, area = 1}")),
-              HasSubstr("do not overlap"));
+  scratch_.write("cube.toml",
+                 cube("initial.velocity = [1, 2, 3]\nboundary.left = {type = 'wall', velocity = [0, 1, 0]}\n"
+                      "forces.overlapping = {boundary = ['body', 'wall'], velocity = 1, area = 1}\n"
+                      "forces.apart = {boundary = ['body', 'lid'], velocity = 1, area = 1}\n"));
+  ASSERT_TRUE(ends(run_program(scratch_.path(), {"run", "cube.toml", "--set", "time.max_steps=1"}), 0));
+  const HistoryTable history = read_history(scratch_.path() / "cube.out");
+  EXPECT_NE(history.column("apart.cd").back(), 0);
+  EXPECT_EQ(history.column("overlapping.cd"), history.column("apart.cd"));
 }
 
 TEST_F(GroupedCube, ListsGroupsAndAsksForAPatternOncePartitioned) {

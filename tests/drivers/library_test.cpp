@@ -67,7 +67,7 @@ TEST_F(InProcess, FailuresAreThrown) {
   RunOptions given = options();
   given.input.overrides = {"fluid.viscosity=-1"};
   EXPECT_THROW(run_case(given, callers_ranks()), InputError);
-  given.input.overrides = {"time={end=1000, step=1}"};
+  given.input.overrides = {"time={end=1000, step=1, scheme='rk4'}"};
   EXPECT_THROW(run_case(given, callers_ranks()), ComputationError);
   EXPECT_EQ(read_summary(path("own")).at("status"), "failed");
 }

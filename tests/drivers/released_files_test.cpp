@@ -24,15 +24,14 @@ constexpr double stored_state_tolerance = 1e-11;
 /// entries.
 constexpr double gradient_tolerance = 9 * std::numeric_limits<float>::epsilon();
 
-// How far the steps after a restart may be from the release's. With the release's numerical scheme that is the solves'
-// tolerance of 1e-11, amplified by the conditioning of the pressure and by 1 / dt. A compressible flow has no solve.
-constexpr double les_tolerance = 1e-7;
-constexpr double ab2_tolerance = 1e-7;
-constexpr double blocks_tolerance = 1e-7;
-constexpr double two_phase_tolerance = 1e-7;
+// How far the steps after a restart may be from the release's. Where the discrete equations are the release's, that is
+// the solves' tolerance of 1e-11, amplified by the conditioning of the pressure and by 1 / dt. A compressible flow has
+// no solve. One phase has other schemes for the scalar, the forces and irregular meshes, which differ within the error
+// of these coarse grids.
+constexpr double other_schemes_tolerance = 1e-2;
+constexpr double same_schemes_tolerance = 1e-7;
 constexpr double compressible_tolerance = 1e-11;
 constexpr double mhd_tolerance = 1e-11;
-constexpr double partitioned_tolerance = 1e-7;
 
 struct ReleasedCase {
   std::string name;
@@ -74,9 +73,10 @@ class ReleasedCheckpoint : public testing::TestWithParam<ReleasedCase> {
   }
 
   testing::AssertionResult restarts_up_to(int step, int ranks = 1) const {
-    const Words command{
+    Words command{
         "run",   released_folder() / (GetParam().name + ".toml"), "--output", output_.path(), "--device", "cpu",
         "--set", fmt::format("time.max_steps={}", step)};
+    if (GetParam().name == "blocks") command = command + setting({"turbulence.filter=0"});
     return ends(run_program(output_.path(), command + restart, ranks), 0,
                 fmt::format("Restarting from step {}", stored_step));
   }
@@ -120,7 +120,8 @@ class ReleasedCheckpoint : public testing::TestWithParam<ReleasedCase> {
 /// The folder has no history, so the row of the checkpoint's step is made from the state that was loaded.
 TEST_P(ReleasedCheckpoint, HoldsTheStateThatTheReleaseHad) {
   ASSERT_TRUE(restarts_up_to(stored_step));
-  expect_history(stored_step, stored_step, stored_state_tolerance);
+  // That dissipation is the work of terms that are not stored.
+  expect_history(stored_step, stored_step, stored_state_tolerance, {"subgrid_dissipation"});
   expect_fields(stored_step, stored_state_tolerance);
 }
 
@@ -139,13 +140,13 @@ TEST_P(ReleasedCheckpoint, GoesOnWithTwoRanks) {
 }
 
 INSTANTIATE_TEST_SUITE_P(EachFlow, ReleasedCheckpoint,
-                         testing::ValuesIn(std::vector<ReleasedCase>{{"les", les_tolerance},
-                                                                     {"ab2", ab2_tolerance},
-                                                                     {"blocks", blocks_tolerance},
-                                                                     {"two_phase", two_phase_tolerance},
+                         testing::ValuesIn(std::vector<ReleasedCase>{{"les", other_schemes_tolerance},
+                                                                     {"ab2", other_schemes_tolerance},
+                                                                     {"blocks", same_schemes_tolerance},
+                                                                     {"two_phase", same_schemes_tolerance},
                                                                      {"compressible", compressible_tolerance},
                                                                      {"mhd", mhd_tolerance},
-                                                                     {"partitioned", partitioned_tolerance}}),
+                                                                     {"partitioned", other_schemes_tolerance}}),
                          testing::PrintToStringParamName());
 
 nlohmann::json json_from_released(const Words& arguments) {

@@ -95,7 +95,8 @@ TEST_F(Channel, ReportsOnARunThatStoppedFailedOrWasKilled) {
   EXPECT_TRUE(ends(program({"report", "out", "--reference", "absent.csv"}), 2, "absent.csv: error"));
   EXPECT_TRUE(page() == of_run);
 
-  ASSERT_TRUE(ends(run("out", {"--restart", "--set", "time={end=1e4, step=2}", "--set", "output={}"}), 3));
+  ASSERT_TRUE(
+      ends(run("out", {"--restart", "--set", "time={end=1e4, step=2, scheme='rk4'}", "--set", "output={}"}), 3));
   EXPECT_THAT(page(), testing::AllOf(HasSubstr("class=\"error\""), HasSubstr("walls.cd")));
 
   scratch().write("out/summary.json", "{\"status\": ");

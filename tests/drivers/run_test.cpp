@@ -167,7 +167,8 @@ TEST_F(Channel, EndsWithStatusTwoOnBadInput) {
 TEST_F(Channel, EndsWithStatusThreeAfterABlowUpAndKeepsTheLastCheckpoint) {
   ASSERT_TRUE(ends(run("out"), 0));
   const std::string checkpoint = read_text(path("out/checkpoint.h5"));
-  const Outcome outcome = run("out", {"--restart", "--set", "time={end=1e4, step=2}", "--set", "output={}"}, 2);
+  const Outcome outcome =
+      run("out", {"--restart", "--set", "time={end=1e4, step=2, scheme='rk4'}", "--set", "output={}"}, 2);
   EXPECT_TRUE(ends(outcome, 3, "exceeds the stable one"));
   const nlohmann::json summary = read_summary(path("out"));
   EXPECT_EQ(summary.at("status"), "failed");
@@ -213,7 +214,10 @@ TEST_F(Channel, ChecksTheFirstStepThatARunTakes) {
   const double dt = read_history(path("out")).column("dt").at(1);
   EXPECT_LT(dt, 0.01);
   EXPECT_THAT(program(Words{"check", "channel.toml"} + lid).out, HasSubstr(fmt::format("First step: {:.4g} s", dt)));
-  EXPECT_TRUE(ends(program({"check", "channel.toml", "--set", "time.step=0.3"}), 0, "exceeds the stable one"));
+  EXPECT_TRUE(ends(program({"check", "channel.toml", "--set", "time.step=0.3", "--set", "time.scheme=rk4"}), 0,
+                   "exceeds the stable one"));
+  EXPECT_THAT(program({"check", "channel.toml", "--set", "time.step=0.3"}).out, HasSubstr("Time scheme: implicit"));
+  EXPECT_TRUE(ends(program({"check", "channel.toml", "--set", "time={end=99, step=9}"}), 0, "or be inaccurate"));
 }
 
 TEST_F(Channel, WarnsOfAWallThatMovesAcrossItself) {

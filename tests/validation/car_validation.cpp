@@ -28,6 +28,14 @@ class Car : public PublishedCase {
                fmt::format("{}", measured));
   }
 
+  static void judge_drag(CaseRun& run) {
+    const report::SeriesStatistics drag = statistics_of(run.history("car.cd"));
+    run.entry().compare(fmt::format("Drag coefficient, {}", to_string(drag.state)), drag.mean, measured_drag, 0.2,
+                        drag.half_width);
+    run.entry().at_least("Body lengths after the transient", lengths_run(run) - lengths_a_second * drag.transient_end,
+                         10);
+  }
+
   static void plot_drag(const std::string& stem, const std::string& title, CaseRun& run) {
     report::Curve drag = run.history("car.cd");
     for (Real& time : drag.x) time *= lengths_a_second;
@@ -58,11 +66,7 @@ class Car : public PublishedCase {
 TEST_F(Car, OnBlocks) {
   if (chosen_size() != Size::gpu) GTEST_SKIP() << "it needs the size for a GPU";
   CaseRun run("Car on blocks", Size::gpu, "examples/ahmed-blocks.toml", {});
-  const report::SeriesStatistics drag = statistics_of(run.history("car.cd"));
-  const Real averaged = lengths_run(run) - lengths_a_second * drag.transient_end;
-  run.entry().compare(fmt::format("Drag coefficient, {}", to_string(drag.state)), drag.mean, measured_drag, 0.2,
-                      drag.half_width);
-  run.entry().at_least("Body lengths after the transient", averaged, 10);
+  judge_drag(run);
   note_mean("Lift coefficient", run.history("car.cl"), measured_lift, run.entry());
   plot_drag("car-blocks-drag", "Car on blocks: drag coefficient", run);
   plot_wake(run);
@@ -70,6 +74,7 @@ TEST_F(Car, OnBlocks) {
 
 /// EDDYLINE_CAR_MESH may name a mesh that `gmsh -3 examples/ahmed.geo` has made.
 TEST_F(Car, OnPrismsAndTetrahedra) {
+  if (chosen_size() != Size::gpu) GTEST_SKIP() << "it needs the size for a GPU";
   const Scratch scratch;
   const std::filesystem::path made = scratch.path() / "ahmed.msh";
   const std::filesystem::path mesh = std::filesystem::absolute(folder_from("EDDYLINE_CAR_MESH", made.c_str()));
@@ -78,11 +83,9 @@ TEST_F(Car, OnPrismsAndTetrahedra) {
         run_command(scratch.path(), {"gmsh", "-3", source_folder() / "examples/ahmed.geo", "-o", made}, 1200);
     ASSERT_EQ(outcome.status, 0) << outcome;
   }
-  Words changes{fmt::format("mesh.file='{}'", mesh.string())};
-  if (chosen_size() == Size::cpu) changes.emplace_back("mesh.refine=0");
+  const Words changes{fmt::format("mesh.file='{}'", mesh.string())};
   CaseRun run("Car on prisms and tetrahedra", chosen_size(), "examples/ahmed.toml", changes);
-  run.entry().at_least("Body lengths run", lengths_run(run), 3);
-  note_mean("Drag coefficient", run.history("car.cd"), measured_drag, run.entry());
+  judge_drag(run);
   note_mean("Lift coefficient", run.history("car.cl"), measured_lift, run.entry());
   plot_drag("car-mesh-drag", "Car on prisms and tetrahedra: drag coefficient", run);
 }

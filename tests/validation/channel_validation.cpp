@@ -36,9 +36,9 @@ class Channel : public PublishedCase {
 };
 
 TEST_F(Channel, WithResolvedWalls) {
-  const Words finer{"mesh.cells=[96, 80, 96]"};
-  CaseRun run("Channel, Re_τ 180", chosen_size(), "examples/channel.toml",
-              chosen_size() == Size::gpu ? finer : Words{});
+  Words changes{"output.budget=true"};
+  if (chosen_size() == Size::gpu) changes.emplace_back("mesh.cells=[96, 80, 96]");
+  CaseRun run("Channel, Re_τ 180", chosen_size(), "examples/channel.toml", changes);
   const Real u_tau = friction_velocity(run);
   const report::Curve mean = half_profile(run, "u", u_tau);
   const report::Curve rms = root_of(half_profile(run, "uu", u_tau * u_tau));
@@ -46,6 +46,9 @@ TEST_F(Channel, WithResolvedWalls) {
   const report::Curve their_rms = root_of(simulated("mkm1999_retau180.csv", "uu_plus"));
   run.entry().at_most("Mean U⁺, largest deviation", 100 * largest_deviation(mean, their_mean), 3, "%");
   run.entry().compare("Peak of u_rms⁺", std::ranges::max(rms.y), std::ranges::max(their_rms.y), 0.1);
+  const Real numerical = mean_from(run.history("numerical_dissipation"), start);
+  run.entry().at_most("Numerical share of the dissipation",
+                      100 * numerical / mean_from(run.history("power_input"), start), 10, "%");
   run.entry().plot("channel-180-mean", {"Channel, Re_τ 180: mean U⁺", "y / h", {mean}, {{their_mean}}});
   run.entry().plot("channel-180-rms", {"Channel, Re_τ 180: u_rms⁺", "y / h", {rms}, {{their_rms}}});
 }

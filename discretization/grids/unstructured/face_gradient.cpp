@@ -39,13 +39,13 @@ class MapColumn {
     for (const Index face : mesh_.cell_faces[cell]) {
       const Link link = link_of(mesh_, cell, face);
       if (!conditions_.is_sealed(link)) add(link, link.is_boundary() ? 1 : 0.5 + link.bias);
-      if (!gradient_weights_.empty() && !link.is_boundary()) {
+      if (!link.is_boundary()) {
         own_weight -= as<Real>(gradient_weights_[entry]);
         add_through_gradient(link.other, as<Real>(gradient_weights_[reverse_entry(mesh_, cell, face)]));
       }
       ++entry;
     }
-    if (!gradient_weights_.empty()) add_through_gradient(cell, own_weight);
+    add_through_gradient(cell, own_weight);
   }
 
   /// The velocity enters the gradient of `cell` with `weight`, and so the skewness correction of all its faces.
@@ -82,7 +82,9 @@ std::vector<Real> face_gradient_coefficients(const Subdomain& subdomain, const L
   // The ranks on both sides of a face sum in the same order, and so get the same bits.
   std::vector<Real> bounds(mesh.face_count(), 0);
   MapColumn column(mesh, conditions, gradient_weights);
-  for (const Index cell : subdomain.cells_within(2)) column.add_to_bounds(cell, bounds);
+  if (!gradient_weights.empty()) {  // On a regular mesh Gamma is a mean, and the eigenvalues are at most one as it is.
+    for (const Index cell : subdomain.cells_within(2)) column.add_to_bounds(cell, bounds);
+  }
 
   std::vector<Real> coefficients(mesh.face_count(), 0);
   for (const Index cell : subdomain.cells) {

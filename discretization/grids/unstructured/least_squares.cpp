@@ -44,10 +44,11 @@ struct ExplicitNorms {
   }
 };
 
-/// The norms are reached only if a cell's gradient and its neighbours' all take their worst direction. Stretched
-/// triangles have a little more than one, and lose their consistency if that is limited.
-constexpr Real most_correction = 1.5;
-constexpr Real most_explicit_stress = most_correction + 1;
+/// The norms are reached only if a cell's gradient and its neighbours' all take their worst direction. Ordinary
+/// tetrahedra have more than one, and would lose their consistency if that were limited.
+constexpr Real most_correction = 3;
+/// An eddy viscosity grows with the gradient, so its terms are held more tightly.
+constexpr Real most_explicit_stress = 2.5;
 /// A wall's face has no eddy viscosity, and only the wall's friction opposes what its link does to the gradient.
 constexpr Real wall_share = 0.002;
 

@@ -55,7 +55,8 @@ GasBoundaries::Ghosts GasBoundaries::ghosts_of(Stream stream) const {
   for (const blocks::OuterGhost& outer : stencil_.outer_ghosts(stream)) {
     if (const Ghost ghost = ghost_for(outer); ghost.inflow || ghost.wall_axes != 0) ghosts.push_back(ghost);
   }
-  const auto walls = std::ranges::stable_partition(ghosts, [](const Ghost& ghost) { return ghost.inflow.has_value(); });
+  const auto walls =
+      std::stable_partition(ghosts.begin(), ghosts.end(), [](const Ghost& ghost) { return ghost.inflow.has_value(); });
   std::vector<Index> positions;
   std::vector<std::vector<Real>> alpha(gas_.components());
   std::vector<WallGhost> under_gravity;
@@ -68,7 +69,7 @@ GasBoundaries::Ghosts GasBoundaries::ghosts_of(Stream stream) const {
     if ((wall_axes & gravity_axes) != 0) under_gravity.push_back({position, wall_axes});
   }
   Device& device = cells_.device();
-  return {{ghosts.begin(), walls.begin()}, {device, positions, positions, alpha}, {device, under_gravity}};
+  return {{ghosts.begin(), walls}, {device, positions, positions, alpha}, {device, under_gravity}};
 }
 
 void GasBoundaries::set_ghosts(const Vec3& kick, FieldView<Real> state, Stream stream) const {

@@ -178,7 +178,7 @@ class GasFlow final : public Flow {
     for (NamedField& array : primitive_fields().arrays) {
       if (fields.arrays.emplace_back(std::move(array)).name != "density") continue;
       fields.arrays.push_back({"schlieren", 1, schlieren()});
-      fields.arrays.push_back({"degree", 1, std::move(degrees)});
+      fields.arrays.push_back({"degree", 1, degrees});
     }
   }
 

@@ -84,7 +84,9 @@ TEST_P(FlowOnRanks, IsTheSameWhenPeriodicSidesTravelThroughMpi) {
 
 TEST_P(FlowOnRanks, ABlowUpNamesItsStepAndPlace) {
   const Mesh mesh = jittered(simplex_box({.dimension = 2, .cells = {12, 12, 1}}));
-  Trial trial(device(), Communicator::world(), mesh, busy_settings(mesh));
+  FlowSettings settings = busy_settings(mesh);
+  settings.time.scheme = TimeScheme::rk4;
+  Trial trial(device(), Communicator::world(), mesh, settings);
   trial->start();
   const Real dt = 5 * trial->stable_step();
   const auto run = [&] {

@@ -126,6 +126,31 @@ TEST_F(Robustness, ForcingThatStopsBeingFiniteIsNamed) {
               ThrowsMessage<ComputationError>(HasSubstr("body force is not finite at t = 2")));
 }
 
+/// With the given value carried out, each such face would add energy.
+TEST_F(Robustness, FluidMayLeaveThroughAnInflow) {
+  const auto exact = [](const Vec3& x) {
+    return Vec3{1 + 0.3 * std::sin(3 * x[1]) * std::exp(x[0] - 1) / 3,
+                0.3 * std::cos(3 * x[1]) * std::exp(x[0] - 1) / 9};
+  };
+  const Mesh mesh = jittered(simplex_box({.dimension = 2, .cells = {16, 16, 1}}));
+  FlowSettings settings = walled(mesh, 1e-6);
+  settings.initial.velocity = in_space(exact);
+  settings.convection.filter = 0;
+  for (BoundaryCondition& boundary : settings.boundaries) boundary = Inflow::condition(in_space(exact));
+  Trial trial = started(mesh, settings);
+  EXPECT_NEAR(trial.run_to(20).kinetic_energy / first_report.kinetic_energy, 1, 0.05);
+}
+
+/// A thin wall cell under a thick, leaning one, as snappyHexMesh leaves where layers end.
+TEST_F(Robustness, EddyViscosityTakesEnergyInLeaningWallCells) {
+  const Mesh mesh = deformed(jittered(make_box({.cells = {6, 6, 6}, .grading = {1, 30, 1}}), 0.1), 2, 1);
+  FlowSettings settings = walled(mesh, 1e-6);
+  settings.subgrid = {"smagorinsky", 0.5};
+  settings.initial.velocity = in_space([](const Vec3& x) { return Vec3{0.5 - x[2], 0, x[0] - 2 * x[1] - 0.5}; });
+  Trial trial = started(mesh, settings);
+  for (int step = 0; step < 300; ++step) ASSERT_LT(trial.step().kinetic_energy, 1.001 * first_report.kinetic_energy);
+}
+
 /// A negative viscosity feeds the flow so slowly that the automatic step keeps up with it.
 TEST_F(Robustness, AGradualBlowUpIsCaught) {
   const Mesh mesh = make_box(periodic_box(2, 2));

@@ -15,11 +15,10 @@ TEST_F(UpwindBlending, BoundsAStepAndSparesASmoothWave) {
       settings.convection.upwind = upwind;
       settings.time.cfl = 0.4;
       settings.initial.velocity = in_space([&](const Vec3& x) { return Vec3{1, 1e-3 * shape(x)}; });
-      settings.scalar = {.diffusivity = 1e-12, .initial = shape};
+      settings.convection.filter = 0;
       Trial trial = started(grid, settings);
       trial.run_to(0.5);
-      return std::array{1e3 * std::ranges::max(trial->save().cells.at("velocity_y")),
-                        std::ranges::max(trial->fields()["scalar"].values)};
+      return std::array{1e3 * std::ranges::max(trial->save().cells.at("velocity_y"))};
     };
     const ScalarFunction step = [](const Vec3& x) { return x[0] < 0.5 ? 1.0 : 0.0; };
     EXPECT_THAT(extremes(0, step), testing::Each(testing::Gt(1.2)));

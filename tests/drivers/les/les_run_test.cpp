@@ -145,8 +145,11 @@ TEST_F(LesRun, APlumeRisesFromRest) {
        "output={}", "boundary={default={type='wall'}, ymin={type='wall', scalar_flux='0.1*(abs(x - 1) < 0.2)'}}"});
   ASSERT_TRUE(ends(run("out", plume), 0));
   EXPECT_GT(std::ranges::max(read_history(path("out")).column("mid.v")), 0.02);
-  EXPECT_TRUE(ends(run("out", setting({"scalar.diffusivity=100", "boundary.xmin.scalar=1", "time={end=9, step=0.01}"})),
-                   3, "it is not finite in cell"));
+
+  // Diffusion far too fast for the step fills the channel with the inflow's value.
+  ASSERT_TRUE(
+      ends(run("out", setting({"scalar.diffusivity=100", "boundary.xmin.scalar=1", "time={end=9, step=0.01}"})), 0));
+  EXPECT_LE(std::ranges::max(read_history(path("out")).column("scalar")), 1 + 1e-9);
 }
 
 TEST_F(LesRun, AUniformScalarStaysSoBesideTheSolidOfAnEarlierRun) {

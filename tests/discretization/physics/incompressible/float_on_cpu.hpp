@@ -11,7 +11,8 @@
 namespace eddyline::cuda {
 
 template <class K>
-requires std::same_as<typename decltype(K::faces)::Value, float>
+requires std::same_as<typename decltype(K::faces)::Value, float> ||
+    std::same_as<typename decltype(K::scalar.faces)::Value, float>
 void run(Device& /*device*/, Range /*rows*/, const K& /*kernel*/, Stream /*stream*/) {
   throw std::logic_error("the face kernels are not compiled for the GPU in single precision");
 }
