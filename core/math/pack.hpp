@@ -12,6 +12,8 @@
 
 namespace eddyline {
 
+using std::fabs;  // The global one would widen a float.
+
 /// W numbers in one vector register.
 template <class T, int W>
 struct Pack {

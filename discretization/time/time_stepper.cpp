@@ -119,9 +119,9 @@ StepTally TimeStepper<T>::advance(const Clock& begin, std::optional<Real> dampin
   if (!was_implicit_) return explicit_->advance(begin, damping_time.value_or(nominal_dt / 4));
 
   // The error of the Rhie-Chow interpolation grows with its time scale. So that stays as short as the explicit steps
-  // would make it: a quarter of this one, or what a typical cell's viscosity allows.
+  // would make it: a sixth of this one, or what a typical cell's viscosity allows.
   if (surveyed_step_ != begin.step) typical_diffusion_ = distribution(Bound::convection, radii).typical_diffusion();
-  const Real tau = std::min(nominal_dt / 4, 1 / (weights_.diffusion * typical_diffusion_)) / 4;
+  const Real tau = std::min(nominal_dt / 6, 1 / (weights_.diffusion * typical_diffusion_)) / 4;
   return implicit_scheme().advance(begin, damping_time.value_or(tau), continues);
 }
 

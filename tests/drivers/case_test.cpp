@@ -172,7 +172,7 @@ TEST(Case, TakesTheToleranceFromTheCaseThenTheSolverFileThenTheDefault) {
 TEST(Case, IsRefusedBeyondFourMegabytesAlsoIfItIsPacked) {
   const Scratch scratch;
   const auto packed = [&](const std::string& text) {
-    const std::filesystem::path file = scratch.path() / "case.toml.gz";
+    std::filesystem::path file = scratch.path() / "case.toml.gz";
     gzFile stream = gzopen(file.c_str(), "wb");
     gzputs(stream, text.c_str());
     gzclose(stream);

@@ -195,7 +195,7 @@ class Trial {
       const std::string name = probe_name(i);
       values.push_back({{row.at(name + ".u"), row.at(name + ".v"), row[name + ".w"]},
                         row.at(name + ".p"),
-                        row[name + (row.contains(name + ".T") ? ".T" : ".density")]});
+                        row.contains(name + ".T") ? row[name + ".T"] : row[name + ".density"]});
     }
     return values;
   }
