@@ -17,8 +17,10 @@ constexpr Real gain_to_continue = 0.7 * gain_to_begin;
 /// Cells beyond this many times the bulk's Courant number may hold a hundredth of the kinetic energy. Slivers hold far
 /// less, but the few cells of a nozzle or a jet do not.
 constexpr Real outlier_ratio = 4;
-/// Beyond this step times a typical cell's bound of diffusion, the pressure lags behind a creeping flow.
-constexpr Real most_diffusion = 50;
+/// The step over the Rhie-Chow time scale. It is about the count of steps in which the pressure of stiff cells settles.
+constexpr Real settling_steps = 24;
+/// The step times a typical cell's bound of diffusion. The time scale is then that of its explicit step.
+constexpr Real most_diffusion = 15;
 /// The step times the flow's frequency. The midpoint rule then errs by 0.3% in a phase or a rate of decay.
 constexpr Real most_phase = 0.2;
 
@@ -29,9 +31,10 @@ constexpr std::string_view name_of(TimeScheme scheme) {
 }  // namespace
 
 template <class T>
-TimeStepper<T>::TimeStepper(const SchemeSettings& settings, Real upwind, Equations<T>& equations,
-                            OnePhaseMomentum<T>& momentum, Projection<T>& projection)
+TimeStepper<T>::TimeStepper(const SchemeSettings& settings, Real upwind, std::optional<Real> damping_time,
+                            Equations<T>& equations, OnePhaseMomentum<T>& momentum, Projection<T>& projection)
     : settings_(settings),
+      damping_time_(damping_time),
       equations_(equations),
       momentum_(momentum),
       projection_(projection),
@@ -51,10 +54,8 @@ RateDistribution TimeStepper<T>::distribution(Bound bound, const SpectralRadii& 
 }
 
 template <class T>
-Real TimeStepper<T>::bulk_step(const SpectralRadii& radii) {
+void TimeStepper<T>::find_steady_step(const SpectralRadii& radii) {
   const RateDistribution rates = distribution(Bound::convection, radii);
-  surveyed_step_ = equations_.state.clock.step;
-  typical_diffusion_ = rates.typical_diffusion();
   Real bulk = rates.percentile(settings_.percentile);
   if (const Real largest = weights_.convection * radii.convection; largest > outlier_ratio * bulk) {
     const Cells& cells = equations_.cells;
@@ -63,9 +64,15 @@ Real TimeStepper<T>::bulk_step(const SpectralRadii& radii) {
                                      volumes_.view());
     bulk = std::max(bulk, by_energy.percentile(99) / outlier_ratio);
   }
+  steady_step_ = 1 / std::max(bulk, rates.typical_diffusion() / most_diffusion);
+  has_steady_step_ = true;
+}
+
+template <class T>
+Real TimeStepper<T>::bulk_step(const SpectralRadii& radii) {
+  if (!has_steady_step_) find_steady_step(radii);
   const Real frequency = was_implicit_ ? implicit_->frequency() : 0;
-  return 1 /
-         std::max({bulk, rates.typical_diffusion() / most_diffusion, std::min(frequency / most_phase, radii.weighted)});
+  return std::min(steady_step_, std::max(most_phase / frequency, 1 / radii.weighted));
 }
 
 template <class T>
@@ -75,7 +82,7 @@ Real TimeStepper<T>::longest_step(const SpectralRadii& radii, Real limit) {
   if (settings_.scheme == TimeScheme::implicit) return std::min(bulk_step(radii), limit);
   if (!may_be_implicit() || (!takes_long_steps_ && step < next_look_)) return stable;
 
-  const Real bulk = std::min(bulk_step(radii), limit);
+  const Real bulk = std::min({bulk_step(radii), limit, damping_time_ ? settling_steps * *damping_time_ : limit});
   const bool pays = bulk > (takes_long_steps_ ? gain_to_continue : gain_to_begin) * stable;
   if (takes_long_steps_ && !pays) patience_ *= 2;
   takes_long_steps_ = pays;
@@ -110,35 +117,43 @@ ImplicitScheme<T>& TimeStepper<T>::implicit_scheme() {
 }
 
 template <class T>
-StepTally TimeStepper<T>::advance(const Clock& begin, std::optional<Real> damping_time, const SpectralRadii& radii) {
+StepTally TimeStepper<T>::advance(const Clock& begin, const SpectralRadii& radii) {
+  const bool had_steady_step = std::exchange(has_steady_step_, false);
   const bool continues = std::exchange(was_implicit_, is_implicit(radii, equations_.state.nominal_dt));
-  if (settings_.scheme == TimeScheme::automatic && continues != was_implicit_) {
+  if (settings_.scheme == TimeScheme::automatic && std::exchange(announced_implicit_, was_implicit_) != was_implicit_) {
     log::info("from step {} on, the time scheme is {}", begin.step + 1, was_implicit_ ? "implicit" : "rk4");
   }
   const Real nominal_dt = equations_.state.nominal_dt;
-  if (!was_implicit_) return explicit_->advance(begin, damping_time.value_or(nominal_dt / 4));
+  if (!was_implicit_) return explicit_->advance(begin, damping_time_.value_or(nominal_dt / 4));
 
-  // The error of the Rhie-Chow interpolation grows with its time scale. So that stays as short as the explicit steps
-  // would make it: a sixth of this one, or what a typical cell's viscosity allows.
-  if (surveyed_step_ != begin.step) typical_diffusion_ = distribution(Bound::convection, radii).typical_diffusion();
-  const Real tau = std::min(nominal_dt / 6, 1 / (weights_.diffusion * typical_diffusion_)) / 4;
-  return implicit_scheme().advance(begin, damping_time.value_or(tau), continues);
+  // The pressure of stiff cells depends on the time scale, and follows it slowly. So it is set by the step that the
+  // flow will allow, and does not grow with the short ones of a start.
+  if (!had_steady_step) find_steady_step(radii);
+  has_steady_step_ = false;
+  const Real tau = std::min(nominal_dt / 4, std::max(nominal_dt, steady_step_) / settling_steps);
+  return implicit_scheme().advance(begin, damping_time_.value_or(tau), continues);
 }
 
 template <class T>
 void TimeStepper<T>::save(Snapshot& snapshot) const {
   if (was_implicit_) implicit_->save(snapshot);
+}
+
+template <class T>
+void TimeStepper<T>::save_choice(Snapshot& snapshot) const {
   if (may_be_implicit())
     snapshot.numbers["step_choice"] = {takes_long_steps_ ? 1.0 : 0.0, static_cast<Real>(next_look_),
-                                       static_cast<Real>(patience_)};
+                                       static_cast<Real>(patience_), announced_implicit_ ? 1.0 : 0.0};
 }
 
 template <class T>
 void TimeStepper<T>::restore(const Snapshot& snapshot) {
+  has_steady_step_ = false;
   was_implicit_ = may_be_implicit() && snapshot.cell_faces.contains("earlier_flux");
   if (was_implicit_) implicit_scheme().restore(snapshot);
   if (!may_be_implicit() || !snapshot.numbers.contains("step_choice")) return;
-  const std::vector<Real>& saved = saved_entry(snapshot.numbers, "step_choice", 3);
+  const std::vector<Real>& saved = saved_entry(snapshot.numbers, "step_choice", 4);
+  announced_implicit_ = saved[3] != 0;
   takes_long_steps_ = saved[0] != 0;
   next_look_ = static_cast<long>(saved[1]);
   patience_ = static_cast<long>(saved[2]);

@@ -19,8 +19,8 @@ template <class T>
 class TimeStepper final : public Stateful {
  public:
   /// `upwind` is the largest share of upwind differences in the explicit terms.
-  TimeStepper(const SchemeSettings& settings, Real upwind, Equations<T>& equations, OnePhaseMomentum<T>& momentum,
-              Projection<T>& projection);
+  TimeStepper(const SchemeSettings& settings, Real upwind, std::optional<Real> damping_time, Equations<T>& equations,
+              OnePhaseMomentum<T>& momentum, Projection<T>& projection);
 
   /// Those of the explicit scheme, which the `radii` below must have.
   RateWeights weights() const { return weights_; }
@@ -45,8 +45,10 @@ class TimeStepper final : public Stateful {
   std::string describe(const SpectralRadii& radii, Real dt);
 
   /// As `Integrator::advance`.
-  StepTally advance(const Clock& begin, std::optional<Real> damping_time, const SpectralRadii& radii);
+  StepTally advance(const Clock& begin, const SpectralRadii& radii);
 
+  /// What does not belong to one grid, and what does.
+  void save_choice(Snapshot& snapshot) const;
   void save(Snapshot& snapshot) const override;
   void restore(const Snapshot& snapshot) override;
 
@@ -56,9 +58,11 @@ class TimeStepper final : public Stateful {
   bool is_implicit(const SpectralRadii& radii, Real nominal_dt) const;
   /// Of the bounds that the explicit scheme has, or of plain convection.
   RateDistribution distribution(Bound bound, const SpectralRadii& radii);
+  void find_steady_step(const SpectralRadii& radii);
   ImplicitScheme<T>& implicit_scheme();
 
   SchemeSettings settings_;
+  std::optional<Real> damping_time_;
   Equations<T>& equations_;
   OnePhaseMomentum<T>& momentum_;
   Projection<T>& projection_;
@@ -66,9 +70,10 @@ class TimeStepper final : public Stateful {
   std::optional<ImplicitScheme<T>> implicit_;  ///< Made when it is first needed.
   Array<float> volumes_;                       ///< Likewise.
   RateWeights weights_;
-  long surveyed_step_ = -1;
-  Real typical_diffusion_ = 0;  ///< At that step.
+  bool has_steady_step_ = false;  ///< Of the present state.
+  Real steady_step_ = 0;          ///< `bulk_step`, if the flow as a whole did not change.
   bool was_implicit_ = false;
+  bool announced_implicit_ = false;
   bool takes_long_steps_ = false;
   long next_look_ = 0;  ///< The step at which long steps are next considered.
   long patience_ = 16;  ///< The steps between two looks. It doubles whenever long steps are given up.

@@ -27,7 +27,8 @@ class IncompressibleFlow final : public FractionalStep<T> {
       : Base(std::move(discretization), settings, 1),
         s_(equations_.state),
         momentum_(dynamic_cast<OnePhaseMomentum<T>&>(*equations_.momentum)),
-        stepper_(settings.time, settings.convection.upwind, equations_, momentum_, projection_) {
+        stepper_(settings.time, settings.convection.upwind, settings.pressure.damping_time, equations_, momentum_,
+                 projection_) {
     this->weights_ = stepper_.weights();
     if (const std::optional<ScalarSettings>& scalar = settings.scalar) {
       scalar_ = std::make_unique<ScalarTransport<T>>(*equations_.geometry, momentum_, *scalar, s_, equations_.registry);
@@ -68,10 +69,15 @@ class IncompressibleFlow final : public FractionalStep<T> {
     if (scalar_) scalar_->take_half_step();  // T += dt / 2 (D - C(f)) T
     equations_.sources.begin_step();         // b, from T
     projection_.follow_force();
-    const StepTally tally =
-        stepper_.advance(begin, settings_.pressure.damping_time, radii_);  // u += dt (R + b - Gc p),   M f = 0
-    if (scalar_) scalar_->take_half_step();                                // T, with the new f
-    return this->end_step(begin, tally);                                   // nu_t and the stable step, from u
+    const StepTally tally = stepper_.advance(begin, radii_);  // u += dt (R + b - Gc p),   M f = 0
+    if (scalar_) scalar_->take_half_step();                   // T, with the new f
+    return this->end_step(begin, tally);                      // nu_t and the stable step, from u
+  }
+
+  Snapshot save_cells() override {
+    Snapshot snapshot = Base::save_cells();
+    stepper_.save_choice(snapshot);
+    return snapshot;
   }
 
   Snapshot save() override {

@@ -104,6 +104,20 @@ TEST_F(Implicit, ResolvesAnOscillatingWall) {
   }
 }
 
+/// An abrupt start leaves a pressure in the thin cells at the inflow that must not outlast the flow's own transient.
+TEST_F(Implicit, SettlesAfterAnAbruptStartInThinLayers) {
+  const Mesh mesh = make_box({.dimension = 2, .upper = {4, 1, 1}, .cells = {16, 24, 1}, .grading = {1, 20, 1}});
+  FlowSettings settings = walled(mesh, 0.1);
+  settings.boundaries[0] = Inflow::condition(in_space([](const Vec3& x) { return Vec3{6 * x[1] * (1 - x[1])}; }));
+  settings.boundaries[1] = Outflow::condition();
+  Trial trial = started(mesh, settings, {{2, 0.5, 0}});
+  trial.run_to(2);
+  // The grid's own errors are 0.2 and 0.7%.
+  EXPECT_NEAR(trial.sample_probes()[0].velocity[0], 1.5, 0.01 * 1.5);
+  EXPECT_NEAR(trial.sample_probes()[0].pressure, 2.4, 0.01 * 2.4);
+  EXPECT_GT(trial->clock().dt, 100 * trial->stable_step());
+}
+
 TEST_F(Implicit, IsNotChosenWhereAllCellsAreAlike) {
   on_both_grids(periodic_box(2, 24), [&](const auto& grid) {
     FlowSettings settings = walled(grid, 0.01);
