@@ -15,8 +15,8 @@ namespace {
 constexpr Real gain_to_begin = 2.5;
 constexpr Real gain_to_continue = 0.7 * gain_to_begin;
 /// Cells beyond this many times the bulk's Courant number may hold a hundredth of the kinetic energy. Slivers hold far
-/// less, but the few cells of a nozzle or a jet do not.
-constexpr Real outlier_ratio = 4;
+/// less. The few cells of a nozzle or a jet do not, and so stay clear of the implicit scheme's upwinding.
+constexpr Real outlier_ratio = 1.5;
 /// The step over the Rhie-Chow time scale. It is about the count of steps in which the pressure of stiff cells settles.
 constexpr Real settling_steps = 24;
 /// The step times a typical cell's bound of diffusion. The time scale is then that of its explicit step.

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/device/device.hpp"
+#include "core/memory/array.hpp"
 #include "discretization/operators/operators.hpp"
 #include "discretization/physics/flow_settings.hpp"
 #include "meshes/shares/subdomain.hpp"
