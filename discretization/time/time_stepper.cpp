@@ -118,18 +118,17 @@ ImplicitScheme<T>& TimeStepper<T>::implicit_scheme() {
 
 template <class T>
 StepTally TimeStepper<T>::advance(const Clock& begin, const SpectralRadii& radii) {
-  const bool had_steady_step = std::exchange(has_steady_step_, false);
   const bool continues = std::exchange(was_implicit_, is_implicit(radii, equations_.state.nominal_dt));
   if (settings_.scheme == TimeScheme::automatic && std::exchange(announced_implicit_, was_implicit_) != was_implicit_) {
     log::info("from step {} on, the time scheme is {}", begin.step + 1, was_implicit_ ? "implicit" : "rk4");
   }
   const Real nominal_dt = equations_.state.nominal_dt;
+  if (was_implicit_ && !has_steady_step_) find_steady_step(radii);
+  has_steady_step_ = false;
   if (!was_implicit_) return explicit_->advance(begin, damping_time_.value_or(nominal_dt / 4));
 
   // The pressure of stiff cells depends on the time scale, and follows it slowly. So it is set by the step that the
   // flow will allow, and does not grow with the short ones of a start.
-  if (!had_steady_step) find_steady_step(radii);
-  has_steady_step_ = false;
   const Real tau = std::min(nominal_dt / 4, std::max(nominal_dt, steady_step_) / settling_steps);
   return implicit_scheme().advance(begin, damping_time_.value_or(tau), continues);
 }

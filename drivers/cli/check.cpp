@@ -47,15 +47,15 @@ void check_case(const CaseOptions& options, const Communicator& communicator) {
   loop.start();
 
   const LimitingCell limit = simulation.flow().limiting_cell();
-  const Real first_step = loop.next_step().dt;
-  const std::string scheme = simulation.flow().describe_scheme(loop.next_step().nominal_dt);
+  const TimeStep first_step = loop.next_step();
+  const std::string scheme = simulation.flow().describe_scheme(first_step.nominal_dt);
   const double bytes = communicator.sum(static_cast<double>(device->peak_bytes()));
   const Grid& grid = simulation.grid();
   const std::string quality = describe_quality(grid, communicator);
   if (!communicator.is_root()) return;
   fmt::print("Cells: {}\n{}Device memory: {}, {:.0f} bytes per cell\n{}{}The case is ready to run.\n",
              grid.cell_count(), grid.describe_structure() + quality, describe_bytes(bytes), bytes / grid.cell_count(),
-             scheme + describe_limit(limit), describe_first_step(first_step, simulation.definition().time.end));
+             scheme + describe_limit(limit), describe_first_step(first_step.dt, simulation.definition().time.end));
 }
 
 }  // namespace eddyline

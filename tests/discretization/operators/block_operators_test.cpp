@@ -39,13 +39,7 @@ TEST_P(BlockOperatorsOnRanks, LaplacianIsSymmetricPositiveAndWhatTheSolverInvert
   for (const auto& periodic : {periodic_along_z, torus}) {
     for (const BlockGrid& grid : awkward_grids(periodic, radius)) {
       Rig rig(device(), grid, duct_settings(grid));
-      const Rig::Scalars p = rig.random_scalars(1);
-      const Rig::Scalars q = rig.random_scalars(2);
-      const Rig::Scalars Lp = rig.laplacian(p);
-      EXPECT_NEAR(inner(q, Lp), inner(p, rig.laplacian(q)), round_off * size_of(q) * size_of(Lp));
-      EXPECT_GT(inner(p, Lp), 0);
-      const Rig::Vectors u = rig.random_vectors(3);
-      EXPECT_LT(size_of(rig.project(u)), 1e-10 * size_of(rig.divergence(u)));
+      expect_a_symmetric_positive_laplacian_that_the_solver_inverts(rig);
     }
   }
 }

@@ -57,13 +57,7 @@ TEST_P(OperatorsOnRanks, CellGradientIsMinusTheTransposeOfTheDivergence) {
 TEST_P(OperatorsOnRanks, LaplacianIsSymmetricPositiveAndWhatTheSolverInverts) {
   for (const Mesh& mesh : distorted_meshes(duct, 10, 4)) {
     Rig rig(device(), mesh, duct_settings(mesh, 0));
-    const Rig::Scalars p = rig.random_scalars(1);
-    const Rig::Scalars q = rig.random_scalars(2);
-    const Rig::Scalars Lp = rig.laplacian(p);
-    EXPECT_NEAR(inner(q, Lp), inner(p, rig.laplacian(q)), round_off * size_of(q) * size_of(Lp));
-    EXPECT_GT(inner(p, Lp), 0);
-    const Rig::Vectors u = rig.random_vectors(3);
-    EXPECT_LT(size_of(rig.project(u)), 1e-10 * size_of(rig.divergence(u)));
+    expect_a_symmetric_positive_laplacian_that_the_solver_inverts(rig);
   }
 }
 

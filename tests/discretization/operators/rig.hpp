@@ -163,4 +163,14 @@ inline void expect_conservation_only_with_a_projected_flux(Rig& rig) {
   EXPECT_GT(std::abs(inner(u, rig.rate(u))), 1e-5 * size_of(u) * size_of(rate));
 }
 
+inline void expect_a_symmetric_positive_laplacian_that_the_solver_inverts(Rig& rig) {
+  const Rig::Scalars p = rig.random_scalars(1);
+  const Rig::Scalars q = rig.random_scalars(2);
+  const Rig::Scalars Lp = rig.laplacian(p);
+  EXPECT_NEAR(inner(q, Lp), inner(p, rig.laplacian(q)), round_off * size_of(q) * size_of(Lp));
+  EXPECT_GT(inner(p, Lp), 0);
+  const Rig::Vectors u = rig.random_vectors(3);
+  EXPECT_LT(size_of(rig.project(u)), 1e-10 * size_of(rig.divergence(u)));
+}
+
 }  // namespace eddyline
