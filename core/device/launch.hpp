@@ -24,7 +24,7 @@ void launch(Device& device, Range rows, const K& kernel, Stream stream = Stream:
   Real* result = device.totals(stream);
   device.begin_launch(count, {cost.bytes * rows.size(), cost.flops * rows.size()}, stream);
   switch (device.kind()) {
-    case DeviceKind::cpu: cpu::run_packs(rows, kernel, result); break;
+    case DeviceKind::cpu: cpu::run(rows, kernel, result); break;
     case DeviceKind::checking:
       static_cast<CheckingDevice&>(device).queue(stream, [=] { cpu::run_rows(rows, kernel, result); });
       break;

@@ -90,6 +90,8 @@ Communicator Communicator::from_fortran_handle(int handle) {
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(ranks, MPI_COMM_TYPE_SHARED, made.rank_, MPI_INFO_NULL, &node);
   MPI_Comm_rank(node, &made.node_rank_);
+  made.node_leader_ = made.rank_;
+  MPI_Bcast(&made.node_leader_, 1, MPI_INT, 0, node);
   MPI_Comm_free(&node);
   return made;
 }

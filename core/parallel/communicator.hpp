@@ -34,6 +34,8 @@ class Communicator {
 
   /// The ranks that give the same `group`, in their order. Its messages never meet those of this communicator.
   Communicator split(int group) const;
+  /// The ranks on this machine, as `split` would make them.
+  Communicator node() const { return split(node_leader_); }
   /// Ends a communicator that `split` has made.
   void release() const;
 
@@ -112,6 +114,7 @@ class Communicator {
   int rank_ = 0;
   int size_ = 1;
   int node_rank_ = 0;
+  int node_leader_ = 0;  ///< The first rank on this machine.
   int handle_ = 0;
   HaloMode halo_mode_;
 };

@@ -10,6 +10,7 @@
 
 #include "core/log.hpp"
 #include "core/parallel/communicator.hpp"
+#include "core/parallel/threads.hpp"
 #include "core/stopwatch.hpp"
 
 namespace eddyline {
@@ -24,7 +25,8 @@ void start_mpi() {
     // All such processes would share one temporary folder, which one that ends removes under one that starts.
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   }
-  MPI_Init(nullptr, nullptr);
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
 }
 
 }  // namespace
@@ -35,6 +37,7 @@ MpiSession::MpiSession() : owns_mpi_(!Communicator::has_mpi()) {
   MPI_Comm_dup(MPI_COMM_WORLD, &failures);
   failures_ = MPI_Comm_c2f(failures);
   if (!Communicator::world().is_root()) log::set_level(log::Level::silent);
+  set_thread_count(cores_of_rank(Communicator::world()));
 }
 
 MpiSession::~MpiSession() {

@@ -5,7 +5,7 @@
 namespace eddyline {
 
 /// Starts MPI and ends it. If the program has started MPI already, a session only borrows it, and leaves it running.
-/// All ranks of the job make it and end it together.
+/// All ranks of the job make it and end it together. It also shares the cores among the ranks' threads.
 class MpiSession {
  public:
   MpiSession();

@@ -10,6 +10,7 @@
 #include <new>
 
 #include "core/parallel/mpi_session.hpp"
+#include "core/parallel/threads.hpp"
 #include "core/spelling.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/bench/bench.hpp"
@@ -35,6 +36,15 @@ void add_case(CLI::App& command, CaseOptions& options) {
 
 void add_device(CLI::App& command, std::string& device) {
   command.add_option("--device", device, "auto takes a GPU if every rank has one")->type_name("auto|cpu|gpu");
+}
+
+void add_threads(CLI::App& command) {
+  constexpr int most_threads = 1024;
+  command
+      .add_option_function<int>("--threads", set_thread_count,
+                                "Host threads of a rank; by default its share of the cores that it may use")
+      ->type_name("N")
+      ->check(CLI::Range(1, most_threads).description(""));
 }
 
 void add_json(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print one JSON object"); }
@@ -203,6 +213,7 @@ void carry_out(int argc, char** argv) {
   for (const auto add :
        {add_init, add_run, add_report, add_check, add_partition, add_mesh, add_estimate, add_solve, add_bench})
     add(app, world);
+  for (CLI::App* command : app.get_subcommands({})) add_threads(*command);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {  // --help or --version

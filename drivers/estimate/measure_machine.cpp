@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/host_memory.hpp"
+#include "core/host_limits.hpp"
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
 #include "drivers/estimate/laplacians.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/host_memory.hpp"
+#include "core/host_limits.hpp"
 
 namespace eddyline {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "core/host_memory.hpp"
+#include "core/host_limits.hpp"
 #include "core/parallel/collective.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/case/grid_tables.hpp"

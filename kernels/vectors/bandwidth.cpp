@@ -26,7 +26,7 @@ double measure_bandwidth(Device& device, const Communicator& communicator) {
     return communicator.max(watch.seconds()) / repeats;
   };
   const auto by_system = [&] { device.copy(from.data(), from.bytes(), to.data(), Stream::main); };
-  const auto by_loop = [&] { cpu::run_packs({0, size}, Axpy<Real>{{1, from.view()}, {}, to.view()}, nullptr); };
+  const auto by_loop = [&] { cpu::run({0, size}, Axpy<Real>{{1, from.view()}, {}, to.view()}, nullptr); };
 
   double least = seconds_of(by_system);
   for (int attempt = 0; attempt < 3; ++attempt) {

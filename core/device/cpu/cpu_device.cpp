@@ -6,7 +6,9 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "core/host_memory.hpp"
+#include <algorithm>
+#include "core/host_limits.hpp"
+#include "core/parallel/threads.hpp"
 
 namespace eddyline {
 namespace {
@@ -17,12 +19,23 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 /// Huge pages spare the gathers most of their TLB misses, but would waste too much on a small array.
 bool wants_huge_pages(std::size_t bytes) { return bytes >= huge_page / 2; }
 
+/// Calls `action(first, count)` for the parts of an array of `bytes`, each on the thread whose kernels will work on it.
+template <class Action>
+void for_each_share(std::size_t bytes, const Action& action) {
+  constexpr std::size_t part = std::size_t{128} << 10;
+  for_each_span({0, static_cast<Index>((bytes + part - 1) / part)}, 1, Load::even, [&](Range parts) {
+    action(parts.begin * part, std::min(parts.end * part, bytes) - parts.begin * part);
+  });
+}
+
 }  // namespace
 
 std::size_t CpuDevice::free_bytes() const { return static_cast<std::size_t>(host_memory().free); }
 
 void CpuDevice::copy(const void* from, std::size_t bytes, void* to, Stream /*stream*/) {
-  if (bytes > 0) std::memcpy(to, from, bytes);
+  for_each_share(bytes, [&](std::size_t first, std::size_t count) {
+    std::memcpy(static_cast<std::byte*>(to) + first, static_cast<const std::byte*>(from) + first, count);
+  });
 }
 
 void CpuDevice::begin_launch(KernelCount& count, const Cost& cost, Stream stream) {
@@ -43,7 +56,8 @@ void* CpuDevice::try_allocate(std::size_t bytes, Memory /*memory*/) {
   auto* block = static_cast<std::byte*>(std::aligned_alloc(alignment, padded));
   if (block == nullptr) return nullptr;
   if (huge) madvise(block, padded, MADV_HUGEPAGE);
-  return std::memset(block + stagger, 0, bytes);
+  for_each_share(bytes, [&](std::size_t first, std::size_t count) { std::memset(block + stagger + first, 0, count); });
+  return block + stagger;
 }
 
 void CpuDevice::deallocate(void* data, std::size_t bytes, Memory /*memory*/) noexcept {

@@ -7,7 +7,7 @@
 
 namespace eddyline {
 
-/// One core. Its work is done when a launch returns, so its streams have nothing to wait for.
+/// The host's threads. Its work is done when a launch returns, so its streams have nothing to wait for.
 class CpuDevice : public Device {
  public:
   CpuDevice() : Device(DeviceKind::cpu) {}

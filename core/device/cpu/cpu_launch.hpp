@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include <vector>
 #include "core/device/tile.hpp"
+#include "core/parallel/threads.hpp"
 
 namespace eddyline::cpu {
 
@@ -44,7 +46,7 @@ __attribute__((noinline)) void run_rows(Range rows, const K kernel, [[maybe_unus
 /// A pack of rows at a time, if the kernel is a template on its row. A kernel on a sliced matrix needs `rows` to begin
 /// with a slice.
 template <Kernel K>
-void run_packs(Range rows, const K& given, Real* result) {
+__attribute__((noinline)) void run_packs(Range rows, const K& given, Real* result) {
   constexpr int W = lanes_of<K>();
   const K kernel = given;  // No store can touch this copy, so its members stay in registers.
   const Index packed_end = rows.end - rows.size() % W;
@@ -76,6 +78,42 @@ void run_rows(Range rows, const K kernel, Real* result) {
 template <Tiled K>
 void run_packs(Range rows, const K& given, Real* result) {
   run_tiles<Pack<Real, 4>>(rows, given, result);
+}
+
+/// The rows that repay the waking of a thread. Those of a packed kernel are whole slices.
+template <Kernel K>
+Index grain_of(const K& kernel) {
+  constexpr double worthwhile_cost = 128e3;
+  const Cost cost = kernel.cost_per_row();
+  const auto rows = static_cast<Index>(worthwhile_cost / std::max(8.0, cost.bytes + cost.flops)) + 1;
+  return round_up<Index>(rows, 32);
+}
+
+/// Shares the rows among the threads. A reduction is summed in parts of a fixed size, which are merged in order, so
+/// its bits do not depend on the number of threads.
+template <Kernel K>
+void run(Range rows, const K& kernel, Real* result) {
+  if constexpr (Reduction<K>) {
+    using Result = typename K::Result;
+    constexpr Index part = Tiled<K> ? 8 : 2048;
+    thread_local std::vector<Result> kept;
+    std::vector<Result>& of_parts = kept;  // That of the calling thread.
+    of_parts.resize((rows.size() - 1) / part + 1);
+    const Index grain = Tiled<K> ? part : round_up(grain_of(kernel), part);
+    for_each_span(rows, grain, Tiled<K> ? Load::uneven : Load::even, [&](Range span) {
+      for (Index first = span.begin; first < span.end; first += std::min(part, span.end - first)) {
+        const Range some{first, first + std::min(part, span.end - first)};
+        run_packs(some, kernel, of_parts[(first - rows.begin) / part].values);
+      }
+    });
+    Result totals;
+    for (const Result& of_part : of_parts) {
+      for (int i = 0; i < Result::count; ++i) totals.merge(i, of_part.values[i]);
+    }
+    std::copy_n(totals.values, totals.count, result);
+  } else {
+    for_each_span(rows, grain_of(kernel), Load::even, [&](Range span) { run_packs(span, kernel, result); });
+  }
 }
 
 }  // namespace eddyline::cpu
