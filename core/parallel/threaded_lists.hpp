@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/parallel/pages.hpp"
 #include "core/parallel/threads.hpp"
 #include "core/ragged.hpp"
 
@@ -27,11 +28,23 @@ std::vector<Part> in_parts(Index count, const Add& add, Index grain = 4096) {
 /// The values `make(i)` for each i below `count`.
 template <class Make>
 auto tabulate(Index count, const Make& make, Index grain = 512) {
-  std::vector<decltype(make(Index{}))> values(count);
+  std::vector<decltype(make(Index{}))> values;
   static_assert(!std::is_same_v<decltype(values), std::vector<bool>>, "threads cannot share the bytes of its bits");
+  if constexpr (std::is_trivially_copyable_v<decltype(make(Index{}))>) assign_on_threads(values, count);
+  values.resize(count);
   parallel_for(
       count, [&](Index i) { values[i] = make(i); }, grain);
   return values;
+}
+
+/// The sums of `length(i)` below each i up to `count`, as `Ragged::start` has them.
+template <class Length>
+std::vector<Offset> starts_of(Index count, const Length& length) {
+  std::vector<Offset> start;
+  assign_on_threads(start, Offset{count} + 1);
+  parallel_for(count, [&](Index i) { start[i + 1] = length(i); });
+  std::partial_sum(start.begin(), start.end(), start.begin());
+  return start;
 }
 
 /// All that `push(i, values)` pushes for each i below `count`, in order.
@@ -40,7 +53,8 @@ std::vector<T> collect(Index count, const Push& push, Index grain = 4096) {
   const auto parts = in_parts<std::vector<T>>(count, push, grain);
   std::vector<Offset> start{0};
   for (const std::vector<T>& part : parts) start.push_back(start.back() + std::ssize(part));
-  std::vector<T> values(start.back());
+  std::vector<T> values;
+  assign_on_threads(values, start.back());
   const auto copy_part = [&](Index number) { std::ranges::copy(parts[number], values.begin() + start[number]); };
   parallel_for(static_cast<Index>(parts.size()), copy_part, 1);
   return values;

@@ -12,8 +12,8 @@ class EddyViscosity {
  public:
   using Grid = typename Faces::Geometry;
 
-  EddyViscosity(Grid& grid, const Faces& faces, const SubgridSettings& settings)
-      : grid_(grid), faces_(faces), model_(model_of(settings)) {
+  EddyViscosity(Grid& grid, const Faces& faces, const SubgridSettings& settings, Real viscosity = 0)
+      : grid_(grid), faces_(faces), model_(model_of(settings, viscosity)) {
     if (has_model() || faces.is_irregular()) allocate();
   }
 

@@ -29,7 +29,7 @@ concept DynamicModel = Model::finds_its_constant;
 
 using AnySubgridModel = ListTraits<SubgridModels>::As<std::variant>;
 
-/// Throws `InputError` if there is no such model.
-AnySubgridModel model_of(const SubgridSettings& settings);
+/// For a fluid of this viscosity. Throws `InputError` if there is no such model.
+AnySubgridModel model_of(const SubgridSettings& settings, Real viscosity = 0);
 
 }  // namespace eddyline

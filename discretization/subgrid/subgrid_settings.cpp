@@ -7,13 +7,31 @@
 #include "discretization/subgrid/subgrid_models.hpp"
 
 namespace eddyline {
+namespace {
 
-AnySubgridModel model_of(const SubgridSettings& settings) {
+/// By default, its constant rises with the cells' Reynolds number.
+template <class Model>
+concept HasRisingConstant = requires {
+  Model::inertial_constant;
+};
+
+template <class Model>
+std::string default_constant_of(const Model& model) {
+  if constexpr (HasRisingConstant<Model>) return fmt::format("{} rising to {}", model.c, Model::inertial_constant);
+  return fmt::format("{}", model.c);
+}
+
+}  // namespace
+
+AnySubgridModel model_of(const SubgridSettings& settings, Real viscosity) {
   std::optional<AnySubgridModel> found;
   for_each_type(SubgridModels{}, [&]<EddyViscosityModel Model> {
     if (Model::name != settings.model) return;
     Model model;
     if (!DynamicModel<Model>) model.c = settings.constant.value_or(model.c);
+    if constexpr (HasRisingConstant<Model>) {
+      if (!settings.constant) model.let_constant_rise(viscosity);
+    }
     found = model;
   });
   if (!found) throw InputError({}, fmt::format("there is no subgrid model '{}'", settings.model));
@@ -29,7 +47,8 @@ std::vector<TableKeys> SubgridSettings::keys() {
   std::vector<std::string> defaults;
   for_each_type(SubgridModels{}, [&]<class Model> {
     model.choices.emplace_back(Model::name, model.choices.size());
-    if (Model().c > 0 && !DynamicModel<Model>) defaults.push_back(fmt::format("{} ({})", Model().c, Model::name));
+    if (Model().c > 0 && !DynamicModel<Model>)
+      defaults.push_back(fmt::format("{} ({})", default_constant_of(Model()), Model::name));
   });
   const Key constant{.name = "constant",
                      .otherwise = fmt::format("{}", fmt::join(defaults, ", ")),
@@ -50,7 +69,7 @@ SubgridSettings SubgridSettings::read(const Tables& tables) {
     log::warning("{}: turbulence.constant has no effect without a model", to_string(turbulence.place_of("constant")));
   } else if (settings.has_model() && !settings.constant) {
     turbulence.note("constant",
-                    fmt::format("{}", std::visit([](const auto& any) { return any.c; }, model_of(settings))));
+                    std::visit([](const auto& any) { return default_constant_of(any); }, model_of(settings)));
   }
   return settings;
 }

@@ -8,6 +8,7 @@
 #include "discretization/subgrid/eddy_viscosity.hpp"
 #include "discretization/transport/energy_kernel.hpp"
 #include "discretization/transport/face_scalar_terms.hpp"
+#include "discretization/transport/level_convection.hpp"
 #include "discretization/transport/wall_convection.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 
@@ -23,9 +24,11 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
   using Advance = ConvectionDiffusion<Faces, D, Viscosity, Flux>;
   using AdvanceUpwinded = ConvectionDiffusion<Faces, D, UpwindedDiffusivity<T, Viscosity>, StageFlux::given>;
   using Product = ImplicitOperator<Faces, D, UpwindedDiffusivity<T, Viscosity>>;
+  using LevelConvection =
+      std::conditional_t<Faces::is_structured, blocks::CorrectLevelConvection<T, Frozen, D>, TypeList<>>;
 
  public:
-  using Kernels = TypeList<AdvanceUpwinded, Product, FindTwoCellWaves<Faces>, AddFilter<Faces>,
+  using Kernels = TypeList<LevelConvection, AdvanceUpwinded, Product, FindTwoCellWaves<Faces>, AddFilter<Faces>,
                            Advance<StageFlux::leading>, Advance<StageFlux::following>, Bounds, DeferredStress<Faces>,
                            ExtremumSensor<Faces, D>, AddUpwinding<Faces>, SumEnergyRates<Faces>,
                            typename SubgridKernels<Faces>::All, typename FaceScalarTerms<Faces>::Kernels>;
@@ -38,7 +41,7 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
         viscosity_(viscosity),
         upwind_(convection.upwind),
         filter_(convection.filter),
-        eddy_(grid, faces_, subgrid),
+        eddy_(grid, faces_, subgrid, viscosity),
         wall_model_(grid.boundaries(), viscosity) {
     const Layout layout = grid.layout();
     if (viscosity > 0) grid.boundaries().allow_for_curvature();
@@ -53,9 +56,9 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
     }
     if (upwind_ > 0) sensor_ = {grid.device(), layout.cells_and_ghosts};
     if constexpr (!Faces::is_structured) {
-      std::vector<Real> conductance = grid.viscous_coefficients();
-      for (Real& value : conductance) value *= viscosity;
-      conductance_ = {grid.device(), converted<T>(std::move(conductance))};
+      conductance_ = {grid.device(), layout.fluxes};
+      launch(grid.device(), {0, static_cast<Index>(layout.fluxes)},
+             Axpy<T>{{T(viscosity), faces_.a}, {}, conductance_.view()});
     }
   }
 
@@ -161,8 +164,19 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
     if (!has_stress()) grid_.exchange_halo(eddy_.tensors(), CoarseFine::common);
     filter_loss_ = grid_.run(u, CoarseFine::interpolated, gate).sum(0);
     filter_ghosts_->apply(filtered_.view());
-    grid_.run(filtered_.view(), CoarseFine::neighbour,
-              AddFilter<Faces>{faces_, filtered_.view(), f, has_stress(), frozen_.view()});
+    const AddFilter<Faces> filter{faces_, filtered_.view(), f, has_stress(), frozen_.view()};
+    if constexpr (Faces::is_structured) {
+      if (grid_.cells().grid().forest.finest_level() > 0) {
+        grid_.exchange_halo(filtered_.view(), CoarseFine::neighbour);
+        for (const Array<blocks::CoarseFineFace>* faces : grid_.stencil().coarse_fine_faces()) {
+          const LevelConvection correction{
+              faces->view(), grid_.stencil().template view<D>(), T(fastest), u, eddy_.tensors(), filtered_.view()};
+          filter_loss_ += reduce(grid_.device(), {0, static_cast<Index>(faces->size())}, correction).sum(0);
+        }
+        return launch(grid_.device(), grid_.cells().rows(), filter);
+      }
+    }
+    grid_.run(filtered_.view(), CoarseFine::neighbour, filter);
   }
 
   void add_upwinding(FieldView<T> u, View<const T> f) {

@@ -5,6 +5,7 @@
 
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
+#include "core/parallel/threads.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/timed_work.hpp"
 #include "drivers/estimate/prediction.hpp"
@@ -99,6 +100,7 @@ void add_trial(const RankTrial& trial, const RankTrial& alone, double estimated,
 }  // namespace
 
 BenchReport bench_scaling(const BenchOptions& options, Device& device, const Communicator& communicator) {
+  set_thread_count(1);  // A rank of the model is one core.
   const Case definition = bench_case(options);
   Machine machine;
   if (options.machine) machine = read_machine_of(device, *options.machine);

@@ -33,7 +33,7 @@ std::string describe_quality(const Grid& grid, const Communicator& communicator)
   if (unstructured == nullptr) return {};
   const Subdomain& subdomain = unstructured->subdomain();
   PoorCells poor;
-  for (const PoorCells& part : communicator.all_gather(find_poor_cells(subdomain.mesh, subdomain.cells)))
+  for (const PoorCells& part : communicator.all_gather(find_poor_cells(subdomain.mesh, subdomain.own_cells())))
     poor.add(part);
   return describe_poor_cells(poor, grid.dimension());
 }

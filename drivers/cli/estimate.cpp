@@ -2,6 +2,7 @@
 
 #include "core/parallel/collective.hpp"
 #include "core/parallel/exchange.hpp"
+#include "core/parallel/threads.hpp"
 #include "drivers/cli/commands.hpp"
 #include "drivers/estimate/estimate.hpp"
 
@@ -12,6 +13,7 @@ void estimate_case(const EstimateOptions& options, const Communicator& communica
   if (options.cells && !(*options.cells >= 1 && *options.cells <= most_cells)) {
     throw InputError({"--cells"}, fmt::format("the cells must number from 1 to {:g}", most_cells));
   }
+  set_thread_count(1);  // A rank of the model is one core.
   std::vector<int> ranks = options.ranks;
   sort_and_drop_repeats(ranks);
   const Case definition = read_case(options.input.file, options.input.overrides);

@@ -10,6 +10,7 @@
 #include <new>
 
 #include "core/parallel/mpi_session.hpp"
+#include "core/parallel/pages.hpp"
 #include "core/parallel/threads.hpp"
 #include "core/spelling.hpp"
 #include "discretization/input/placing.hpp"
@@ -230,6 +231,7 @@ void carry_out(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace eddyline;
   std::signal(SIGXFSZ, SIG_IGN);  // A file that meets its limit is then an error like a full disk.
+  reuse_freed_pages();
   const MpiSession session;
   try {
     carry_out(argc, argv);

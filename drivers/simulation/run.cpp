@@ -9,6 +9,7 @@
 
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
+#include "core/parallel/threads.hpp"
 #include "core/quantities.hpp"
 #include "core/spelling.hpp"
 #include "core/stopwatch.hpp"
@@ -33,7 +34,8 @@ const Place device_flag{"--device"};
 
 void log_devices(const Device& device, const Communicator& communicator) {
   if (device.kind() != DeviceKind::gpu) {
-    log::info("Device: {}, {} rank{}", device.description(), communicator.size(), communicator.size() > 1 ? "s" : "");
+    log::info("Device: {}, {} rank{} with {} thread{}", device.description(), communicator.size(),
+              communicator.size() > 1 ? "s" : "", thread_count(), thread_count() > 1 ? "s" : "");
     return;
   }
   utsname system{};

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "core/row_order.hpp"
+#include "core/parallel/row_order.hpp"
 #include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {

@@ -5,11 +5,12 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "core/parallel/threaded_lists.hpp"
 
 namespace eddyline {
 namespace {
 
-/// Builds the slices on the host, one after another.
+/// Builds some slices, one after another, as if they were the first.
 class SliceBuilder {
  public:
   std::vector<SliceStart> slices{{0, 0}};
@@ -30,9 +31,6 @@ class SliceBuilder {
     const Index longest = longest_row(slice);
     const int width = std::max(least_width, length(longest));
     if (width > length(longest) || !add_consecutive(slice, longest)) add_scattered(slice, width);
-    if (columns.size() > std::numeric_limits<std::uint32_t>::max()) {
-      throw ComputationError("a matrix has more than 2^32 entries on one rank", "use more ranks");
-    }
     slices.push_back({slices.back().slot + width, static_cast<std::uint32_t>(columns.size())});
   }
 
@@ -96,7 +94,53 @@ class SliceBuilder {
   std::vector<Offset> order_;
 };
 
+struct HostSlices {
+  std::vector<SliceStart> starts{{0, 0}};
+  std::vector<Index> columns;
+};
+
+HostSlices lay_out_slices(const RowLists& rows, int height, Slicing slicing, std::vector<Offset>& positions) {
+  constexpr Index rows_per_part = 8192;
+  const Index count = static_cast<Index>(rows.start.size()) - 1;
+  const auto rows_of = [&](Index part) {
+    return Range{part * rows_per_part, part * rows_per_part + std::min(rows_per_part, count - part * rows_per_part)};
+  };
+  assign_on_threads(positions, rows.column.size());
+  const SliceBuilder empty(rows, height, positions);
+  const int least_width = slicing == Slicing::ellpack && count > 0 ? empty.length(empty.longest_row({0, count})) : 0;
+  std::vector<SliceBuilder> parts((Offset{count} + rows_per_part - 1) / rows_per_part, empty);
+  const auto build = [&](Index part) {
+    const Range some = rows_of(part);
+    for (Index first = some.begin; first < some.end; first += std::min(height, some.end - first))
+      parts[part].add({first, first + std::min(height, some.end - first)}, least_width);
+  };
+  const auto part_count = static_cast<Index>(parts.size());
+  parallel_for(part_count, build, 1);
+
+  const std::vector<Offset> first_slot = starts_of(part_count, [&](Index i) { return parts[i].slices.back().slot; });
+  const std::vector<Offset> first_column = starts_of(part_count, [&](Index i) { return std::ssize(parts[i].columns); });
+  if (first_column.back() > std::numeric_limits<std::uint32_t>::max())
+    throw ComputationError("a matrix has more than 2^32 entries on one rank", "use more ranks");
+  HostSlices all;
+  all.starts.resize((Offset{count} + height - 1) / height + 1);
+  assign_on_threads(all.columns, first_column.back());
+  const auto join = [&](Index part) {
+    const Range some = rows_of(part);
+    for (Offset entry = rows.start[some.begin]; entry < rows.start[some.end]; ++entry)
+      positions[entry] += first_slot[part] * height;
+    std::ranges::copy(parts[part].columns, all.columns.begin() + first_column[part]);
+    for (std::size_t slice = 1; slice < parts[part].slices.size(); ++slice) {
+      const auto [slot, column] = parts[part].slices[slice];
+      all.starts[some.begin / height + slice] = {static_cast<std::uint32_t>(first_slot[part] + slot),
+                                                 static_cast<std::uint32_t>(first_column[part] + column)};
+    }
+  };
+  parallel_for(part_count, join, 1);
+  return all;
+}
+
 Index first_row_with_ghosts(const RowLists& rows) {
+  if (rows.ghosts.size() == 0) return static_cast<Index>(rows.start.size()) - 1;
   const auto entry = std::ranges::find_if(rows.column, [&](Index column) { return rows.ghosts.contains(column); });
   const auto after = std::ranges::upper_bound(rows.start, entry - rows.column.begin());
   return static_cast<Index>(after - rows.start.begin()) - 1;
@@ -109,16 +153,10 @@ SellPattern::SellPattern(Device& device, const RowLists& rows, Slicing slicing, 
   const int height = device.slice_height();
   if (first_interface_row_ < rows_) first_interface_row_ -= first_interface_row_ % height;
 
-  positions.resize(rows.column.size());
-  SliceBuilder builder(rows, height, positions);
-  const int least_width =
-      slicing == Slicing::ellpack && rows_ > 0 ? builder.length(builder.longest_row({0, rows_})) : 0;
-  for (Index first = 0; first < rows_; first += height)
-    builder.add({first, std::min(first + height, rows_)}, least_width);
-
-  slots_ = Offset{builder.slices.back().slot} * height;
-  slices_ = Array(device, builder.slices);
-  columns_ = Array(device, builder.columns);
+  const HostSlices slices = lay_out_slices(rows, height, slicing, positions);
+  slots_ = Offset{slices.starts.back().slot} * height;
+  slices_ = Array(device, slices.starts);
+  columns_ = Array(device, slices.columns);
 
   const auto entries = static_cast<double>(rows.column.size());
   const double filled = entries / static_cast<double>(std::max<Offset>(slots_, 1));

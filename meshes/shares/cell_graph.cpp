@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "core/parallel/threaded_lists.hpp"
 
 namespace eddyline {
 namespace {
@@ -38,19 +39,15 @@ std::vector<idx_t> piece_of_each_cell(const Ragged<Index>& graph, idx_t pieces, 
 }  // namespace
 
 Ragged<Index> cell_graph(const Mesh& mesh) {
-  Ragged<Index> graph;
-  graph.values.reserve(mesh.cell_faces.values.size());
-  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
+  return collect_lists<Index>(mesh.cell_count(), [&](Index cell, std::vector<Index>& others) {
+    const Offset first = std::ssize(others);
     for (const Index face : mesh.cell_faces[cell]) {
       const Index other = mesh.across(cell, face);
-      if (other != no_index && other != cell) graph.values.push_back(other);
+      if (other != no_index && other != cell) others.push_back(other);
     }
-    const auto first = graph.values.begin() + graph.start.back();
-    std::sort(first, graph.values.end());
-    graph.values.erase(std::unique(first, graph.values.end()), graph.values.end());
-    graph.close_list();
-  }
-  return graph;
+    std::sort(others.begin() + first, others.end());
+    others.erase(std::unique(others.begin() + first, others.end()), others.end());
+  });
 }
 
 Ragged<Index> cut_into_pieces(const Mesh& mesh, int pieces, Cutting cutting) {

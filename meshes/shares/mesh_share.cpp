@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/parallel/exchange.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "meshes/unstructured/refine.hpp"
 
 namespace eddyline {
@@ -69,12 +70,9 @@ void keep_faces_of(const Selection& cells, Mesh& mesh) {
 }  // namespace
 
 std::vector<Index> MeshShare::own_cells() const {
-  std::vector<Index> cells;
-  cells.reserve(std::ranges::count(ranks, rank));
-  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
+  return collect<Index>(mesh.cell_count(), [&](Index cell, std::vector<Index>& cells) {
     if (owns(cell)) cells.push_back(cell);
-  }
-  return cells;
+  });
 }
 
 Index MeshShare::own_cell(GlobalIndex number) const {
@@ -117,6 +115,7 @@ void drop_unused_points(Mesh& mesh) {
 }
 
 void trim(MeshShare& share) {
+  if (std::ranges::count(share.ranks, share.rank) == share.mesh.cell_count()) return;
   const std::vector<Index> kept = with_surroundings(share.mesh, share.own_cells(), overlap_layers);
   if (std::ssize(kept) == share.mesh.cell_count()) return;
   const Selection cells(share.mesh.cell_count(), kept);
@@ -175,6 +174,8 @@ ChildNumbers number_children(const MeshShare& share, const Communicator& communi
 
 MeshShare refine(const MeshShare& share, const ChildNumbers& children) {
   MeshShare fine{.rank = share.rank, .total_cells = children.total};
+  fine.numbers.reserve(share.numbers.size() << share.mesh.dimension);
+  fine.ranks.reserve(fine.numbers.capacity());
   for (Index cell = 0; cell < share.mesh.cell_count(); ++cell) {
     for (int child = 0; child < child_count(share.mesh.cell_shape[cell]); ++child) {
       fine.numbers.push_back(children.first[cell] + child);

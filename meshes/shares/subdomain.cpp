@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/parallel/exchange.hpp"
-#include "core/row_order.hpp"
+#include "core/parallel/row_order.hpp"
 #include "meshes/shares/cell_graph.hpp"
 
 namespace eddyline {
@@ -13,10 +13,10 @@ namespace {
 /// better than that.
 bool is_structured(const Ragged<Index>& graph, const std::vector<Index>& cells) {
   const auto is_next = [](Index before, Index now) { return now == before + 1; };
-  const auto is_alike = [&](Index cell) {
-    return cell > 0 && std::ranges::equal(graph[cell - 1], graph[cell], is_next);
-  };
-  return std::ranges::count_if(cells, is_alike) > std::ssize(cells) / 2;
+  const std::vector<Index> alike = in_parts<Index>(static_cast<Index>(cells.size()), [&](Index i, Index& count) {
+    if (cells[i] > 0 && std::ranges::equal(graph[cells[i] - 1], graph[cells[i]], is_next)) ++count;
+  });
+  return std::reduce(alike.begin(), alike.end()) > std::ssize(cells) / 2;
 }
 
 /// Appends the open cells that can be reached from `seed`, breadth first, and closes them.
@@ -38,6 +38,8 @@ std::vector<Index> reverse_cuthill_mckee(const Ragged<Index>& graph, const std::
   for (const Index cell : cells) is_open[cell] = 1;
   std::vector<Index> order;
   std::vector<Index> piece;
+  order.reserve(cells.size());
+  piece.reserve(cells.size());
   for (const Index cell : cells) {
     if (is_open[cell] == 0) continue;
     piece.clear();
@@ -86,13 +88,6 @@ std::vector<GlobalIndex> global_rows(const MeshShare& share, const std::vector<I
 }
 
 }  // namespace
-
-std::vector<Index> Subdomain::cells_within(int layers) const {
-  if (cell_count() == mesh.cell_count()) return cells;
-  std::vector<Index> chosen = with_surroundings(mesh, cells, layers);
-  std::ranges::sort(chosen, {}, [&](Index cell) { return row_of_cell[cell]; });
-  return chosen;
-}
 
 Subdomain make_subdomain(MeshShare share, const Communicator& communicator) {
   std::vector<Index> cells = cells_in_row_order(share, communicator.halo_mode());

@@ -14,8 +14,6 @@ struct Subdomain : MeshShare {
   std::vector<GlobalIndex> row_of_cell;
 
   Index cell_count() const { return static_cast<Index>(cells.size()); }
-  /// The own cells and those up to `layers` faces away from them, in the order of their global rows.
-  std::vector<Index> cells_within(int layers) const;
 };
 
 /// Collective. Orders the own cells for locality.

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/polygon.hpp"
 #include "meshes/unstructured/topology/match_faces.hpp"
@@ -30,9 +31,8 @@ Real signed_volume(const MeshParts& parts, Index cell) {
 }
 
 void turn_mirrored_cells(MeshParts& parts) {
-  Index turned = 0;
-  for (Index cell = 0; cell < parts.cell_points.size(); ++cell) {
-    if (parts.cell_shape[cell] == CellShape::polyhedron) continue;
+  const auto turn = [&](Index cell, Index& turned) {
+    if (parts.cell_shape[cell] == CellShape::polyhedron) return;
     if (repeats_a_point(parts.cell_points[cell]))
       refuse_cell(parts.describe_cell(cell), "is collapsed: it has a point twice");
     const Real volume = signed_volume(parts, cell);
@@ -40,36 +40,58 @@ void turn_mirrored_cells(MeshParts& parts) {
     if (!(std::abs(volume) > flatness * square(extent) * (parts.dimension == 3 ? extent : 1))) {
       refuse_cell(parts.describe_cell(cell), "is flat or tangled: it has no volume");
     }
-    if (volume > 0) continue;
+    if (volume > 0) return;
     mirror(parts.cell_shape[cell], parts.cell_points[cell]);
     ++turned;
-  }
+  };
+  const std::vector<Index> counts = in_parts<Index>(parts.cell_points.size(), turn);
+  const Index turned = std::reduce(counts.begin(), counts.end());
   if (turned > 0) log::info("Turned {} mirrored cells.", turned);
 }
 
 /// Numbers the faces as the cells first meet them, so the owner is the cell with the lower number.
 void make_faces(const MeshParts& parts, Ragged<Index> opposite, Mesh& mesh) {
-  const std::size_t sides = opposite.values.size();
-  const std::size_t faces = (sides + std::ranges::count(opposite.values, no_index)) / 2;
-  mesh.owner.reserve(faces);
-  mesh.face_points.start.reserve(faces + 1);
-  mesh.face_points.values.reserve(faces * (parts.dimension == 2 ? 2 : 4));
-  mesh.neighbour.assign(faces, no_index);
+  const Sides sides(parts);
+  const Index cells = sides.cell_count();
+  const auto is_first = [&](Offset side) { return opposite.values[side] == no_index || opposite.values[side] > side; };
+  const auto for_each_own_face = [&](Index cell, const auto& visit) {
+    Offset side = opposite.start[cell];
+    sides.of(cell, [&](std::span<const Index> points) {
+      if (is_first(side)) visit(side, points);
+      ++side;
+    });
+  };
+  const auto starts_by = [&](const auto& length_of) {
+    return starts_of(cells, [&](Index cell) {
+      Offset length = 0;
+      for_each_own_face(cell, [&](Offset /*side*/, std::span<const Index> points) { length += length_of(points); });
+      return length;
+    });
+  };
+  const std::vector<Offset> first_face = starts_by([](std::span<const Index> /*points*/) { return 1; });
+  const std::vector<Offset> first_point = starts_by([](std::span<const Index> points) { return std::ssize(points); });
 
-  mesh.cell_faces = std::move(opposite);  // Each side's entry is replaced by its face in turn.
-  Index side = 0;
-  for_each_side(parts, [&](Index cell, std::span<const Index> points) {
-    Index& entry = mesh.cell_faces.values[side];
-    if (entry != no_index && entry < side) {
-      entry = mesh.cell_faces.values[entry];
-      mesh.neighbour[entry] = cell;
-    } else {
-      entry = mesh.face_count();
-      mesh.owner.push_back(cell);
-      mesh.face_points.append(points);
-    }
-    ++side;
+  for (auto* list : {&mesh.owner, &mesh.neighbour}) assign_on_threads(*list, first_face.back(), no_index);
+  assign_on_threads(mesh.face_points.start, first_face.back() + 1);
+  assign_on_threads(mesh.face_points.values, first_point.back());
+  std::vector<Index>& faces = mesh.cell_faces.values;
+  assign_on_threads(faces, opposite.values.size());
+  parallel_for(cells, [&](Index cell) {
+    auto face = static_cast<Index>(first_face[cell]);
+    Offset end = first_point[cell];
+    for_each_own_face(cell, [&](Offset side, std::span<const Index> points) {
+      for (const Index point : points) mesh.face_points.values[end++] = point;
+      mesh.face_points.start[face + 1] = end;
+      mesh.owner[face] = cell;
+      faces[side] = face++;
+    });
   });
+  parallel_for(cells, [&](Index cell) {
+    for (Offset side = opposite.start[cell]; side < opposite.start[cell + 1]; ++side) {
+      if (!is_first(side)) mesh.neighbour[faces[side] = faces[opposite.values[side]]] = cell;
+    }
+  });
+  mesh.cell_faces.start = std::move(opposite.start);
 }
 
 /// What became of the faces that were named for one boundary.
@@ -89,7 +111,7 @@ struct Tally {
 void name_boundaries(MeshParts& parts, const std::vector<Index>& named_side, Mesh& mesh) {
   const Index unnamed = parts.is_excerpt ? no_index : parts.add_boundary(unnamed_boundary);
   std::vector<Tally> tallies(parts.boundary_names.size());
-  mesh.face_boundary.assign(mesh.face_count(), no_index);
+  assign_on_threads(mesh.face_boundary, mesh.face_count(), no_index);
   for (Index named = 0; named < parts.named_faces.size(); ++named) {
     const Index boundary = parts.named_face_boundary[named];
     const Index face = named_side[named] == no_index ? no_index : mesh.cell_faces.values[named_side[named]];
@@ -131,7 +153,7 @@ void set_twins(const MeshParts& parts, const std::vector<Index>& named_side, Mes
     }
     return mesh.cell_faces.values[side];
   };
-  mesh.twin.assign(mesh.face_count(), no_index);
+  assign_on_threads(mesh.twin, mesh.face_count(), no_index);
   for (const auto& [first, second] : parts.twins) {
     mesh.twin[boundary_face(first)] = boundary_face(second);
     mesh.twin[boundary_face(second)] = boundary_face(first);
@@ -152,16 +174,15 @@ void refuse_tangled_cells(const Mesh& mesh, const MeshParts& parts) {
     return cell_text(parts.cell_numbers.empty() ? cell : parts.cell_numbers[cell], mesh.cell_shape[cell],
                      Polygon{mesh.points, mesh.cell_points[cell]}.mean());
   };
-  std::vector<Index> concave;
-  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
+  const std::vector<Index> concave = collect<Index>(mesh.cell_count(), [&](Index cell, std::vector<Index>& found) {
     if (!(mesh.cell_volume[cell] > 0)) refuse_cell(describe(cell), "is flat or tangled: it has no volume");
-    if (surrounds_its_centre(mesh, cell)) continue;
+    if (surrounds_its_centre(mesh, cell)) return;
     if (corner_count(mesh.cell_shape[cell]) > 0)
       refuse_cell(describe(cell), "is tangled: a face is flat or turned inwards");
     const auto has_area = [&](Index face) { return norm(mesh.face_area[face]) > 0; };
     if (!std::ranges::all_of(mesh.cell_faces[cell], has_area)) refuse_cell(describe(cell), "has a face without area");
-    concave.push_back(cell);
-  }
+    found.push_back(cell);
+  });
   if (concave.empty() || parts.is_excerpt) return;
   log::warning("{} cells are so concave that a face looks towards their centre; the first is {}", concave.size(),
                describe(concave.front()));

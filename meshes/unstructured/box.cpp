@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
 namespace eddyline {
@@ -55,9 +56,19 @@ std::vector<Real> grid_lines(const Box& box, int axis) {
   return lines;
 }
 
-void reserve(Index lists, int length, Ragged<Index>& ragged) {
-  ragged.start.reserve(lists + std::size_t{1});
-  ragged.values.reserve(static_cast<std::size_t>(lists) * length);
+void make_room(Index lists, int length, Ragged<Index>& ragged) {
+  ragged.start = starts_of(lists, [length](Index /*list*/) { return length; });
+  assign_on_threads(ragged.values, ragged.start.back());
+}
+
+/// Calls `visit(site, number)` for each site, on all threads.
+template <class Visit>
+void for_each_numbered_site(const Coordinates& counts, const Visit& visit) {
+  const auto visit_line = [&](Index line) {
+    for (Index i = 0; i < counts[0]; ++i)
+      visit(Coordinates{i, line % counts[1], line / counts[1]}, line * counts[0] + i);
+  };
+  parallel_for(counts[1] * counts[2], visit_line, 1 + 512 / counts[0]);
 }
 
 /// Faces are numbered axis by axis, each set as a lattice one longer than that of the cells.
@@ -78,9 +89,9 @@ class BoxBuilder {
   }
 
   void add_points(Mesh& mesh) const {
-    mesh.points.reserve(site_count(points_));
-    for_each_site(points_, [&](const Coordinates& site) {
-      mesh.points.push_back({lines_[0][site[0]], lines_[1][site[1]], box_.dimension == 2 ? 0 : lines_[2][site[2]]});
+    assign_on_threads(mesh.points, site_count(points_));
+    for_each_numbered_site(points_, [&](const Coordinates& site, Index point) {
+      mesh.points[point] = {lines_[0][site[0]], lines_[1][site[1]], box_.dimension == 2 ? 0 : lines_[2][site[2]]};
     });
   }
 
@@ -88,31 +99,31 @@ class BoxBuilder {
     const CellShape shape = box_.dimension == 2 ? CellShape::quadrilateral : CellShape::hexahedron;
     const Index count = site_count(cells_);
     mesh.cell_shape.assign(count, shape);
-    reserve(count, corner_count(shape), mesh.cell_points);
-    reserve(count, 2 * box_.dimension, mesh.cell_faces);
-    mesh.cell_centre.reserve(count);
-    mesh.cell_volume.reserve(count);
-    for_each_site(cells_, [&](const Coordinates& site) {
-      for (int k = 0; k < corner_count(shape); ++k) mesh.cell_points.values.push_back(corner(site, k));
-      mesh.cell_points.close_list();
+    make_room(count, corner_count(shape), mesh.cell_points);
+    make_room(count, 2 * box_.dimension, mesh.cell_faces);
+    assign_on_threads(mesh.cell_centre, count);
+    assign_on_threads(mesh.cell_volume, count);
+    for_each_numbered_site(cells_, [&](const Coordinates& site, Index cell) {
+      for (int k = 0; k < corner_count(shape); ++k) mesh.cell_points[cell][k] = corner(site, k);
       for (int k = 0; k < 2 * box_.dimension; ++k) {
         const int side = box_.dimension == 2 ? sides_of_quadrilateral[k] : k;
-        mesh.cell_faces.values.push_back(face_at(moved(site, side / 2, side % 2), side / 2));
+        mesh.cell_faces[cell][k] = face_at(moved(site, side / 2, side % 2), side / 2);
       }
-      mesh.cell_faces.close_list();
-      mesh.cell_centre.push_back(centre(site));
-      mesh.cell_volume.push_back(width(site, 0) * width(site, 1) * width(site, 2));
+      mesh.cell_centre[cell] = centre(site);
+      mesh.cell_volume[cell] = width(site, 0) * width(site, 1) * width(site, 2);
     });
   }
 
   void add_faces(Mesh& mesh) const {
     const Index count = first_face_[box_.dimension];
-    reserve(count, box_.dimension == 2 ? 2 : 4, mesh.face_points);
-    for (auto* list : {&mesh.owner, &mesh.neighbour, &mesh.face_boundary, &mesh.twin}) list->reserve(count);
-    for (auto* list : {&mesh.face_centre, &mesh.face_area}) list->reserve(count);
+    make_room(count, box_.dimension == 2 ? 2 : 4, mesh.face_points);
+    for (auto* list : {&mesh.owner, &mesh.neighbour, &mesh.face_boundary, &mesh.twin}) assign_on_threads(*list, count);
+    for (auto* list : {&mesh.face_centre, &mesh.face_area}) assign_on_threads(*list, count);
     for (int axis = 0; axis < box_.dimension; ++axis) {
       for (const char* end : {"min", "max"}) mesh.boundary_names.push_back(fmt::format("{}{}", axis_names[axis], end));
-      for_each_site(faces(axis), [&](const Coordinates& site) { add_face(site, axis, mesh); });
+      for_each_numbered_site(faces(axis), [&](const Coordinates& site, Index number) {
+        set_face(site, axis, first_face_[axis] + number, mesh);
+      });
     }
     mesh.boundary_numbers.assign(mesh.boundary_names.size(), 0);
   }
@@ -132,7 +143,7 @@ class BoxBuilder {
     return {middle(0), middle(1), middle(2)};
   }
 
-  void add_face(const Coordinates& site, int axis, Mesh& mesh) const {
+  void set_face(const Coordinates& site, int axis, Index face, Mesh& mesh) const {
     static constexpr LocalFace edges[]{{2, {3, 0}}, {2, {1, 2}}, {2, {0, 1}}, {2, {2, 3}}};
     const Index n = cells_[axis];
     const bool is_first = site[axis] == 0;
@@ -141,18 +152,15 @@ class BoxBuilder {
     const int side = 2 * axis + (is_first ? 0 : 1);
 
     const LocalFace& local = box_.dimension == 2 ? edges[side] : local_faces(CellShape::hexahedron)[side];
-    for (std::size_t k = 0; k < local.size; ++k) mesh.face_points.values.push_back(corner(owner, local.corners[k]));
-    mesh.face_points.close_list();
-    mesh.owner.push_back(number_of_site(owner, cells_));
-    mesh.neighbour.push_back(is_inner ? number_of_site(site, cells_) : no_index);
-    mesh.face_boundary.push_back(is_inner ? no_index : side);
-    mesh.twin.push_back(is_inner || !box_.periodic[axis] ? no_index
-                                                         : face_at(moved(site, axis, is_first ? n : -n), axis));
+    for (std::size_t k = 0; k < local.size; ++k) mesh.face_points[face][k] = corner(owner, local.corners[k]);
+    mesh.owner[face] = number_of_site(owner, cells_);
+    mesh.neighbour[face] = is_inner ? number_of_site(site, cells_) : no_index;
+    mesh.face_boundary[face] = is_inner ? no_index : side;
+    mesh.twin[face] = is_inner || !box_.periodic[axis] ? no_index : face_at(moved(site, axis, is_first ? n : -n), axis);
 
-    mesh.face_centre.push_back(centre(owner));
-    mesh.face_centre.back()[axis] = lines_[axis][site[axis]];
-    mesh.face_area.emplace_back()[axis] =
-        (is_first ? -1 : 1) * width(owner, (axis + 1) % 3) * width(owner, (axis + 2) % 3);
+    mesh.face_centre[face] = centre(owner);
+    mesh.face_centre[face][axis] = lines_[axis][site[axis]];
+    mesh.face_area[face][axis] = (is_first ? -1 : 1) * width(owner, (axis + 1) % 3) * width(owner, (axis + 2) % 3);
   }
 
   Box box_;

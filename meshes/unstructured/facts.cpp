@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/disjoint_sets.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
@@ -52,17 +54,28 @@ FaceQuality quality_of(const Mesh& mesh, Index face) {
 }
 
 void measure_faces(const Mesh& mesh, MeshFacts& facts) {
-  Real angles = 0;
-  Index count = 0;
-  for (Index face = 0; face < mesh.face_count(); ++face) {
-    if (mesh.neighbour[face] == no_index && mesh.twin[face] < face) continue;
+  struct Summary {
+    FaceQuality worst;
+    Real angles = 0;
+    Index count = 0;
+
+    void add(const Summary& other) {
+      worst = {std::max(worst.non_orthogonality, other.worst.non_orthogonality),
+               std::max(worst.skewness, other.worst.skewness)};
+      angles += other.angles;
+      count += other.count;
+    }
+  };
+  const auto measure = [&](Index face, Summary& summary) {
+    if (mesh.neighbour[face] == no_index && mesh.twin[face] < face) return;
     const FaceQuality quality = quality_of(mesh, face);
-    facts.max_non_orthogonality = std::max(facts.max_non_orthogonality, quality.non_orthogonality);
-    angles += quality.non_orthogonality;
-    ++count;
-    facts.max_skewness = std::max(facts.max_skewness, quality.skewness);
-  }
-  facts.mean_non_orthogonality = angles / std::max(count, 1);
+    summary.add({quality, quality.non_orthogonality, 1});
+  };
+  Summary all;
+  for (const Summary& part : in_parts<Summary>(mesh.face_count(), measure)) all.add(part);
+  facts.max_non_orthogonality = all.worst.non_orthogonality;
+  facts.max_skewness = all.worst.skewness;
+  facts.mean_non_orthogonality = all.angles / std::max(all.count, 1);
 }
 
 Real aspect_ratio(const Mesh& mesh, Index cell) {
@@ -95,8 +108,8 @@ void PoorCells::add(const PoorCells& other) {
 }
 
 PoorCells find_poor_cells(const Mesh& mesh, std::span<const Index> cells) {
-  PoorCells poor;
-  for (const Index cell : cells) {
+  const auto consider = [&](Index number, PoorCells& poor) {
+    const Index cell = cells[number];
     Real angle = 0;
     Real skewness = 0;
     Real ratio = 0;
@@ -112,8 +125,10 @@ PoorCells find_poor_cells(const Mesh& mesh, std::span<const Index> cells) {
     if (angle > PoorCells::non_orthogonality_threshold) poor.non_orthogonality.add({1, angle, centre});
     if (skewness > PoorCells::skewness_threshold) poor.skewness.add({1, skewness, centre});
     if (ratio > PoorCells::volume_ratio_threshold) poor.volume_ratio.add({1, ratio, centre});
-  }
-  return poor;
+  };
+  PoorCells all;
+  for (const PoorCells& part : in_parts<PoorCells>(static_cast<Index>(cells.size()), consider)) all.add(part);
+  return all;
 }
 
 std::string describe_poor_cells(const PoorCells& poor, int dimension) {
@@ -135,21 +150,11 @@ std::string describe_poor_cells(const PoorCells& poor, int dimension) {
 }
 
 Index count_regions(const Mesh& mesh) {
-  Index regions = 0;
-  std::vector<bool> is_reached(mesh.cell_count());
-  std::vector<Index> pending;
-  const auto reach = [&](Index cell) {
-    if (cell == no_index || is_reached[cell]) return;
-    is_reached[cell] = true;
-    pending.push_back(cell);
-  };
-  for (Index seed = 0; seed < mesh.cell_count(); ++seed) {
-    regions += is_reached[seed] ? 0 : 1;
-    for (reach(seed); !pending.empty();) {
-      const Index cell = pending.back();
-      pending.pop_back();
-      for (const Index face : mesh.cell_faces[cell]) reach(mesh.across(cell, face));
-    }
+  DisjointSets parts(mesh.cell_count());
+  Index regions = mesh.cell_count();
+  for (Index face = 0; face < mesh.face_count(); ++face) {
+    const Index other = mesh.across(mesh.owner[face], face);
+    if (other != no_index && parts.join(mesh.owner[face], other)) --regions;
   }
   return regions;
 }
@@ -171,9 +176,8 @@ MeshFacts facts_of(const Mesh& mesh) {
   std::vector<Index> cells(mesh.cell_count());
   std::iota(cells.begin(), cells.end(), 0);
   facts.poor_cells = find_poor_cells(mesh, cells);
-  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
-    facts.max_aspect_ratio = std::max(facts.max_aspect_ratio, aspect_ratio(mesh, cell));
-  }
+  facts.max_aspect_ratio =
+      std::ranges::max(tabulate(mesh.cell_count(), [&](Index cell) { return aspect_ratio(mesh, cell); }));
   if (mesh.flattening) {
     facts.area = facts.volume;
     facts.thickness = mesh.flattening->thickness;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "meshes/unstructured/polygon.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
@@ -44,21 +45,20 @@ CellGeometry cell_geometry(const Mesh& mesh, Index cell) {
 }  // namespace
 
 void update_geometry(Mesh& mesh) {
-  mesh.face_area.resize(mesh.face_count());
-  mesh.face_centre.resize(mesh.face_count());
-  for (Index face = 0; face < mesh.face_count(); ++face) {
+  for (auto* list : {&mesh.face_area, &mesh.face_centre}) assign_on_threads(*list, mesh.face_count());
+  parallel_for(mesh.face_count(), [&](Index face) {
     const Polygon polygon{mesh.points, mesh.face_points[face]};
     mesh.face_area[face] = polygon.area();
     mesh.face_centre[face] = polygon.centroid(mesh.face_area[face]);
-  }
+  });
 
-  mesh.cell_centre.resize(mesh.cell_count());
-  mesh.cell_volume.resize(mesh.cell_count());
-  for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
+  assign_on_threads(mesh.cell_centre, mesh.cell_count());
+  assign_on_threads(mesh.cell_volume, mesh.cell_count());
+  parallel_for(mesh.cell_count(), [&](Index cell) {
     const CellGeometry geometry = cell_geometry(mesh, cell);
     mesh.cell_centre[cell] = geometry.centre;
     mesh.cell_volume[cell] = geometry.volume;
-  }
+  });
 }
 
 void scale(Mesh& mesh, Real factor) {

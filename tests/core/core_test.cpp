@@ -5,9 +5,10 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/math/eigenvalues.hpp"
 #include "core/math/random.hpp"
 #include "core/memory/array.hpp"
-#include "core/row_order.hpp"
+#include "core/parallel/row_order.hpp"
 #include "core/spelling.hpp"
 #include "tests/support/devices.hpp"
 
@@ -17,6 +18,23 @@ namespace {
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
+
+TEST(LargestEigenvalue, IsBoundedClosely) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const Vec3 values{random_number(seed, 0), random_number(seed, 1), random_number(seed, seed % 4 == 0 ? 1 : 2)};
+    const Vec3 normal{random_number(seed, 3), random_number(seed, 4), random_number(seed, 5)};
+    Tensor<Real, 3> reflection = (-2 / dot(normal, normal)) * outer(normal, normal);
+    Tensor<Real, 3> diagonal{};
+    for (int i = 0; i < 3; ++i) {
+      reflection[i][i] += 1;
+      diagonal[i][i] = values[i];
+    }
+    const auto [least, largest] = std::ranges::minmax(values.component);
+    const Real excess = largest_eigenvalue(product(reflection, product(diagonal, reflection))) - largest;
+    EXPECT_GT(excess, -1e-7);
+    EXPECT_LT(excess, seed % 4 == 0 ? 1e-7 : 0.01 * (largest - least));
+  }
+}
 
 using Arrays = OnDevices;
 ON_ALL_DEVICES(Arrays);

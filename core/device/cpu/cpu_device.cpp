@@ -1,13 +1,12 @@
 #include "core/device/cpu/cpu_device.hpp"
 
-#include <sys/mman.h>
-
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 
 #include <algorithm>
 #include "core/host_limits.hpp"
+#include "core/parallel/pages.hpp"
 #include "core/parallel/threads.hpp"
 
 namespace eddyline {
@@ -55,7 +54,7 @@ void* CpuDevice::try_allocate(std::size_t bytes, Memory /*memory*/) {
   const std::size_t padded = round_up(bytes + stagger, alignment);
   auto* block = static_cast<std::byte*>(std::aligned_alloc(alignment, padded));
   if (block == nullptr) return nullptr;
-  if (huge) madvise(block, padded, MADV_HUGEPAGE);
+  if (huge) prefer_huge_pages(block, padded);
   for_each_share(bytes, [&](std::size_t first, std::size_t count) { std::memset(block + stagger + first, 0, count); });
   return block + stagger;
 }

@@ -1,20 +1,90 @@
-/// The coefficients of the face gradient G.
+/// The factor g in the face gradient, (G p)_f = a max(1, g) (p_N - p_P).
+///
+/// A cell's velocity u adds w S . u to the flux of each of some faces. With lambda the largest eigenvalue of the cell's
+/// sum |w| S S^T / (a V), a face has g = sum |w| lambda over the cells. By the Cauchy-Schwarz inequality that holds the
+/// eigenvalues of (M G)^-1 M Gamma Gc to one, so the Rhie-Chow interpolation adds no energy at any step.
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "discretization/grids/unstructured/link.hpp"
-#include "meshes/shares/subdomain.hpp"
+#include "core/math/eigenvalues.hpp"
+#include "discretization/grids/unstructured/link_table.hpp"
 
 namespace eddyline {
 
-/// For each of the mesh's faces that this rank's cells have, the c in (G p)_f = c (p_N - p_P).
-///
-/// It is a max(1, g), where g is the face's Gershgorin bound on Gamma Gc against the plain gradient. That holds
-/// the eigenvalues of (M G)^-1 M Gamma Gc to one, so the Rhie-Chow interpolation adds no energy at any step.
-/// `gradient_weights` must cover three layers around the rank's cells; they are empty if the mesh is regular.
-std::vector<Real> face_gradient_coefficients(const Subdomain& subdomain, const LinkConditions& conditions,
-                                             std::span<const Vec<float, 3>> gradient_weights);
+/// The weights w of Gamma.
+struct MapWeights {
+  LinkView table;
+  View<const Vec<float, 3>> gradient_weights;
+
+  HOST_DEVICE Vec3 sum_of_gradient_weights(Index cell) const {
+    Vec3 sum{};
+    table.for_each_link(cell, [&](Offset entry, const Link& /*link*/) { sum += as<Real>(gradient_weights[entry]); });
+    return sum;
+  }
+
+  /// |w| of a cell in a face of its own.
+  HOST_DEVICE Real of_own_cell(Offset entry, const Vec3& gradient_sum) const {
+    const Link& link = table[entry];
+    if (link.is_boundary()) return table.is_open(link) ? 1 : 0;
+    const Vec3 in_gradients = as<Real>(gradient_weights[table.reverse_of(entry)]) - gradient_sum;
+    return std::abs(0.5 + link.bias + 0.5 * dot(as<Real>(link.skew), in_gradients));
+  }
+
+  /// |w| in the face of `link` of the cell beyond another entry of the same cell, which enters through the gradient.
+  HOST_DEVICE Real of_cell_beyond(const Link& link, Offset entry) const {
+    return 0.5F * std::abs(dot(link.skew, gradient_weights[entry]));
+  }
+};
+
+/// lambda
+struct FindMapNorms {
+  static constexpr std::string_view name = "map_norms";
+  static constexpr Family family = Family::spmv;
+  MapWeights weights;
+  View<Real> norms;
+
+  Cost cost_per_row() const { return weights.table.cost(sizeof(Vec<float, 3>), 25 * weights.table.links_per_cell); }
+
+  HOST_DEVICE void operator()(Index cell) const {
+    const LinkView& table = weights.table;
+    const Vec3 gradient_sum = weights.sum_of_gradient_weights(cell);
+    Tensor<Real, 3> sum{};
+    const auto add = [&](const Link& link, Real w) {
+      constexpr Real negligible = 1e-9;
+      // An outflow's pressure is given on the face itself.
+      if (w > negligible && link.a > 0) sum += outer(w / (link.is_boundary() ? 2 * link.a : link.a) * link.S, link.S);
+    };
+    table.for_each_link(cell, [&](Offset entry, const Link& link) {
+      add(link, weights.of_own_cell(entry, gradient_sum));
+      if (link.is_boundary()) return;
+      const Offset back = table.reverse_of(entry);
+      table.for_each_link(link.other, [&](Offset far_entry, const Link& far) {
+        if (far_entry != back) add(far, weights.of_cell_beyond(far, back));
+      });
+    });
+    norms.store(cell, largest_eigenvalue(sum) / table.volumes[cell]);
+  }
+};
+
+/// For each entry, the part of g that comes from its cell and that cell's other neighbours.
+struct FindHalfBounds {
+  static constexpr std::string_view name = "half_bounds";
+  static constexpr Family family = Family::spmv;
+  MapWeights weights;
+  View<const Real> norms;
+  View<Real> halves;
+
+  Cost cost_per_row() const { return weights.table.cost(4 * sizeof(Real), 8 * weights.table.links_per_cell); }
+
+  HOST_DEVICE void operator()(Index cell) const {
+    const Vec3 gradient_sum = weights.sum_of_gradient_weights(cell);
+    weights.table.for_each_link(cell, [&](Offset entry, const Link& link) {
+      Real sum = weights.of_own_cell(entry, gradient_sum) * norms[cell];
+      weights.table.for_each_link(cell, [&](Offset beside, const Link& other) {
+        if (beside != entry && !other.is_boundary()) sum += weights.of_cell_beyond(link, beside) * norms[other.other];
+      });
+      halves.store(entry, sum);
+    });
+  }
+};
 
 }  // namespace eddyline

@@ -30,8 +30,8 @@ struct MeshFaces {
   VectorView<const float, D> remainders;  ///< S - a d
   VectorView<const float, D> reverse_l;   ///< The weight of P in the gradient of N.
   VectorView<const Real, D> l_sum;
-  View<const float> lopsidedness;     ///< Of the cells: see link.hpp.
-  View<const float> stress_limiters;  ///< Of the cells: see `ViscousGradients`.
+  View<const float> lopsidedness;     ///< Of the cells: see `StoreCorrections`.
+  View<const float> stress_limiters;  ///< Of the cells: see `FitViscousGradients`.
 
   HOST_DEVICE bool is_irregular() const { return static_cast<bool>(biases); }
 

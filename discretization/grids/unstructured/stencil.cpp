@@ -1,33 +1,21 @@
 #include "discretization/grids/unstructured/stencil.hpp"
 
+#include "core/parallel/threaded_lists.hpp"
+
 namespace eddyline {
 namespace {
 
 ColumnMap map_neighbours(const Subdomain& subdomain, const Distribution& rows) {
-  std::vector<GlobalIndex> needed;
-  for (const Index cell : subdomain.cells) {
+  const auto push_foreign = [&](Index row, std::vector<GlobalIndex>& needed) {
+    const Index cell = subdomain.cells[row];
     for (const Index face : subdomain.mesh.cell_faces[cell]) {
       if (subdomain.mesh.across(cell, face) == no_index) continue;
-      if (const GlobalIndex column = column_across(subdomain, rows, cell, face); !rows.owns(column)) {
+      if (const GlobalIndex column = column_across(subdomain, rows, cell, face); !rows.owns(column))
         needed.push_back(column);
-      }
     }
-  }
-  return {rows, needed};
-}
-
-Ragged<BoundarySlot> find_boundary_faces(const Subdomain& subdomain) {
-  const Mesh& mesh = subdomain.mesh;
-  std::vector<BoundarySlot> faces;
-  Offset entry = 0;
-  for (Index row = 0; row < subdomain.cell_count(); ++row) {
-    for (const Index face : mesh.cell_faces[subdomain.cells[row]]) {
-      if (mesh.across(subdomain.cells[row], face) == no_index) faces.push_back({row, face, entry});
-      ++entry;
-    }
-  }
-  return group_by(faces, static_cast<Index>(mesh.boundary_names.size()),
-                  [&](const BoundarySlot& found) { return mesh.face_boundary[found.face]; });
+  };
+  const bool is_alone = rows.communicator().size() == 1 && !rows.communicator().halo_mode().loops_back;
+  return {rows, collect<GlobalIndex>(is_alone ? 0 : subdomain.cell_count(), push_foreign)};
 }
 
 }  // namespace
@@ -38,20 +26,29 @@ Stencil::Stencil(Device& device, const Communicator& communicator, const Subdoma
       subdomain_(subdomain),
       rows_(communicator, subdomain.cell_count()),
       map_(map_neighbours(subdomain, rows_)),
-      boundary_faces_(find_boundary_faces(subdomain)),
       pattern_(lay_out()),
       halos_(Halo<float>(device, map_, square(mesh_.dimension) + 1),
              Halo<double>(device, map_, square(mesh_.dimension))) {}
 
 SellPattern Stencil::lay_out() {
-  Ragged<Index> columns;
-  for (const Index cell : subdomain_.cells) {
-    for (const Index face : mesh_.cell_faces[cell]) {
-      const bool is_boundary = mesh_.across(cell, face) == no_index;
-      columns.values.push_back(is_boundary ? no_index : position_across(cell, face));
+  const Index rows = subdomain_.cell_count();
+  Ragged<Index> columns{starts_of(rows, [&](Index row) { return mesh_.cell_faces.length(subdomain_.cells[row]); }), {}};
+  assign_on_threads(columns.values, columns.start.back());
+  parallel_for(mesh_.cell_count(), [&](Index cell) {  // In the mesh's order, which its faces follow.
+    if (!subdomain_.owns(cell)) return;
+    Offset entry = columns.start[subdomain_.row_of_cell[cell] - rows_.first()];
+    for (const Index face : mesh_.cell_faces[cell])
+      columns.values[entry++] = mesh_.across(cell, face) == no_index ? no_index : position_across(cell, face);
+  });
+  const auto push_boundary_faces = [&](Index row, std::vector<BoundarySlot>& faces) {
+    for (Offset first = columns.start[row], entry = first; entry < columns.start[row + 1]; ++entry) {
+      if (columns.values[entry] == no_index)
+        faces.push_back({row, mesh_.cell_faces[subdomain_.cells[row]][entry - first], entry});
     }
-    columns.close_list();
-  }
+  };
+  boundary_faces_ =
+      group_by(collect<BoundarySlot>(rows, push_boundary_faces), static_cast<Index>(mesh_.boundary_names.size()),
+               [&](const BoundarySlot& found) { return mesh_.face_boundary[found.face]; });
   Index ghost = first_boundary_ghost();
   for (const BoundarySlot& face : boundary_faces_.values) columns.values[face.entry] = ghost++;
   return {device_, {columns.start, columns.values, map_.ghosts()}, Slicing::sliced, positions_};

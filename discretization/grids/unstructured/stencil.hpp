@@ -65,27 +65,8 @@ class Stencil {
     std::get<Halo<T>>(halos_).before(field, {}, Axpy<T>{});
   }
 
-  /// Calls `visit(cell, face, entry, slot)` for each face of each row, where `entry` is into `mesh.cell_faces.values`.
-  template <class Visit>
-  void for_each_slot(const Visit& visit) const {
-    auto slot = positions_.begin();
-    for (const Index cell : subdomain_.cells) {
-      for (Offset entry = mesh_.cell_faces.start[cell]; entry < mesh_.cell_faces.start[cell + 1]; ++entry) {
-        visit(cell, mesh_.cell_faces.values[entry], entry, *slot++);
-      }
-    }
-  }
-
-  /// `value(cell)` for each row.
-  template <class T, class Value>
-  Array<T> on_cells(const Value& value) const {
-    std::vector<T> values;
-    values.reserve(subdomain_.cells.size());
-    for (const Index cell : subdomain_.cells) values.push_back(static_cast<T>(value(cell)));
-    return {device_, values};
-  }
-
  private:
+  /// It also finds the boundary faces and the positions.
   SellPattern lay_out();
 
   Device& device_;
@@ -98,43 +79,5 @@ class Stencil {
   SellPattern pattern_;
   std::tuple<Halo<float>, Halo<double>> halos_;
 };
-
-/// Numbers or vectors for the slots of a stencil, while they are put together on the host. Padding stays zero.
-template <class T>
-class SlotValues {
- public:
-  /// Without components it keeps nothing, and makes an empty field.
-  SlotValues(const Stencil& stencil, int components)
-      : device_(stencil.device()), slots_(stencil.layout().fluxes), values_(components) {
-    for (std::vector<T>& component : values_) component.resize(slots_);
-  }
-
-  template <class Number>
-  void set(Offset slot, const Vec<Number, 3>& vector) {
-    for (std::size_t i = 0; i < values_.size(); ++i) values_[i][slot] = static_cast<T>(vector[i]);
-  }
-  void set(Offset slot, Real number) { set(slot, Vec3{number}); }
-
-  Field<T> upload() const {
-    if (values_.empty()) return {};
-    Field<T> field(device_, slots_, static_cast<int>(values_.size()));
-    for (int i = 0; i < field.components(); ++i) field.upload(i, values_[i]);
-    return field;
-  }
-
- private:
-  Device& device_;
-  Offset slots_;
-  std::vector<std::vector<T>> values_;
-};
-
-/// `value(face, entry)` for each slot.
-template <class T, class Value>
-Field<T> on_slots(const Stencil& stencil, int components, const Value& value) {
-  SlotValues<T> values(stencil, components);
-  stencil.for_each_slot(
-      [&](Index /*cell*/, Index face, Offset entry, Offset slot) { values.set(slot, value(face, entry)); });
-  return values.upload();
-}
 
 }  // namespace eddyline

@@ -35,7 +35,7 @@ struct GermanoProducts {
   template <class Row>
   HOST_DEVICE void operator()(Row row) const {
     using Number = Lanes<Real, Row>;
-    constexpr Real squared_ratio = 1 + 6.0 / D;
+    constexpr Real squared_ratio = 6.0 / D;
     const auto own = u[row];
     const auto cell = faces.cell(row);
     Number count = least_divisor<Real>;

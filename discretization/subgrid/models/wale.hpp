@@ -10,7 +10,18 @@ namespace eddyline {
 /// is the symmetric part of g g without its trace. Nicoud and Ducros, Flow Turbul. Combust. 62 (1999).
 struct Wale {
   static constexpr std::string_view name = "wale";
+  /// For a cutoff in the inertial range, from the decay of isotropic turbulence.
+  static constexpr Real inertial_constant = 0.5;
   Real c = 0.325;
+  Real c_inertial = 0;
+  Real nu = 0;
+
+  /// With nu_i the eddy viscosity of the inertial constant, nu_t is then at least sqrt(nu_i^2 + nu^2) - nu. Meyers and
+  /// Sagaut, J. Fluid Mech. 569 (2006).
+  void let_constant_rise(Real viscosity) {
+    c_inertial = inertial_constant;
+    nu = viscosity;
+  }
 
   template <class T, int D>
   HOST_DEVICE T operator()(const Tensor<T, D>& g, const T& width) const {
@@ -21,7 +32,8 @@ struct Wale {
     const T SS = contract(S, S);
     const T QQ = contract(Q, Q) + Real{3 - D} * square(third);
     const T root = sqrt(QQ);
-    return square(c * width) * QQ * root / (square(SS) * sqrt(SS) + QQ * sqrt(root) + least_divisor<Real>);
+    const T scale = square(width) * QQ * root / (square(SS) * sqrt(SS) + QQ * sqrt(root) + least_divisor<Real>);
+    return fmax(square(c) * scale, sqrt(square(square(c_inertial) * scale) + square(nu)) - nu);
   }
 };
 

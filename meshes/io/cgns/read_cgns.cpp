@@ -95,11 +95,13 @@ void name_faces_by_vertices(std::vector<VertexPatch> patches, MeshParts& parts) 
   }
   Ragged<Index> faces;
   std::unordered_map<std::uint64_t, int> uses;
-  for_each_side(parts, [&](Index, std::span<const Index> face) {
+  const auto count_use = [&](std::span<const Index> face) {
     if (!std::ranges::all_of(face, [&](Index point) { return is_listed[point]; })) return;
     faces.append(face);
     ++uses[fingerprint(face)];
-  });
+  };
+  const Sides sides(parts);
+  for (Index cell = 0; cell < sides.cell_count(); ++cell) sides.of(cell, count_use);
   for (Index face = 0; face < faces.size(); ++face) {
     if (uses[fingerprint(faces[face])] > 1) continue;
     for (const VertexPatch* patch : patches_at[faces[face].front()]) {

@@ -4,7 +4,9 @@
 
 #include <limits>
 
+#include <atomic>
 #include "core/error.hpp"
+#include "core/parallel/threaded_lists.hpp"
 
 namespace eddyline {
 namespace {
@@ -25,38 +27,50 @@ Entry entry_for(std::span<const Index> face, std::size_t smallest, Index number)
   return {fingerprint(face) << 1U | static_cast<std::uint64_t>(turn), number};
 }
 
+/// Calls `visit(points, number)` for each, on all threads.
 template <class Visit>
-void for_each_side_and_named_face(const MeshParts& parts, Visit&& visit) {
-  for_each_side(parts, [&](Index, std::span<const Index> face) { visit(face); });
-  for (Index named = 0; named < parts.named_faces.size(); ++named) visit(parts.named_faces[named]);
+void for_each_side_and_named_face(const MeshParts& parts, const std::vector<Offset>& first_sides, const Visit& visit) {
+  const Sides sides(parts);
+  parallel_for(sides.cell_count(), [&](Index cell) {
+    auto number = static_cast<Index>(first_sides[cell]);
+    sides.of(cell, [&](std::span<const Index> face) { visit(face, number++); });
+  });
+  parallel_for(parts.named_faces.size(),
+               [&](Index named) { visit(parts.named_faces[named], static_cast<Index>(first_sides.back()) + named); });
 }
 
-/// A counting sort by smallest point.
-Ragged<Entry> fill_buckets(const MeshParts& parts) {
+/// A counting sort by smallest point. The order within a bucket is left to the threads.
+Ragged<Entry> fill_buckets(const MeshParts& parts, const std::vector<Offset>& first_sides) {
   Ragged<Entry> buckets;
   buckets.start.assign(parts.points.size() + 1, 0);
-  for_each_side_and_named_face(parts, [&](std::span<const Index> face) { ++buckets.start[std::ranges::min(face)]; });
+  const auto add = [&, is_shared = thread_count() > 1](Index point, Offset step) {
+    Offset& start = buckets.start[point];
+    return is_shared ? std::atomic_ref(start) += step : start += step;
+  };
+  for_each_side_and_named_face(parts, first_sides,
+                               [&](std::span<const Index> face, Index /*number*/) { add(std::ranges::min(face), 1); });
   std::partial_sum(buckets.start.begin(), buckets.start.end(), buckets.start.begin());
-  if (buckets.start.back() > std::numeric_limits<Index>::max()) {
-    throw InputError({},
-                     fmt::format("the cells have {} faces in all, too many for 32-bit numbers", buckets.start.back()));
-  }
-  buckets.values.resize(buckets.start.back());
-  Index number = 0;
-  for_each_side_and_named_face(parts, [&](std::span<const Index> face) {
+  assign_on_threads(buckets.values, buckets.start.back());
+  for_each_side_and_named_face(parts, first_sides, [&](std::span<const Index> face, Index number) {
     const std::size_t smallest = std::ranges::min_element(face) - face.begin();
-    buckets.values[--buckets.start[face[smallest]]] = entry_for(face, smallest, number++);
+    buckets.values[add(face[smallest], -1)] = entry_for(face, smallest, number);
   });
   return buckets;
 }
 
 FaceMatches no_matches(const MeshParts& parts) {
+  const Sides sides(parts);
   FaceMatches matches;
-  std::vector<Offset>& start = matches.opposite.start;
-  start.assign(parts.cell_shape.size() + 1, 0);
-  for_each_side(parts, [&](Index cell, std::span<const Index>) { ++start[cell + 1]; });
-  std::partial_sum(start.begin(), start.end(), start.begin());
-  matches.opposite.values.assign(start.back(), no_index);
+  matches.opposite.start = starts_of(sides.cell_count(), [&](Index cell) {
+    int count = 0;
+    sides.of(cell, [&](std::span<const Index> /*face*/) { ++count; });
+    return count;
+  });
+  if (const Offset faces = matches.opposite.start.back() + parts.named_faces.size();
+      faces > std::numeric_limits<Index>::max()) {
+    throw InputError({}, fmt::format("the cells have {} faces in all, too many for 32-bit numbers", faces));
+  }
+  assign_on_threads(matches.opposite.values, matches.opposite.start.back(), no_index);
   matches.named_side.assign(parts.named_faces.size(), no_index);
   return matches;
 }
@@ -66,7 +80,9 @@ FaceMatches no_matches(const MeshParts& parts) {
     const std::vector<Offset>& start = matches.opposite.start;
     return parts.describe_cell(static_cast<Index>(std::ranges::upper_bound(start, s) - start.begin()) - 1);
   };
-  throw InputError({}, fmt::format("{} overlaps {}: the mesh is tangled there", describe(side), describe(other)),
+  throw InputError({},
+                   fmt::format("{} overlaps {}: the mesh is tangled there", describe(std::max(side, other)),
+                               describe(std::min(side, other))),
                    "look for a cell that is inside out or listed twice");
 }
 
@@ -94,10 +110,17 @@ void join(const MeshParts& parts, std::span<const Entry> entries, FaceMatches& m
 
 }  // namespace
 
+Sides::Sides(const MeshParts& parts) : parts_(parts), polyhedra_(parts.polyhedra.empty() ? 0 : cell_count()) {
+  auto next = parts.polyhedra.begin();
+  for (std::size_t cell = 0; cell < polyhedra_.size(); ++cell) {
+    if (parts.cell_shape[cell] == CellShape::polyhedron) polyhedra_[cell] = *next++;
+  }
+}
+
 FaceMatches match_faces(const MeshParts& parts) {
-  Ragged<Entry> buckets = fill_buckets(parts);
   FaceMatches matches = no_matches(parts);
-  for (Index point = 0; point < buckets.size(); ++point) {
+  Ragged<Entry> buckets = fill_buckets(parts, matches.opposite.start);
+  parallel_for(buckets.size(), [&](Index point) {
     const std::span<Entry> bucket = buckets[point];
     std::sort(bucket.begin(), bucket.end(), [](const Entry& a, const Entry& b) { return a.key < b.key; });
     for (auto first = bucket.begin(); first != bucket.end();) {
@@ -106,7 +129,7 @@ FaceMatches match_faces(const MeshParts& parts) {
       join(parts, {first, last}, matches);
       first = last;
     }
-  }
+  });
   return matches;
 }
 

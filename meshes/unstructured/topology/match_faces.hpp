@@ -8,20 +8,25 @@
 
 namespace eddyline {
 
-/// Calls `visit(cell, points)` for all sides in order.
-template <class Visit>
-void for_each_side(const MeshParts& parts, Visit&& visit) {
-  auto polyhedron = parts.polyhedra.begin();
-  for (Index cell = 0; cell < parts.cell_points.size(); ++cell) {
-    if (parts.cell_shape[cell] == CellShape::polyhedron) {
-      for (Index face = polyhedron->begin; face < polyhedron->end; ++face) visit(cell, parts.polyhedron_faces[face]);
-      ++polyhedron;
-    } else {
-      for_each_face(parts.cell_shape[cell], parts.cell_points[cell],
-                    [&](std::span<const Index> face) { visit(cell, face); });
-    }
+/// The sides of the cells of some parts, which must outlive them.
+class Sides {
+ public:
+  explicit Sides(const MeshParts& parts);
+
+  Index cell_count() const { return parts_.cell_points.size(); }
+
+  /// Calls `visit(points)` for each side of a cell.
+  template <class Visit>
+  void of(Index cell, Visit&& visit) const {
+    if (parts_.cell_shape[cell] != CellShape::polyhedron)
+      return for_each_face(parts_.cell_shape[cell], parts_.cell_points[cell], visit);
+    for (Index face = polyhedra_[cell].begin; face < polyhedra_[cell].end; ++face) visit(parts_.polyhedron_faces[face]);
   }
-}
+
+ private:
+  const MeshParts& parts_;
+  std::vector<Range> polyhedra_;  ///< For each cell, if any is a polyhedron.
+};
 
 struct FaceMatches {
   Ragged<Index> opposite;         ///< For each side of each cell, the neighbour's side of that face, or `no_index`.

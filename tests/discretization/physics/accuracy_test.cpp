@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "core/math/random.hpp"
+#include "meshes/unstructured/geometry.hpp"
 #include "tests/discretization/distorted_meshes.hpp"
 #include "tests/support/flows.hpp"
 
@@ -137,6 +138,26 @@ TEST_F(Accuracy, ABodyForceDrivesPoiseuilleFlowFromRest) {
     EXPECT_LT(trial.error(exact), 5e-3);
     EXPECT_NEAR(trial->force_on(2)[0], 2, 1e-3);
     EXPECT_NEAR(trial.sample_probes()[0].velocity[0], 0.64, 5e-3);
+  }
+}
+
+/// Every other line of points is shifted along the flow, which leaves the centres where they were.
+TEST_F(Accuracy, PoiseuilleFlowKeepsItsPressureDropOnChevrons) {
+  for (const auto& [degrees, rows] : {std::pair(70.0, 16), {80.0, 24}, {83.0, 32}}) {
+    Mesh mesh = make_box({.dimension = 2, .upper = {4, 1, 1}, .cells = {40, rows, 1}});
+    for (Vec3& x : mesh.points) {
+      const Real shift = std::tan(degrees * pi / 180) / rows * std::min({1.0, 2 * x[0], 2 * (4 - x[0])});
+      x[0] += (std::lround(x[1] * rows) % 2 == 0 ? -0.5 : 0.5) * shift;
+    }
+    update_geometry(mesh);
+    FlowSettings settings = walled(mesh, 0.1);
+    settings.initial.velocity = in_space([](const Vec3& x) { return Vec3{6 * x[1] * (1 - x[1])}; });
+    settings.boundaries[0] = Inflow::condition(settings.initial.velocity);
+    settings.boundaries[1] = Outflow::condition();
+    Trial trial = started(mesh, settings, {{1.01, 0.501, 0}, {3.01, 0.501, 0}});
+    trial.run_to(1);
+    const std::vector<ProbeValue> probes = trial.sample_probes();
+    EXPECT_NEAR(probes[0].pressure - probes[1].pressure, 2.4, 0.08 * 2.4) << degrees;
   }
 }
 

@@ -49,6 +49,11 @@ class LeafStencil {
     return leaves;
   }
 
+  /// Those within the rank, and those that need another.
+  std::array<const Array<CoarseFineFace>*, 2> coarse_fine_faces() const {
+    return {&own_.coarse_fine_faces, &foreign_.coarse_fine_faces};
+  }
+
   /// Takes new coefficients, of each side of the cells of `topology().map()`.
   void weigh_coarse_fine_faces(FieldView<const Real> coefficients);
 
