@@ -4,13 +4,13 @@ add_subdirectory(solver_api)
 eddyline_layer(simulation FOLDERS case io grids report simulation
   PUBLIC eddyline::discretization nlohmann_json::nlohmann_json
   PRIVATE HDF5::HDF5 MPI::MPI_CXX eddyline::vtk Eigen3::Eigen PNG::PNG)
-eddyline_layer(drivers FOLDERS estimate bench cli EXCLUDE cli/main.cpp
+eddyline_layer(drivers FOLDERS estimate bench cli EXCLUDE cli/main.cpp cli/allocation.cpp
   PUBLIC eddyline::simulation eddyline::solver_api PRIVATE MPI::MPI_CXX Eigen3::Eigen ${CMAKE_DL_LIBS})
 
 include(${PROJECT_SOURCE_DIR}/cmake/Examples.cmake)
 eddyline_embed_examples(eddyline_drivers)
 
-add_executable(eddyline cli/main.cpp)
+add_executable(eddyline cli/main.cpp cli/allocation.cpp)
 eddyline_compile_options(eddyline)
 target_link_libraries(eddyline PRIVATE eddyline::drivers CLI11::CLI11)
 target_compile_definitions(eddyline PRIVATE EDDYLINE_VERSION="${PROJECT_VERSION}")

@@ -14,6 +14,20 @@ struct ArithmeticMean {
   }
 };
 
+/// conductance = nu a, on the slots of a mesh. With a model, `DeferredStress` renews it.
+template <class T>
+struct MolecularConductance {
+  static constexpr std::string_view name = "molecular_conductance";
+  static constexpr Family family = Family::axpy;
+  Real viscosity;
+  View<const Real> a;
+  View<T> conductance;
+
+  static Cost cost_per_row() { return {.bytes = sizeof(Real) + sizeof(T), .flops = 1}; }
+
+  HOST_DEVICE void operator()(Index slot) const { conductance.store(slot, static_cast<T>(viscosity * a[slot])); }
+};
+
 /// The transposed stress and the non-orthogonal correction. With nu_t and g = grad u as means of a face's two cells:
 ///
 ///     source = sum [nu_t g^T S + (nu + nu_t) g (S - a d)] / V,   conductance = (nu + nu_t) a

@@ -11,7 +11,8 @@ namespace eddyline {
 ///
 ///     filtered = strength max(0, 1 - (8 width |w| / |L|)^2)^3 L / 16
 ///
-/// On an irregular mesh a linear field has an L of its own, and twice that counts as resolved too.
+/// A wave that meets an inflow makes vorticity of its own size, so the factor 8 falls to 1 where width |w| is under 1%
+/// of the speed. On an irregular mesh a linear field has an L of its own, and twice that counts as resolved too.
 ///
 /// It sums the rate at which `AddFilter` then takes energy.
 template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
@@ -59,7 +60,8 @@ struct FindTwoCellWaves {
     });
     const auto L = (T(2) / gross) * net;
     const auto w = own_vorticity + (T(0.5) / gross) * carried;
-    Number resolved = square(T(8) * cell.width()) * dot(w, w);
+    const Number swirl = square(cell.width()) * dot(w, w);
+    Number resolved = fmax(swirl, T(64) * (swirl - T(1e-4) * dot(own, own)));
     if constexpr (!Faces::is_structured) {
       if (faces.is_irregular()) {
         const auto g = as<T>(gradient[row]);

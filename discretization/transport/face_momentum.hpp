@@ -28,9 +28,9 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
       std::conditional_t<Faces::is_structured, blocks::CorrectLevelConvection<T, Frozen, D>, TypeList<>>;
 
  public:
-  using Kernels = TypeList<LevelConvection, AdvanceUpwinded, Product, FindTwoCellWaves<Faces>, AddFilter<Faces>,
-                           Advance<StageFlux::leading>, Advance<StageFlux::following>, Bounds, DeferredStress<Faces>,
-                           ExtremumSensor<Faces, D>, AddUpwinding<Faces>, SumEnergyRates<Faces>,
+  using Kernels = TypeList<MolecularConductance<T>, LevelConvection, AdvanceUpwinded, Product, FindTwoCellWaves<Faces>,
+                           AddFilter<Faces>, Advance<StageFlux::leading>, Advance<StageFlux::following>, Bounds,
+                           DeferredStress<Faces>, ExtremumSensor<Faces, D>, AddUpwinding<Faces>, SumEnergyRates<Faces>,
                            typename SubgridKernels<Faces>::All, typename FaceScalarTerms<Faces>::Kernels>;
 
   /// The grid must outlive it.
@@ -57,8 +57,8 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
     if (upwind_ > 0) sensor_ = {grid.device(), layout.cells_and_ghosts};
     if constexpr (!Faces::is_structured) {
       conductance_ = {grid.device(), layout.fluxes};
-      launch(grid.device(), {0, static_cast<Index>(layout.fluxes)},
-             Axpy<T>{{T(viscosity), faces_.a}, {}, conductance_.view()});
+      const Range slots{0, static_cast<Index>(layout.fluxes)};
+      launch(grid.device(), slots, MolecularConductance<T>{viscosity, faces_.a, conductance_.view()});
     }
   }
 

@@ -42,13 +42,13 @@ struct CorrectLevelConvection {
     Vec<T, D> jump = -coarse;
     UNROLL for (int k = 0; k < 4; ++k) jump += face.weight[k] * u[face.fine[k]];
     const T speed = to_fine * (coarse[axis] + T(2.0 / 3) * jump[axis]);
-    const T share = fastest / std::max(fastest, 2 * std::abs(speed) / width);
+    const T share = fastest / std::max<T>(fastest, 2 * std::abs(speed) / width);
 
     Vec<T, D> carried{};  // Into the finer level, for each unit of |f|.
     UNROLL for (int i = 0; i < D; ++i) {
       const T ahead = T(4.0 / 3) * jump[i];
       const T behind = 2 * width * to_fine * gradient.row(i).component(axis)[face.coarse] - ahead;
-      carried[i] = share / 8 * (speed > 0 ? minmod(2 * behind, ahead) : -ahead);
+      carried[i] = share / 8 * (speed > 0 ? minmod<T>(2 * behind, ahead) : -ahead);
     }
     const auto add = [&](Index ghost, T sign) {
       if (ghost != no_index) filtered.store(ghost, filtered[ghost] + as<Frozen>(sign * carried));

@@ -13,7 +13,7 @@ TEST_F(ThreadedRun, GivesTheBitsOfOneThread) {
        {"mesh.cells=[32, 24, 24]", "scalar={diffusivity=0.01, buoyancy=[0, 1, 0]}", "initial.scalar='sin(x)'",
         "time.scheme='implicit'"}},
       {"ahmed-blocks",
-       {"mesh.cells=[160, 24, 16]", "refine.body.level=1", "refine.wake.level=0", "refine.far_wake.level=0"}},
+       {"mesh.cells=[160, 24, 16]", "refine={body={level=1, lower=[-1.1, -0.2, 0], upper=[0.3, 0.2, 0.4]}}"}},
       {"bubble", {"adapt.level=3"}},
       {"dam-break", {}},
       {"riemann", {"mesh.cells=[128, 128]"}}};

@@ -37,7 +37,7 @@ class Channel : public PublishedCase {
 
 TEST_F(Channel, WithResolvedWalls) {
   Words changes{"output.budget=true"};
-  if (chosen_size() == Size::gpu) changes.emplace_back("mesh.cells=[96, 80, 96]");
+  if (chosen_size() == Size::gpu) changes = changes + Words{"mesh.cells=[96, 80, 96]", "time.end=800"};
   CaseRun run("Channel, Re_τ 180", chosen_size(), "examples/channel.toml", changes);
   const Real u_tau = friction_velocity(run);
   const report::Curve mean = half_profile(run, "u", u_tau);
@@ -55,10 +55,10 @@ TEST_F(Channel, WithResolvedWalls) {
 
 TEST_F(Channel, WithTheWallModel) {
   const std::string cells = chosen_size() == Size::gpu ? "[96, 48, 72]" : "[64, 32, 48]";
-  CaseRun run(
-      "Channel, Re_τ 590, wall model", chosen_size(), "examples/channel.toml",
-      {"fluid.viscosity=2/21907", "boundary.default.wall_model=true",
-       "mesh={kind='blocks', lower=[0, 0, 0], upper=['2*pi', 2, 'pi'], periodic=['x', 'z']}", "mesh.cells=" + cells});
+  CaseRun run("Channel, Re_τ 590, wall model", chosen_size(), "examples/channel.toml",
+              {"fluid.viscosity=2/21907", "boundary.default.wall_model=true",
+               "mesh={kind='blocks', lower=[0, 0, 0], upper=['2*pi', 2, 'pi'], periodic=['x', 'z']}",
+               "mesh.cells=" + cells, chosen_size() == Size::gpu ? "time.end=800" : "time.end=400"});
   const Real u_tau = friction_velocity(run);
   run.entry().compare("Bulk U⁺", mean_from(run.history("bulk_velocity"), start) / u_tau, 18.65, 0.05);
   run.entry().plot("channel-590-mean", {"Channel, Re_τ 590, wall model: mean U⁺",

@@ -11,7 +11,7 @@ namespace eddyline {
 /// Toda, Cabrit, Bose and Lee, Phys. Fluids 23 (2011).
 struct Sigma {
   static constexpr std::string_view name = "sigma";
-  Real c = 1.35;
+  Real c = 1.5;
 
   template <class T>
   HOST_DEVICE T operator()(const Tensor<T, 2>& /*g*/, const T& /*width*/) const {

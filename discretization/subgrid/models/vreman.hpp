@@ -9,7 +9,7 @@ namespace eddyline {
 /// nu_t = c width^2 sqrt(B / g:g), where B is the second invariant of g g^T. Vreman, Phys. Fluids 16 (2004).
 struct Vreman {
   static constexpr std::string_view name = "vreman";
-  Real c = 0.07;
+  Real c = 0.08;
 
   template <class T, int D>
   HOST_DEVICE T operator()(const Tensor<T, D>& g, const T& width) const {

@@ -102,6 +102,29 @@ TEST_F(Accuracy, ConvergesOnIrregularTetrahedra) {
   EXPECT_GT(std::log2(error(16) / error(32)), 1.5);
 }
 
+/// The flow of Ethier and Steinman enters and leaves through boundaries that all give its velocity.
+TEST_F(Accuracy, ConvergesWhereAGivenVelocityLeavesWithLittleViscosity) {
+  constexpr Real viscosity = 1e-3;
+  const auto exact = [](const Vec3& x, Real t) {
+    Vec3 u{};
+    for (int i = 0; i < 3; ++i) {
+      const Vec3 y = pi / 4 * Vec3{x[i], x[(i + 1) % 3], x[(i + 2) % 3]};
+      u[i] = std::exp(y[0]) * std::sin(y[1] + 2 * y[2]) + std::exp(y[2]) * std::cos(y[0] + 2 * y[1]);
+    }
+    return -pi / 4 * std::exp(-viscosity * square(pi / 2) * t) * u;
+  };
+  const auto error = [&](Index cells) {
+    const Mesh mesh = jittered(simplex_box({.lower = {-1, -1, -1}, .cells = {cells, cells, cells}}));
+    FlowSettings settings = walled(mesh, viscosity);
+    settings.initial.velocity = {exact, true, true};
+    std::ranges::fill(settings.boundaries, Inflow::condition(settings.initial.velocity));
+    Trial trial = started(mesh, settings);
+    trial.run_to(0.3);
+    return trial.error([&](Index cell) { return exact(mesh.cell_centre[cell], 0.3); });
+  };
+  EXPECT_LT(error(12), 0.75 * error(6));
+}
+
 /// Without damping and the filter, whose errors are of first order in the step, and against a run with far shorter
 /// steps.
 TEST_F(Accuracy, EachSchemeIsOfSecondOrderOrMoreInTime) {

@@ -30,7 +30,7 @@ TEST(SigmaModel, EqualsItsDefinitionByASingularValueDecomposition) {
     Eigen::Matrix3d matrix;
     for (int k = 0; k < 9; ++k) matrix(k / 3, k % 3) = g[k / 3][k % 3];
     const Eigen::Vector3d s = matrix.jacobiSvd().singularValues();
-    const Real expected = square(1.35 * 0.5) * s[2] * (s[0] - s[1]) * (s[1] - s[2]) / square(s[0]);
+    const Real expected = square(1.5 * 0.5) * s[2] * (s[0] - s[1]) * (s[1] - s[2]) / square(s[0]);
     ASSERT_NEAR(Sigma{}(g, 0.5), expected, 1e-11 * scale) << seed;
   }
 }

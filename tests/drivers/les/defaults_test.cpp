@@ -45,7 +45,7 @@ Real resolved_energy(vtkUnstructuredGrid& grid) {
 }
 
 TEST_F(Defaults, DecayGridTurbulenceAsMeasured) {
-  constexpr Real measured = 0.00826;  // The spectrum of the last station, from 1.5 to 15.5 times the box's wavenumber.
+  constexpr Real measured = 0.00829;  // The spectrum of the last station, summed over the shells from 2 to 15.
   const auto energy_with = [&](const std::string& turbulence) {
     const Words run{"run", source_folder() / "tests/drivers/les/decaying-turbulence.toml", "--output", "out"};
     EXPECT_TRUE(ends(program(run + setting({"turbulence=" + turbulence})), 0));
