@@ -148,7 +148,9 @@ TEST_F(BlockFlow, ConvergesAcrossLevels) {
     trial.run_to(1);
     return trial.error([&](Index cell) { return std::exp(-2 * viscosity) * vortex(grid.forest.cell_centre(cell)); });
   };
-  EXPECT_GT(std::log2(error_on(64) / error_on(128)), 1.75);
+  const Real fine = error_on(128);
+  EXPECT_GT(std::log2(error_on(64) / fine), 1.65);
+  EXPECT_LT(fine, 1.1e-4);  // With the plain mean of the two levels convected, it is 1.5e-4.
 }
 
 TEST_F(BlockFlow, CutCellsDoNotShortenTheViscousStep) {

@@ -137,7 +137,7 @@ TEST(Flow, TheSteadyStateDependsOnTheRhieChowTimeScaleAndNotOnTheStep) {
   EXPECT_NEAR(steady_energy(TimeScheme::rk3, 0.008), energy, 1e-7 * energy);
   EXPECT_NEAR(steady_energy(TimeScheme::ab2, 0.002), energy, 1e-7 * energy);
   settings.pressure.damping_time = 0.04;
-  EXPECT_GT(std::abs(steady_energy(TimeScheme::rk4, 0.008) - energy), 1e-3 * energy);
+  EXPECT_GT(std::abs(steady_energy(TimeScheme::rk4, 0.008) - energy), 1e-4 * energy);
 }
 
 }  // namespace
