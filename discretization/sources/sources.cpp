@@ -61,7 +61,9 @@ void Sources<T>::begin_step() {
     balanced_in_cells_ = {geometry_.device(), geometry_.layout().cells, force.components};
     // A rank without cells must not take the force as left out.
     balanced_on_faces_ = {geometry_.device(), std::max<Offset>(geometry_.layout().fluxes, 1)};
-    if (!ambient_ && !weights().empty()) ambient_.emplace(geometry_, weights());
+    if (!ambient_) {
+      if (const std::vector<Weight> all = weights(); !all.empty()) ambient_.emplace(geometry_, all);
+    }
   }
   if (ambient_) ambient_->set_ghosts(force);
   operators_.balance(force, balanced_on_faces_.view(), balanced_in_cells_.view(),

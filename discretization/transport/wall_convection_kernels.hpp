@@ -3,7 +3,7 @@
 
 #include "core/device/kernel.hpp"
 #include "discretization/fields/vectors.hpp"
-#include "discretization/grids/blocks/leaves/leaf_view.hpp"
+#include "discretization/grids/blocks/leaves/joined_sides.hpp"
 
 namespace eddyline::blocks {
 
@@ -12,17 +12,6 @@ struct alignas(16) LeafLinks {
   static constexpr unsigned receives = 1U << 7;  ///< It or a neighbour gives.
   unsigned flags = 0;                            ///< Bit s says that a leaf of its level lies behind side s.
   Vec<float, 3> weights{};                       ///< Of the links in the plane across each axis.
-
-  /// One for the lanes whose neighbour is of their level, and zero for the others.
-  template <class Number, class Cell>
-  HOST_DEVICE Number is_joined(const Cell& cell, int side) const {
-    const Number one = 1;
-    if ((flags >> side & 1) != 0 || !cell.touches(side)) return one;
-    if constexpr (Cell::lanes > 1) {
-      if (axis_of(side) == 0) return side == 0 ? one.preceded_by(0) : one.followed_by(0);
-    }
-    return 0;
-  }
 };
 
 /// What the corner links of a cell B give to each neighbour A. With outward fluxes F, and C across the other axes:
@@ -68,7 +57,7 @@ struct LinkCorners {
     T diffusion = 0;
     UNROLL for (int side = 0; side < 2 * D; ++side) {
       F[side] = T(outward(side) * leaves.inverse_size_of(cell, side)) * f[cell.face(side)];
-      counts[side] = if_positive(as<T>(open[side]), leaf.is_joined<Number>(cell, side), Number(0));
+      counts[side] = if_positive(as<T>(open[side]), is_joined<Number>(leaf.flags, cell, side), Number(0));
       const auto change = counts[side] * (u[cell.beside(side)] - own);
       differences[axis_of(side)] += change;
       carried[axis_of(side)] += F[side] * change;
@@ -116,7 +105,7 @@ struct AddCornerLinks {
     if ((leaf.flags & LeafLinks::receives) == 0) return;
     auto sum = frozen[row];
     UNROLL for (int side = 0; side < 2 * D; ++side) {
-      const auto counts = leaf.is_joined<Lanes<float, Row>>(cell, side);
+      const auto counts = is_joined<Lanes<float, Row>>(leaf.flags, cell, side);
       UNROLL for (int i = 0; i < D; ++i) {
         sum[i] += counts * gifts.component(D * (side ^ 1) + i)[cell.beside(side)] - gifts.component(D * side + i)[row];
       }

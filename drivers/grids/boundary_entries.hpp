@@ -58,7 +58,7 @@ class GridBoundaries {
 struct FittedBoundaries {
   std::vector<std::string> names;             ///< Of each of the grid's.
   std::vector<const BoundaryEntry*> entries;  ///< Likewise, among the case's. Null if it has no open faces.
-  BoundaryGroups groups;                      ///< For each name in a list. The names of one list share no boundary.
+  BoundaryGroups groups;                      ///< For each name in a list. Two names may share a boundary.
 };
 
 /// Carries out the entries' `where` and periodic pairs.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include "core/parallel/exchange.hpp"
 #include "discretization/input/tables.hpp"
 #include "discretization/monitors/monitor.hpp"
 
@@ -49,8 +49,7 @@ class ForceMonitor final : public Monitor {
       : settings_(std::move(settings)), force_on_(std::move(force_on)) {
     for (const std::string& name : settings_.boundaries)
       boundaries_.insert(boundaries_.end(), groups.at(name).begin(), groups.at(name).end());
-    std::ranges::sort(boundaries_);
-    boundaries_.erase(std::unique(boundaries_.begin(), boundaries_.end()), boundaries_.end());
+    sort_and_drop_repeats(boundaries_);
   }
 
   void measure(Readings& row) override {

@@ -17,8 +17,8 @@ namespace eddyline::blocks {
 /// Where a leaf lies.
 struct LeafSite {
   Vec3 corner;
-  unsigned walls;  ///< A bit for each side that lies in a side of the box which is not periodic.
-  unsigned plain;  ///< And for each beyond which lies a leaf of the same level.
+  unsigned walls;   ///< A bit for each side that lies in a side of the box which is not periodic.
+  unsigned joined;  ///< And for each beyond which lies a leaf of the same level.
 };
 
 template <int D>
@@ -39,17 +39,6 @@ struct Placing {
     UNROLL for (int axis = 0; axis < D; ++axis) x[axis] =
         sites.data[cell.leaf].corner[axis] + (cell.place[axis] + 0.5) * x[axis];
     return x;
-  }
-
-  /// One in the lanes whose neighbour on that side is a cell of their level, and zero in the others.
-  template <class Row, class Cell>
-  HOST_DEVICE Lanes<Real, Row> is_plain(const Cell& cell, int side) const {
-    const Lanes<Real, Row> all = 1;
-    if (!cell.touches(side) || (sites.data[cell.leaf].plain >> side & 1) != 0) return all;
-    if constexpr (Cell::lanes > 1) {
-      if (axis_of(side) == 0) return is_upper(side) ? all.followed_by(0) : all.preceded_by(0);
-    }
-    return 0;
   }
 
   Vec<Real, D> sizes;  ///< Of a cell on level 0.

@@ -5,6 +5,7 @@
 /// lose that in every step.
 #pragma once
 
+#include "discretization/grids/blocks/leaves/joined_sides.hpp"
 #include "discretization/physics/two_phase/force_kernels.hpp"
 
 namespace eddyline::blocks {
@@ -31,6 +32,7 @@ struct HalveCells {
   HOST_DEVICE void operator()(Row row) const {
     using Number = Lanes<Real, Row>;
     const auto cell = placing.leaves.cell(row);
+    const unsigned joined = placing.sites.data[cell.leaf].joined;
     const Number rho = density[row];
     const auto own = u[row];
     const auto open = apertures.around(cell);
@@ -40,7 +42,7 @@ struct HalveCells {
       Number total = 0;
       UNROLL for (int side = 2 * i; side < 2 * i + 2; ++side) {
         const Number weight =
-            placing.template is_plain<Row>(cell, side) * (open[side] - 0.5 * rho * coefficients[cell.face(side)]);
+            is_joined<Number>(joined, cell, side) * (open[side] - 0.5 * rho * coefficients[cell.face(side)]);
         rise += outward(side) * weight * (u.component(i)[cell.beside(side)] - own[i]);
         total += weight;
       }
@@ -72,14 +74,14 @@ struct JoinHalves {
   HOST_DEVICE void operator()(Row row) const {
     using Number = Lanes<Real, Row>;
     const auto cell = placing.leaves.cell(row);
+    const unsigned joined = placing.sites.data[cell.leaf].joined;
     Vec<Number, 2 * D> fluxes{};
     UNROLL for (int side = 0; side < 2 * D; ++side) {
       if (!cell.writes_face(side)) continue;
       const View<const Real> m = momentum.component(axis_of(side));
       const View<const Real> s = slope.component(axis_of(side));
-      const Number twice =
-          m[row] + m[cell.beside(side)] +
-          (outward(side) * placing.template is_plain<Row>(cell, side)) * (s[row] - s[cell.beside(side)]);
+      const Number twice = m[row] + m[cell.beside(side)] +
+                           (outward(side) * is_joined<Number>(joined, cell, side)) * (s[row] - s[cell.beside(side)]);
       fluxes[side] = (0.5 * a) * coefficients[cell.face(side)] * twice;
       if (b != 0) fluxes[side] += b * f[cell.face(side)];
     }

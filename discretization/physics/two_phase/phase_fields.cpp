@@ -78,7 +78,7 @@ void PhaseFields<D>::store_sites() {
     sites[leaf].corner = topology.forest().cell_centre(first) - topology.cell_size(topology.leaf(leaf).level) / 2;
     for (int side = 0; side < 2 * D; ++side) {
       if (topology.kind_beyond(leaf, side) == Kind::outside) sites[leaf].walls |= 1U << side;
-      if (topology.kind_beyond(leaf, side) == Kind::same) sites[leaf].plain |= 1U << side;
+      if (topology.kind_beyond(leaf, side) == Kind::same) sites[leaf].joined |= 1U << side;
     }
   }
   sites_ = {device_, sites};
