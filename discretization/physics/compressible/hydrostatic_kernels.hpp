@@ -23,59 +23,80 @@ struct FindHydrostatics {
   int rows_per_leaf() const { return axis_count * blocks::LeafShape{D}.side_cells(); }
   static Cost cost_per_row() { return {.bytes = 3 * leaf_width * sizeof(Real), .flops = 30 * leaf_width}; }
 
-  HOST_DEVICE void operator()(Index row) const {
+  template <class Row>
+  HOST_DEVICE void operator()(Row row) const {
+    using Number = Lanes<Real, Row>;
     constexpr unsigned lines = blocks::LeafShape{D}.side_cells();
-    const unsigned sheet = row / lines;
+    unsigned line = 0;
+    if constexpr (std::is_integral_v<Row>) {
+      line = row;
+    } else {
+      line = row.first;
+    }
+    const unsigned sheet = line / lines;
     const int turn = sheet % axis_count;
     const blocks::WideLeaf<D> leaf = leaves.leaf(sheet / axis_count);
-    const int a = row % lines % leaf_width;
-    const int b = row % lines / leaf_width;
-    if (axes[turn] == 0) return find<0>(leaf, {0, a, b}, turn);
-    if (axes[turn] == 1) return find<1>(leaf, {a, 0, b}, turn);
-    if constexpr (D == 3) find<2>(leaf, {a, b, 0}, turn);
+    const int a = line % lines % leaf_width;
+    const int b = line % lines / leaf_width;
+    if (axes[turn] == 0) return find<0, Number>(leaf, {0, a, b}, turn);
+    if (axes[turn] == 1) return find<1, Number>(leaf, {a, 0, b}, turn);
+    if constexpr (D == 3) find<2, Number>(leaf, {a, b, 0}, turn);
   }
 
  private:
-  HOST_DEVICE static Real minmod(Real a, Real b) {
-    const Real least = a < b ? a : b;
-    const Real largest = a > b ? a : b;
-    const Real nearest = largest < 0 ? largest : 0;
-    return least > nearest ? least : nearest;
-  }
-
   /// even / (g h rho) where ln rho rises by x from cell to cell: coth(x/2)/2 - 1/x, as a series in tanh(x/2).
-  HOST_DEVICE static Real even_share(Real below, Real above) {
-    const Real t = (above - below) / (above + below);
+  template <class Number>
+  HOST_DEVICE static Number even_share(const Number& below, const Number& above) {
+    const Number t = (above - below) / (above + below);
     return t * (1.0 / 6 + t * t * (2.0 / 45 + t * t * (22.0 / 945)));
   }
 
-  template <int Axis>
+  /// The lanes are neighbouring lines, which lie apart in memory if they run along x.
+  template <int Axis, class Number>
+  HOST_DEVICE static Number load(const Real* first) {
+    if constexpr (Axis == 0 && Site<Number>::lanes > 1) {
+      constexpr Index apart[]{0, leaf_width, 2 * leaf_width, 3 * leaf_width};
+      return Number::gather(first, apart);
+    } else {
+      return Site<Number>::load(first);
+    }
+  }
+  template <int Axis, class Number>
+  HOST_DEVICE static void store(const Number& value, Real* first) {
+    if constexpr (Axis == 0 && Site<Number>::lanes > 1) {
+      UNROLL for (int lane = 0; lane < Site<Number>::lanes; ++lane) first[lane * leaf_width] = value.lanes[lane];
+    } else {
+      Site<Number>::store(value, first);
+    }
+  }
+
+  template <int Axis, class Number>
   HOST_DEVICE void find(const blocks::WideLeaf<D>& leaf, const Coordinates& first, int turn) const {
     constexpr int n = leaf_width;
-    Real rho[n + 4];  // From two cells before the leaf.
-    UNROLL for (int i = 0; i < n + 4; ++i) rho[i] = density[leaf.at(first + blocks::along(Axis, i - 2))];
-    Real shares[n + 3];  // On the faces between those.
-    for (int i = 0; i < n + 3; ++i) shares[i] = even_share(rho[i], rho[i + 1]);
+    Number rho[n + 4];  // From two cells before the leaf.
+    UNROLL for (int i = 0; i < n + 4; ++i) {
+      rho[i] = load<Axis, Number>(density.data + leaf.at(first + blocks::along(Axis, i - 2)));
+    }
+    Number shares[n + 3];  // On the faces between those.
+    UNROLL for (int i = 0; i < n + 3; ++i) shares[i] = even_share(rho[i], rho[i + 1]);
     UNROLL for (int upper = 0; upper < 2; ++upper) {
       if ((outer_sides[leaf.number] >> (2 * Axis + upper) & 1) == 0) continue;
       const int last = upper == 1 ? n : 2;
       const int out = upper == 1 ? 1 : -1;
-      const Real trend = minmod(shares[last] - shares[last - out], shares[last - out] - shares[last - 2 * out]);
+      const Number trend = minmod(shares[last] - shares[last - out], shares[last - out] - shares[last - 2 * out]);
       shares[last + out] = shares[last] + trend;
-      shares[last + 2 * out] = shares[last] + 2 * trend;
+      shares[last + 2 * out] = shares[last] + 2.0 * trend;
     }
-    Real half_trends[n + 1];  // On the leaf's faces.
-    for (int i = 0; i <= n; ++i)
-      half_trends[i] = 0.5 * minmod(shares[i + 1] - shares[i], shares[i + 2] - shares[i + 1]);
-    Real own_shares[n];
-    for (int i = 0; i < n; ++i)
-      own_shares[i] = minmod(shares[i + 1] + half_trends[i], shares[i + 2] - half_trends[i + 1]);
+    const auto half_trend = [&](int face) __attribute__((always_inline)) {
+      return 0.5 * minmod(shares[face + 1] - shares[face], shares[face + 2] - shares[face + 1]);
+    };
     const Index begin = leaf.at(first);
     UNROLL for (int i = 0; i < n; ++i) {
       const Index position = begin + i * blocks::LeafShape{D}.stride(Axis);
-      const Real weight = head[Axis] * rho[i + 2];
-      parts.component(2 * turn).store(position, 0.5 * weight);
-      parts.component(2 * turn + 1).store(position, own_shares[i] * weight);
+      const Number share = minmod(shares[i + 1] + half_trend(i), shares[i + 2] - half_trend(i + 1));
+      const Number weight = head[Axis] * rho[i + 2];
+      store<Axis>(0.5 * weight, parts.component(2 * turn).data + position);
+      store<Axis>(share * weight, parts.component(2 * turn + 1).data + position);
     }
   }
 };

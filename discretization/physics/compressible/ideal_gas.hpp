@@ -3,9 +3,14 @@
 ///     U = (rho, rho u, E, B),   W = (rho, u, p, B),   E = p / (gamma - 1) + rho u^2 / 2 + B^2 / 2
 #pragma once
 
-#include "core/math/pack.hpp"
+#include "core/math/limiter.hpp"
 
 namespace eddyline::compressible {
+
+/// These choose as those of packs do. The library's, which pass over what is not a number, take a GPU more than twice
+/// the instructions.
+HOST_DEVICE Real fmax(Real a, Real b) { return a > b ? a : b; }
+HOST_DEVICE Real fmin(Real a, Real b) { return a < b ? a : b; }
 
 /// With a field, u and B have three components in 2D too.
 template <int D, bool Magnetic>
@@ -142,8 +147,7 @@ HOST_DEVICE Vec<Number, N> half_slope(Real steepness, const Vec<Number, N>& befo
     const Number scaled = factor * own[i];  // The factor is a power of two, so fusing these products changes no bit.
     const Number a = scaled - factor * before[i];
     const Number b = factor * after[i] - scaled;
-    const Number central = to_central * (a + b);
-    slope[i] = fmax(fmin(central, fmax(fmin(a, b), Number(0))), fmin(fmax(a, b), Number(0)));
+    slope[i] = minmod(a, b, to_central * (a + b));
   }
   return slope;
 }

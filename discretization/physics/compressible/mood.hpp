@@ -16,6 +16,7 @@ struct PolynomialView {
   View<const Real> point_weights;
   View<const Real> weights;
   View<const Real> layer_weights;
+  View<const Real> point_potentials;  ///< For each axis and each point of a face: that of gravity, from the centre.
 };
 
 /// next = kept start + (1 - kept) (state + dt R(state))
@@ -34,7 +35,8 @@ struct MoodStage {
     Patch<Cells<3>, N> U;
     FaceFluxes<Gas> fluxes;
     Patch<Cells<1>, 1> fallbacks;
-    Patch<Cells<1>, 1> signals;  ///< See `signal_of`.
+    Patch<Cells<1>, 1> signals;          ///< See `signal_of`.
+    Patch<Cells<1>, 1> mass_divergence;  ///< With gravity only.
   };
 
   Pass<Gas> pass;
@@ -42,6 +44,9 @@ struct MoodStage {
   FieldView<const Real> start;
   Real kept;
   bool checks_extrema;
+  /// Under oblique gravity, the polynomials' errors drive jets a cell wide in a neutral atmosphere. So the low-Mach
+  /// correction leaves the share `oblique_head` rho / p of the damping, which vanishes with the cells' size.
+  Real oblique_head;
 
   Cost cost_per_row() const {
     const double flops = 1.2 * D * polynomials.points * (6 * N * polynomials.cells + 210) + 350;
@@ -56,8 +61,8 @@ struct MoodStage {
     team.for_each(
         Cells<3>{}, VISIT_SITE { s.U.store(at, tile.template load<N>(pass.state, at)); });
     team.sync();
-    team.for_each(
-        Cells<1>{}, VISIT_SITE { sense(at, s); });
+    visit_sites(
+        team, typename TileShape<D>::Cross{}, VISIT_SITE { sense(at, s); });
     team.sync();
     find_fluxes<0>(team, tile, s);
     find_fluxes<1>(team, tile, s);
@@ -73,7 +78,6 @@ struct MoodStage {
   /// The differences of the velocity are linearized: du = (d(rho u) - u d rho) / rho.
   template <class Number>
   HOST_DEVICE void sense(const Site<Number>& at, Scratch& s) const {
-    if (D == 3 && TileShape<D>::distance_of(at.place) > 1) return;
     const Vec<Number, N> W = pass.gas.primitive(s.U[at]);
     const Number volume = 1.0 / W[0];
     const auto rise = [&](int axis, int i) __attribute__((always_inline)) {
@@ -82,7 +86,19 @@ struct MoodStage {
       };
       return volume * (of(1 + i) - W[1 + i] * of(0));
     };
-    s.signals.store(at, {signal_of(pass.gas, pass.inverse_size, W, rise)});
+    Number signal = signal_of(pass.gas, pass.inverse_size, W, rise);
+    if constexpr (Gravity) {
+      signal = fmin(signal, fmax(1.0 - oblique_head * W[0] / W[Gas::energy], Number(0)));
+      Number divergence = 0;
+      UNROLL for (int axis = 0; axis < D; ++axis) {
+        const auto across = [&](int steps) {
+          return s.U(at.moved(axis, steps), 1 + axis) - s.U(at.moved(axis, -steps), 1 + axis);
+        };
+        divergence += (pass.inverse_size[axis] / 12) * (8.0 * across(1) - across(2));
+      }
+      s.mass_divergence.store(at, {divergence});
+    }
+    s.signals.store(at, {signal});
   }
 
   template <class Number>
@@ -135,13 +151,16 @@ struct MoodStage {
     return sum;
   }
 
-  /// The work of gravity on the mean of a cell's two mass fluxes is of second order. This flux of energy,
-  /// g h d(rho u) / 12, makes it fourth. `odd` is that `Hydrostatic` part of both cells, whose sum vanishes on a wall.
+  /// The work of gravity on the mean of a cell's two mass fluxes is of second order. Two fluxes of energy make it
+  /// fourth: the potential energy that each Gauss point's mass has over the face's centre, and this one,
+  /// g h^2 div(rho u) / 12. A flow that keeps the density of an isentropic atmosphere then keeps its entropy too.
+  /// `odd` is that `Hydrostatic` part of both cells, whose sum vanishes on a wall.
   template <class Number>
-  HOST_DEVICE static Number work_correction(int axis, const Site<Number>& at, const Vec<Number, 2>& odd,
-                                            const Scratch& s) {
+  HOST_DEVICE Number work_correction(int axis, const Site<Number>& at, const Vec<Number, 2>& odd,
+                                     const Scratch& s) const {
     const Site<Number> below = at.moved(axis, -1);
-    return (odd[0] + odd[1]) * (s.U(at, 1 + axis) - s.U(below, 1 + axis)) / (6.0 * (s.U(below, 0) + s.U(at, 0)));
+    return (odd[0] + odd[1]) * (s.mass_divergence(below) + s.mass_divergence(at)) /
+           ((12 * pass.inverse_size[axis]) * (s.U(below, 0) + s.U(at, 0)));
   }
 
   /// The ghosts beyond a wall continue the atmosphere, so it is the face that gets the mirror image.
@@ -170,7 +189,8 @@ struct MoodStage {
           if (balances(Axis)) {
             odd = {hydrostatic_at(pass, tile, Axis, at.moved(Axis, -1)).odd, hydrostatic_at(pass, tile, Axis, at).odd};
             column = column_across(tile, Axis, at);
-            flux[Gas::energy] = if_positive(fallback, Number(0), work_correction(Axis, at, odd, s));
+            if (polynomials.points > 1)
+              flux[Gas::energy] = if_positive(fallback, Number(0), work_correction(Axis, at, odd, s));
           }
           for (int point = 0; point < polynomials.points; ++point) {
             Vec<Number, N> W[2];
@@ -184,7 +204,10 @@ struct MoodStage {
             }
             if (balances(Axis)) reflect_at_walls(Axis, odd, W);
             const RiemannFan<Gas, Number, Axis> fan(pass.gas, W[0], W[1]);
-            flux += polynomials.point_weights[point] * fan.flux(pass.solver, regime);
+            Vec<Number, N> here = fan.flux(pass.solver, regime);
+            if constexpr (Gravity)
+              here[Gas::energy] += polynomials.point_potentials[Axis * polynomials.points + point] * here[0];
+            flux += polynomials.point_weights[point] * here;
           }
           s.fluxes.template across<Axis>().store(at, flux);
         });

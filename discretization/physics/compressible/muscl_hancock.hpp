@@ -15,10 +15,13 @@ struct MusclHancock {
   static constexpr Family family = Family::spmv;
   static constexpr int D = Gas::dimension;
   static constexpr int N = Gas::count;
-  static constexpr int team_size = D == 2 ? 96 : Gas::is_magnetic ? 384 : 256;
+  static constexpr int team_size = D == 2 ? 96 : Gas::is_magnetic ? 384 : 288;
   static constexpr int face_margin = Gas::is_magnetic ? 1 : 0;  ///< An edge needs the faces on all its sides.
   template <int Margin>
   using Cells = typename TileShape<D>::template Cells<Margin>;
+  template <int Axis>
+  using Faces = typename TileShape<D>::template Faces<Axis, face_margin>;
+  using Predicted = std::conditional_t<Gas::is_magnetic, Cells<1>, typename TileShape<D>::Cross>;
   using Result = GasTotals;
 
   struct Scratch {
@@ -49,17 +52,12 @@ struct MusclHancock {
     if (!pass.load_fallbacks(team, tile, s.fallbacks)) return;
     team.for_each(
         Cells<2>{}, VISIT_SITE {
-          if (is_needed(at, 2)) s.W.store(at, pass.gas.primitive(tile.template load<N>(pass.state, at)));
+          if (is_needed(at)) s.W.store(at, pass.gas.primitive(tile.template load<N>(pass.state, at)));
         });
     team.sync();
-    team.for_each(
-        Cells<1>{}, VISIT_SITE {
-          if (is_needed(at, 1)) sense(at, s);
-        });
-    team.for_each(  // A thread reads only the signals that it has written.
-        Cells<1>{}, VISIT_SITE {
-          if (is_needed(at, 1)) predict(tile, at, s);
-        });
+    visit_sites(
+        team, Predicted{}, VISIT_SITE { sense(at, s); });
+    predict_all(team, tile, s);
     team.sync();
     find_fluxes<0>(team, tile, s);
     find_fluxes<1>(team, tile, s);
@@ -76,10 +74,10 @@ struct MusclHancock {
  private:
   HOST_DEVICE bool balances(int axis) const { return Gravity && pass.has_gravity(axis); }
 
-  /// Without edge fields, the corners of a margin are not.
+  /// Without edge fields, the corners of the margin are not.
   template <class Number>
-  HOST_DEVICE static bool is_needed(const Site<Number>& at, int margin) {
-    return D == 2 || Gas::is_magnetic || TileShape<D>::distance_of(at.place) <= margin;
+  HOST_DEVICE static bool is_needed(const Site<Number>& at) {
+    return D == 2 || Gas::is_magnetic || TileShape<D>::distance_of(at.place) <= 2;
   }
 
   template <class Number>
@@ -110,31 +108,60 @@ struct MusclHancock {
     return rest.even;
   }
 
-  /// Replaces the slopes of density and pressure by those under gravity.
+  /// The slopes of density and pressure under gravity, and the cell's two `Hydrostatic` parts.
   template <class Number>
-  HOST_DEVICE void balance(const HydrostaticLine<Number>& rest, const Vec<Number, N>& before, const Vec<Number, N>& W,
-                           const Vec<Number, N>& after, Vec<Number, N>& slope) const {
+  HOST_DEVICE Vec<Number, 4> balance(const Tile<D>& tile, int axis, const Site<Number>& at, const Scratch& s) const {
+    const HydrostaticLine<Number> rest = line_through(pass, tile, axis, at);
+    const Vec<Number, N> before = s.W[at.moved(axis, -1)];
+    const Vec<Number, N> W = s.W[at];
+    const Vec<Number, N> after = s.W[at.moved(axis, 1)];
     Vec<Number, 2> low{before[0], before[Gas::energy]};
     Vec<Number, 2> high{after[0], after[Gas::energy]};
     rest.continue_density(W[0], low[0], high[0]);
     rest.level(low[1], high[1]);
     Number gas_slope = rest.own.odd;
     if constexpr (Gas::is_magnetic) {
+      Vec<Number, N> slope = half_slope(pass.steepness, before, W, after);
+      slope[Gas::field + axis] = tile.template load<D>(rises_in(pass.state), at)[axis];
       const Number share = magnetic_share(W);
       low[1] += share * (Gas::magnetic_energy(before) - Gas::magnetic_energy(W));
       high[1] += share * (Gas::magnetic_energy(after) - Gas::magnetic_energy(W));
       gas_slope -= share * Gas::product(W, Gas::field, slope, Gas::field);
     }
     const Vec<Number, 2> limited = half_slope(pass.steepness, low, {W[0], W[Gas::energy]}, high);
-    slope[0] = limited[0];
-    slope[Gas::energy] = gas_slope + limited[1];
+    return {limited[0], gas_slope + limited[1], rest.own.odd, rest.own.even};
+  }
+
+  /// A thread reads only the signals that it has written. The CPU has too few registers to balance and predict at once.
+  template <class Team>
+  HOST_DEVICE void predict_all(const Team& team, const Tile<D>& tile, Scratch& s) const {
+    if constexpr (Gravity && Site<typename Team::Number>::lanes > 1) {
+      Patch<Cells<1>, 4> balanced[D];
+      UNROLL for (int axis = 0; axis < D; ++axis) {
+        if (balances(axis))
+          visit_sites(
+              team, Predicted{}, VISIT_SITE { balanced[axis].store(at, balance(tile, axis, at, s)); });
+      }
+      visit_sites(
+          team, Predicted{}, VISIT_SITE {
+            predict(
+                tile, at, [&](int axis) __attribute__((always_inline)) { return balanced[axis][at]; }, s);
+          });
+    } else {
+      visit_sites(
+          team, Predicted{}, VISIT_SITE {
+            predict(
+                tile, at, [&](int axis) __attribute__((always_inline)) { return balance(tile, axis, at, s); }, s);
+          });
+    }
   }
 
   /// W(t + dt/2) = W + dt/2 (g - sum A(W) dW/dx). A cell stays flat if that would leave a face without a positive
   /// density or pressure, or if it or a neighbour is troubled. Gravity acts through the hydrostatic slope, which ghosts
   /// mirror or lack.
-  template <class Number>
-  HOST_DEVICE void predict(const Tile<D>& tile, const Site<Number>& at, Scratch& s) const {
+  template <class Number, class Balance>
+  HOST_DEVICE void predict(const Tile<D>& tile, const Site<Number>& at, const Balance& balance_along,
+                           Scratch& s) const {
     const Vec<Number, N> W = s.W[at];
     const Number volume = 1.0 / W[0];
     Vec<Number, D> rises{};
@@ -152,10 +179,12 @@ struct MusclHancock {
       // At a low Mach number, what the limiter adds to div u would outweigh the flow's own differences of pressure.
       slope[1 + axis] += low_mach * (0.25 * (after[1 + axis] - before[1 + axis]) - slope[1 + axis]);
       if (balances(axis)) {
-        const HydrostaticLine<Number> rest = line_through(pass, tile, axis, at);
-        balance(rest, before, W, after, slope);
-        middle[1 + axis] += courant * volume * rest.own.odd;
-        pressure_slope = fmax(pressure_slope, fabs(slope[Gas::energy]) - even_part(rest.own, W, slope));
+        const Vec<Number, 4> balanced = balance_along(axis);
+        const Hydrostatic<Number> rest{balanced[2], balanced[3]};
+        slope[0] = balanced[0];
+        slope[Gas::energy] = balanced[1];
+        middle[1 + axis] += courant * volume * rest.odd;
+        pressure_slope = fmax(pressure_slope, fabs(slope[Gas::energy]) - even_part(rest, W, slope));
       }
       s.half_slopes[axis].store(at, slope);
       middle -= courant * pass.gas.quasilinear(axis, W, volume, slope);
@@ -187,8 +216,11 @@ struct MusclHancock {
 
   template <int Axis, class Team>
   HOST_DEVICE void find_fluxes(const Team& team, const Tile<D>& tile, Scratch& s) const {
-    team.for_each(
-        typename TileShape<D>::template Faces<Axis, face_margin>{}, VISIT_SITE {
+    constexpr int warp = 32;
+    constexpr int earlier =
+        (Axis > 0 ? round_up(Faces<0>::size, warp) : 0) + (Axis > 1 ? round_up(Faces<1>::size, warp) : 0);
+    visit_sites<earlier % team_size>(
+        team, Faces<Axis>{}, VISIT_SITE {
           if constexpr (Axis == 1 && !Gas::is_magnetic) pass.prefetch(team, tile, at);
           s.fluxes.template across<Axis>().store(at, flux_across<Axis>(tile, at, s));
         });

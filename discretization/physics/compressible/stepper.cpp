@@ -119,6 +119,14 @@ class MoodStepper final : public CheckedStepper<Gas> {
     point_weights_ = {device, reconstruction.point_weights};
     weights_ = {device, reconstruction.weights};
     layer_weights_ = {device, reconstruction.layer_weights};
+    std::vector<Real> potentials;
+    for (int axis = 0; axis < Gas::dimension; ++axis) {
+      for (const GaussPoint& point : gauss_points(gas.settings().degree, ((1U << Gas::dimension) - 1) ^ (1U << axis)))
+        potentials.push_back(-dot(gas.head(), point.place));
+    }
+    point_potentials_ = {device, potentials};
+    const std::array heads{std::abs(gas.head()[0]), std::abs(gas.head()[1]), std::abs(gas.head()[2])};
+    oblique_head_ = 4 * (heads[0] + heads[1] + heads[2] - std::ranges::max(heads));
   }
 
   /// The TVD Runge-Kutta scheme of third order (Shu and Osher, J. Comput. Phys. 77, 1988).
@@ -131,11 +139,13 @@ class MoodStepper final : public CheckedStepper<Gas> {
                                      offsets_.view(),
                                      point_weights_.view(),
                                      weights_.view(),
-                                     layer_weights_.view()};
+                                     layer_weights_.view(),
+                                     point_potentials_.view()};
     Real troubled = 0;
     for (int stage = 0; stage < 3; ++stage) {
       const auto kernel_for = [&](const Pass<Gas>& pass, int number) {
-        return MoodStage<Gas, Gravity>{pass, polynomials, state.view(), kept[stage], number < passes_with_extrema};
+        return MoodStage<Gas, Gravity>{
+            pass, polynomials, state.view(), kept[stage], number < passes_with_extrema, oblique_head_};
       };
       const auto totals = this->run_stage(time + lead[stage] * dt, dt, limited_slopes,
                                           stage == 0 ? state : stages_[stage - 1], stages_[stage % 2], kernel_for);
@@ -153,6 +163,8 @@ class MoodStepper final : public CheckedStepper<Gas> {
   Array<Real> point_weights_;
   Array<Real> weights_;
   Array<Real> layer_weights_;
+  Array<Real> point_potentials_;
+  Real oblique_head_ = 0;
   std::array<Field<Real>, 2> stages_{this->make_state(), this->make_state()};
 };
 

@@ -24,12 +24,61 @@ struct TileShape {
   using Faces = Around<Axis == 0 ? 0 : Margin, Axis == 1 ? 0 : Margin, Axis == 2 ? 0 : Margin, 1 << Axis>;
   using Corners = Around<0, 0, 0, 7>;
 
+  /// The tile's cells and those that share a face with them: first its lines along x, and then those beside it.
+  struct Cross {
+    using Lines = Around<1, 0, 0, 0>;
+    static constexpr int lines_beside = D == 2 ? 2 : 4 * height;
+    static constexpr int size = Lines::size + lines_beside * leaf_width;
+
+    HOST_DEVICE static Coordinates beside(unsigned line, int x) {
+      const int outside = (line & 1) != 0 ? height : -1;
+      if constexpr (D == 2) return {x, outside, 0};
+      const int inside = line / 2 % height;
+      return line < 2 * height ? Coordinates{x, outside, inside} : Coordinates{x, inside, outside};
+    }
+    HOST_DEVICE static Coordinates place_of(unsigned number) {
+      const unsigned more = number - Lines::size;
+      return number < Lines::size ? Lines::place_of(number) : beside(more / leaf_width, more % leaf_width);
+    }
+  };
+
   /// How many cells a line along x lies outside the tile, summed over the other axes.
   HOST_DEVICE static int distance_of(const Coordinates& place) {
     const auto beyond = [](int i) { return i < 0 ? -i : i < height ? 0 : i + 1 - height; };
     return D == 2 ? beyond(place[1]) : beyond(place[1]) + beyond(place[2]);
   }
 };
+
+/// As `team.for_each`, for a `Cross` too. On a GPU, the first place goes to the thread `First`, so that regions which
+/// are visited in one phase can keep different warps busy.
+template <int First = 0, class Team, class Where, class Visit>
+HOST_DEVICE void visit_sites(const Team& team, Where where, const Visit& visit) {
+  using Number = typename Team::Number;
+  if constexpr (Site<Number>::lanes == 1) {
+    team.for_each(
+        Region<First + Where::size, 1, 1, -First, 0, 0>{}, VISIT_SITE {
+          if (First == 0 || at.place[0] >= 0) visit(Site<Number>{Where::place_of(at.place[0])});
+        });
+  } else if constexpr (requires { Where::lines_beside; }) {
+    team.for_each(typename Where::Lines{}, visit);
+    for (int line = 0; line < Where::lines_beside; ++line) {
+      UNROLL for (int x = 0; x < leaf_width; x += Site<Number>::lanes) visit(Site<Number>{Where::beside(line, x)});
+    }
+  } else {
+    team.for_each(where, visit);
+  }
+}
+
+/// The lanes of two packs in a row, from the lane `shift` on.
+HOST_INLINE Pack<Real, 4> spliced(const Pack<Real, 4>& lower, const Pack<Real, 4>& upper, int shift) {
+  const auto& a = lower.lanes;
+  const auto& b = upper.lanes;
+  using Register = Pack<Real, 4>::Register;
+  return Pack<Real, 4>::of(shift == 0   ? a
+                           : shift == 1 ? Register{a[1], a[2], a[3], b[0]}
+                           : shift == 2 ? Register{a[2], a[3], b[0], b[1]}
+                                        : Register{a[3], b[0], b[1], b[2]});
+}
 
 template <int D>
 struct Tile {
@@ -42,10 +91,14 @@ struct Tile {
     const Coordinates place = origin + at.place;
     Vec<Number, N> values;
     if constexpr (Site<Number>::lanes > 1) {
-      if (place[0] < 0 || place[0] + at.lanes > leaf_width) {
-        Index positions[Site<Number>::lanes];
-        UNROLL for (int i = 0; i < at.lanes; ++i) positions[i] = leaf.at(place + blocks::along(0, i));
-        UNROLL for (int i = 0; i < N; ++i) values[i] = Number::gather(field.component(i).data, positions);
+      if (const int x = at.place[0]; x < 0 || x + at.lanes > leaf_width) {  // From the ends of two leaves' lines.
+        const int shift = (x + leaf_width) % at.lanes;
+        const Index lower = leaf.at({x - shift, place[1], place[2]});
+        const Index upper = leaf.at({x - shift + at.lanes, place[1], place[2]});
+        UNROLL for (int i = 0; i < N; ++i) {
+          values[i] =
+              spliced(at.load(field.component(i).data + lower), at.load(field.component(i).data + upper), shift);
+        }
         return values;
       }
     }
@@ -143,6 +196,7 @@ struct Pass {
         __builtin_prefetch(state.component(i).data + beyond);
         __builtin_prefetch(next.component(i).data + own.position_of(at), 1);
       }
+      for (int i = Gas::stored; i < state.components; ++i) __builtin_prefetch(state.component(i).data + beyond);
     }
   }
 

@@ -107,6 +107,16 @@ TEST_F(GasRegimes, OtherAtmospheresStayAtRest) {
   }
 }
 
+/// Nothing holds such an atmosphere back, so the least error in its entropy would grow by a factor of e in ten units of
+/// time.
+TEST_F(GasRegimes, ANeutralAtmosphereDoesNotConvectUnderObliqueGravity) {
+  const Box chamber{.dimension = 2, .upper = {2, 2}, .cells = {16, 16}};
+  const Box flat{.dimension = 2, .upper = {2, 1}, .cells = {16, 16}};
+  for (const GasSettings& gas : {mood(1), mood(2), mood(3)})
+    EXPECT_LT(unrest(chamber, gas, {0.6, 0.8}, isentropic, 150), 1e-4) << gas.degree;
+  EXPECT_LT(unrest(flat, mood(2), {-0.96, 0.28}, isentropic, 150), 1e-4);
+}
+
 /// The field carries half of the weight.
 TEST_F(GasRegimes, AMagnetizedAtmosphereStaysAtRest) {
   const GasSettings gas{.magnetic_field = [](const Vec3& x) { return Vec3{std::exp(-x[1] / 2)}; }};
