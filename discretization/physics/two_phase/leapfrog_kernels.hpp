@@ -6,6 +6,26 @@
 
 namespace eddyline::blocks {
 
+/// u += acceleration dt / 2, which is w. The transport gets a copy.
+template <int D>
+struct HalfKick {
+  static constexpr std::string_view name = "half_kick";
+  static constexpr Family family = Family::axpy;
+  Real dt;
+  VectorView<const Real, D> acceleration;
+  VectorView<Real, D> u;
+  VectorView<Real, D> copy;
+
+  static Cost cost_per_row() { return {.bytes = 4 * D * sizeof(Real), .flops = 2 * D}; }
+
+  template <class Row>
+  HOST_DEVICE void operator()(Row row) const {
+    const auto w = u[row] + (dt / 2) * acceleration[row];
+    u.store(row, w);
+    copy.store(row, w);
+  }
+};
+
 /// Finds the acceleration by convection, and predicts the velocity at the end of the step:
 ///
 ///     convection = k (w_after - w_before) / dt,   predicted = w_after + k acceleration dt / 2

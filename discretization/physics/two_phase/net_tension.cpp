@@ -14,8 +14,11 @@ NetTension<D>::NetTension(BlockGeometry& geometry)
       first_leaf_(geometry.topology().rows().first() / LeafShape{D}.cells()),
       box_sides_(geometry.topology().leaf_count()),
       of_cells_(geometry.device(), geometry.layout().cells, 1 + D),
+      slice_marks_(geometry.device(), std::ssize(box_sides_) * leaf_width),
       slices_(geometry.device(), std::ssize(box_sides_) * leaf_width),
+      listed_(geometry.device(), std::ssize(box_sides_)),
       leaves_(geometry.device(), std::ssize(box_sides_)),
+      sums_(box_sides_.size()),
       corrections_(geometry.device(), std::ssize(box_sides_)) {
   find_joints();
   std::array<Real, 4UL * D> extremes{};  // Of each side, the largest angle and the largest of 180 less the angle.
@@ -55,24 +58,25 @@ template <int D>
 void NetTension<D>::cancel(View<const Real> fraction, View<Real> weight, View<Real> weighted_potential) {
   Device& device = geometry_.device();
   const FieldView<Real> normal{of_cells().component(1).data, of_cells().stride, D};
-  geometry_.stencil().run(FieldView<Real>{weight.data}, CoarseFine::common,
-                          SumSliceTension<D>{geometry_.stencil().template view<D>(), geometry_.apertures(), fraction,
-                                             weight, of_cells().component(0), normal, slices_.view()},
-                          leaf_width);
-  launch(device, {0, joints_.size()}, SumLeafTension<D>{slices_.view(), leaves_.view()});
-  std::vector<TensionSums<D>> sums = leaves_.download();
+  geometry_.stencil().run(
+      FieldView<Real>{weight.data}, CoarseFine::common,
+      SumSliceTension<D>{geometry_.stencil().template view<D>(), geometry_.apertures(), fraction, weight,
+                         of_cells().component(0), normal, slice_marks_.view(), slices_.view()},
+      leaf_width);
+  const std::vector<Index> listed = sum_leaves();
   std::vector<LeafCorrection<D>> corrections;
-  for (Index leaf = 0; leaf < joints_.size(); ++leaf) {
-    if (sums[leaf].area > 0) corrections.push_back({leaf});
+  for (const Index leaf : listed) {
+    if (sums_[leaf].area > 0) corrections.push_back({leaf});
   }
 
-  const std::vector<Index> roots = sum_surfaces(sums);
+  const std::vector<Index> roots = sum_surfaces(listed, sums_);
   std::map<Index, Vec<Real, D>> lambdas;
   for (LeafCorrection<D>& correction : corrections) {
     const auto [found, is_new] = lambdas.try_emplace(roots[correction.leaf]);
-    if (is_new) found->second = lambda_for(sums[found->first]);
+    if (is_new) found->second = lambda_for(sums_[found->first]);
     correction.lambda = found->second;
   }
+  for (const Index leaf : listed) sums_[leaf] = sums_[roots[leaf]] = {};
   std::erase_if(corrections, [](const LeafCorrection<D>& c) { return dot(c.lambda, c.lambda) == 0; });
   if (corrections.empty()) return;
   corrections_.upload(corrections);
@@ -80,13 +84,33 @@ void NetTension<D>::cancel(View<const Real> fraction, View<Real> weight, View<Re
          CorrectTension<D>{corrections_.view(), weight, normal, weighted_potential});
 }
 
+/// Few leaves have an interface, and only their sums come to the host.
+template <int D>
+std::vector<Index> NetTension<D>::sum_leaves() {
+  const std::vector<std::uint8_t> marks = slice_marks_.download();
+  std::vector<Index> listed;
+  for (Index leaf = 0; leaf < joints_.size(); ++leaf) {
+    std::uint8_t any = 0;
+    for (int slice = 0; slice < leaf_width; ++slice) any |= marks[leaf * leaf_width + slice];
+    if (any != 0) listed.push_back(leaf);
+  }
+  if (listed.empty()) return listed;
+  const auto count = static_cast<Index>(listed.size());
+  listed_.upload(listed);
+  launch(geometry_.device(), {0, count},
+         SumLeafTension<D>{listed_.view(), slice_marks_.view(), slices_.view(), leaves_.view()});
+  for (Index row = 0; const TensionSums<D>& sum : leaves_.download(0, count)) sums_[listed[row++]] = sum;
+  return listed;
+}
+
 /// Of a surface, `touched` keeps only the sides of the box.
 template <int D>
-std::vector<Index> NetTension<D>::sum_surfaces(std::vector<TensionSums<D>>& sums) const {
+std::vector<Index> NetTension<D>::sum_surfaces(const std::vector<Index>& listed,
+                                               std::vector<TensionSums<D>>& sums) const {
   const Index count = joints_.size();
   DisjointSets surfaces(count);
   std::vector<unsigned> touched(count);
-  for (Index leaf = 0; leaf < count; ++leaf) {
+  for (const Index leaf : listed) {
     touched[leaf] = sums[leaf].touched;
     if (touched[leaf] == 0) continue;
     sums[leaf].touched &= box_sides_[leaf] | TensionSums<D>::at_solid;

@@ -31,8 +31,10 @@ class NetTension {
   };
 
   void find_joints();
-  /// Turns the sums of each leaf into those of its surface, and returns the leaf that holds them for each.
-  std::vector<Index> sum_surfaces(std::vector<TensionSums<D>>& sums) const;
+  /// Sets `sums_` from the slices, and returns the leaves that have an interface.
+  std::vector<Index> sum_leaves();
+  /// Turns the sums of those leaves into those of their surfaces, and returns the leaf that holds them for each leaf.
+  std::vector<Index> sum_surfaces(const std::vector<Index>& listed, std::vector<TensionSums<D>>& sums) const;
   void join_ranks(const std::vector<Index>& roots, const std::vector<unsigned>& touched,
                   std::vector<TensionSums<D>>& sums) const;
   Vec<Real, D> lambda_for(const TensionSums<D>& surface) const;
@@ -44,8 +46,11 @@ class NetTension {
   /// The same for the sides of the box along which a drop feels a force: open ones, or of several contact angles.
   unsigned uneven_sides_ = 0;
   Field<Real> of_cells_;
+  Array<std::uint8_t> slice_marks_;
   Array<TensionSums<D>> slices_;
-  Array<TensionSums<D>> leaves_;
+  Array<Index> listed_;
+  Array<TensionSums<D>> leaves_;      ///< Of those.
+  std::vector<TensionSums<D>> sums_;  ///< Of all leaves. They are zero between the calls.
   Array<LeafCorrection<D>> corrections_;
 };
 

@@ -1,6 +1,8 @@
 /// The kernels of net_tension.hpp.
 #pragma once
 
+#include <cstdint>
+
 #include "core/device/kernel.hpp"
 #include "discretization/grids/blocks/leaves/leaf_view.hpp"
 
@@ -26,7 +28,7 @@ struct TensionSums {
   }
 };
 
-/// A row is a slice of a leaf.
+/// A row is a slice of a leaf. Only one with cells at an interface is marked, and gets its sums.
 template <int D>
 struct SumSliceTension {
   static constexpr std::string_view name = "slice_tension";
@@ -38,16 +40,22 @@ struct SumSliceTension {
   View<const Real> weight;
   View<const Real> tension;
   VectorView<const Real, D> normal;
+  View<std::uint8_t> marks;
   View<TensionSums<D>> sums;
 
-  static Cost cost_per_row() { return {.bytes = cells * sizeof(Real) + sizeof(TensionSums<D>)}; }
+  static Cost cost_per_row() { return {.bytes = cells * sizeof(Real) + 1}; }
 
   HOST_DEVICE void operator()(Index slice) const {
     TensionSums<D> sum;
+    bool is_marked = false;
     for (Index row = slice * cells; row < (slice + 1) * cells; ++row) {
-      if (weight[row] > 0) sum.add(of_cell(row));
+      if (weight[row] > 0) {
+        sum.add(of_cell(row));
+        is_marked = true;
+      }
     }
-    sums.store(slice, sum);
+    marks.store(slice, static_cast<std::uint8_t>(is_marked));
+    if (is_marked) sums.store(slice, sum);
   }
 
   /// A face's force is shared by its two cells as their weights are.
@@ -68,20 +76,24 @@ struct SumSliceTension {
   }
 };
 
-/// A row is a leaf.
+/// A row is one of the listed leaves.
 template <int D>
 struct SumLeafTension {
   static constexpr std::string_view name = "leaf_tension";
   static constexpr Family family = Family::dot;
+  View<const Index> leaves;
+  View<const std::uint8_t> marks;
   View<const TensionSums<D>> slices;
   View<TensionSums<D>> sums;
 
   static Cost cost_per_row() { return {.bytes = (leaf_width + 1) * sizeof(TensionSums<D>)}; }
 
-  HOST_DEVICE void operator()(Index leaf) const {
+  HOST_DEVICE void operator()(Index row) const {
     TensionSums<D> sum;
-    for (int slice = 0; slice < leaf_width; ++slice) sum.add(slices[leaf * leaf_width + slice]);
-    sums.store(leaf, sum);
+    for (Index slice = leaves[row] * leaf_width; slice < (leaves[row] + 1) * leaf_width; ++slice) {
+      if (marks[slice] != 0) sum.add(slices[slice]);
+    }
+    sums.store(row, sum);
   }
 };
 

@@ -97,23 +97,29 @@ struct SweepFaces {
     const Number depth = flux * (dt * leaves.inverse_size[Axis] * leaves.records[leaf.number].fineness);
     const Number fraction = if_positive(flux, value(0, -1), value(0, 0));
     Vec<Number, D> velocity;
+    Vec<Number, D> ahead;
     Vec<Number, D> slope;
     UNROLL for (int i = 0; i < D; ++i) {
       const Number below = value(i + 1, -1);
       const Number above = value(i + 1, 0);
       velocity[i] = if_positive(flux, below, above);
-      slope[i] = limited_slope(velocity[i] - if_positive(flux, value(i + 1, -2), value(i + 1, 1)),
-                               if_positive(flux, above, below) - velocity[i]);
+      ahead[i] = if_positive(flux, above, below) - velocity[i];
+      slope[i] = limited_slope(velocity[i] - if_positive(flux, value(i + 1, -2), value(i + 1, 1)), ahead[i]);
     }
 
     Number share = fmax(fraction, Number(0));
-    if constexpr (std::is_integral_v<Row>) {
-      if (is_mixed(fraction)) share = share_of_slab(leaf, face, fraction, depth);
-    } else if (const auto mixed = share.lanes * (1 - share.lanes); mixed[0] + mixed[1] + mixed[2] + mixed[3] > 0) {
-      for (int lane = 0; lane < 4; ++lane) {
-        if (mixed[lane] > 0)
-          share.lanes[lane] = share_of_slab(leaf, face + lane, fraction.lanes[lane], depth.lanes[lane]);
+    if (const Number mixed = share * (1 - share); any_positive(mixed)) {
+      if constexpr (std::is_integral_v<Row>) {
+        share = share_of_slab(leaf, face, fraction, depth);
+      } else {
+        for (int lane = 0; lane < 4; ++lane) {
+          if (mixed.lanes[lane] > 0)
+            share.lanes[lane] = share_of_slab(leaf, face + lane, fraction.lanes[lane], depth.lanes[lane]);
+        }
       }
+      const Number central = central_share(if_positive(flux, value(0, -2), value(0, 1)), fraction,
+                                           if_positive(flux, value(0, 0), value(0, -1)));
+      slope += if_positive(mixed, central, Number(0)) * (ahead - slope);
     }
     const Number density = mixture.density(share);
     const Number mass_left = fmax(Number(0), 1 - fabs(depth) * density / mixture.density(fraction));
@@ -121,6 +127,17 @@ struct SweepFaces {
     const auto position = in_lanes_of(Row{}, Offset{leaf.number} * faces_across(D) + face);
     crossing.component(0).store(position, flux * share);
     after_first<D>(crossing).store(position, (flux * density) * (velocity + (0.5 * mass_left) * slope));
+  }
+
+  /// The gas behind a mixed cell slips, and makes the limiter see an extremum where the liquid has none. So the slope
+  /// moves to that of a central flux, as far as the cell behind is lighter and the one ahead is as heavy. In a
+  /// cell with under a third of that one's mass it fades out, which bounds the velocity of what the cell keeps.
+  template <class Number>
+  HOST_DEVICE Number central_share(const Number& behind, const Number& own, const Number& ahead) const {
+    const Number rho = mixture.density(own);
+    const Number rho_ahead = mixture.density(ahead);
+    const Number lack = if_positive(behind - no_fluid, fmax(rho - mixture.density(behind), Number(0)), Number(0));
+    return lack * fmin(fmin(3.0 * rho, rho_ahead), rho_ahead * rho_ahead / rho) / (rho * rho_ahead);
   }
 
   HOST_DEVICE Real share_of_slab(const WideLeaf<D>& leaf, int face, Real fraction, Real depth) const {

@@ -89,10 +89,7 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
 
     move_flux_to_middle(begin, step, tally);
     lead_ = lead_after(step, lead_);
-    for (int i = 0; i < D; ++i) {  // w = u + acceleration dt / 2
-      const View<Real> u = s_.u.view().component(i);
-      launch(device_, rows(), Axpy<Real>{{1, u}, {dt / 2, acceleration_.view().component(i)}, u});
-    }
+    launch(device_, rows(), HalfKick<D>{dt, acceleration_.view(), s_.u.view(), liquid_.velocity()});
     equations_.set_time(begin.time + dt / 2);
     liquid_.carry(s_.clock, middle_flux_.view(), momentum_.fluidity(), s_.u.view());  // a and rho w move with the flux
     follow_transport(dt, lead_);
@@ -181,8 +178,8 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
     Real last_dt = begin.dt;
     if (step.dt > most_leads * lead_) {
       launch(device_, faces, Axpy<Real>{{1, s_.f.view()}, {}, middle_flux_.view()});
-      liquid_.set_velocity(s_.u.view());
-      copy(s_.u.view(), stage_u_[0]);
+      copy(s_.u.view(), liquid_.velocity());
+      copy(s_.u.view(), stage_u_[0].view());
       lead_ = lead_after(step, step.nominal_dt / 2);
       last_dt = 0;
       kick(begin.time, last_dt, tally);
@@ -197,6 +194,7 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
     if (rate == 0) return;
     const std::vector<Real> fractions = liquid_.fraction().download(0, rows().end);
     const Real dt = 1e-3 / rate;
+    copy(s_.u.view(), liquid_.velocity());
     liquid_.carry({.time = dt / 2, .dt = dt}, s_.f.view(), momentum_.fluidity(), s_.u.view());
     follow_transport(dt, transport_limit / (2 * rate));
     liquid_.set(fractions);
@@ -263,7 +261,7 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
     }
     const int parts =
         static_cast<int>(std::clamp<Real>(std::ceil(stiffness / diffusion_limit), 1, 10 * most_viscous_parts));
-    copy(w, stage_u_[0]);
+    copy(w, stage_u_[0].view());
     momentum_.update_stress(stage_u_[0].view());
     for (int part = 1; part <= parts; ++part) {
       const FieldView<Real> u = stage_u_[(part - 1) % 2].view();
@@ -276,8 +274,8 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
     return stage_u_[parts % 2];
   }
 
-  void copy(FieldView<const Real> from, Field<Real>& to) {
-    for (int i = 0; i < D; ++i) launch(device_, rows(), Axpy<Real>{{1, from.component(i)}, {}, to.view().component(i)});
+  void copy(FieldView<const Real> from, FieldView<Real> to) {
+    for (int i = 0; i < D; ++i) launch(device_, rows(), Axpy<Real>{{1, from.component(i)}, {}, to.component(i)});
   }
 
   void rebuild_quietly() {

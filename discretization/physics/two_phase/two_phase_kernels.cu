@@ -19,10 +19,10 @@ template <int D>
 using TwoPhaseKernels =
     TypeList<SweepKernels<D, 0>, SweepKernels<D, 1>, SweepOpenFaces<D>, LiquidBalance<D>, ConvectCutCells<D>,
              AccelerateCutCells<D>, OfferLiquid<D>, DivideLiquid<D>, ReceiveLiquid<D>, SumSliceTension<D>,
-             SumLeafTension<D>, CorrectTension<D>, FollowTransport<D>, Synchronise<D>, HalveCells<D>, JoinHalves<D>,
-             InterfacePotential<D>, FaceMixture<D>, InterfaceForce<D>, Weigh<D>, PhaseSums<D>, WholePressure<D>,
-             FaceWeight<D>, MarkInterface<D>, InterfaceNormals<D>, MixtureGradient<D>, SetGradientGhosts<D>,
-             MixtureStress<D>, MixtureDiffusion<D>, MixtureBounds<D>>;
+             SumLeafTension<D>, CorrectTension<D>, HalfKick<D>, FollowTransport<D>, Synchronise<D>, HalveCells<D>,
+             JoinHalves<D>, InterfacePotential<D>, FaceMixture<D>, InterfaceForce<D>, Weigh<D>, PhaseSums<D>,
+             WholePressure<D>, FaceWeight<D>, MarkInterface<D>, InterfaceNormals<D>, MixtureGradient<D>,
+             SetGradientGhosts<D>, MixtureStress<D>, MixtureDiffusion<D>, MixtureBounds<D>>;
 
 }  // namespace blocks
 

@@ -105,17 +105,10 @@ std::vector<std::uint8_t> VolumeOfFluid<D>::interface_marks() {
 }
 
 template <int D>
-void VolumeOfFluid<D>::set_velocity(FieldView<const Real> u) {
-  for (int i = 0; i < D; ++i)
-    launch(device_, geometry_.cells().rows(), Axpy<Real>{{1, u.component(i)}, {}, velocity().component(i)});
-}
-
-template <int D>
 void VolumeOfFluid<D>::carry(const Clock& clock, View<const Real> f, View<const float> fluidity, FieldView<Real> u) {
   const NamedRange range("transport");
   const LeafStencil& stencil = geometry_.stencil();
   evaluate_inflows(clock.time - clock.dt / 2);
-  set_velocity(u);
 
   constexpr std::array sweeps{&VolumeOfFluid::sweep<0>, &VolumeOfFluid::sweep<1>, &VolumeOfFluid::sweep<D - 1>};
   Real left = 0;

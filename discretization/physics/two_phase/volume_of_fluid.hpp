@@ -34,9 +34,8 @@ class VolumeOfFluid {
   /// See `MarkInterface`.
   std::vector<std::uint8_t> interface_marks();
 
-  /// What `carry` has made of its u.
+  /// `carry` takes a copy of its u here, and leaves what it has made of that.
   FieldView<Real> velocity() { return {carried_.view().component(1).data, carried_.view().stride, D}; }
-  void set_velocity(FieldView<const Real> u);
 
   /// Carries the fraction and u with the flux f, through the step that `clock` ends. Each second step takes the axes in
   /// the reverse order of the one before. The mixed cells give back the volume that the residual of f would add.

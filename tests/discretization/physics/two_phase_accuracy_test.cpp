@@ -68,7 +68,8 @@ TEST_F(TwoPhaseAccuracy, ThePressureHoldsAtTheStartAndInAVeryShortStep) {
 TEST_F(TwoPhaseAccuracy, AStandingWaveKeepsItsEnergy) {
   const BlockGrid grid =
       plain_grid({.dimension = 2, .lower = {0, -0.5}, .upper = {1, 0.5}, .cells = {32, 32}, .periodic = {true}});
-  for (const auto& [level, amplitude] : {std::pair(0.0, 0.016), std::pair(0.011, 0.005)}) {
+  for (const auto& [level, amplitude, most] :
+       {std::tuple(0.0, 0.016, 0.075), std::tuple(0.011, 0.016, 0.045), std::tuple(0.011, 0.005, 0.02)}) {
     const auto wave = [level = level, amplitude = amplitude](const Vec3& x) {
       return x[1] - level - amplitude * std::cos(2 * pi * x[0]);
     };
@@ -77,7 +78,7 @@ TEST_F(TwoPhaseAccuracy, AStandingWaveKeepsItsEnergy) {
     Trial trial = started(grid, settings);
     const Real first = peak_energy_until(trial, 0.8);
     peak_energy_until(trial, 7.2);
-    EXPECT_NEAR(peak_energy_until(trial, 8) / first, 0.96, 0.04) << amplitude;
+    EXPECT_NEAR(peak_energy_until(trial, 8) / first, 1 - most / 2, most / 2) << level << " " << amplitude;
   }
 }
 
