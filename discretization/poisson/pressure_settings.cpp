@@ -18,10 +18,15 @@ bool has_long_cells(const Box& box) {
   return std::ranges::max(sizes) > longest_ratio * std::ranges::min(sizes);
 }
 
+/// Single precision then cannot hold the links along the thinnest cells beside those across them.
+bool is_steeply_graded(const Box& box) {
+  return std::ranges::any_of(box.grading, [](Real grading) { return std::max(grading, 1 / grading) > 1000; });
+}
+
 }  // namespace
 
 SolverSettings choose_solver(const GridKind& grid, const std::string& file, const Place& place) {
-  const bool is_stretched = grid.box && has_long_cells(*grid.box);
+  const bool is_stretched = grid.box && (has_long_cells(*grid.box) || is_steeply_graded(*grid.box));
   const bool suits_blocks = grid.is_blocks && !is_stretched;
   const PreconditionerType fastest = suits_blocks ? PreconditionerType::block_multigrid : PreconditionerType::muelu;
   // The smallest eigenvalues of a long domain drown in the round-off of single precision.

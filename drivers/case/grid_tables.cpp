@@ -22,6 +22,12 @@ Box read_box(const Section& mesh) {
   for (int axis = 0; axis < box.dimension; ++axis) {
     box.cells[axis] = static_cast<Index>(cells[axis]);
     box.grading[axis] = grading[axis];
+    if (grading[axis] > 1e5 || grading[axis] < 1e-5) {
+      mesh.refuse("grading",
+                  "must lie between 1e-5 and 1e5: thinner cells leave the pressure solve too few digits, and need too "
+                  "many steps",
+                  "use a milder grading");
+    }
   }
   for (const int axis : mesh.choices("periodic")) {
     if (axis >= box.dimension) throw InputError(mesh.place_of("periodic"), "a 2D box cannot be periodic along z");

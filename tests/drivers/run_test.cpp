@@ -221,9 +221,16 @@ TEST_F(Channel, ChecksTheFirstStepThatARunTakes) {
   EXPECT_TRUE(ends(program({"check", "channel.toml", "--set", "time={end=99, step=9}"}), 0, "or be inaccurate"));
 }
 
+TEST_F(Channel, RunsOnTheSteepestGradingAndRefusesASteeperOne) {
+  for (const char* grading : {"mesh.grading=[1, 1e6]", "mesh.grading=[1e-6, 1]"})
+    EXPECT_TRUE(ends(run("out", setting({grading})), 2, "must lie between 1e-5 and 1e5"));
+  for (const char* cells : {"mesh.cells=[8, 8]", "mesh.cells=[6, 16]"})
+    EXPECT_TRUE(ends(run("out", setting({cells, "mesh.grading=[1, 1e5]", "pressure={}"}) + stop_early), 0));
+}
+
 TEST_F(Channel, RefusesAnAutomaticStepThatCannotReachTheEnd) {
   ASSERT_TRUE(ends(run("out", stop_early), 0));
-  const Words graded = setting({"mesh.cells=[32, 16]", "mesh.grading=[1, 1e6]", "pressure={}"});
+  const Words graded = setting({"mesh.cells=[32, 16]", "mesh.grading=[1, 1e5]", "pressure={}"});
   const Words check{"check", "channel.toml"};
   for (const Words& options :
        {graded + setting({"time.scheme=rk4"}), setting({"time.end=1e9", "output={}"}), setting({"time.cfl=1e-12"})}) {
