@@ -4,6 +4,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "drivers/cli/commands.hpp"
 
@@ -11,6 +12,7 @@ namespace eddyline {
 namespace {
 
 std::atomic<int> caught_signal = 0;
+std::atomic<bool> wants_checkpoint = false;
 std::atomic<std::chrono::steady_clock::duration> first_interrupt{};
 
 void ask_to_stop(int signal) {
@@ -33,7 +35,11 @@ void on_interrupt(int signal) {
   }
 }
 
+/// OpenMPI's mpirun ends a job with SIGCONT, SIGTERM and SIGKILL, a second apart. But SIGCONT also resumes a job.
+void on_continue(int /*signal*/) { wants_checkpoint = true; }
+
 void catch_signals() {
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr) std::signal(SIGCONT, on_continue);
   std::signal(SIGINT, on_interrupt);
   for (const int signal : {SIGTERM, SIGUSR1}) std::signal(signal, ask_to_stop);
   // Under nohup, a run is meant to outlive its terminal.
@@ -48,6 +54,7 @@ void run_from_terminal(const RunOptions& given, const Communicator& communicator
   catch_signals();
   RunOptions options = given;
   options.stop_signal = &caught_signal;
+  options.checkpoint_request = &wants_checkpoint;
   options.shows_progress = true;
   const auto [folder, summary] = run_case(options, communicator);
   if (!communicator.is_root()) return;

@@ -45,10 +45,11 @@ double parse_duration(const std::string& text) {
 bool Interruption::is_due() {
   constexpr double seconds_between_questions = 0.05;
   if (steps_to_wait_-- > 0) return false;
-  std::array<Real, 3> latest{static_cast<Real>(signal_ != nullptr ? signal_->load() : 0), since_launch_.seconds(),
-                             since_asking_.seconds()};
+  std::array<Real, 4> latest{static_cast<Real>(signal_ != nullptr ? signal_->load() : 0), since_launch_.seconds(),
+                             since_asking_.seconds(), request_ != nullptr && request_->exchange(false) ? 1.0 : 0.0};
   communicator_.combine(latest, 0);
-  const auto [signal, elapsed, since_asking] = latest;
+  const auto [signal, elapsed, since_asking, request] = latest;
+  is_requested_ = request > 0;
   agreed_seconds_ = elapsed;
   if (wall_limit_ && elapsed >= *wall_limit_) cause_ = "wall_limit";
   if (signal > 0) cause_ = name_of_signal(static_cast<int>(signal));

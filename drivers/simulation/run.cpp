@@ -47,7 +47,7 @@ class Run {
   Run(const RunOptions& options, const Communicator& communicator)
       : options_(options),
         communicator_(communicator),
-        interruption_(options.wall_limit, options.stop_signal, communicator),
+        interruption_(options.wall_limit, options.stop_signal, options.checkpoint_request, communicator),
         folder_{options.output.empty() ? std::filesystem::path(options.input.file).stem().string() + ".out"
                                        : options.output} {}
 
@@ -142,6 +142,7 @@ class Run {
       if (!loop.is_done()) log_scheme(simulation, loop);
       for (Progress progress(loop, options_.shows_progress && communicator_.is_root());
            !loop.is_done() && !interruption_.is_due(); progress.update()) {
+        if (interruption_.take_request()) recorder.secure();
         advance(loop);
         recorder.record_step(interruption_.agreed_seconds());
       }

@@ -25,6 +25,8 @@ struct RunOptions {
   std::optional<double> wall_limit;  ///< In s.
   /// Once any rank finds a signal's number here, the run stops with a checkpoint.
   const std::atomic<int>* stop_signal = nullptr;
+  /// Once any rank finds this raised, it is lowered, and the run writes a checkpoint and goes on.
+  std::atomic<bool>* checkpoint_request = nullptr;
   bool shows_progress = false;
 };
 

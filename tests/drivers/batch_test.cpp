@@ -47,6 +47,16 @@ TEST_F(Batch, ASignalToAnyRankStopsAllWithACheckpoint) {
   }
 }
 
+/// The ranks are killed before mpirun's SIGTERM could reach them.
+TEST_F(Batch, TheFirstSignalOfMpirunBringsACheckpoint) {
+  const std::string script = R"("$@" & until [ -e parts/history.csv ]; do sleep 0.02; done; kill -CONT $(cat pid1)
+      until [ -e parts/checkpoint.h5 ]; do sleep 0.02; done; kill -KILL $(cat pid0); ! wait $!)";
+  const Words options = endless() + Words{"--set", "output.checkpoint=true"};
+  ASSERT_TRUE(ends(around_a_run(script, options, 2), 0));
+  EXPECT_FALSE(fs::exists(path("parts/summary.json")));  // It went on.
+  EXPECT_TRUE(ends(run("parts", options + restart + Words{"--wall-limit", "0s"}), 0, "Restarting from step"));
+}
+
 TEST_F(Batch, AClosedPipeOrTerminalStopsARunWithACheckpoint) {
   ASSERT_TRUE(ends(around_a_run(R"(set -o pipefail; "$@" 2>&1 | true)", endless()), 0));
   EXPECT_EQ(read_summary(path("parts")).at("stopped_by"), "SIGPIPE");

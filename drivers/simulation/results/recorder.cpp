@@ -51,9 +51,13 @@ void Recorder::record_step(double wall_seconds) {
   }
 }
 
+void Recorder::secure() {
+  if (settings_.checkpoint && checkpoint_step_ != loop_.clock().step) write_checkpoint();
+}
+
 void Recorder::finish() {
   if (settings_.fields) fields_.announce();
-  if (settings_.checkpoint && checkpoint_step_ != loop_.clock().step) write_checkpoint();
+  secure();
   on_root(simulation_.communicator(), [&] { history_->sync(); });
   if (settings_.fields) fields_.write();
   fields_.renew_index();

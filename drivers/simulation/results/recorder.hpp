@@ -23,6 +23,8 @@ class Recorder {
   void restart(const Snapshot& snapshot);
   /// After each step. Most of the time it only adds a row to a buffer. The wall time must be the same on all ranks.
   void record_step(double wall_seconds);
+  /// Writes a checkpoint of the present step, if the case has checkpoints and there is none.
+  void secure();
   /// Records the last state. Its checkpoint comes first, since the fields need more memory and disk.
   void finish();
   /// The same for a run that is interrupted. It gets a checkpoint whatever the case says of those.
