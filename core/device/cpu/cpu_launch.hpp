@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <numeric>
 #include <vector>
 #include "core/device/tile.hpp"
 #include "core/parallel/threads.hpp"
@@ -80,13 +81,13 @@ void run_packs(Range rows, const K& given, Real* result) {
   run_tiles<Pack<Real, 4>>(rows, given, result);
 }
 
-/// The rows that repay the waking of a thread. Those of a packed kernel are whole slices.
+/// The rows that repay the waking of a thread. They are whole slices and whole packs.
 template <Kernel K>
 Index grain_of(const K& kernel) {
   constexpr double worthwhile_cost = 128e3;
   const Cost cost = kernel.cost_per_row();
   const auto rows = static_cast<Index>(worthwhile_cost / std::max(8.0, cost.bytes + cost.flops)) + 1;
-  return round_up<Index>(rows, 32);
+  return round_up<Index>(rows, std::lcm(32, lanes_of<K>()));
 }
 
 /// Shares the rows among the threads. A reduction is summed in parts of a fixed size, which are merged in order, so
@@ -95,7 +96,7 @@ template <Kernel K>
 void run(Range rows, const K& kernel, Real* result) {
   if constexpr (Reduction<K>) {
     using Result = typename K::Result;
-    constexpr Index part = Tiled<K> ? 8 : 2048;
+    constexpr Index part = Tiled<K> ? 8 : round_up(2048, std::lcm(32, lanes_of<K>()));
     thread_local std::vector<Result> kept;
     std::vector<Result>& of_parts = kept;  // That of the calling thread.
     of_parts.resize((rows.size() - 1) / part + 1);
