@@ -23,6 +23,14 @@ Vec3 to_foot(const BoundaryFace& face, const BoundaryCondition& condition, const
   return norm(along) > 1e-6 * face.width ? along : Vec3{};
 }
 
+Ragged<BoundaryFace> by_boundary(const std::vector<BoundaryFace>& faces, Index boundaries) {
+  using Place = std::pair<Index, Index>;
+  const auto count = static_cast<Index>(faces.size());
+  const auto place_of = [&](Index number) { return Place{faces[number].boundary, number}; };
+  const Ragged<Place> places = group_by(tabulate(count, place_of), boundaries, std::mem_fn(&Place::first));
+  return {places.start, tabulate(count, [&](Index number) { return faces[places.values[number].second]; })};
+}
+
 }  // namespace
 
 Boundaries::Boundaries(const Cells& cells, std::vector<std::string> names, std::vector<BoundaryCondition> conditions,
@@ -30,7 +38,7 @@ Boundaries::Boundaries(const Cells& cells, std::vector<std::string> names, std::
     : cells_(cells),
       names_(std::move(names)),
       conditions_(std::move(conditions)),
-      faces_(group_by(faces, static_cast<Index>(conditions_.size()), std::mem_fn(&BoundaryFace::boundary))),
+      faces_(by_boundary(faces, static_cast<Index>(conditions_.size()))),
       cell_(device(), on_faces(&BoundaryFace::cell)),
       ghost_(device(), on_faces(&BoundaryFace::ghost)),
       flux_(device(), on_faces(&BoundaryFace::flux)),

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <algorithm>
-#include "core/ragged.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "discretization/boundaries/boundary_kernels.hpp"
 #include "discretization/boundaries/robin_ghosts.hpp"
 #include "discretization/boundaries/synthetic_inflow.hpp"
@@ -45,10 +45,7 @@ class Boundaries {
   /// `value(face)` for each face.
   template <class Value>
   auto on_faces(const Value& value) const {
-    std::vector<std::decay_t<std::invoke_result_t<Value, const BoundaryFace&>>> values;
-    values.reserve(faces().size());
-    for (const BoundaryFace& face : faces()) values.push_back(std::invoke(value, face));
-    return values;
+    return tabulate(all().end, [&](Index number) { return std::invoke(value, faces()[number]); });
   }
 
   /// Evaluates the given velocities. Throws `ComputationError` if one is not finite.

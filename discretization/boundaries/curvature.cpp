@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/parallel/threaded_lists.hpp"
 #include "discretization/boundaries/wall_patches.hpp"
 
 namespace eddyline {
@@ -52,8 +53,7 @@ std::vector<WallShape> wall_shapes(const Boundaries& boundaries, const Cells& ce
     }
   }
   const WallPatches patches(boundaries, cells, numbers);
-  std::vector<WallShape> shapes;
-  for (Index site = 0; site < std::ssize(numbers); ++site) {
+  const auto push_shape = [&](Index site, std::vector<WallShape>& shapes) {
     const BoundaryFace& face = boundaries.faces()[numbers[site]];
     // The parts along the wall of a sphere's or a cylinder's normals are exactly linear.
     const Tensor<Real, 3> along = identity - outer(face.normal, face.normal);
@@ -62,13 +62,13 @@ std::vector<WallShape> wall_shapes(const Boundaries& boundaries, const Cells& ce
       const WallPatches::Site& other = patches.sites()[member];
       fit.add(weight * other.area, dot(along, other.centroid - face.centre), dot(along, other.normal));
     }
-    if (!fit.has_samples()) continue;
+    if (!fit.has_samples()) return;
     const Tensor<Real, 3> slopes = fit.slopes(0.01 * face.width);
-    if (face.width * std::sqrt(contract(slopes, slopes)) < flat_angle) continue;
+    if (face.width * std::sqrt(contract(slopes, slopes)) < flat_angle) return;
     const Vec3 normal = face.normal + fit.at_origin(slopes);
     shapes.push_back({numbers[site], normal / norm(normal), resolved_by(face.width, symmetric_part(slopes))});
-  }
-  return shapes;
+  };
+  return collect<WallShape>(static_cast<Index>(numbers.size()), push_shape, 256);
 }
 
 CurvedSlipFace free_of_stress(const BoundaryFace& face, const WallShape& shape, const Vec3& cell_centre) {

@@ -12,23 +12,23 @@ void FieldRegistry::add_entry(Entry entry) {
 void FieldRegistry::save(Snapshot& snapshot) const {
   for (const Entry& entry : entries_) {
     snapshot.cells[entry.saved_name()] = entry.download();
-    snapshot.remaps[entry.saved_name()] = entry.traits.remap;
   }
-}
-
-void FieldRegistry::restore(const Entry& entry, const Snapshot& snapshot) const {
-  if (entry.traits.is_optional && !snapshot.cells.contains(entry.saved_name())) return;
-  entry.upload(saved_entry(snapshot.cells, entry.saved_name(), cells_.count()));
 }
 
 void FieldRegistry::restore(const Snapshot& snapshot) {
-  for (const Entry& entry : entries_) restore(entry, snapshot);
+  for (const Entry& entry : entries_) {
+    if (entry.traits.is_optional && !snapshot.cells.contains(entry.saved_name())) continue;
+    entry.upload(saved_entry(snapshot.cells, entry.saved_name(), cells_.count()));
+  }
 }
 
-void FieldRegistry::restore_remapped(const Snapshot& snapshot) {
+std::vector<CellArray> FieldRegistry::remapped_arrays() const {
+  std::vector<CellArray> arrays;
   for (const Entry& entry : entries_) {
-    if (entry.traits.remap != Remap::none) restore(entry, snapshot);
+    if (entry.traits.remap == Remap::none) continue;
+    arrays.push_back({entry.saved_name(), entry.traits.remap, std::get<View<Real>>(entry.view())});
   }
+  return arrays;
 }
 
 NamedField FieldRegistry::download(std::string_view name) const {

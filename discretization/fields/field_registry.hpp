@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include <variant>
 #include "core/memory/array.hpp"
+#include "discretization/fields/cell_array.hpp"
 #include "discretization/fields/cells.hpp"
 #include "discretization/fields/flow_fields.hpp"
 #include "discretization/fields/snapshot.hpp"
@@ -34,14 +36,16 @@ class FieldRegistry {
   template <class T>
   void add(const FieldTraits& traits, Array<T>& array) {
     const auto upload = [&array](const std::vector<Real>& values) { array.upload(converted<T>(values)); };
-    add_entry({traits, no_index, [&, this] { return converted<Real>(array.download(0, cells_.count())); }, upload});
+    add_entry({traits, no_index, [&, this] { return converted<Real>(array.download(0, cells_.count())); }, upload,
+               [&array] { return array.view(); }});
   }
 
   /// One component of a field, as the component `axis` of a vector, or as a scalar if that is `no_index`.
   template <class T>
   void add_component(const FieldTraits& traits, int axis, Field<T>& field, int i) {
     const auto upload = [&field, i](const std::vector<Real>& values) { field.upload(i, converted<T>(values)); };
-    add_entry({traits, axis, [&, i, this] { return converted<Real>(field.download(i, cells_.count())); }, upload});
+    add_entry({traits, axis, [&, i, this] { return converted<Real>(field.download(i, cells_.count())); }, upload,
+               [&field, i] { return field.view().component(i); }});
   }
 
   /// Results that follow from the state. `derive` appends them, and may be collective.
@@ -52,8 +56,8 @@ class FieldRegistry {
   /// Throws `InputError` if an array is missing or has another length.
   void restore(const Snapshot& snapshot);
 
-  /// The same for the arrays that come through a remapping.
-  void restore_remapped(const Snapshot& snapshot);
+  /// Those that move to another grid. They must be stored in double precision.
+  std::vector<CellArray> remapped_arrays() const;
 
   /// One that was added, with its name.
   NamedField download(std::string_view name) const;
@@ -67,12 +71,12 @@ class FieldRegistry {
     int axis;
     std::function<std::vector<Real>()> download;
     std::function<void(const std::vector<Real>&)> upload;
+    std::function<std::variant<View<float>, View<double>>()> view;
 
     std::string saved_name() const { return axis == no_index ? traits.name : traits.name + '_' + "xyz"[axis]; }
   };
 
   void add_entry(Entry entry);
-  void restore(const Entry& entry, const Snapshot& snapshot) const;
 
   const Cells& cells_;
   std::vector<Entry> entries_;

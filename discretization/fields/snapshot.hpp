@@ -11,14 +11,6 @@
 
 namespace eddyline {
 
-/// How an array of cells moves to another grid under adaptive mesh refinement (AMR).
-enum class Remap {
-  none,       ///< It belongs to one grid.
-  by_volume,  ///< Its integral is kept.
-  by_mass,    ///< Its integral with the density is kept, as a velocity's.
-  plic        ///< It is a volume fraction, shared out by the plane of its interface.
-};
-
 /// All that the next step reads, on the host, in a form that does not depend on the device.
 struct Snapshot {
   using Table = std::map<std::string, std::vector<Real>>;
@@ -26,7 +18,6 @@ struct Snapshot {
   Table numbers;     ///< The same on every rank.
   Table cells;       ///< A value for each of this rank's cells, in the order of their rows.
   Table cell_faces;  ///< For each of those cells in turn, a value for each of its faces in `Mesh::cell_faces`.
-  std::map<std::string, Remap> remaps;  ///< Of the arrays of cells. A checkpoint does not hold it.
 };
 
 /// Throws `InputError` if it is missing or has another length.

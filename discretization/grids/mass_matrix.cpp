@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include "core/parallel/threaded_lists.hpp"
 
 namespace eddyline {
 
@@ -19,36 +20,57 @@ struct MassMatrix::Lists {
   Lists(const Cells& cells, const Distribution& ids, const std::vector<CutCell>& cut, int count)
       : components(count), rows(rows_of_members(ids, cut)), numbers(ids.communicator(), std::ssize(rows)) {
     const Communicator& communicator = ids.communicator();
-    std::vector<Guest> guests;
-    guests.reserve(cut.size());
-    for (const CutCell& cell : cut)
-      guests.push_back({cell.host, number_of(cell.row), cells.label_of(cell.row).number, cell.masses});
-    guests = deliver(
-        guests, [&](const Guest& guest) { return ids.owner_of(guest.host); }, communicator);
-    std::ranges::sort(guests, {}, [](const Guest& guest) { return std::pair(guest.host, guest.order); });
+    std::vector<Guest> guests = tabulate(static_cast<Index>(cut.size()), [&](Index k) {
+      return Guest{cut[k].host, number_of(cut[k].row), cells.label_of(cut[k].row).number, cut[k].masses};
+    });
+    if (communicator.size() > 1)
+      guests = deliver(
+          guests, [&](const Guest& guest) { return ids.owner_of(guest.host); }, communicator);
+    parallel_sort(
+        guests, [](const Guest& a, const Guest& b) { return std::pair(a.host, a.order) < std::pair(b.host, b.order); });
 
-    // Each member learns of its whole cluster.
-    std::vector<Entry> entries;
-    for (auto first = guests.begin(); first != guests.end();) {
+    const auto push_cluster = [&](Index k, std::vector<Entry>& entries) {
+      const auto first = guests.begin() + k;
+      if (k > 0 && guests[k - 1].host == first->host) return;
       const auto end = std::find_if(first, guests.end(), [&](const Guest& guest) { return guest.host != first->host; });
-      const std::vector<Entry> cluster = cluster_of(number_of(first->host - ids.first()), {first, end});
-      for (const Entry& reader : cluster) {
-        for (const Entry& entry : cluster) entries.push_back({reader.member, entry.member, entry.couplings});
-      }
-      first = end;
-    }
-    entries = deliver(
-        entries, [&](const Entry& entry) { return numbers.owner_of(entry.reader); }, communicator);
-    clusters = group_by(entries, numbers.owned(), [&](const Entry& entry) { return entry.reader - numbers.first(); });
-    for (const Entry& entry : clusters.values) members.push_back(entry.member);
-    map.emplace(numbers, members);
+      add_cluster(number_of(first->host - ids.first()), {first, end}, entries);
+    };
+    share_clusters(collect_lists<Entry>(static_cast<Index>(guests.size()), push_cluster));
   }
 
   struct Entry {
-    GlobalIndex reader;
     GlobalIndex member;
     Vec3 couplings;
   };
+
+  /// Each member learns of its whole cluster, which the rank of its host has.
+  void share_clusters(Ragged<Entry> own) {
+    struct Copy {
+      GlobalIndex reader;
+      Entry entry;
+    };
+    clusters = std::move(own);
+    cluster_of.resize(rows.size());
+    const auto tell_members = [&](Index cluster, std::vector<Copy>& copies) {
+      for (const Entry& reader : clusters[cluster]) {
+        if (numbers.owns(reader.member)) {
+          cluster_of[reader.member - numbers.first()] = cluster;
+        } else {
+          for (const Entry& entry : clusters[cluster]) copies.push_back({reader.member, entry});
+        }
+      }
+    };
+    const std::vector<Copy> copies = deliver(
+        collect<Copy>(clusters.size(), tell_members), [&](const Copy& copy) { return numbers.owner_of(copy.reader); },
+        numbers.communicator());
+    for (std::size_t k = 0; k < copies.size(); ++k) {
+      cluster_of[copies[k].reader - numbers.first()] = clusters.size();
+      clusters.values.push_back(copies[k].entry);
+      if (k + 1 == copies.size() || copies[k + 1].reader != copies[k].reader) clusters.close_list();
+    }
+    map.emplace(numbers, tabulate(static_cast<Index>(clusters.values.size()),
+                                  [&](Index k) { return clusters.values[k].member; }));
+  }
 
   static std::vector<Index> rows_of_members(const Distribution& ids, const std::vector<CutCell>& cut) {
     std::vector<GlobalIndex> hosts;
@@ -60,22 +82,23 @@ struct MassMatrix::Lists {
     const auto owner = [&](GlobalIndex host) { return ids.owner_of(host); };
     for (const GlobalIndex host : deliver(hosts, owner, ids.communicator()))
       rows.push_back(static_cast<Index>(host - ids.first()));
-    sort_and_drop_repeats(rows);
+    parallel_sort(rows);
+    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
     return rows;
   }
 
   /// In a gap that has no whole cell, the host is made heavy enough for the cluster to have the mass of one.
-  static std::vector<Entry> cluster_of(GlobalIndex host, std::span<const Guest> guests) {
-    std::vector<Entry> cluster{{0, host, {1, 1, 1}}};
+  static void add_cluster(GlobalIndex host, std::span<const Guest> guests, std::vector<Entry>& entries) {
     const Vec3 whole{1, 1, 1};
+    const std::size_t first = entries.size();
+    entries.push_back({host, whole});
     for (const Guest& guest : guests) {
-      Vec3& mass = cluster.front().couplings;
+      Vec3& mass = entries[first].couplings;
       const Vec3 mu = whole - guest.masses;
       for (int i = 0; i < 3; ++i) mass[i] += guest.member == host ? -mu[i] : mu[i] * guest.masses[i];
-      if (guest.member != host) cluster.push_back({0, guest.member, mu});
+      if (guest.member != host) entries.push_back({guest.member, mu});
     }
-    for (Real& mass : cluster.front().couplings.component) mass = std::max(mass, 1.0);
-    return cluster;
+    for (Real& mass : entries[first].couplings.component) mass = std::max(mass, 1.0);
   }
 
   GlobalIndex number_of(GlobalIndex row) const { return numbers.first() + count_below(rows, static_cast<Index>(row)); }
@@ -84,7 +107,7 @@ struct MassMatrix::Lists {
   std::vector<Index> rows;
   Distribution numbers;
   Ragged<Entry> clusters;
-  std::vector<GlobalIndex> members;
+  std::vector<Index> cluster_of;  ///< For each of the rank's members.
   std::optional<ColumnMap> map;
 };
 
@@ -94,25 +117,24 @@ MassMatrix::MassMatrix(const Cells& cells, const Distribution& rows, const std::
 MassMatrix::MassMatrix(const Cells& cells, const Lists& lists)
     : device_(cells.device()),
       rows_(device_, lists.rows),
-      start_(device_, converted<Index>(lists.clusters.start)),
       couplings_(device_, lists.map->size(), lists.components),
       values_(device_, lists.map->size(), lists.components),
       halo_(device_, *lists.map, lists.components) {
-  const std::vector<Index> members = lists.map->local(lists.members);
-  members_ = {device_, members};
+  const Index count = lists.numbers.owned();
+  const Ragged<Index> members = collect_lists<Index>(count, [&](Index member, std::vector<Index>& others) {
+    for (const Lists::Entry& entry : lists.clusters[lists.cluster_of[member]])
+      others.push_back(lists.map->local(entry.member));
+  });
+  start_ = {device_, converted<Index>(members.start)};
+  members_ = {device_, members.values};
+  std::vector<Real> couplings(lists.map->size());
   for (int i = 0; i < lists.components; ++i) {
-    std::vector<Real> couplings(lists.map->size());
-    for (std::size_t k = 0; k < members.size(); ++k) couplings[members[k]] = lists.clusters.values[k].couplings[i];
+    for (const Lists::Entry& entry : lists.clusters.values)
+      couplings[lists.map->local(entry.member)] = entry.couplings[i];
     couplings_.upload(i, couplings);
   }
-  std::vector<Real> shares;
-  std::vector<Real> volumes;
-  for (const Index row : lists.rows) {
-    shares.push_back(cells.fluid_share(row));
-    volumes.push_back(cells.volume_of(row));
-  }
-  shares_ = {device_, shares};
-  volumes_ = {device_, volumes};
+  shares_ = {device_, tabulate(count, [&](Index member) { return cells.fluid_share(lists.rows[member]); })};
+  volumes_ = {device_, tabulate(count, [&](Index member) { return cells.volume_of(lists.rows[member]); })};
 }
 
 ClusterView MassMatrix::view() const {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/formula/range.hpp"
 #include "discretization/input/formula_parser.hpp"
 #include "meshes/unstructured/geometry.hpp"
 
@@ -35,6 +36,11 @@ Formula::Formula(const std::string& text, Variables allowed, Place place) : text
 }
 
 Real Formula::operator()(const Vec3& x, Real t) const { return parser_ ? (*parser_)(x, t) : constant_; }
+
+Interval Formula::range_in(const Vec3& lower, const Vec3& upper) const {
+  if (parser_) return formula::range_of(*parser_, lower, upper);
+  return std::isfinite(constant_) ? Interval{constant_, constant_} : Interval();
+}
 
 Real Formula::finite_at(const Vec3& x) const {
   const Real value = (*this)(x);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/error.hpp"
+#include "core/math/interval.hpp"
 #include "core/math/tensor.hpp"
 #include "discretization/input/functions.hpp"
 
@@ -25,6 +26,8 @@ class Formula {
   Real operator()(const Vec3& x = {}, Real t = 0) const;
   /// The value at t = 0. Throws `InputError` if it is not finite.
   Real finite_at(const Vec3& x = {}) const;
+  /// Bounds on its values at t = 0 between two corners.
+  Interval range_in(const Vec3& lower, const Vec3& upper) const;
   /// Whether a condition holds. Throws `InputError` if the value is neither 0 nor 1.
   bool holds_at(const Vec3& x) const;
 

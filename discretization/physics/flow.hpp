@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "discretization/fields/cell_array.hpp"
 #include "discretization/fields/cell_label.hpp"
 #include "discretization/fields/clock.hpp"
 #include "discretization/fields/flow_fields.hpp"
@@ -41,9 +42,10 @@ class Flow {
   /// Takes the place of `start`. Throws `InputError` if an entry of `save` is missing or has another length.
   virtual void restore(const Snapshot& snapshot) = 0;
   virtual Snapshot save() = 0;
-  /// Without what belongs to one grid.
-  virtual Snapshot save_cells() { return save(); }
-  /// As `restore`, for such a snapshot whose cells were remapped from another grid. The fluxes are found anew.
+  /// These two are the state without what belongs to one grid.
+  virtual Snapshot save_numbers() { return save(); }
+  virtual std::vector<CellArray> remapped_arrays() { return {}; }
+  /// As `restore`, with such numbers, once those arrays are filled from another grid's. The fluxes are found anew.
   virtual void take_over(const Snapshot& snapshot) { restore(snapshot); }
 
   virtual Clock clock() const = 0;

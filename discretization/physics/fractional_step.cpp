@@ -138,9 +138,8 @@ LimitingCell FractionalStep<T>::limiting_cell() {
 }
 
 template <class T>
-Snapshot FractionalStep<T>::save_cells() {
+Snapshot FractionalStep<T>::save_numbers() {
   Snapshot snapshot;
-  equations_.registry.save(snapshot);
   equations_.state.save(snapshot);
   equations_.sources.save(snapshot);
   for (const auto& monitor : monitors_) monitor->save(snapshot);
@@ -149,7 +148,8 @@ Snapshot FractionalStep<T>::save_cells() {
 
 template <class T>
 Snapshot FractionalStep<T>::save() {
-  Snapshot snapshot = save_cells();
+  Snapshot snapshot = save_numbers();
+  equations_.registry.save(snapshot);
   save_fluxes(*equations_.geometry, equations_.state.f, "flux", snapshot);
   equations_.pressure_solver->save(snapshot);
   return snapshot;
@@ -165,7 +165,6 @@ void FractionalStep<T>::restore(const Snapshot& snapshot) {
 
 template <class T>
 void FractionalStep<T>::take_over(const Snapshot& snapshot) {
-  equations_.registry.restore_remapped(snapshot);
   restore_parts(snapshot, Origin::other_grid);
 }
 

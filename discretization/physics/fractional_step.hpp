@@ -20,7 +20,8 @@ class FractionalStep : public Flow {
   void restore(const Snapshot& snapshot) final;
   void take_over(const Snapshot& snapshot) final;
   Snapshot save() override;
-  Snapshot save_cells() override;
+  Snapshot save_numbers() override;
+  std::vector<CellArray> remapped_arrays() final { return equations_.registry.remapped_arrays(); }
 
   Clock clock() const final { return equations_.state.clock; }
   Real stable_step() override { return 1 / radii_.weighted; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 #include "discretization/grids/blocks/block_geometry.hpp"
+#include "discretization/grids/blocks/leaves/leaf_loops.hpp"
 
 namespace eddyline::blocks {
 namespace {
@@ -31,7 +32,6 @@ template <class T>
 WallConvection<T>::WallConvection(BlockGeometry& grid, Real viscosity)
     : grid_(grid),
       viscosity_(viscosity),
-      gifts_(grid.device(), grid.stencil().size(), 2 * square(grid.cells().dimension())),
       forces_(grid.device(), grid.boundaries().all().size(), grid.cells().dimension()) {
   weigh_links();
   list_ratios();
@@ -79,7 +79,9 @@ void WallConvection<T>::weigh_links() {
   spread([](LeafLinks& own, const LeafLinks& other) {
     if ((other.flags & LeafLinks::gives) != 0) own.flags |= LeafLinks::receives;
   });
+  if (!grid_.communicator().any(linked_share_ > 0)) return;
   links_ = {grid_.device(), links};
+  gifts_ = {grid_.device(), grid_.stencil().size(), 2 * square(shape.dimension)};
 }
 
 template <class T>
@@ -87,22 +89,25 @@ void WallConvection<T>::list_ratios() {
   const LeafTopology& topology = grid_.topology();
   const LeafShape shape = topology.shape();
   const Boundaries& boundaries = grid_.boundaries();
+  std::vector<Index> walls;
+  for (Index number = 0; number < boundaries.all().end; ++number) {
+    if (is_resolved_wall(boundaries, boundaries.faces()[number])) walls.push_back(number);
+  }
+  const auto cell_of = [&](Index number) { return boundaries.faces()[number].cell; };
+  std::vector<Index> by_cell = walls;
+  parallel_sort(by_cell, [&](Index a, Index b) { return cell_of(a) < cell_of(b); });
   struct Link {
     Real distance = 0;
     bool is_cut = false;
   };
-  std::unordered_map<Index, Link> links;
-  for (const BoundaryFace& face : boundaries.faces()) {
-    if (is_resolved_wall(boundaries, face)) links[face.cell] = {face.distance, face.area > 0};
-  }
-  const auto link_at = topology.with_ghosts([&](Index row) { return links.contains(row) ? links.at(row) : Link{}; });
+  const auto link_at = topology.with_ghosts([&](Index row) {
+    const auto found = std::ranges::lower_bound(by_cell, row, {}, cell_of);
+    if (found == by_cell.end() || cell_of(*found) != row) return Link{};
+    return Link{boundaries.faces()[*found].distance, boundaries.faces()[*found].area > 0};
+  });
 
-  std::vector<RatioCell> cells;
-  std::vector<RatioFace> faces;
-  for (Index number = 0; number < boundaries.all().end; ++number) {
-    const BoundaryFace& wall = boundaries.faces()[number];
-    if (!is_resolved_wall(boundaries, wall)) continue;
-    const auto first = static_cast<Index>(faces.size());
+  const auto push_faces = [&](Index k, std::vector<RatioFace>& faces) {
+    const BoundaryFace& wall = boundaries.faces()[walls[k]];
     for (int side = 0; side < shape.sides(); ++side) {
       const Adjacent others = topology.adjacent(wall.cell, side);
       const Real aperture = grid_.cells().cuts().apertures.at(wall.cell, side);
@@ -112,22 +117,27 @@ void WallConvection<T>::list_ratios() {
       const Real contrast = std::abs(wall.distance - other.distance) / farther;
       if (other.distance == 0 || (wall.area == 0 && !other.is_cut) || contrast < 1e-6) continue;
       const Real size = topology.cell_size(topology.level_of(wall.cell))[axis_of(side)];
-      faces.push_back(
-          {Offset{wall.cell / shape.cells()} * shape.faces() + shape.face_at(shape.place_of(wall.cell), side),
-           grid_.stencil().beside(wall.cell, side), static_cast<float>(other.distance / farther),
-           static_cast<float>(wall.distance / farther), static_cast<float>(contrast / (2 * size)),
-           static_cast<float>(resolved_peclet * viscosity_ * aperture / size)});
+      faces.push_back({topology.flux_position(wall.cell, side), grid_.stencil().beside(wall.cell, side),
+                       static_cast<float>(other.distance / farther), static_cast<float>(wall.distance / farther),
+                       static_cast<float>(contrast / (2 * size)),
+                       static_cast<float>(resolved_peclet * viscosity_ * aperture / size)});
     }
-    const auto end = static_cast<Index>(faces.size());
-    if (end > first) cells.push_back({wall.cell, number, first, end, wall.normal, grid_.cells().volume_of(wall.cell)});
-  }
+  };
+  const Ragged<RatioFace> faces = collect_lists<RatioFace>(static_cast<Index>(walls.size()), push_faces);
+  const std::vector<RatioCell> cells = collect<RatioCell>(faces.size(), [&](Index k, std::vector<RatioCell>& found) {
+    if (faces.length(k) == 0) return;
+    const BoundaryFace& wall = boundaries.faces()[walls[k]];
+    found.push_back({wall.cell, walls[k], static_cast<Index>(faces.start[k]), static_cast<Index>(faces.start[k + 1]),
+                     wall.normal, grid_.cells().volume_of(wall.cell)});
+  });
   cells_ = {grid_.device(), cells};
-  faces_ = {grid_.device(), faces};
+  faces_ = {grid_.device(), faces.values};
 }
 
 template <class T>
 void WallConvection<T>::add(FieldView<T> u, View<const T> f, Real fastest, FieldView<float> frozen) {
   with_dimension(grid_.cells().dimension(), [&](auto D) {
+    if (gifts_.components() == 0) return;
     const LeavesView<D> leaves = grid_.stencil().template view<D>();
     grid_.run(u, CoarseFine::ignored,
               LinkCorners<T, D>{leaves, grid_.apertures(), links_.view(), linked_share_, T(viscosity_), T(fastest), u,

@@ -46,24 +46,23 @@ BlockGrid AdaptiveRefinement::first_grid(BlockGrid least, const UnsteadyFunction
   return grid;
 }
 
-std::unique_ptr<ForestGrid> AdaptiveRefinement::next_grid(const ForestGrid& grid, Flow& flow) const {
+std::unique_ptr<ForestGrid> AdaptiveRefinement::next_grid(Device& device, const ForestGrid& grid, Flow& flow) const {
   const long step = flow.clock().step;
   if (step % settings_.every != 0) return nullptr;
   const BlockGrid& present = grid.blocks();
   blocks::RefinementTags tags;
   if (settings_.follows_interface) blocks::tag_interface(present, flow.interface_marks(), settings_.level, tags);
   if (settings_.vorticity) {
-    const std::vector<Real> vectors = flow.field("velocity").values;
-    std::vector<std::vector<Real>> velocity(grid.dimension());
-    for (std::size_t at = 0; at < vectors.size(); at += 3) {
-      for (int axis = 0; axis < grid.dimension(); ++axis) velocity[axis].push_back(vectors[at + axis]);
-    }
-    blocks::tag_vorticity(present, velocity, *settings_.vorticity, settings_.level, tags);
+    const std::vector<CellArray> arrays = flow.remapped_arrays();
+    Vec<View<const Real>, 3> velocity{};
+    for (int axis = 0; axis < grid.dimension(); ++axis)
+      velocity[axis] = std::ranges::find(arrays, std::string("velocity_") + "xyz"[axis], &CellArray::name)->values;
+    blocks::tag_vorticity(device, present, velocity, *settings_.vorticity, settings_.level, tags);
   }
 
   if (step == 0) std::ranges::copy(present.own_leaves(), std::back_inserter(tags.wanted));
 
-  const bool suffices = !communicator_.any(!blocks::has_blocks(present.forest, tags.needed));
+  const bool suffices = !communicator_.any(tags.lacks_needed);
   if (suffices && (step == 0 || step / settings_.every % looks_between_savings != 0)) return nullptr;
   BlockGrid next = with_leaves(present, leaves_for(present.forest.box(), std::move(tags.wanted)), communicator_);
   if (suffices && next.part.total_leaves > (1 - least_saving) * present.part.total_leaves) return nullptr;

@@ -17,7 +17,7 @@ class AdaptiveRefinement {
   /// Refined around the initial interface.
   BlockGrid first_grid(BlockGrid least, const UnsteadyFunction& liquid) const;
   /// Null if the grid still suits the flow.
-  std::unique_ptr<ForestGrid> next_grid(const ForestGrid& grid, Flow& flow) const;
+  std::unique_ptr<ForestGrid> next_grid(Device& device, const ForestGrid& grid, Flow& flow) const;
 
   /// Adds the leaves to what a checkpoint shares among all ranks.
   void save(const ForestGrid& grid, Snapshot& snapshot) const;

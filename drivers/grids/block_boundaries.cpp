@@ -5,17 +5,69 @@
 #include <set>
 
 #include "core/log.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "drivers/case/grid_tables.hpp"
 #include "drivers/grids/boundary_names.hpp"
 #include "drivers/grids/solid_parts.hpp"
+#include "meshes/forest/block_nodes.hpp"
 
 namespace eddyline {
+namespace {
+
+/// The threads find the faces of some leaves at a time, by `push(leaf, faces)`, and one visits them in order.
+template <class Push>
+void visit_faces(Index leaves, const Push& push, const std::function<void(const OpenFace&)>& visit) {
+  constexpr Index batch = 2048;
+  for (Index first = 0; first < leaves; first += batch) {
+    const auto push_leaf = [&](Index k, std::vector<OpenFace>& faces) { push(first + k, faces); };
+    for (const auto& part : in_parts<std::vector<OpenFace>>(std::min(batch, leaves - first), push_leaf, 16))
+      std::ranges::for_each(part, std::cref(visit));
+  }
+}
+
+}  // namespace
 
 BlockBoundaries::BlockBoundaries(const Case& definition, BlockGrid& grid, const Communicator& communicator)
     : definition_(definition), grid_(grid), communicator_(communicator) {
   SolidParts parts = split_off_parts(definition, grid);
   wholes = std::move(parts.wholes);
   unused_parts = std::move(parts.unused_names);
+}
+
+void BlockBoundaries::for_faces_on_sides(const std::function<void(const OpenFace&)>& visit) const {
+  const Box& box = grid_.forest.box();
+  const auto push = [&](Index i, std::vector<OpenFace>& faces) {
+    const OwnLeaf leaf(grid_, i);
+    for (int side = 0; side < 2 * dimension(); ++side) {
+      if (grid_.forest.leaves_across(grid_.part.leaves[i], side).kind != Neighbour::Kind::outside) continue;
+      Coordinates counts = cube_of(leaf_width, dimension());
+      counts[axis_of(side)] = 1;
+      for_each_site(counts, [&](Coordinates place) {
+        place[axis_of(side)] = is_upper(side) ? leaf_width - 1 : 0;
+        const int cell = number_of_site(place, cube_of(leaf_width, 3));
+        if (leaf.aperture(cell, side) == 0) return;
+        Vec3 centre = leaf.centre(cell);
+        centre[axis_of(side)] = (is_upper(side) ? box.upper : box.lower)[axis_of(side)];
+        faces.push_back({grid_.boundary_at(side, centre), centre, leaf.open_area(cell, side)});
+      });
+    }
+  };
+  visit_faces(grid_.part.leaf_count(), push, visit);
+}
+
+void BlockBoundaries::for_faces_on_solids(const std::function<void(const OpenFace&)>& visit) const {
+  const auto push = [&](Index i, std::vector<OpenFace>& faces) {
+    if (!grid_.cuts[i]) return;
+    const OwnLeaf leaf(grid_, i);
+    const LeafCut& cut = *grid_.cuts[i];
+    for (int cell = 0; cell < leaf.cell_count(); ++cell) {
+      if (cut.solid[cell] == no_index || !leaf.has_fluid(cell)) continue;
+      Vec3 area{};
+      for (int side = 0; side < 2 * dimension(); ++side) area -= leaf.open_area(cell, side);
+      faces.push_back({grid_.boundary_of_solid(cut.solid[cell]), leaf.centre(cell) + cut.wall_point[cell], area, true});
+    }
+  };
+  visit_faces(grid_.part.leaf_count(), push, visit);
 }
 
 bool BlockBoundaries::is_opening(Index boundary) const {

@@ -21,16 +21,12 @@ class OwnLeaf {
   int cell_count() const { return forest_.cells_per_leaf(); }
   Vec3 centre(int cell) const { return forest_.cell_centre(leaf_ * cell_count() + cell); }
 
-  /// Whether that side of the cell lies on the leaf's.
-  static bool is_at_side(int cell, int side) {
-    return cell / stride(axis_of(side)) % leaf_width == (is_upper(side) ? leaf_width - 1 : 0);
-  }
-
   /// The open share of a side.
   Real aperture(int cell, int side) const {
     if (!cut_) return 1;
     const int step = stride(axis_of(side));
-    const int extra_layers = cell / (step * leaf_width) + (is_upper(side) ? 1 : 0);  // Faces are 9 long on their axis.
+    const int extra_layers =
+        (cell >> 3 * (axis_of(side) + 1)) + (is_upper(side) ? 1 : 0);  // Faces are 9 long on their axis.
     return cut_->apertures[axis_of(side)][cell + step * extra_layers];
   }
 
@@ -50,7 +46,7 @@ class OwnLeaf {
   }
 
  private:
-  static int stride(int axis) { return axis == 0 ? 1 : leaf_width * stride(axis - 1); }
+  static int stride(int axis) { return 1 << 3 * axis; }
 
   const Forest& forest_;
   Index leaf_;
@@ -92,36 +88,9 @@ class BlockBoundaries final : public GridBoundaries {
   void report_selection(const BoundaryEntry& entry, std::span<const Real> on_sides,
                         std::span<const Real> on_solids) const;
 
-  void for_faces_on_sides(const std::function<void(const OpenFace&)>& visit) const {
-    const Box& box = grid_.forest.box();
-    for (Index i = 0; i < grid_.part.leaf_count(); ++i) {
-      const OwnLeaf leaf(grid_, i);
-      for (int side = 0; side < 2 * dimension(); ++side) {
-        if (grid_.forest.neighbour(grid_.part.leaves[i], direction_of(side)).kind != Neighbour::Kind::outside) continue;
-        for (int cell = 0; cell < leaf.cell_count(); ++cell) {
-          if (!OwnLeaf::is_at_side(cell, side) || leaf.aperture(cell, side) == 0) continue;
-          Vec3 centre = leaf.centre(cell);
-          centre[axis_of(side)] = (is_upper(side) ? box.upper : box.lower)[axis_of(side)];
-          visit({grid_.boundary_at(side, centre), centre, leaf.open_area(cell, side)});
-        }
-      }
-    }
-  }
-
+  void for_faces_on_sides(const std::function<void(const OpenFace&)>& visit) const;
   /// A cut cell's wall closes the open parts of its sides.
-  void for_faces_on_solids(const std::function<void(const OpenFace&)>& visit) const {
-    for (Index i = 0; i < grid_.part.leaf_count(); ++i) {
-      if (!grid_.cuts[i]) continue;
-      const OwnLeaf leaf(grid_, i);
-      const LeafCut& cut = *grid_.cuts[i];
-      for (int cell = 0; cell < leaf.cell_count(); ++cell) {
-        if (cut.solid[cell] == no_index || !leaf.has_fluid(cell)) continue;
-        Vec3 area{};
-        for (int side = 0; side < 2 * dimension(); ++side) area -= leaf.open_area(cell, side);
-        visit({grid_.boundary_of_solid(cut.solid[cell]), leaf.centre(cell) + cut.wall_point[cell], area, true});
-      }
-    }
-  }
+  void for_faces_on_solids(const std::function<void(const OpenFace&)>& visit) const;
 
   const Case& definition_;
   BlockGrid& grid_;

@@ -3,12 +3,15 @@
 #include <limits>
 
 #include "core/parallel/collective.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/case/grid_tables.hpp"
 #include "drivers/grids/block_boundaries.hpp"
 #include "drivers/grids/memory_budget.hpp"
 #include "drivers/grids/set_up.hpp"
 #include "drivers/grids/watched_formulas.hpp"
+#include "meshes/forest/block_nodes.hpp"
+#include "meshes/solids/formula_solid.hpp"
 
 namespace eddyline {
 namespace {
@@ -53,19 +56,32 @@ Box final_box(const Case& definition, const MemoryBudget& memory) {
   return box;
 }
 
-std::vector<NamedSolid> make_solids(const Case& definition, WatchedFormulas& formulas) {
-  std::vector<NamedSolid> solids;
-  for (const SolidEntry& entry : definition.solids) {
+/// `inside` watches the entry's formula.
+std::shared_ptr<const Solid> formula_solid(const SolidEntry& entry, const ScalarFunction& inside, const Box& box) {
+  const bool is_turned = entry.fluid == FluidSide::inside;
+  const auto range_in = [is_turned, formula = *entry.inside](const Bounds& region) {
+    const Interval range = formula.range_in(region.lower, region.upper);
+    return is_turned ? Interval{-range.upper, -range.lower} : range;
+  };
+  const BlockFrame frame(box, {});
+  // The watch must see some values even if their bounds settle all.
+  for (const Real share : {0.382, 0.618}) inside(frame.box().lower + share * (frame.box().upper - frame.box().lower));
+  return solid_where_negative([sign = is_turned ? -1 : 1, inside](const Vec3& x) { return sign * inside(x); }, range_in,
+                              frame.box());
+}
+
+std::vector<NamedSolid> make_solids(const Case& definition, const Box& box, WatchedFormulas& formulas) {
+  std::vector<ScalarFunction> insides;
+  for (const SolidEntry& entry : definition.solids)
+    insides.push_back(entry.inside ? formulas.inside(*entry.inside) : ScalarFunction());
+  const auto make_solid = [&](Index number) {
+    const SolidEntry& entry = definition.solids[number];
     const auto read = [&] { return read_solid(entry.file, entry.placement, *definition.mesh.kind().box, entry.fluid); };
-    const auto from_formula = [&] {
-      const Real sign = entry.fluid == FluidSide::inside ? -1 : 1;
-      return solid_where_negative(
-          [sign, inside = formulas.inside(*entry.inside)](const Vec3& x) { return sign * inside(x); });
-    };
-    solids.push_back({entry.name.text, entry.name.place, entry.inside ? from_formula() : with_place(entry.place, read),
-                      entry.refines_gaps});
-  }
-  return solids;
+    return NamedSolid{entry.name.text, entry.name.place,
+                      entry.inside ? formula_solid(entry, insides[number], box) : with_place(entry.place, read),
+                      entry.refines_gaps};
+  };
+  return tabulate(static_cast<Index>(insides.size()), make_solid, 1);
 }
 
 std::vector<Refinement> make_refinements(const Case& definition, WatchedFormulas& formulas) {
@@ -89,7 +105,7 @@ BlockGrid make_grid(const Case& definition, const MemoryBudget& memory, const Co
   const Box box = final_box(definition, memory);
   WatchedFormulas formulas;
   std::vector<NamedSolid> solids;
-  collective_try(communicator, [&] { solids = make_solids(definition, formulas); });
+  collective_try(communicator, [&] { solids = make_solids(definition, box, formulas); });
   BlockGrid grid = with_place(definition.mesh.place, [&] {
     return make_block_grid(box, solids, make_refinements(definition, formulas), communicator,
                            memory.budget(2 * box.dimension));

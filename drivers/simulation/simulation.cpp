@@ -56,7 +56,7 @@ StepReport Simulation::start() {
   StepReport report = flow_->start();
   while (problem_.adaptation) {
     const log::Quiet quiet;
-    std::unique_ptr<ForestGrid> finer = problem_.adaptation->next_grid(forest(), *flow_);
+    std::unique_ptr<ForestGrid> finer = problem_.adaptation->next_grid(device_, forest(), *flow_);
     if (!finer) break;
     replace_grid(std::move(finer));
     report = flow_->start();
@@ -68,13 +68,20 @@ void Simulation::adapt() {
   if (!problem_.adaptation) return;
   const NamedRange range("adapt");
   const log::Quiet quiet;
-  std::unique_ptr<ForestGrid> next = problem_.adaptation->next_grid(forest(), *flow_);
+  std::unique_ptr<ForestGrid> next = problem_.adaptation->next_grid(device_, forest(), *flow_);
   if (!next) return;
-  Snapshot snapshot = flow_->save_cells();
+  const Snapshot snapshot = flow_->save_numbers();
   const std::optional<TwoPhaseSettings>& phases = problem_.settings.phases;
   const Real density_ratio = phases ? phases->gas.density / phases->liquid.density : 1;
-  blocks::remap(forest().blocks(), next->blocks(), density_ratio, communicator_, snapshot);
+  std::map<std::string, Array<Real>> remapped =
+      blocks::remap(device_, forest().blocks(), next->blocks(), flow_->remapped_arrays(), density_ratio, communicator_);
   replace_grid(std::move(next));
+  for (const CellArray& array : flow_->remapped_arrays()) {
+    const Array<Real>& values = remapped.at(array.name);
+    device_.copy(values.data(), values.bytes(), array.values.data, Stream::main);
+  }
+  device_.wait(Stream::main);
+  remapped.clear();
   flow_->take_over(snapshot);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/device/launch.hpp"
 #include "core/disjoint_sets.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "kernels/krylov/solver_kernels.hpp"
 
 namespace eddyline {
@@ -38,6 +39,14 @@ std::vector<GlobalIndex> label_regions(const Distribution& rows, const CsrMatrix
     }
   }
   return labels;
+}
+
+/// Collective.
+std::vector<float> over_largest(const std::vector<Real>& values, const Communicator& communicator) {
+  const auto count = static_cast<Index>(values.size());
+  const auto parts = in_parts<Real>(count, [&](Index i, Real& most) { most = std::max(most, values[i]); });
+  const Real largest = communicator.max(parts.empty() ? 0 : std::ranges::max(parts));
+  return tabulate(count, [&](Index i) { return static_cast<float>(values[i] / largest); });
 }
 
 }  // namespace
@@ -107,24 +116,33 @@ NullSpace::NullSpace(Device& device, const Distribution& rows, const SingularReg
                      const std::vector<Real>& volumes)
     : device_(device), rows_(rows), region_volumes_(regions.count, 0), sums_(regions.count) {
   if (regions.count == 0) return;
-  const Real largest = rows.communicator().max(volumes.empty() ? 0 : std::ranges::max(volumes));
-  std::vector<float> relative(volumes.size());
-  std::ranges::transform(volumes, relative.begin(), [&](Real volume) { return static_cast<float>(volume / largest); });
-  for (Index row = 0; row < rows.owned(); ++row) {
+  const std::vector<float> relative = over_largest(volumes, rows.communicator());
+  struct Run {
+    int region;
+    Real volume;
+    bool is_even;  ///< Whether all its rows have the largest volume.
+  };
+  const auto add_row = [&](Index row, std::vector<Run>& runs) {
     const int region = regions.of_row.empty() ? 0 : regions.of_row[row];
-    if (region >= 0) region_volumes_[region] += relative.empty() ? 1 : relative[row];
+    const Real volume = relative.empty() ? 1 : relative[row];
+    if (runs.empty() || runs.back().region != region) runs.push_back({region, 0, true});
+    runs.back().volume += volume;
+    runs.back().is_even &= volume == 1;
+  };
+  const std::vector<Run> runs = collect<Run>(rows.owned(), add_row);
+  for (const Run& run : runs) {
+    if (run.region >= 0) region_volumes_[run.region] += run.volume;
   }
   rows.communicator().sum(region_volumes_);
-  if (std::ranges::count(relative, 1.0F) < std::ssize(relative)) volumes_ = Array(device, relative);
+  if (!std::ranges::all_of(runs, &Run::is_even)) volumes_ = Array(device, relative);
 
   largest_ = static_cast<int>(std::ranges::max_element(region_volumes_) - region_volumes_.begin());
-  std::vector<float> inside;
-  std::vector<Index> listed;
-  for (Index row = 0; row < std::ssize(regions.of_row); ++row) {
-    inside.push_back(regions.of_row[row] == largest_ ? 1 : 0);
-    if (regions.of_row[row] >= 0 && regions.of_row[row] != largest_) listed.push_back(row);
-  }
-  if (std::ranges::count(inside, 0.0F) > 0) in_largest_ = Array(device, inside);
+  if (std::ranges::count(runs, largest_, &Run::region) == std::ssize(runs) || regions.of_row.empty()) return;
+  in_largest_ = {device,
+                 tabulate(rows.owned(), [&](Index row) { return regions.of_row[row] == largest_ ? 1.0F : 0.0F; })};
+  const std::vector<Index> listed = collect<Index>(rows.owned(), [&](Index row, std::vector<Index>& found) {
+    if (regions.of_row[row] >= 0 && regions.of_row[row] != largest_) found.push_back(row);
+  });
   if (listed.empty()) return;
   others_.emplace(device, group_by(listed, regions.count, [&](Index row) { return regions.of_row[row]; }));
 }

@@ -1,4 +1,4 @@
-/// A forest with its solids, split over the ranks.
+/// A forest with its solids, split over the ranks. Several threads call its functions and its solids at once.
 #pragma once
 
 #include <functional>
@@ -55,7 +55,7 @@ BlockGrid make_block_grid(const Box& box, const std::vector<NamedSolid>& solids,
                           const std::vector<Refinement>& refinements, const Communicator& communicator,
                           const CellBudget& budget = {});
 
-/// The same box, solids and boundaries with other leaves, which fill the box. Collective.
+/// The same box, solids and boundaries with other leaves, which fill the box. It lists no gaps. Collective.
 BlockGrid with_leaves(const BlockGrid& grid, std::vector<Leaf> leaves, const Communicator& communicator);
 
 /// Changes the walls of the cut cells, now and in the grids that `with_leaves` makes. It takes what `wall_at` takes,

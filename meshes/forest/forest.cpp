@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "meshes/forest/morton_curve.hpp"
 
 namespace eddyline {
@@ -79,10 +80,8 @@ Forest::Forest(const Box& box, std::vector<Leaf> leaves, int finest_level)
     }
   }
 
-  sides_.reserve(leaves_.size() * 2 * dimension());
-  for (Index leaf = 0; leaf < leaf_count(); ++leaf) {
-    for (int side = 0; side < 2 * dimension(); ++side) sides_.push_back(leaves_towards(leaf, direction_of(side)));
-  }
+  const int sides = 2 * dimension();
+  sides_ = tabulate(leaf_count() * sides, [&](Index k) { return leaves_towards(k / sides, direction_of(k % sides)); });
 }
 
 Coordinates Forest::place_in_leaf(Index cell) const {

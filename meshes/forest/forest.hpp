@@ -25,6 +25,11 @@ constexpr Coordinates direction_of(int side) {
 struct Leaf {
   int level = 0;           ///< Each level halves the cells of the one before. Those of the box are level 0.
   Coordinates position{};  ///< Among all blocks of its level that would fill the box.
+
+  constexpr bool operator==(const Leaf& other) const {
+    return level == other.level && position[0] == other.position[0] && position[1] == other.position[1] &&
+           position[2] == other.position[2];
+  }
 };
 
 /// Throws `InputError` unless the box is uniform and its cells make up whole leaves.

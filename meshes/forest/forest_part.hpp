@@ -56,9 +56,4 @@ struct FoundBlockCell {
 /// Collective. What `Forest::find_cell` finds in the whole forest.
 std::optional<FoundBlockCell> find_cell(const ForestShare& share, const Vec3& point, const Communicator& communicator);
 
-/// Collective. Each rank works on its own blocks, in their order. If that throws, every rank works on that block too
-/// and so throws the same error: any rank must be able to.
-void work_on(std::span<const Leaf> own_blocks, const Communicator& communicator,
-             const std::function<void(const Leaf&)>& work);
-
 }  // namespace eddyline

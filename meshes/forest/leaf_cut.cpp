@@ -46,6 +46,8 @@ class Cutter {
         cut.apertures[axis].push_back(dimension_ == 2 ? open(node, 1 - axis) : open_share_of_face(node, axis));
       });
     }
+    cut.solid.reserve(number_of_site({0, 0, cells[2]}, cells));
+    cut.wall_point.reserve(cut.solid.capacity());
     for_each_site(cells, [&](const Coordinates& cell) {
       cut.solid.push_back(main_solid(cell));
       cut.wall_point.push_back(cut.solid.back() == no_index ? Vec3{} : wall_point(cell));
@@ -125,7 +127,8 @@ class Cutter {
   Index main_solid(const Coordinates& cell) const {
     std::array<Index, 8> owners{};
     for (int k = 0; k < 8; ++k) owners[k] = k < 1 << dimension_ ? owner(corner_of(cell, k)) : no_index;
-    if (solids_.size() == 1) return std::ranges::max(owners);
+    const Index last = std::ranges::max(owners);
+    if (std::ranges::all_of(owners, [&](Index solid) { return solid == no_index || solid == last; })) return last;
     return std::ranges::max(owners, {},
                             [&](Index solid) { return solid == no_index ? 0 : std::ranges::count(owners, solid); });
   }

@@ -1,6 +1,8 @@
 #include "meshes/forest/region.hpp"
 
+#include "core/parallel/threaded_lists.hpp"
 #include "meshes/forest/block_nodes.hpp"
+#include "meshes/forest/leaf_work.hpp"
 #include "meshes/solids/triangle_solid.hpp"
 #include "meshes/unstructured/box_tree.hpp"
 
@@ -27,9 +29,11 @@ bool holds_at_a_centre(const BlockFrame& frame, const Refinement::Condition& con
 }
 
 /// For each group of 2^D cells, the bounds of those with both solid and fluid corners.
-void cover_surface(const BlockFrame& frame, const NamedSolid& solid, std::vector<Bounds>& covers) {
+std::vector<Bounds> cover_surface(const BlockFrame& frame, const NamedSolid& solid) {
+  if (!solid.shape->may_cut(frame.bounds(2))) return {};
   const BlockNodes nodes(frame, {&solid, 1});
-  if (nodes.is_fluid() || nodes.is_plainly_solid()) return;
+  if (nodes.is_fluid() || nodes.is_plainly_solid()) return {};
+  std::vector<Bounds> covers;
   const Coordinates pair = cube_of(2, frame.dimension());
   for_each_site(cube_of(leaf_width / 2, frame.dimension()), [&](const Coordinates& group) {
     Bounds cover;
@@ -42,6 +46,7 @@ void cover_surface(const BlockFrame& frame, const NamedSolid& solid, std::vector
     });
     if (cover.lower[0] <= cover.upper[0]) covers.push_back(cover);
   });
+  return covers;
 }
 
 /// Whether `is_near` holds for a block, or for its image beyond a periodic side that is within `distance`.
@@ -66,9 +71,11 @@ std::vector<MortonKey> Region::overlapping(int level, std::span<const MortonKey>
   for (const MortonKey key : blocks) own.push_back({level, morton_position(key)});
   const auto those_where = [&](const auto& holds) {
     std::vector<MortonKey> found;
-    work_on(own, communicator, [&](const Leaf& block) {
-      if (holds(BlockFrame(box_, block))) found.push_back(morton_key(block.position));
-    });
+    const auto answers =
+        work_on(own, communicator, [&](Index /*number*/, const Leaf& block) { return holds(BlockFrame(box_, block)); });
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      if (answers[k] != 0) found.push_back(blocks[k]);
+    }
     return found;
   };
   if (const auto* bounds = std::get_if<Bounds>(&refinement_.region)) {
@@ -88,7 +95,9 @@ std::vector<MortonKey> Region::overlapping(int level, std::span<const MortonKey>
                           [&](const Bounds& block) { return triangles->is_near(block, near.distance, half_cell); });
     });
   }
-  work_on(own, communicator, [&](const Leaf& block) { cover_surface({box_, block}, solid, surface_[level]); });
+  const auto cover = [&](Index /*number*/, const Leaf& block) { return cover_surface({box_, block}, solid); };
+  for (const std::vector<Bounds>& covers : work_on(own, communicator, cover))
+    surface_[level].insert(surface_[level].end(), covers.begin(), covers.end());
   return near_sampled_surface(level, own, communicator);
 }
 
@@ -105,8 +114,11 @@ std::vector<MortonKey> Region::near_sampled_surface(int level, std::span<const L
       return tree.any_of([&](const Bounds& cover) { return squared_distance(cover, block) <= square(distance); },
                          [](Index /*cover*/) { return true; });
     };
-    for (const Leaf& block : std::exchange(undecided, {})) {
-      if (is_any_image(box_, BlockFrame(box_, block).bounds(), distance, is_near)) {
+    const std::vector<int> answers = tabulate(static_cast<Index>(undecided.size()), [&](Index k) {
+      return is_any_image(box_, BlockFrame(box_, undecided[k]).bounds(), distance, is_near) ? 1 : 0;
+    });
+    for (auto answer = answers.begin(); const Leaf& block : std::exchange(undecided, {})) {
+      if (*answer++ != 0) {
         found.push_back(morton_key(block.position));
       } else {
         undecided.push_back(block);

@@ -3,14 +3,20 @@
 
 #include "core/log.hpp"
 #include "core/math/random.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "meshes/forest/block_grid.hpp"
 #include "meshes/forest/block_nodes.hpp"
+#include "meshes/forest/leaf_work.hpp"
 #include "meshes/solids/triangle_solid.hpp"
 
 namespace eddyline {
 namespace {
 
-constexpr int sample_count = 50000;
+/// Many solids share the samples of a few.
+int samples_for_each(std::size_t solids) {
+  return static_cast<int>(std::clamp<std::size_t>(200000 / solids, 1000, 50000));
+}
+
 constexpr Real wedge_cells = 4;
 
 struct ThinSurface {
@@ -20,22 +26,28 @@ struct ThinSurface {
   Real cell = 0;
 };
 
-/// Calls `visit(point, normal)` for points that each stand for an equal part of the surface.
-template <class Visit>
-void for_each_sample(const Surface& surface, int dimension, const Visit& visit) {
+struct SurfaceSample {
+  Vec3 point;
+  Vec3 normal;
+};
+
+/// Each stands for an equal part of the surface.
+std::vector<SurfaceSample> samples_of(const Surface& surface, int dimension, int count) {
+  std::vector<SurfaceSample> samples;
   Real passed = 0;
   int sample = 0;
   for (const Triangle& whole : surface.triangles) {
     const Triangle piece = dimension == 2 ? *section_of(whole) : whole;
     const Vec3 area = dimension == 2 ? cross(piece[1] - piece[0], {0, 0, 1}) : area_vector(piece);
     passed += norm(area);
-    for (; (sample + 0.5) * surface.area < passed * sample_count; ++sample) {
+    for (; (sample + 0.5) * surface.area < passed * count; ++sample) {
       const Real u = (random_number(1, sample) + 1) / 2;
       const Real along = dimension == 2 ? u : std::sqrt(u);
       const Real across = along * (random_number(2, sample) + 1) / 2;
-      visit(piece[0] + along * (piece[1] - piece[0]) + across * (piece[2] - piece[1]), area / norm(area));
+      samples.push_back({piece[0] + along * (piece[1] - piece[0]) + across * (piece[2] - piece[1]), area / norm(area)});
     }
   }
+  return samples;
 }
 
 /// Orders samples from the thinnest on, and equal ones by position. One without a cell comes last.
@@ -48,10 +60,14 @@ std::array<Real, 4> thinness(const ThinSurface& sample) {
 /// thin part.
 ThinSurface thin_surface(const BlockGrid& grid, const TriangleSolid& solid, const Communicator& communicator) {
   const Forest& forest = grid.forest;
-  ThinSurface thin;
-  Real wet_samples = 0;
-  Real thin_samples = 0;
-  for_each_sample(solid.surface(), forest.dimension(), [&](const Vec3& point, Vec3 outwards) {
+  struct Tally {
+    ThinSurface thinnest;
+    Real wet = 0;
+    Real thin = 0;
+  };
+  const auto samples = samples_of(solid.surface(), forest.dimension(), samples_for_each(grid.solids.size()));
+  const auto measure = [&](Index number, Tally& tally) {
+    auto [point, outwards] = samples[number];
     const Index cell = forest.find_cell(point);
     if (cell == no_index || !grid.part.owns(cell / forest.cells_per_leaf())) return;
     const BlockFrame frame(forest.box(), forest.leaves()[cell / forest.cells_per_leaf()]);
@@ -62,7 +78,7 @@ ThinSurface thin_surface(const BlockGrid& grid, const TriangleSolid& solid, cons
       if (solid.contains(point + gap * outwards)) return;
     }
     if (forest.find_cell(point + gap * outwards) == no_index) return;
-    ++wet_samples;
+    ++tally.wet;
 
     const Real depth = 1e-7 * width;  // So small that no sample near the tip of a wedge passes through.
     Real thickness = 0;               // Of a sheet, which has no inside.
@@ -75,12 +91,15 @@ ThinSurface thin_surface(const BlockGrid& grid, const TriangleSolid& solid, cons
       const Vec3 beyond = point - (thickness + gap) * outwards;
       if (solid.contains(beyond) || forest.find_cell(beyond) == no_index) return;
     }
-    ++thin_samples;
-    thin = std::ranges::min(thin, ThinSurface{0, point, thickness, width}, {}, thinness);
-  });
-  thin = std::ranges::min(communicator.all_gather(thin), {}, thinness);
-  thin_samples = communicator.sum(thin_samples);
-  thin.share = thin_samples / std::max(communicator.sum(wet_samples), 1.0);
+    ++tally.thin;
+    tally.thinnest = std::ranges::min(tally.thinnest, ThinSurface{0, point, thickness, width}, {}, thinness);
+  };
+  Tally own;
+  for (const Tally& part : in_parts<Tally>(static_cast<Index>(samples.size()), measure, 64))
+    own = {std::ranges::min(own.thinnest, part.thinnest, {}, thinness), own.wet + part.wet, own.thin + part.thin};
+  ThinSurface thin = std::ranges::min(communicator.all_gather(own.thinnest), {}, thinness);
+  const Real thin_samples = communicator.sum(own.thin);
+  thin.share = thin_samples / std::max(communicator.sum(own.wet), 1.0);
   return thin;
 }
 
@@ -98,20 +117,20 @@ LostCells lost_cells(const BlockGrid& grid, const Solid& solid, const Communicat
     if (more.count > 0 && (lost.count == 0 || more.first < lost.first)) lost = more;
     lost.count = count;
   };
-  std::vector<std::bitset<leaf_width * square(leaf_width)>> centres_inside;
-  work_on(grid.own_leaves(), communicator, [&](const Leaf& leaf) {
-    const auto inside = solid.contains_each(BlockFrame(forest.box(), leaf).lines(0, leaf_width, 0.5));
-    centres_inside.emplace_back();
-    for (std::size_t i = 0; i < inside.size(); ++i) centres_inside.back()[i] = inside[i] != 0;
-  });
-  LostCells own;
-  for (Index k = 0; k < grid.part.leaf_count(); ++k) {
-    for (int i = 0; i < forest.cells_per_leaf(); ++i) {
-      if (!centres_inside[k][i] || (grid.cuts[k] && grid.cuts[k]->solid[i] != no_index)) continue;
+  const auto lost_in = [&](Index k, const Leaf& leaf) {
+    LostCells lost;
+    const BlockFrame frame(forest.box(), leaf);
+    if (!solid.may_cut(frame.bounds())) return lost;
+    const std::vector<std::uint8_t> inside = solid.contains_each(frame.lines(0, leaf_width, 0.5));
+    for (int i = 0; i < forest.cells_per_leaf() && k != no_index; ++i) {
+      if (inside[i] == 0 || (grid.cuts[k] && grid.cuts[k]->solid[i] != no_index)) continue;
       const Index cell = grid.part.leaves[k] * forest.cells_per_leaf() + i;
-      add({1, grid.part.number_of_cell(forest, cell), forest.cell_centre(cell)}, own);
+      add({1, grid.part.number_of_cell(forest, cell), forest.cell_centre(cell)}, lost);
     }
-  }
+    return lost;
+  };
+  LostCells own;
+  for (const LostCells& of_leaf : work_on(grid.own_leaves(), communicator, lost_in)) add(of_leaf, own);
   LostCells all;
   for (const LostCells& of_rank : communicator.all_gather(own)) add(of_rank, all);
   return all;
@@ -129,9 +148,9 @@ std::string bounds_text(const Bounds& bounds, int dimension) {
 /// The solids' volumes in the leaves that exist, and then their numbers of cells.
 std::vector<Real> sum_over_cells(const BlockGrid& grid, const Communicator& communicator) {
   const Forest& forest = grid.forest;
-  std::vector<Real> sums(2 * grid.solids.size());
-  for (Index k = 0; k < grid.part.leaf_count(); ++k) {
-    if (!grid.cuts[k]) continue;
+  const auto add_leaf = [&](Index k, std::vector<Real>& sums) {
+    if (!grid.cuts[k]) return;
+    sums.resize(2 * grid.solids.size());
     const Vec3 size = forest.cell_size(forest.leaves()[grid.part.leaves[k]].level);
     for (int cell = 0; cell < forest.cells_per_leaf(); ++cell) {
       const Index solid = grid.cuts[k]->solid[cell];
@@ -139,7 +158,10 @@ std::vector<Real> sum_over_cells(const BlockGrid& grid, const Communicator& comm
       sums[solid] += (1 - fluid_share(*grid.cuts[k], cell, size, forest.dimension())) * size[0] * size[1] * size[2];
       sums[grid.solids.size() + solid] += 1;
     }
-  }
+  };
+  std::vector<Real> sums(2 * grid.solids.size());
+  for (const std::vector<Real>& part : in_parts<std::vector<Real>>(grid.part.leaf_count(), add_leaf, 64))
+    std::transform(part.begin(), part.end(), sums.begin(), sums.begin(), std::plus<>());
   communicator.sum(sums);
   return sums;
 }
@@ -216,14 +238,16 @@ void report_gaps(const BlockGrid& grid, const Communicator& communicator) {
     return std::array{gap.cells, gap.walls[0][0], gap.walls[0][1], gap.walls[0][2]};
   };
   std::vector<Gap> narrowest(grid.wall_count(), Gap{.cells = most_gap_cells});
-  for (const Gap& gap : grid.gaps) {
+  const std::vector<Index> walls = tabulate(2 * static_cast<Index>(grid.gaps.size()), [&](Index end) {
+    const Gap& gap = grid.gaps[end / 2];
+    const Index solid = gap.solids[end % 2];
+    const Vec3& x = gap.walls[end % 2];
     const Vec3 half = grid.forest.cell_size(gap.leaf.level) / 2;
-    for (int k = 0; k < 2; ++k) {
-      if (gap.solids[k] == no_index) continue;
-      const Vec3& x = gap.walls[k];
-      Gap& known = narrowest[grid.wall_at ? grid.wall_at(gap.solids[k], {x - half, x + half}, x) : gap.solids[k]];
-      known = std::ranges::min(known, gap, {}, order_of);
-    }
+    return grid.wall_at && solid != no_index ? grid.wall_at(solid, {x - half, x + half}, x) : solid;
+  });
+  for (std::size_t end = 0; end < walls.size(); ++end) {
+    if (walls[end] != no_index)
+      narrowest[walls[end]] = std::ranges::min(narrowest[walls[end]], grid.gaps[end / 2], {}, order_of);
   }
   const Ragged<Gap> all = communicator.all_gather_lists(narrowest);
   for (Index wall = 0; wall < grid.wall_count() && communicator.is_root(); ++wall) {

@@ -1,7 +1,7 @@
 /// The solid where a function is negative. Parts that fall between two points are sought where the function dips.
-#include <utility>
+#include "meshes/solids/formula_solid.hpp"
 
-#include "meshes/solids/solid.hpp"
+#include <utility>
 
 namespace eddyline {
 namespace {
@@ -29,7 +29,25 @@ class FormulaSolid : public Solid {
  public:
   explicit FormulaSolid(std::function<Real(const Vec3&)> function) : function_(std::move(function)) {}
 
-  bool contains(const Vec3& point) const override { return function_(point) < 0; }
+  FormulaSolid(std::function<Real(const Vec3&)> function, std::function<Interval(const Bounds&)> range_in,
+               const Bounds& box)
+      : function_(std::move(function)), range_in_(std::move(range_in)), extent_() {
+    constexpr int halvings = 15;
+    extend_to(box, halvings);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (extent_.lower[axis] == box.lower[axis]) extent_.lower[axis] = -Bounds::far;
+      if (extent_.upper[axis] == box.upper[axis]) extent_.upper[axis] = Bounds::far;
+    }
+  }
+
+  bool contains(const Vec3& point) const override { return meet(extent_, {point, point}) && function_(point) < 0; }
+
+  bool may_cut(const Bounds& region) const override {
+    if (!meet(extent_, region)) return false;
+    const Interval range = range_in_ ? range_in_(region) : Interval();
+    return !range.is_known() || (range.lower < 0 && range.upper >= 0);
+  }
+  bool may_touch(const Bounds& region) const override { return may_cut(region); }
 
   /// Near another part the function may show no dip, so the edges beside a crossed one are searched too.
   std::vector<std::uint8_t> sample(const GridLines& lines) const override {
@@ -73,7 +91,8 @@ class FormulaSolid : public Solid {
   }
 
   std::optional<Hit> first_hit(const Ray& ray, const Bounds& box) const override {
-    const auto bracket = bracket_of_crossing(ray);
+    const auto bracket =
+        may_cut(bounds_of(std::array{ray.start, ray.at(ray.length)})) ? bracket_of_crossing(ray) : std::nullopt;
     if (!bracket) return std::nullopt;
     auto [before, after] = *bracket;
     const bool starts_inside = contains(ray.start);
@@ -96,6 +115,18 @@ class FormulaSolid : public Solid {
   }
 
  private:
+  void extend_to(const Bounds& region, int halvings) {
+    if (encloses(extent_, region)) return;
+    const Interval range = range_in_(region);
+    if (range.lower >= 0) return;
+    if (halvings == 0 || range.upper < 0) return unite(region, extent_);
+    const Vec3 size = region.upper - region.lower;
+    const auto axis = static_cast<int>(std::ranges::max_element(size.component) - size.component);
+    std::array halves{region, region};
+    halves[0].upper[axis] = halves[1].lower[axis] = region.lower[axis] + size[axis] / 2;
+    for (const Bounds& half : halves) extend_to(half, halvings - 1);
+  }
+
   /// The edges towards which the function falls from both sides, and from one of them fast enough to change its sign.
   static std::vector<Coordinates> dips_along(int axis, const std::vector<Real>& line, const Coordinates& counts,
                                              const std::vector<Real>& values) {
@@ -138,12 +169,20 @@ class FormulaSolid : public Solid {
   }
 
   std::function<Real(const Vec3&)> function_;
+  std::function<Interval(const Bounds&)> range_in_;
+  /// The function is not negative beyond these.
+  Bounds extent_{{-Bounds::far, -Bounds::far, -Bounds::far}, {Bounds::far, Bounds::far, Bounds::far}};
 };
 
 }  // namespace
 
 std::shared_ptr<const Solid> solid_where_negative(std::function<Real(const Vec3&)> function) {
   return std::make_shared<FormulaSolid>(std::move(function));
+}
+
+std::shared_ptr<const Solid> solid_where_negative(std::function<Real(const Vec3&)> function,
+                                                  std::function<Interval(const Bounds&)> range_in, const Bounds& box) {
+  return std::make_shared<FormulaSolid>(std::move(function), std::move(range_in), box);
 }
 
 }  // namespace eddyline

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <optional>
+#include "core/parallel/threaded_lists.hpp"
 #include "core/scanner.hpp"
 #include "core/spelling.hpp"
 #include "core/text_file.hpp"
@@ -9,7 +11,7 @@ namespace eddyline {
 namespace {
 
 /// By ear clipping, since a fan would reach out of a polygon that is not convex.
-void add_polygon(std::vector<Vec3>& corners, TriangleList& surface) {
+void add_polygon(std::vector<Vec3>& corners, FilePiece& surface) {
   Vec3 normal{};
   for (std::size_t k = 2; k < corners.size(); ++k) normal += area_vector({corners[0], corners[k - 1], corners[k]});
   const auto turn = [&](const Vec3& a, const Vec3& b, const Vec3& c) { return dot(area_vector({a, b, c}), normal); };
@@ -26,11 +28,11 @@ void add_polygon(std::vector<Vec3>& corners, TriangleList& surface) {
       ++k;
       continue;
     }
-    surface.add(ear);
+    surface.triangles.push_back(ear);
     corners.erase(corners.begin() + static_cast<std::ptrdiff_t>(k));
     if (failures < corners.size()) failures = 0;
   }
-  surface.add({corners[0], corners[1], corners[2]});
+  surface.triangles.push_back({corners[0], corners[1], corners[2]});
 }
 
 bool has_more_on_line(const Scanner& scanner) {
@@ -82,20 +84,33 @@ std::string with_joined_lines(std::string text) {
   return text;
 }
 
-}  // namespace
-
-TriangleList read_obj(const std::filesystem::path& file) {
-  Scanner scanner(file, with_joined_lines(read_text_file(file)));
-  TriangleList surface;
+/// What later statements refer to.
+struct Definitions {
   std::vector<Vec3> vertices;
+  std::optional<std::string> object;  ///< The last one.
+};
+
+Definitions read_definitions(Scanner& scanner) {
+  Definitions found;
+  for (; !scanner.peek().empty(); scanner.skip_line()) {
+    const std::string_view keyword = scanner.word();
+    if (keyword == "v") found.vertices.push_back(read_vertex(scanner));
+    if (keyword == "o") found.object = scanner.rest_of_line();
+  }
+  scanner.rewind();
+  return found;
+}
+
+/// Of a piece that so many of the file's vertices come before, and that object.
+FilePiece read_faces(Scanner& scanner, std::span<const Vec3> vertices, std::size_t known, std::string object) {
+  FilePiece surface;
   std::vector<Vec3> corners;
-  std::string object;
   for (; !scanner.peek().empty(); scanner.skip_line()) {
     const std::string_view keyword = scanner.word();
     if (keyword == "v") {
-      vertices.push_back(read_vertex(scanner));
+      ++known;
     } else if (keyword == "f") {
-      read_face(scanner, vertices, corners);
+      read_face(scanner, vertices.first(known), corners);
       add_polygon(corners, surface);
     } else if (keyword == "o") {
       object = scanner.rest_of_line();
@@ -107,6 +122,23 @@ TriangleList read_obj(const std::filesystem::path& file) {
     }
   }
   return surface;
+}
+
+}  // namespace
+
+TriangleList read_obj(const std::filesystem::path& file) {
+  return read_in_pieces(file, with_joined_lines(read_text_file(file)), "", [](std::span<Scanner> pieces) {
+    const auto count = static_cast<Index>(pieces.size());
+    Ragged<Vec3> vertices;
+    std::vector<std::string> objects(1);
+    for (const Definitions& found : tabulate(
+             count, [&](Index k) { return read_definitions(pieces[k]); }, 1)) {
+      vertices.append(found.vertices);
+      objects.push_back(found.object.value_or(objects.back()));
+    }
+    return tabulate(
+        count, [&](Index k) { return read_faces(pieces[k], vertices.values, vertices.start[k], objects[k]); }, 1);
+  });
 }
 
 }  // namespace eddyline

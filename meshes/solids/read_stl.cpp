@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <utility>
+#include "core/parallel/threaded_lists.hpp"
 #include "core/scanner.hpp"
 #include "core/spelling.hpp"
 #include "core/text_file.hpp"
@@ -34,18 +36,16 @@ std::optional<std::size_t> binary_count(std::string_view bytes) {
 }
 
 TriangleList read_binary(std::string_view bytes, std::size_t count, const Place& place) {
-  TriangleList surface;
-  surface.triangles.reserve(count);
-  for (std::size_t t = 0; t < count; ++t) {
+  const auto triangle_at = [&](std::size_t t) {
     Triangle triangle{};
     for (int k = 0; k < 9; ++k) {
       const auto value = value_at<float>(bytes, header_bytes + t * record_bytes + (3 + k) * sizeof(float));
       if (!std::isfinite(value)) throw InputError(place, fmt::format("a corner of triangle {} is not finite", t + 1));
       triangle[k / 3][k % 3] = value;
     }
-    surface.add(triangle);
-  }
-  return surface;
+    return triangle;
+  };
+  return {tabulate(static_cast<Index>(count), triangle_at), {.names = {""}, .of_triangle = std::vector<Index>(count)}};
 }
 
 [[noreturn]] void refuse_binary(std::string_view bytes, const Place& place) {
@@ -92,16 +92,22 @@ Triangle read_facet(Scanner& scanner) {
   return triangle;
 }
 
-TriangleList read_ascii(Scanner scanner) {
-  TriangleList surface;
+/// A piece of a file may begin and end within a solid.
+FilePiece read_ascii(Scanner& scanner, bool is_in_solid, bool goes_on) {
+  FilePiece surface;
   while (!scanner.peek().empty()) {
-    expect(scanner, "solid");
-    surface.begin_part(scanner.rest_of_line());
-    scanner.skip_line();
-    for (skip_colours(scanner); accept(scanner, "facet"); skip_colours(scanner)) surface.add(read_facet(scanner));
+    if (!std::exchange(is_in_solid, false)) {
+      expect(scanner, "solid");
+      surface.begin_part(scanner.rest_of_line());
+      scanner.skip_line();
+    }
+    for (skip_colours(scanner); accept(scanner, "facet"); skip_colours(scanner))
+      surface.triangles.push_back(read_facet(scanner));
+    if (goes_on && scanner.peek().empty()) return surface;
     expect_compound(scanner, "end", "solid", "'facet' or 'endsolid'");
     scanner.skip_line();
   }
+  if (goes_on) scanner.fail("a facet lies outside all solids");
   return surface;
 }
 
@@ -113,7 +119,11 @@ TriangleList read_stl(const std::filesystem::path& file) {
   if (const std::optional<std::size_t> count = binary_count(bytes)) return read_binary(bytes, *count, place);
   if (bytes.substr(0, header_bytes).find('\0') != std::string::npos) refuse_binary(bytes, place);
   bytes.erase(bytes.find_last_not_of(std::string_view("\0\x1a", 2)) + 1);  // Padding, and the end mark of DOS.
-  return read_ascii({file, std::move(bytes)});
+  return read_in_pieces(file, bytes, "facet", [](std::span<Scanner> pieces) {
+    const auto count = static_cast<Index>(pieces.size());
+    return tabulate(
+        count, [&](Index k) { return read_ascii(pieces[k], k > 0, k + 1 < count); }, 1);
+  });
 }
 
 }  // namespace eddyline

@@ -49,6 +49,7 @@ std::vector<bool> find_sheets(const Surface& surface, const Bounds& box) {
     const Real crack = widest_crack * std::min(norm(shell.bounds.upper - shell.bounds.lower), box.longest_side());
     const Bounds point{middle, middle};
     const bool is_joined = tree->any_of(
+        {middle - Vec3{crack, crack, crack}, middle + Vec3{crack, crack, crack}},
         [&](const Bounds& bounds) { return squared_distance(bounds, point) <= square(crack); },
         [&](Index t) {
           return surface.shell_of_triangle[t] != own && is_within(surface.triangles[t], point, crack / 2, crack / 2);

@@ -2,7 +2,11 @@
 
 #include <utility>
 
+#include <atomic>
+#include <bit>
+#include <cstdint>
 #include "core/disjoint_sets.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "meshes/unstructured/box_tree.hpp"
 
 namespace eddyline {
@@ -16,36 +20,72 @@ struct HalfEdge {
   bool rises = false;      ///< Whether it starts at the first point.
 };
 
-/// For corner `3 triangle + k`, a number that equal corners share.
+std::uint64_t hash_of(const Vec3& point) {
+  std::uint64_t hash = 0;
+  for (const Real x : point.component)
+    hash = (std::rotl(hash, 29) ^ std::bit_cast<std::uint64_t>(x + 0.0)) * 0x9e3779b97f4a7c15U;
+  return (hash ^ hash >> 32U) * 0x9e3779b97f4a7c15U;
+}
+
+/// For corner `3 triangle + k`, a number that equal corners share. The numbers rise with x, then y, then z.
 std::vector<Index> number_points(const std::vector<Triangle>& triangles) {
-  std::vector<std::pair<std::array<Real, 3>, Index>> corners;
-  corners.reserve(3 * triangles.size());
-  for (const Triangle& triangle : triangles) {
-    for (const Vec3& x : triangle) corners.emplace_back(std::to_array(x.component), static_cast<Index>(corners.size()));
-  }
-  std::ranges::sort(corners);
-  std::vector<Index> numbers(corners.size());
-  for (std::size_t k = 1; k < corners.size(); ++k) {
-    numbers[corners[k].second] = numbers[corners[k - 1].second] + (corners[k].first != corners[k - 1].first ? 1 : 0);
-  }
-  return numbers;
+  const auto corners = static_cast<Index>(3 * triangles.size());
+  const auto point_of = [&](Index corner) { return std::to_array(triangles[corner / 3][corner % 3].component); };
+  const int bits = std::bit_width(2 * triangles.size() + corners);
+  std::vector<Index> table(std::size_t{1} << bits, no_index);  // Of a corner for each point, with open addressing.
+  std::vector<Index> slots(corners);
+  const auto enter = [&](Index corner) {
+    for (std::size_t slot = hash_of(triangles[corner / 3][corner % 3]) >> (64 - bits);;
+         slot = (slot + 1) & (table.size() - 1)) {
+      const std::atomic_ref<Index> entry(table[slot]);
+      Index found = entry.load(std::memory_order_relaxed);
+      if ((found == no_index && entry.compare_exchange_strong(found, corner)) || point_of(found) == point_of(corner)) {
+        slots[corner] = static_cast<Index>(slot);
+        return;
+      }
+    }
+  };
+  parallel_for(corners, enter, 4096);
+
+  using Point = std::pair<std::array<Real, 3>, Index>;
+  std::vector<Point> points =
+      collect<Point>(static_cast<Index>(table.size()), [&](Index slot, std::vector<Point>& found) {
+        if (table[slot] != no_index) found.emplace_back(point_of(table[slot]), slot);
+      });
+  parallel_sort(points);
+  parallel_for(static_cast<Index>(points.size()), [&](Index number) { table[points[number].second] = number; });
+  parallel_for(corners, [&](Index corner) { slots[corner] = table[slots[corner]]; });
+  return slots;
 }
 
 /// One list for each edge. A triangle with two equal corners has no edges.
 Ragged<HalfEdge> edges_of(const std::vector<Triangle>& triangles) {
   const std::vector<Index> numbers = number_points(triangles);
-  Ragged<HalfEdge> edges;
-  for (Index t = 0; t < std::ssize(triangles); ++t) {
-    const Index* points = &numbers[3 * t];
-    if (points[0] == points[1] || points[1] == points[2] || points[2] == points[0]) continue;
-    for (std::int8_t k = 0; k < 3; ++k) {
-      edges.values.push_back({std::minmax(points[k], points[(k + 1) % 3]), t, k, points[k] < points[(k + 1) % 3]});
+  const auto half_edge = [&](Index corner) {
+    const Index next = corner % 3 == 2 ? corner - 2 : corner + 1;
+    return HalfEdge{std::minmax(numbers[corner], numbers[next]), corner / 3, static_cast<std::int8_t>(corner % 3),
+                    numbers[corner] < numbers[next]};
+  };
+  std::vector<Index> corners;
+  corners.reserve(numbers.size());
+  for (Index first = 0; first < std::ssize(numbers); first += 3) {
+    const Index* points = &numbers[first];
+    if (points[0] != points[1] && points[1] != points[2] && points[2] != points[0])
+      corners.insert(corners.end(), {first, first + 1, first + 2});
+  }
+  const Ragged<Index> by_point = group_by(corners, numbers.empty() ? 0 : std::ranges::max(numbers) + 1,
+                                          [&](Index corner) { return half_edge(corner).points.first; });
+  Ragged<HalfEdge> edges{
+      .values = tabulate(static_cast<Index>(corners.size()), [&](Index k) { return half_edge(by_point.values[k]); })};
+  const auto push_starts = [&](Index point, std::vector<Offset>& starts) {
+    const std::span<HalfEdge> around = std::span(edges.values).subspan(by_point.start[point], by_point.length(point));
+    std::ranges::sort(around, {}, [](const HalfEdge& half) { return std::pair(half.points.second, half.triangle); });
+    for (Offset k = 0; k < std::ssize(around); ++k) {
+      if (k == 0 || around[k].points != around[k - 1].points) starts.push_back(by_point.start[point] + k);
     }
-  }
-  std::ranges::sort(edges.values, {}, &HalfEdge::points);
-  for (Offset k = 1; k <= std::ssize(edges.values); ++k) {
-    if (k == std::ssize(edges.values) || edges.values[k].points != edges.values[k - 1].points) edges.start.push_back(k);
-  }
+  };
+  edges.start = collect<Offset>(by_point.size(), push_starts);
+  edges.start.push_back(std::ssize(edges.values));
   return edges;
 }
 
@@ -68,13 +108,13 @@ std::vector<Shell> find_shells(const std::vector<Triangle>& triangles, const Rag
     int sense = 1;
   };
   std::vector<std::array<Link, 3>> links(triangles.size());
-  for (Index e = 0; e < edges.size(); ++e) {
+  parallel_for(edges.size(), [&](Index e) {
     for (int k = 0; edges.length(e) == 2 && k < 2; ++k) {
       const HalfEdge& own = edges[e][k];
       const HalfEdge& other = edges[e][1 - k];
       links[own.triangle][own.corner] = {other.triangle, own.rises != other.rises ? 1 : -1};
     }
-  }
+  });
 
   std::vector<Shell> shells;
   sense.assign(triangles.size(), 0);
@@ -158,16 +198,20 @@ void measure(Surface& surface) {
 Surface make_surface(std::vector<Triangle> triangles, SurfaceParts parts) {
   const Ragged<HalfEdge> edges = edges_of(triangles);
   std::vector<int> sense;
-  turn_outwards(find_shells(triangles, edges, sense), sense);
-
   Surface surface;
-  number_shells(triangles.size(), edges, surface);
+  const auto orient_or_number = [&](Index task) {
+    task == 0 ? turn_outwards(find_shells(triangles, edges, sense), sense)
+              : number_shells(triangles.size(), edges, surface);
+  };
+  parallel_for(2, orient_or_number, 1);
+
   for (Index e = 0; e < edges.size(); ++e) {
+    int balance = 0;
+    for (const HalfEdge& half : edges[e]) balance += half.rises ? sense[half.triangle] : -sense[half.triangle];
+    if (balance == 0 && edges.length(e) == 2) continue;
     const HalfEdge& first = edges[e][0];
     const Surface::Edge edge{triangles[first.triangle][first.corner],
                              triangles[first.triangle][(first.corner + 1) % 3]};
-    int balance = 0;
-    for (const HalfEdge& half : edges[e]) balance += half.rises ? sense[half.triangle] : -sense[half.triangle];
     surface.rims.insert(surface.rims.end(), std::abs(balance),
                         (balance > 0) == first.rises ? edge : Surface::Edge{edge[1], edge[0]});
     if (edges.length(e) == 1) {

@@ -4,6 +4,8 @@
 
 #include <numbers>
 
+#include <map>
+#include "core/parallel/threaded_lists.hpp"
 #include "core/scanner.hpp"
 #include "core/spelling.hpp"
 #include "meshes/solids/triangle_solid.hpp"
@@ -34,9 +36,8 @@ Tensor<Real, 3> rotation_about(int axis, Real degrees) {
 Bounds place(const Placement& placement, std::vector<Triangle>& triangles) {
   Tensor<Real, 3> A = placement.scale * rotation_about(0, placement.rotation[0]);
   for (const int axis : {1, 2}) A = product(rotation_about(axis, placement.rotation[axis]), A);
-  Bounds bounds;
-  for (Triangle& triangle : triangles) {
-    for (Vec3& corner : triangle) {
+  const auto move = [&](Index t, Bounds& bounds) {
+    for (Vec3& corner : triangles[t]) {
       Vec3 moved = placement.translation;
       for (int i = 0; i < 3; ++i) {
         for (int j = 0; j < 3; ++j) moved[i] = std::fma(A[i][j], corner[j], moved[i]);
@@ -44,25 +45,70 @@ Bounds place(const Placement& placement, std::vector<Triangle>& triangles) {
       corner = moved;
       bounds.include(moved);
     }
-  }
+  };
+  Bounds bounds;
+  for (const Bounds& part : in_parts<Bounds>(static_cast<Index>(triangles.size()), move)) unite(part, bounds);
   return bounds;
+}
+
+std::vector<Scanner> pieces_of(const std::filesystem::path& file, std::string_view text, std::string_view first_word) {
+  constexpr std::size_t least_bytes = 1 << 18;
+  std::vector<Scanner> pieces;
+  do {
+    std::size_t end = text.find('\n', least_bytes);
+    const auto begins_piece = [&](std::string_view line) {
+      return lower_case(line.substr(std::min(line.find_first_not_of(" \t"), line.size()), first_word.size())) ==
+             first_word;
+    };
+    while (end != std::string_view::npos && !begins_piece(text.substr(end + 1))) end = text.find('\n', end + 1);
+    const std::size_t length = end == std::string_view::npos ? text.size() : end + 1;
+    pieces.emplace_back(file, std::string(text.substr(0, length)));
+    text.remove_prefix(length);
+  } while (!text.empty());
+  return pieces;
+}
+
+TriangleList joined(const std::vector<FilePiece>& pieces) {
+  TriangleList list;
+  std::map<std::string, Index> numbers;
+  std::string name;
+  const auto extend_part = [&](Offset end) {
+    if (end == std::ssize(list.parts.of_triangle)) return;
+    const auto [entry, is_new] = numbers.try_emplace(name, static_cast<Index>(numbers.size()));
+    if (is_new) list.parts.names.push_back(name);
+    list.parts.of_triangle.resize(end, entry->second);
+  };
+  std::vector<Offset> first{0};
+  for (const FilePiece& piece : pieces) {
+    for (const FilePiece::PartStart& start : piece.starts) {
+      extend_part(first.back() + start.triangle);
+      name = start.name;
+    }
+    first.push_back(first.back() + std::ssize(piece.triangles));
+  }
+  extend_part(first.back());
+  list.triangles = tabulate(static_cast<Index>(first.back()), [&](Offset t) {
+    const auto piece = std::ranges::upper_bound(first, t) - first.begin() - 1;
+    return pieces[piece].triangles[t - first[piece]];
+  });
+  return list;
 }
 
 }  // namespace
 
-void TriangleList::begin_part(std::string_view name) {
-  name_ = unquoted(trimmed(name));
-  part_ = no_index;
+void FilePiece::begin_part(std::string_view name) {
+  starts.push_back({std::string(unquoted(trimmed(name))), std::ssize(triangles)});
 }
 
-void TriangleList::add(const Triangle& triangle) {
-  if (part_ == no_index) {
-    const auto [entry, is_new] = numbers_.try_emplace(name_, static_cast<Index>(numbers_.size()));
-    if (is_new) parts.names.push_back(name_);
-    part_ = entry->second;
+TriangleList read_in_pieces(const std::filesystem::path& file, const std::string& text, std::string_view first_word,
+                            const std::function<std::vector<FilePiece>(std::span<Scanner>)>& read) {
+  try {
+    std::vector<Scanner> pieces = pieces_of(file, text, first_word);
+    return joined(read(pieces));
+  } catch (const InputError&) {
+    Scanner whole(file, text);
+    return joined(read({&whole, 1}));
   }
-  triangles.push_back(triangle);
-  parts.of_triangle.push_back(part_);
 }
 
 bool is_surface_file(const std::filesystem::path& file) {

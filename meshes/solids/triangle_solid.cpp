@@ -61,6 +61,35 @@ void for_each_line(const GridLines& lines, int axis, const Visit& visit) {
   }
 }
 
+/// Those of the rising coordinates that lie between the two.
+Range lines_between(const std::vector<Real>& lines, Real lower, Real upper) {
+  Range range;
+  for (const Real line : lines) {
+    range.begin += line < lower ? 1 : 0;
+    range.end += line <= upper ? 1 : 0;
+  }
+  return range;
+}
+
+/// Those of the lines across the axis `u` that may pass through a triangle, at one `place` along the axis `v`.
+Range lines_through(const Triangle& triangle, const std::vector<Real>& lines, int u, int v, Real place) {
+  Real lower = Bounds::far;
+  Real upper = -Bounds::far;
+  for (int k = 0; k < 3; ++k) {
+    const Vec3& start = triangle[k];
+    const Vec3 edge = triangle[(k + 1) % 3] - start;
+    const Real margin = 1e-9 * (std::abs(edge[u]) + std::abs(edge[v]) + std::abs(start[u]) + std::abs(start[v]));
+    const Real rise = place - start[v];
+    if (rise < std::min(edge[v], 0.0) - margin || rise > std::max(edge[v], 0.0) + margin) continue;
+    for (const Real aside : {-margin, margin}) {
+      const Real share = edge[v] == 0 ? (aside > 0 ? 1 : 0) : std::clamp((rise + aside) / edge[v], 0.0, 1.0);
+      lower = std::min(lower, start[u] + share * edge[u] - margin);
+      upper = std::max(upper, start[u] + share * edge[u] + margin);
+    }
+  }
+  return lines_between(lines, lower, upper);
+}
+
 /// Whether the triangles are not in one plane, and have a net area along z of half the box's floor or more.
 bool covers_floor_unevenly(std::span<const Triangle> triangles, const Bounds& box) {
   Vec3 net{};
@@ -149,7 +178,7 @@ std::vector<std::uint8_t> TriangleSolid::contains_each(const GridLines& lines) c
   return counts;
 }
 
-/// Each triangle nearby is tried against the few lines that pass through its bounds.
+/// Each triangle nearby is tried against the few lines that may pass through it.
 std::vector<std::uint8_t> TriangleSolid::sample(const GridLines& lines) const {
   std::vector<std::uint8_t> flags = contains_each(lines);
   const Bounds region{{lines[0].front(), lines[1].front(), lines[2].front()},
@@ -157,26 +186,26 @@ std::vector<std::uint8_t> TriangleSolid::sample(const GridLines& lines) const {
   const Coordinates counts = as<Index>(Vec<std::size_t, 3>{lines[0].size(), lines[1].size(), lines[2].size()});
   tree_.for_each_meeting(region, [&](Index t) {
     const Bounds bounds = bounds_of(triangle(t));
-    Coordinates first{};
-    Coordinates spanned{};
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto begin = std::ranges::lower_bound(lines[axis], bounds.lower[axis]);
-      first[axis] = static_cast<Index>(begin - lines[axis].begin());
-      spanned[axis] = static_cast<Index>(std::ranges::upper_bound(lines[axis], bounds.upper[axis]) - begin);
-    }
-    if (!plane_meets(triangle(t), region)) return;
+    std::array<Range, 3> spanned;
+    for (int axis = 0; axis < 3; ++axis)
+      spanned[axis] = lines_between(lines[axis], bounds.lower[axis], bounds.upper[axis]);
+    if (std::ranges::count(spanned, 0, &Range::size) > 1 || !plane_meets(triangle(t), region)) return;
     for (int axis = 0; axis < dimension_; ++axis) {
-      Coordinates across = spanned;
-      across[axis] = 1;
-      for_each_site(across, [&](Coordinates node) {
-        node += first;
-        node[axis] = 0;
-        const auto piercing = pierce(triangle(t), {lines[0][node[0]], lines[1][node[1]], lines[2][node[2]]}, axis);
-        if (!piercing) return;
-        node[axis] =
-            static_cast<Index>(std::ranges::upper_bound(lines[axis], piercing->coordinate) - lines[axis].begin()) - 1;
-        if (0 <= node[axis] && node[axis] + 1 < counts[axis]) flags[number_of_site(node, counts)] |= crossed_flag(axis);
-      });
+      const int u = (axis + 1) % 3;
+      const int v = (axis + 2) % 3;
+      Coordinates node{};
+      for (node[v] = spanned[v].begin; node[v] < spanned[v].end; ++node[v]) {
+        const Range row =
+            spanned[u].size() > 3 ? lines_through(triangle(t), lines[u], u, v, lines[v][node[v]]) : spanned[u];
+        for (node[u] = row.begin; node[u] < row.end; ++node[u]) {
+          node[axis] = 0;
+          const auto piercing = pierce(triangle(t), {lines[0][node[0]], lines[1][node[1]], lines[2][node[2]]}, axis);
+          if (!piercing) continue;
+          node[axis] = lines_between(lines[axis], piercing->coordinate, piercing->coordinate).end - 1;
+          if (0 <= node[axis] && node[axis] + 1 < counts[axis])
+            flags[number_of_site(node, counts)] |= crossed_flag(axis);
+        }
+      }
     }
   });
   return flags;
@@ -187,8 +216,9 @@ bool TriangleSolid::may_cut(const Bounds& region) const {
 }
 
 bool TriangleSolid::may_touch(const Bounds& region) const {
-  return tree_.any_of([&](const Bounds& box) { return meet(box, region); },
-                      [&](Index t) { return plane_meets(triangle(t), region); });
+  return tree_.any_of(
+      region, [&](const Bounds& box) { return meet(box, region); },
+      [&](Index t) { return plane_meets(triangle(t), region); });
 }
 
 std::optional<Real> TriangleSolid::entry(const Vec3& start, int axis, Real end) const {
@@ -200,12 +230,14 @@ std::optional<Real> TriangleSolid::entry(const Vec3& start, int axis, Real end) 
 }
 
 bool TriangleSolid::is_near(const Bounds& region, Real distance, Real tolerance) const {
-  return tree_.any_of([&](const Bounds& box) { return squared_distance(box, region) <= square(distance); },
-                      [&](Index t) {
-                        return t < std::ssize(surface_.triangles) &&
-                               is_within(dimension_ == 2 ? *section_of(triangle(t)) : triangle(t), region, distance,
-                                         tolerance);
-                      });
+  const Vec3 reach{distance, distance, distance};
+  return tree_.any_of(
+      {region.lower - reach, region.upper + reach},
+      [&](const Bounds& box) { return squared_distance(box, region) <= square(distance); },
+      [&](Index t) {
+        return t < std::ssize(surface_.triangles) &&
+               is_within(dimension_ == 2 ? *section_of(triangle(t)) : triangle(t), region, distance, tolerance);
+      });
 }
 
 std::optional<Hit> TriangleSolid::first_hit(const Ray& ray, const Bounds& /*box*/) const {
@@ -225,7 +257,7 @@ std::optional<Hit> TriangleSolid::first_hit(const Ray& ray, const Bounds& /*box*
     }
     return enters <= leaves + 1e-9 * ray.length;
   };
-  tree_.any_of(reaches, [&](Index t) {
+  tree_.any_of(path, reaches, [&](Index t) {
     const std::optional<Real> distance = ray_hit(triangle(t), ray.start, ray.direction);
     if (!distance || *distance < 0 || *distance > (first ? first->distance : ray.length)) return false;
     Vec3 area = area_vector(triangle(t));

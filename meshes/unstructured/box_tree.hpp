@@ -48,7 +48,7 @@ class BoxTree {
     Index number = 0;
   };
 
-  void add_node(std::span<const Bounds> items, std::span<Item> selection);
+  void add_node(std::span<const Bounds> items, std::span<Item> selection, Index node);
 
   std::vector<Node> nodes_;
 };

@@ -1,6 +1,7 @@
 #include "discretization/grids/blocks/block_cells.hpp"
 
 #include <algorithm>
+#include "discretization/grids/blocks/leaves/leaf_loops.hpp"
 
 namespace eddyline::blocks {
 
@@ -11,11 +12,12 @@ BlockCells::BlockCells(Device& device, const Communicator& communicator, const B
       topology_(communicator, grid.forest, grid.part, leaf_width),
       cuts_(topology_, grid, {}, open) {
   const int cells = topology_.shape().cells();
-  for (Index leaf = 0; leaf < topology_.leaf_count(); ++leaf) {
+  const auto fluid_in = [&](Index leaf) {
     Real fluid = cells;
-    for (int i = 0; i < cells && cuts_.apertures.is_stored(leaf); ++i) fluid -= 1 - cuts_.fluid_share(leaf * cells + i);
-    total_volume_ += fluid * topology_.cell_volume(topology_.leaf(leaf).level);
-  }
+    for (const Real share : cuts_.shares[leaf]) fluid -= 1 - share;
+    return fluid * topology_.cell_volume(topology_.leaf(leaf).level);
+  };
+  for (const Real volume : tabulate(topology_.leaf_count(), fluid_in)) total_volume_ += volume;
   total_volume_ = communicator.sum(total_volume_);
 }
 

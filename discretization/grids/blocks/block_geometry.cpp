@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "discretization/grids/blocks/leaves/leaf_loops.hpp"
 
 namespace eddyline::blocks {
 namespace {
@@ -80,7 +81,7 @@ FaceCoefficients BlockGeometry::viscous_weights(const std::function<Robin(const 
   FaceCoefficients weights = std::ranges::count(insulated, true) > 0
                                  ? CutCells(topology(), grid, insulated, open).viscous
                                  : cells_.cuts().viscous;
-  topology().for_each_side_cell(Kind::outside, [&](Index row, int side) {
+  for_side_cells(topology(), towards(Kind::outside, topology()), [&](Index row, int side) {
     if (is_outflow(row, side)) weights.set(row, side, 0);
   });
   return weights;
@@ -96,7 +97,7 @@ CoefficientView<float> BlockGeometry::weights_for(Variable variable) {
 }
 
 void BlockGeometry::find_samples(BoundaryFace& face) const {
-  const LeafShape shape = topology().shape();
+  const HostShape shape = topology().shape();
   const Vec3 size = topology().cell_size(topology().level_of(face.cell));
   Real reach = 0;
   for (int axis = 0; axis < shape.dimension; ++axis) reach += std::abs(face.normal[axis]) * size[axis] / 2;
@@ -122,51 +123,52 @@ void BlockGeometry::find_samples(BoundaryFace& face) const {
   }
 }
 
+BoundaryFace BlockGeometry::face_on_side(Index row, int side) const {
+  const Real aperture = cells_.cuts().apertures.at(row, side);
+  const Real depth = topology().cell_size(topology().level_of(row))[axis_of(side)];
+  const Real area = aperture * cells_.volume_of(row) / depth;
+  const Vec3 centre = face_centre(row, side);
+  return {.boundary = cells_.grid().boundary_at(side, centre),
+          .cell = row,
+          .ghost = stencil_.behind(row, side),
+          .flux = {topology().flux_position(row, side), outward(side)},
+          .centre = centre,
+          .normal = as<Real>(direction_of(side)),
+          .area = area,
+          .a = area / depth,
+          .inverse_depth = aperture / depth};
+}
+
 std::vector<BoundaryFace> BlockGeometry::boundary_faces() const {
-  const LeafShape shape = topology().shape();
-  std::vector<BoundaryFace> faces;
-  topology().for_each_side_cell(Kind::outside, [&](Index row, int side) {
-    const Real aperture = cells_.cuts().apertures.at(row, side);
-    if (aperture == 0) return;
-    const Real depth = topology().cell_size(topology().level_of(row))[axis_of(side)];
-    const Real area = aperture * cells_.volume_of(row) / depth;
-    const Offset flux = Offset{row / shape.cells()} * shape.faces() + shape.face_at(shape.place_of(row), side);
-    faces.push_back({.boundary = cells_.grid().boundary_at(side, face_centre(row, side)),
-                     .cell = row,
-                     .ghost = stencil_.behind(row, side),
-                     .flux = {flux, outward(side)},
-                     .centre = face_centre(row, side),
-                     .normal = as<Real>(direction_of(side)),
-                     .area = area,
-                     .a = area / depth,
-                     .inverse_depth = aperture / depth});
+  using CellSide = std::pair<Index, int>;
+  const auto push_open = [&](Index row, int side, std::vector<CellSide>& open) {
+    if (cells_.cuts().apertures.at(row, side) != 0) open.emplace_back(row, side);
+  };
+  const auto on_sides = collect_on_sides<CellSide>(topology(), towards(Kind::outside, topology()), push_open);
+  const auto first_wall = static_cast<Index>(on_sides.size());
+  const auto first_opening = first_wall + static_cast<Index>(cells_.cuts().walls.size());
+
+  const auto on_solid = [&](const auto& link, Index number, const FluxSlot& flux) {
+    return BoundaryFace{.boundary = cells_.grid().boundary_of_solid(link.solid),
+                        .cell = link.row,
+                        .ghost = stencil_.size() + number - first_wall,
+                        .flux = flux,
+                        .centre = cells_.centre_of(link.row) + link.point,
+                        .normal = link.normal,
+                        .area = link.area,
+                        .a = link.conductance / 2,
+                        .inverse_depth = link.area / cells_.volume_of(link.row),
+                        .cuts_cell = true};
+  };
+  return tabulate(first_opening + static_cast<Index>(openings_.openings().size()), [&](Index number) {
+    const Index opening = number - first_opening;
+    BoundaryFace face = number < first_wall ? face_on_side(on_sides[number].first, on_sides[number].second)
+                        : opening < 0
+                            ? on_solid(cells_.cuts().walls[number - first_wall], number, {})
+                            : on_solid(openings_.openings()[opening], number, {openings_.flux_position(opening), 1});
+    find_samples(face);
+    return face;
   });
-  for (Index ghost = stencil_.size(); const WallLink& wall : cells_.cuts().walls) {
-    faces.push_back({.boundary = cells_.grid().boundary_of_solid(wall.solid),
-                     .cell = wall.row,
-                     .ghost = ghost++,
-                     .centre = cells_.centre_of(wall.row) + wall.point,
-                     .normal = wall.normal,
-                     .area = wall.area,
-                     .a = wall.conductance / 2,
-                     .inverse_depth = wall.area / cells_.volume_of(wall.row),
-                     .cuts_cell = true});
-  }
-  for (Index i = 0; i < std::ssize(openings_.openings()); ++i) {
-    const Opening& opening = openings_.openings()[i];
-    faces.push_back({.boundary = cells_.grid().boundary_of_solid(opening.solid),
-                     .cell = opening.row,
-                     .ghost = first_opening_ghost() + i,
-                     .flux = {openings_.flux_position(i), 1},
-                     .centre = cells_.centre_of(opening.row) + opening.point,
-                     .normal = opening.normal,
-                     .area = opening.area,
-                     .a = opening.conductance / 2,
-                     .inverse_depth = opening.area / cells_.volume_of(opening.row),
-                     .cuts_cell = true});
-  }
-  for (BoundaryFace& face : faces) find_samples(face);
-  return faces;
 }
 
 }  // namespace eddyline::blocks

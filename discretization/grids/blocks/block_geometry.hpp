@@ -61,6 +61,7 @@ class BlockGeometry final : public Geometry {
   std::vector<BoundaryFace> boundary_faces() const;
   Index first_opening_ghost() const { return stencil_.size() + static_cast<Index>(cells_.cuts().walls.size()); }
 
+  BoundaryFace face_on_side(Index row, int side) const;
   /// Sets a face's `distance` and `outer`.
   void find_samples(BoundaryFace& face) const;
   Vec3 face_centre(Index row, int side) const;

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include <atomic>
 #include "core/log.hpp"
+#include "discretization/grids/blocks/leaves/leaf_loops.hpp"
 #include "discretization/grids/blocks/openings.hpp"
 
 namespace eddyline::blocks {
@@ -14,13 +16,13 @@ namespace {
 FaceCoefficients apertures_of(const LeafTopology& topology, const BlockGrid& grid) {
   FaceCoefficients cut(topology);
   if (grid.solids.empty()) return cut;
-  for (Index leaf = 0; leaf < topology.leaf_count(); ++leaf) {
-    if (!grid.cuts[leaf]) continue;
+  for_each_leaf(topology, [&](Index leaf) {
+    if (!grid.cuts[leaf]) return;
     auto next = cut.of_leaf(leaf).begin();
     for (int axis = 0; axis < topology.shape().dimension; ++axis) {
       next = std::ranges::copy(grid.cuts[leaf]->apertures[axis], next).out;
     }
-  }
+  });
   FaceCoefficients agreed = cut;
   const auto cut_of = topology.with_ghosts([&](Index row) { return cut.around(row); });
   const auto is_shared = [&](Index leaf, int side) {
@@ -28,13 +30,14 @@ FaceCoefficients apertures_of(const LeafTopology& topology, const BlockGrid& gri
     const Index other = topology.own_leaf_beyond(leaf, side);
     return kind != Kind::outside && kind != Kind::coarser && (other == no_index || cut.is_stored(other));
   };
-  bool is_cut_off = false;  // Only the two leaves at a periodic side can see different solids on one face.
-  topology.for_each_side_cell(is_shared, [&](Index row, int side) {
+  // Only the two leaves at a periodic side can see different solids on one face.
+  std::atomic<bool> is_cut_off = false;
+  for_side_cells(topology, is_shared, [&](Index row, int side) {
     const Adjacent others = topology.adjacent(row, side);
     Real mean = 0;
     for (const GlobalIndex id : others.cells()) mean += cut_of(id)[opposite(side)] / others.count;
     agreed.set(row, side, others.kind == Kind::same ? std::min(mean, cut.at(row, side)) : mean);
-    is_cut_off |= others.kind != Kind::finer && std::abs(mean - cut.at(row, side)) > 0.5;
+    if (others.kind != Kind::finer && std::abs(mean - cut.at(row, side)) > 0.5) is_cut_off = true;
   });
   if (topology.rows().communicator().any(is_cut_off)) {
     log::warning("a solid ends at a periodic side, and is not repeated beyond it: give it on both sides if it goes on");
@@ -73,9 +76,11 @@ class Walls {
 
   /// Of all the surface in a cell. Its area vector closes the open parts of the cell's faces.
   Plane whole_plane_of(Index row) const {
-    const Index leaf = row / shape_.cells();
+    const Index leaf = shape_.leaf_of(row);
     if (!apertures_.is_stored(leaf)) return {};
-    SurfacePiece whole{.area = closing_area(apertures_.around(row), topology_.cell_size(topology_.level_of(row)))};
+    const std::array<Real, 6> open = apertures_.around(row);
+    if (open[0] == open[1] && open[2] == open[3] && open[4] == open[5]) return {};
+    SurfacePiece whole{.area = closing_area(open, topology_.cell_size(topology_.level_of(row)))};
     if (const std::optional<LeafCut>& cut = grid_.cuts[leaf]) {
       whole.solid = cut->solid[row % shape_.cells()];
       whole.point = cut->wall_point[row % shape_.cells()];
@@ -182,7 +187,7 @@ class Walls {
   const BlockGrid& grid_;
   const FaceCoefficients& apertures_;
   const std::vector<bool>& insulated_;
-  LeafShape shape_;
+  HostShape shape_;
   std::map<Index, SplitSurface> splits_;
 };
 
@@ -196,43 +201,66 @@ bool is_near_wall(const LeafTopology& topology, const FaceCoefficients& aperture
   return is_near;
 }
 
+/// Whether a cell or one beside it on its level has a wall. `planes` are those of its leaf, and `plane_at` takes an id.
+template <class PlaneAt>
+bool has_wall_nearby(const LeafTopology& topology, const FaceCoefficients& apertures, Index row,
+                     std::span<const Plane> planes, const PlaneAt& plane_at) {
+  const HostShape shape = topology.shape();
+  const Coordinates place = shape.place_of(row);
+  const int cell = shape.cell_at(place);
+  bool has_wall = planes[cell].area > 0;
+  for (int side = 0; side < shape.sides() && !has_wall; ++side) {
+    const int axis = axis_of(side);
+    if (place[axis] != shape.end_at(side)) {
+      has_wall = planes[is_upper(side) ? cell + shape.stride(axis) : cell - shape.stride(axis)].area > 0;
+    } else if (topology.kind_beyond(shape.leaf_of(row), side) == Kind::same) {
+      const Index other = topology.own_leaf_beyond(shape.leaf_of(row), side);
+      has_wall =
+          (other == no_index || apertures.is_stored(other)) && plane_at(topology.adjacent(row, side).ids[0]).area > 0;
+    }
+  }
+  return has_wall;
+}
+
 }  // namespace
 
 CutCells::CutCells(const LeafTopology& topology, const BlockGrid& grid, const std::vector<bool>& insulated,
                    const std::vector<bool>& open)
-    : apertures(apertures_of(topology, grid)), viscous(apertures) {
-  const int cells = topology.shape().cells();
+    : apertures(apertures_of(topology, grid)), viscous(apertures), shares(topology.leaf_count()) {
+  const HostShape shape = topology.shape();
+  const int cells = shape.cells();
   const Walls geometry(topology, grid, apertures, insulated, open);
   const auto plane_at = topology.with_ghosts([&](Index row) { return geometry.plane_of(row); });
-  shares.resize(apertures.values().size() / topology.shape().faces() * cells);
-  std::vector<Plane> planes(cells);
-  for (Index leaf = 0; leaf < topology.leaf_count() && !grid.solids.empty(); ++leaf) {
-    if (!is_near_wall(topology, apertures, leaf)) continue;
-    for (int cell = 0; cell < cells; ++cell) planes[cell] = geometry.plane_of(leaf * cells + cell);
+  std::vector<std::vector<Opening>> openings_of_leaf(topology.leaf_count());
+
+  const auto link_leaf = [&](Index leaf, std::vector<WallLink>& links) {
+    if (!is_near_wall(topology, apertures, leaf)) return;
+    const bool is_stored = apertures.is_stored(leaf);
+    std::array<Plane, LeafShape{}.cells()> planes;
+    for (int cell = 0; cell < cells && is_stored; ++cell) planes[cell] = geometry.plane_of(leaf * cells + cell);
     const GlobalIndex first = topology.rows().first() + Offset{leaf} * cells;
     const auto plane_near = [&](GlobalIndex id) {
       return first <= id && id < first + cells ? planes[id - first] : plane_at(id);
     };
-    for (Index row = leaf * cells; row < (leaf + 1) * cells; ++row) {
+    for (int cell = 0; cell < cells; ++cell) {
+      const Index row = leaf * cells + cell;
       const bool is_split = geometry.is_split(row);
-      const Real share = geometry.fluid_share(row, is_split ? geometry.whole_plane_of(row) : planes[row % cells]);
-      if (apertures.is_stored(leaf)) shares[Offset{apertures.blocks()[leaf]} * cells + row % cells] = share;
-      if (share == 0) continue;
-      const WallLink wall = geometry.link(row, planes[row % cells], plane_near, viscous);
+      if (is_stored) {
+        shares[leaf].push_back(geometry.fluid_share(row, is_split ? geometry.whole_plane_of(row) : planes[cell]));
+        if (shares[leaf].back() == 0) continue;
+      }
+      if (!is_split && !has_wall_nearby(topology, apertures, row, planes, plane_at)) continue;
+      const WallLink wall = geometry.link(row, planes[cell], plane_near, viscous);
       // Where no cell nearby names the wall, its solid is a guess.
-      if ((wall.area > 0 || wall.conductance > 0) && (open.empty() || !open[wall.solid])) walls.push_back(wall);
+      if ((wall.area > 0 || wall.conductance > 0) && (open.empty() || !open[wall.solid])) links.push_back(wall);
       if (!is_split) continue;
       const Opening opening = geometry.opening_of(row, viscous, wall.conductance);
-      if (opening.area > 0) openings.push_back(opening);
+      if (opening.area > 0) openings_of_leaf[leaf].push_back(opening);
     }
-  }
+  };
+  if (!grid.solids.empty()) walls = collect<WallLink>(topology.leaf_count(), link_leaf, 8);
+  for (const std::vector<Opening>& some : openings_of_leaf) openings.insert(openings.end(), some.begin(), some.end());
   scale_between_levels(topology, viscous);
-}
-
-Real CutCells::fluid_share(Index row) const {
-  const int cells = apertures.shape().cells();
-  const Index block = apertures.blocks()[row / cells];
-  return block == no_index ? 1 : shares[Offset{block} * cells + row % cells];
 }
 
 }  // namespace eddyline::blocks

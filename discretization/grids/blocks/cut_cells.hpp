@@ -41,14 +41,18 @@ struct CutCells {
            const std::vector<bool>& open = {});
 
   /// The share of a cell's volume that is fluid.
-  Real fluid_share(Index row) const;
+  Real fluid_share(Index row) const {
+    const HostShape shape = apertures.shape();
+    const std::vector<Real>& of_leaf = shares[shape.leaf_of(row)];
+    return of_leaf.empty() ? 1 : of_leaf[row & (shape.cells() - 1)];
+  }
 
   FaceCoefficients apertures;
   FaceCoefficients viscous;       ///< The weights of the viscous links.
   std::vector<WallLink> walls;    ///< In the order of their rows.
   std::vector<Opening> openings;  ///< Likewise.
-  /// For the leaves that have apertures, in their blocks' order, the fluid's share of each cell.
-  std::vector<Real> shares;
+  /// For each leaf that has apertures, the fluid's share of each cell.
+  std::vector<std::vector<Real>> shares;
 };
 
 }  // namespace eddyline::blocks

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include "discretization/grids/blocks/leaves/leaf_loops.hpp"
 
 namespace eddyline::blocks {
 namespace {
@@ -13,10 +14,7 @@ std::vector<CutCell> cut_cells_of(const BlockCells& cells, Variable variable) {
   const LeafTopology& topology = cells.topology();
   const FaceCoefficients& apertures = cells.cuts().apertures;
   const auto share_of = topology.with_ghosts([&](Index row) { return cells.fluid_share(row); });
-  std::vector<CutCell> cut;
-  for (Index row = 0; row < cells.count(); ++row) {
-    const Real share = cells.fluid_share(row);
-    if (!is_cut(share)) continue;
+  const auto with_host = [&](Index row, Real share) {
     const std::array<Real, 6> open = apertures.around(row);
     CutCell cell{row, topology.rows().first() + row, {share, share, share}};
     Real best = 0;
@@ -30,8 +28,15 @@ std::vector<CutCell> cut_cells_of(const BlockCells& cells, Variable variable) {
       best = gain;
       cell.host = topology.rows().original(others.ids[0]);
     }
-    cut.push_back(cell);
-  }
+    return cell;
+  };
+  const auto push_cells = [&](Index leaf, std::vector<CutCell>& found) {
+    for (Index row = leaf * topology.shape().cells(); const Real share : cells.cuts().shares[leaf]) {
+      if (is_cut(share)) found.push_back(with_host(row, share));
+      ++row;
+    }
+  };
+  std::vector<CutCell> cut = collect<CutCell>(topology.leaf_count(), push_cells, leaf_grain);
   // The pressure on an opening pushes its cell as hard as a whole one.
   for (const Opening& opening : cells.cuts().openings) {
     const auto found = std::ranges::lower_bound(cut, opening.row, {}, &CutCell::row);
@@ -47,10 +52,13 @@ void follow_hosts(const Distribution& ids, std::vector<CutCell>& cut) {
     return found != cut.end() && found->row == id - ids.first() ? found->host : id;
   };
   for (bool has_moved = true; has_moved;) {
-    std::vector<GlobalIndex> hosts(cut.size());
-    std::ranges::transform(cut, hosts.begin(), &CutCell::host);
-    const std::vector<GlobalIndex> next = ask(
-        hosts, [&](GlobalIndex id) { return ids.owner_of(id); }, host_of, ids.communicator());
+    const auto count = static_cast<Index>(cut.size());
+    const std::vector<GlobalIndex> hosts = tabulate(count, [&](Index i) { return cut[i].host; });
+    const ColumnMap map(ids, hosts);
+    const std::vector<GlobalIndex> of_ghosts = map.ghost_values([&](Index row) { return host_of(ids.first() + row); });
+    const std::vector<GlobalIndex> next = tabulate(count, [&](Index i) {
+      return ids.owns(hosts[i]) ? host_of(hosts[i]) : of_ghosts[map.local(hosts[i]) - ids.owned()];
+    });
     for (std::size_t i = 0; i < cut.size(); ++i) cut[i].host = next[i];
     has_moved = ids.communicator().any(next != hosts);
   }

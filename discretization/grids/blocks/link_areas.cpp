@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/parallel/threaded_lists.hpp"
 #include "discretization/boundaries/feature_angle.hpp"
 
 namespace eddyline::blocks {
@@ -15,7 +16,8 @@ std::vector<Real> curvature_surplus(const BlockCells& cells) {
   };
   const auto normal_at = topology.with_ghosts(normal_in);
   std::vector<Real> surplus(cells.count());
-  for (const WallLink& wall : cuts.walls) {
+  parallel_for(static_cast<Index>(cuts.walls.size()), [&](Index number) {
+    const WallLink& wall = cuts.walls[number];
     const int level = topology.level_of(wall.row);
     for (int side = 0; side < topology.shape().sides() && wall.area > 0; ++side) {
       const Adjacent others = topology.adjacent(wall.row, side);
@@ -26,7 +28,7 @@ std::vector<Real> curvature_surplus(const BlockCells& cells) {
       const Real area = topology.cell_volume(level) / topology.cell_size(level)[axis];
       surplus[wall.row] += weakening * area * outward(side) * (wall.normal - other)[axis] / 2;
     }
-  }
+  });
   return surplus;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "discretization/grids/blocks/leaves/leaf_loops.hpp"
 #include "meshes/forest/block_nodes.hpp"
 
 namespace eddyline::blocks {
@@ -119,17 +120,26 @@ SplitSurface split_between(const Surroundings& near, const Vec3& area, Real open
   return split;
 }
 
-/// Gives each marked row the marks of its neighbours, `rim_width` times over.
-void spread(const LeafTopology& topology, std::map<Index, unsigned>& marks) {
+/// A cell with some surface, and what is near it.
+struct MarkedCell {
+  Index row;
+  unsigned marks;
+};
+
+/// Gives each cell the marks of its neighbours, `rim_width` times over. Their rows ascend.
+void spread(const LeafTopology& topology, std::vector<MarkedCell>& cells) {
   for (int step = 0; step < rim_width; ++step) {
-    const std::map<Index, unsigned> before = marks;
-    const auto marks_of = topology.with_ghosts([&](Index row) { return before.contains(row) ? before.at(row) : 0U; });
-    for (auto& [row, own] : marks) {
+    const std::vector<MarkedCell> before = cells;
+    const auto marks_of = topology.with_ghosts([&](Index row) {
+      const auto found = std::ranges::lower_bound(before, row, {}, &MarkedCell::row);
+      return found != before.end() && found->row == row ? found->marks : 0U;
+    });
+    parallel_for(static_cast<Index>(cells.size()), [&](Index k) {
       for (int side = 0; side < topology.shape().sides(); ++side) {
-        const Adjacent others = topology.adjacent(row, side);
-        for (const GlobalIndex id : others.cells()) own |= marks_of(id);
+        const Adjacent others = topology.adjacent(cells[k].row, side);
+        for (const GlobalIndex id : others.cells()) cells[k].marks |= marks_of(id);
       }
-    }
+    });
   }
 }
 
@@ -152,22 +162,21 @@ std::map<Index, SplitSurface> split_at_openings(const LeafTopology& topology, co
                         closing_area(apertures.around(row), topology.cell_size(topology.level_of(row))),
                         cut ? cut->wall_point[row % cells] : Vec3{}};
   };
-  std::map<Index, unsigned> marks;
-  bool has_opening = false;
-  for (Index leaf = 0; leaf < topology.leaf_count(); ++leaf) {
+  const auto mark = [&](Index leaf, std::vector<MarkedCell>& found) {
     for (Index row = leaf * cells; row < (leaf + 1) * cells && apertures.is_stored(leaf); ++row) {
       const SurfacePiece surface = surface_of(row);
       if (norm(surface.area) == 0) continue;
-      marks[row] = surface.solid == no_index ? 0 : is_open[surface.solid] ? near_opening : near_wall;
-      has_opening |= marks[row] == near_opening;
+      found.push_back({row, surface.solid == no_index ? 0 : is_open[surface.solid] ? near_opening : near_wall});
     }
-  }
-  if (!topology.rows().communicator().any(has_opening)) return {};
-  spread(topology, marks);
+  };
+  std::vector<MarkedCell> marked = collect<MarkedCell>(topology.leaf_count(), mark, leaf_grain);
+  if (!topology.rows().communicator().any(std::ranges::count(marked, near_opening, &MarkedCell::marks) > 0)) return {};
+  spread(topology, marked);
+  std::erase_if(marked, [](const MarkedCell& cell) { return (cell.marks & near_opening) == 0; });
 
-  std::map<Index, SplitSurface> splits;
-  for (const auto& [row, near] : marks) {
-    if ((near & near_opening) == 0) continue;
+  using Split = std::pair<Index, SplitSurface>;
+  const auto split = [&](Index k, std::vector<Split>& splits) {
+    const auto [row, near] = marked[k];
     SurfacePiece surface = surface_of(row);
     if (near != near_opening || surface.solid == no_index) {
       const Vec3 size = topology.cell_size(topology.level_of(row));
@@ -177,15 +186,16 @@ std::map<Index, SplitSurface> split_at_openings(const LeafTopology& topology, co
         Real open_area = 0;
         for (int side = 0; side < topology.shape().sides(); ++side)
           open_area += apertures.at(row, side) * size[0] * size[1] * size[2] / size[axis_of(side)];
-        splits[row] = split_between(found, surface.area, open_area);
-        continue;
+        return splits.push_back({row, split_between(found, surface.area, open_area)});
       }
       const NearbyPieces& only = found.walls.is_empty() ? found.openings : found.walls;
       if (!only.is_empty()) surface.solid = only.in_cell().solid;
     }
-    if (surface.solid != no_index) (is_open[surface.solid] ? splits[row].opening : splits[row].wall) = surface;
-  }
-  return splits;
+    if (surface.solid == no_index) return;
+    splits.emplace_back(row, is_open[surface.solid] ? SplitSurface{.opening = surface} : SplitSurface{.wall = surface});
+  };
+  const std::vector<Split> splits = collect<Split>(static_cast<Index>(marked.size()), split, 8);
+  return {splits.begin(), splits.end()};
 }
 
 }  // namespace eddyline::blocks

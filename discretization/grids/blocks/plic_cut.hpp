@@ -111,13 +111,12 @@ class CutPlicPlane {
       const Vec3& first = polygon.corners[0];
       const Vec3 p = polygon.corners[k - 1] - first;
       const Vec3 q = polygon.corners[k] - first;
-      const Vec3 twice_area{p[1] * q[2] - p[2] * q[1], p[2] * q[0] - p[0] * q[2], p[0] * q[1] - p[1] * q[0]};
       const Real a = dot(normal_, first);
       const Real b = a + dot(normal_, p);
       const Real c = a + dot(normal_, q);
       const Real low = fmin(a, fmin(b, c));
       const Real high = fmax(a, fmax(b, c));
-      triangles_[count_++] = {{low, fmax(fmin(a, b), fmin(fmax(a, b), c)), high}, -dot(normal_, twice_area)};
+      triangles_[count_++] = {{low, fmax(fmin(a, b), fmin(fmax(a, b), c)), high}, -dot(normal_, cross(p, q))};
       lowest_ = fmin(lowest_, low);
       highest_ = fmax(highest_, high);
     }

@@ -1,5 +1,7 @@
 #include "discretization/grids/blocks/wall_links.hpp"
 
+#include <numeric>
+#include "core/memory/staged_upload.hpp"
 #include "discretization/fields/vectors.hpp"
 
 namespace eddyline::blocks {
@@ -21,23 +23,30 @@ WallLinks::WallLinks(const BlockCells& block_cells, const std::vector<Link>& lin
   const LeafTopology& topology = block_cells.topology();
   const int cells = topology.shape().cells();
   std::vector<Index> blocks(topology.leaf_count(), no_index);
-  std::vector<Index> ghosts;
-  std::vector<Real> rates;
-  for (Index ghost = first_ghost; const Link& wall : links) {
-    const Index leaf = wall.row / cells;
-    if (blocks[leaf] == no_index) {
-      blocks[leaf] = static_cast<Index>(std::ssize(ghosts) / cells);
-      for (int i = 0; i < cells; ++i) ghosts.push_back(leaf * cells + i);
-      rates.resize(ghosts.size(), 0);
-    }
-    const Offset at = Offset{blocks[leaf]} * cells + wall.row % cells;
-    ghosts[at] = ghost++;
-    rates[at] = wall.conductance / (2 * topology.cell_volume(topology.leaf(leaf).level));
+  std::vector<Index> start;  // Of each block's links.
+  for (Index link = 0; link < std::ssize(links); ++link) {
+    Index& block = blocks[topology.shape().leaf_of(links[link].row)];
+    if (block != no_index) continue;
+    block = static_cast<Index>(start.size());
+    start.push_back(link);
   }
-  if (ghosts.empty()) return;
-  blocks_ = {block_cells.device(), blocks};
-  ghosts_ = {block_cells.device(), ghosts};
-  rates_ = {block_cells.device(), rates};
+  if (start.empty()) return;
+  const auto count = static_cast<Index>(start.size());
+  start.push_back(static_cast<Index>(links.size()));
+
+  Device& device = block_cells.device();
+  blocks_ = {device, blocks};
+  ghosts_ = upload_blocks<Index>(device, count, cells, [&](Index block, Index* ghosts) {
+    std::iota(ghosts, ghosts + cells, links[start[block]].row / cells * cells);
+    for (Index link = start[block]; link < start[block + 1]; ++link)
+      ghosts[links[link].row % cells] = first_ghost + link;
+  });
+  rates_ = upload_blocks<Real>(device, count, cells, [&](Index block, Real* rates) {
+    std::fill_n(rates, cells, 0);
+    const Real volume = block_cells.volume_of(links[start[block]].row);
+    for (Index link = start[block]; link < start[block + 1]; ++link)
+      rates[links[link].row % cells] = links[link].conductance / (2 * volume);
+  });
   bytes_per_cell_ = static_cast<float>(ghosts_.bytes() + rates_.bytes()) / static_cast<float>(topology.rows().owned());
 }
 

@@ -74,8 +74,8 @@ class IncompressibleFlow final : public FractionalStep<T> {
     return this->end_step(begin, tally);                      // nu_t and the stable step, from u
   }
 
-  Snapshot save_cells() override {
-    Snapshot snapshot = Base::save_cells();
+  Snapshot save_numbers() override {
+    Snapshot snapshot = Base::save_numbers();
     stepper_.save_choice(snapshot);
     return snapshot;
   }
@@ -130,7 +130,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
       projection_.rebuild_flux();
       equations_.operators->cell_gradient(s_.p.view(), s_.grad_p.view());
     }
-    if (scalar_) scalar_->restore(snapshot);
+    if (scalar_ && origin == Base::Origin::same_grid) scalar_->restore(snapshot);
     stepper_.restore(snapshot);
     results_->restore(snapshot);
   }

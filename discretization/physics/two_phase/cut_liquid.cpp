@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "discretization/grids/blocks/leaves/leaf_loops.hpp"
 #include "discretization/grids/blocks/plic_cut.hpp"
 
 namespace eddyline::blocks {
@@ -24,20 +25,23 @@ CutLiquid<D>::CutLiquid(BlockGeometry& geometry) : geometry_(geometry) {
   const BlockCells& cells = geometry.cells();
   if (!cells.has_solids()) return;
   const auto share_of = geometry.topology().with_ghosts([&](Index row) { return cells.fluid_share(row); });
-  std::vector<Real> shares(geometry.layout().cells_and_ghosts, 1);
-  std::vector<Index> rows;
-  for (Index row = 0; row < cells.count(); ++row) shares[row] = cells.fluid_share(row);
-  for (Index row = 0; row < cells.count(); ++row) {
-    constexpr LeafShape shape{D};
-    const bool is_in_cut_leaf = cells.cuts().apertures.is_stored(row / shape.cells());
-    bool is_near = shares[row] < 1;
-    for (int side = 0; side < 2 * D && !is_near; ++side) {
-      if (!is_in_cut_leaf && shape.place_of(row)[axis_of(side)] != shape.end_at(side)) continue;
-      const Adjacent others = geometry.topology().adjacent(row, side);
-      is_near = std::ranges::any_of(others.cells(), [&](GlobalIndex id) { return share_of(id) < 1; });
+  constexpr LeafShape shape{D};
+  const LeafTopology& topology = geometry.topology();
+  const auto push_rows = [&](Index leaf, std::vector<Index>& rows) {
+    for (Index row = leaf * shape.cells(); row < (leaf + 1) * shape.cells(); ++row) {
+      bool is_near = cells.fluid_share(row) < 1;
+      for (int side = 0; side < 2 * D && !is_near; ++side) {
+        if (!cells.cuts().apertures.is_stored(leaf) && shape.place_of(row)[axis_of(side)] != shape.end_at(side))
+          continue;
+        const Adjacent others = topology.adjacent(row, side);
+        is_near = std::ranges::any_of(others.cells(), [&](GlobalIndex id) { return share_of(id) < 1; });
+      }
+      if (is_near && cells.fluid_share(row) > 0) rows.push_back(row);
     }
-    if (is_near && shares[row] > 0) rows.push_back(row);
-  }
+  };
+  const std::vector<Index> rows = collect<Index>(topology.leaf_count(), push_rows, leaf_grain);
+  const std::vector<Real> shares = tabulate(
+      geometry.layout().cells_and_ghosts, [&](Index row) { return row < cells.count() ? cells.fluid_share(row) : 1; });
   Device& device = geometry.device();
   shares_ = {device, shares};
   geometry.exchange_halo(FieldView<Real>{shares_.data()}, CoarseFine::neighbour);

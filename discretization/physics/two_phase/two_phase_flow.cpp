@@ -103,8 +103,8 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
     return end_step(begin, tally);
   }
 
-  Snapshot save_cells() override {
-    Snapshot snapshot = FractionalStep::save_cells();
+  Snapshot save_numbers() override {
+    Snapshot snapshot = FractionalStep::save_numbers();
     const RebuildRule::State age = rule_.save();
     snapshot.numbers["preconditioner_age"] = {age.solves, age.iterations, age.latest};
     if (solver_.has_raised_precision()) snapshot.numbers["double_preconditioner"] = {1};
@@ -141,9 +141,14 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
     lead_ = snapshot.numbers.contains("flux_lead") ? saved_entry(snapshot.numbers, "flux_lead", 1)[0] : 0;
     if (lead_ > 0) restore_fluxes(*equations_.geometry, snapshot, "middle_flux", middle_flux_);
     if (snapshot.numbers.contains("double_preconditioner")) solver_.raise_precision();
-    set_liquid(origin == Origin::same_grid ? "liquid_at_rebuild" : "liquid");
+    if (origin == Origin::other_grid) {
+      launch(device_, rows(), Axpy<Real>{{1, phases_->fraction()}, {}, liquid_.wide_fraction().component(0)});
+      follow_liquid();
+      rebuild();
+      return projection_.rebuild_flux();
+    }
+    set_liquid("liquid_at_rebuild");
     rebuild();
-    if (origin == Origin::other_grid) return projection_.rebuild_flux();
     const std::vector<Real>& age = saved_entry(snapshot.numbers, "preconditioner_age", 3);
     rule_.restore({age[0], age[1], age[2]});
     set_liquid("liquid");

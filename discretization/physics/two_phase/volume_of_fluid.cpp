@@ -23,9 +23,8 @@ VolumeOfFluid<D>::VolumeOfFluid(BlockGeometry& geometry, const Mixture& mixture,
       carried_(wide_.make_field(D + 1)),
       crossing_(device_, geometry.layout().fluxes / D, D + 1),
       marks_(device_, geometry.layout().cells / leaf_width) {
-  const auto position_of = [](Index row, int side) {
-    constexpr LeafShape shape{D};
-    return among_its_axis(Offset{row / shape.cells()} * shape.faces() + shape.face_at(shape.place_of(row), side), D);
+  const auto position_of = [&](Index row, int side) {
+    return among_its_axis(geometry.topology().flux_position(row, side), D);
   };
   for (int axis = 0; axis < D; ++axis) refluxing_.emplace_back(device_, geometry.topology(), axis, position_of, D + 1);
   find_open_faces();

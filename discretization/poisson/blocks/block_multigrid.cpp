@@ -47,7 +47,8 @@ class Level {
         smoothing_(smoothing),
         stencil_(device, topology_, two_point, 1,
                  smoothing.smoother == Smoother::cache_reuse ? SameColour::frozen : SameColour::in_place),
-        coefficients_(device, two_point),
+        coefficients_(kind == Coefficients::moving ? DeviceCoefficients<T>(device, topology_)
+                                                   : DeviceCoefficients<T>(device, two_point)),
         fixed_(device, converted<T>(in_blocks_of(two_point, fixed))),
         b_(device, stencil_.rows().size()),
         x_(device, stencil_.size()),
@@ -183,7 +184,7 @@ class Level {
 template <class T, int D>
 class BlockMultigrid final : public VariablePreconditioner {
  public:
-  /// With `factors`, the coefficients move, and every leaf has them stored.
+  /// With `factors`, the coefficients move.
   BlockMultigrid(Device& device, const LeafTopology& topology, const FaceCoefficients& two_point,
                  const FixedCells& fixed, const BlockMultigridSettings& settings,
                  const std::optional<FaceCoefficients>& factors)
@@ -265,7 +266,7 @@ std::unique_ptr<VariablePreconditioner> make_variable_block_multigrid(Device& de
                                                                       const BlockSystem& system,
                                                                       const FaceCoefficients& two_point,
                                                                       const SolverSettings& settings) {
-  return make_cycle(device, topology, two_point.all_stored(), {}, settings, two_point_factors(topology, system));
+  return make_cycle(device, topology, two_point, {}, settings, two_point_factors(topology, system));
 }
 
 }  // namespace eddyline::blocks

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "discretization/boundaries/robin_ghosts.hpp"
+#include "discretization/grids/blocks/leaves/leaf_loops.hpp"
 #include "discretization/poisson/blocks/block_multigrid.hpp"
 #include "discretization/poisson/blocks/laplacian_kernels.hpp"
 
@@ -10,15 +11,18 @@ namespace eddyline::blocks {
 namespace {
 
 RobinGhosts ghosts_of(const LeafStencil& stencil, const BlockSystem& system) {
-  std::vector<Index> cells;
-  std::vector<Index> ghosts;
-  std::vector<Real> alpha;
-  stencil.topology().for_each_side_cell(Kind::outside, [&](Index row, int side) {
-    cells.push_back(row);
-    ghosts.push_back(stencil.behind(row, side));
-    alpha.push_back(system.is_fixed(row, side) ? -1 : 1);
-  });
-  return {stencil.device(), cells, ghosts, {alpha}};
+  using CellSide = std::pair<Index, int>;
+  const LeafTopology& topology = stencil.topology();
+  const auto faces =
+      collect_on_sides<CellSide>(topology, towards(Kind::outside, topology),
+                                 [](Index row, int side, auto& found) { found.emplace_back(row, side); });
+  const auto on_faces = [&](const auto& value) {
+    return tabulate(static_cast<Index>(faces.size()), [&](Index k) { return value(faces[k].first, faces[k].second); });
+  };
+  return {stencil.device(),
+          on_faces([](Index row, int /*side*/) { return row; }),
+          on_faces([&](Index row, int side) { return stencil.behind(row, side); }),
+          {on_faces([&](Index row, int side) { return system.is_fixed(row, side) ? -1.0 : 1.0; })}};
 }
 
 template <int D>
@@ -52,11 +56,12 @@ std::unique_ptr<LinearSolver> solver_with(std::unique_ptr<Preconditioner> precon
                                           CoefficientView<Real> on_device, const SolverSettings& settings) {
   const LeafTopology& topology = stencil.topology();
   const SingularRegions regions = find_singular_regions(topology, system, two_point);
+  const std::vector<Real> volumes = regions.count > 0 && system.volumes ? system.volumes() : std::vector<Real>();
   auto A = with_dimension(topology.shape().dimension, [&](auto D) -> std::shared_ptr<LinearOperator> {
     return std::make_shared<Laplacian<D>>(stencil, system, on_device);
   });
   return std::make_unique<LinearSolver>(stencil.device(), std::move(A), std::move(preconditioner),
-                                        NullSpace(stencil.device(), topology.rows(), regions, system.volumes),
+                                        NullSpace(stencil.device(), topology.rows(), regions, volumes),
                                         system.norm_weights, settings);
 }
 
@@ -92,12 +97,15 @@ BlockSystem poisson_system(const BlockGeometry& geometry) {
   }
   const bool has_levels = cells.grid().forest.finest_level() > 0;
   if (!has_levels && !cells.has_solids()) return system;
-  for (Index row = 0; row < cells.count(); ++row) {
-    const int level = cells.topology().level_of(row);
-    const int halvings = level * (cells.dimension() - 1);
-    system.volumes.push_back(std::ldexp(cells.fluid_share(row), -halvings - level));
-    if (has_levels) system.norm_weights.push_back(std::ldexp(1.0F, halvings));
-  }
+  const auto cells_along = [&cells](Index row) { return static_cast<Real>(1 << cells.topology().level_of(row)); };
+  const auto faces_per_face = [&cells, cells_along](Index row) {
+    return cells.dimension() == 3 ? square(cells_along(row)) : cells_along(row);
+  };
+  system.volumes = [=, &cells] {
+    return on_rows<Real>(cells.topology(),
+                         [&](Index row) { return cells.fluid_share(row) / (faces_per_face(row) * cells_along(row)); });
+  };
+  if (has_levels) system.norm_weights = on_rows<float>(cells.topology(), faces_per_face);
   return system;
 }
 

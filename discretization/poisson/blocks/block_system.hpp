@@ -24,8 +24,8 @@ struct BlockSystem {
   FaceCoefficients coefficients;
   /// Whether x is zero on a face on a side of the box. Elsewhere there it has no normal gradient.
   std::function<bool(Index row, int side)> is_fixed;
-  /// As in `LinearSystem`.
-  std::vector<Real> volumes;
+  /// As in `LinearSystem`. Only a singular system asks for the volumes.
+  std::function<std::vector<Real>()> volumes;
   std::vector<float> norm_weights;
   FixedCells fixed_cells;  ///< k. A system whose coefficients change has none.
 };
@@ -47,7 +47,7 @@ FaceCoefficients two_point_factors(const LeafTopology& topology, const BlockSyst
 /// Groups of cells, none of which spans two leaves. They are numbered leaf after leaf.
 struct Aggregates {
   Index count = 0;
-  std::function<Index(Index row)> of_row;  ///< `no_index` for a cell that is joined to nothing.
+  std::function<Index(Index row)> of_row;  ///< `no_index` for a cell that is joined to nothing. Threads call it.
 };
 
 /// P^T A P for the two-point operator, where P gives each cell the value of its aggregate. If `terms` is given, it

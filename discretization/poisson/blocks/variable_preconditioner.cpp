@@ -13,7 +13,7 @@ class VariableAlgebraic final : public VariablePreconditioner {
         topology_(topology),
         settings_(std::move(settings)),
         factors_(device, two_point_factors(topology, system)),
-        two_point_(device, FaceCoefficients(topology).all_stored()),
+        two_point_(device, topology),
         sides_(device, topology) {
     settings_.takes_new_values = true;
   }

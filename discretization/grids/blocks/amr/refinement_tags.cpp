@@ -5,7 +5,10 @@
 #include <bit>
 #include <cmath>
 
-#include "discretization/grids/blocks/leaves/leaf_shape.hpp"
+#include "core/device/launch.hpp"
+#include "core/memory/array.hpp"
+#include "core/parallel/threaded_lists.hpp"
+#include "discretization/grids/blocks/amr/amr_kernels.hpp"
 #include "meshes/forest/block_nodes.hpp"
 
 namespace eddyline::blocks {
@@ -37,65 +40,103 @@ struct MarkedCells {
   }
 };
 
-void add_blocks(const Box& box, const Leaf& leaf, const CellBox& cells, int level, int margin,
-                std::vector<Leaf>& blocks) {
-  if (cells.last[0] < 0) return;
-  Coordinates first{};
-  Coordinates counts{1, 1, 1};
-  for (int axis = 0; axis < box.dimension; ++axis) {
-    const auto block_at = [&](Real place, Real shift) {
-      return static_cast<Index>(
-          std::floor((std::ldexp(leaf_width * leaf.position[axis] + place, level - leaf.level) + shift) / leaf_width));
-    };
-    first[axis] = block_at(cells.first[axis], -margin);
-    counts[axis] = block_at(cells.last[axis] + 1, margin - 0.25) + 1 - first[axis];
+/// `marks` has a byte for each line of cells along x, and a bit for each of those.
+MarkedCells marked_in(const std::vector<std::uint8_t>& marks, Index leaf, const LeafShape& shape) {
+  MarkedCells cells;
+  for (int line = 0; line < shape.side_cells(); ++line) {
+    const unsigned bits = marks[Offset{leaf} * shape.side_cells() + line];
+    for (const unsigned half : {bits & 0x0fU, bits & 0xf0U}) {
+      if (half == 0) continue;
+      cells.include(shape.place_of(line * leaf_width + std::countr_zero(half)));
+      cells.include(shape.place_of(line * leaf_width + std::bit_width(half) - 1));
+    }
   }
-  for_each_site(counts, [&](const Coordinates& site) {
-    if (Leaf block{level, first + site}; wrap_into_box(box, block)) blocks.push_back(block);
-  });
+  return cells;
 }
 
-void tag_around(const Box& box, const Leaf& leaf, const MarkedCells& cells, int level, RefinementTags& tags) {
-  for (const CellBox& part : cells.parts) {
-    add_blocks(box, leaf, part, level, needed_margin, tags.needed);
-    add_blocks(box, leaf, part, level, wanted_margin, tags.wanted);
-  }
-}
+/// The tags of one leaf.
+class LeafTagger {
+ public:
+  LeafTagger(const Forest& forest, const Leaf& leaf, RefinementTags& tags)
+      : forest_(forest), leaf_(leaf), tags_(tags), first_wanted_(std::ssize(tags.wanted)) {}
 
-/// Times the cell's size. At the sides of a leaf the differences are one-sided.
-Real vorticity_at(const std::vector<std::vector<Real>>& u, const LeafShape& shape, const Vec3& size, Index row) {
-  const Coordinates place = shape.place_of(row);
-  const auto slope = [&](int component, int axis) {
-    const int before = place[axis] > 0 ? 1 : 0;
-    const int after = place[axis] < leaf_width - 1 ? 1 : 0;
-    return (u[component][row + after * shape.stride(axis)] - u[component][row - before * shape.stride(axis)]) /
-           ((before + after) * size[axis]);
+  void want(const CellBox& cells, int level, int margin) {
+    for_blocks(cells, level, margin, [&](const Leaf& block) {
+      // Boxes that overlap share most of their blocks, unless those are much finer than the leaf.
+      if (level > leaf_.level + 1 ||
+          std::find(tags_.wanted.begin() + first_wanted_, tags_.wanted.end(), block) == tags_.wanted.end())
+        tags_.wanted.push_back(block);
+    });
+  }
+
+  void tag_around(const MarkedCells& cells, int level) {
+    for (const CellBox& part : cells.parts) {
+      for_blocks(part, level, needed_margin,
+                 [&](const Leaf& block) { tags_.lacks_needed = tags_.lacks_needed || lacks(block); });
+      want(part, level, wanted_margin);
+    }
+  }
+
+ private:
+  template <class Visit>
+  void for_blocks(const CellBox& cells, int level, int margin, const Visit& visit) const {
+    if (cells.last[0] < 0) return;
+    const Real scale = static_cast<Real>(1 << level) / (1 << leaf_.level);
+    Coordinates first{};
+    Coordinates counts{1, 1, 1};
+    for (int axis = 0; axis < forest_.dimension(); ++axis) {
+      const auto block_at = [&](Real place, Real shift) {
+        return static_cast<Index>(
+            std::floor((scale * (leaf_width * leaf_.position[axis] + place) + shift) / leaf_width));
+      };
+      first[axis] = block_at(cells.first[axis], -margin);
+      counts[axis] = block_at(cells.last[axis] + 1, margin - 0.25) + 1 - first[axis];
+    }
+    for_each_site(counts, [&](const Coordinates& site) {
+      if (Leaf block{level, first + site}; wrap_into_box(forest_.box(), block)) visit(block);
+    });
+  }
+
+  /// Whether a coarser leaf lies in its place.
+  bool lacks(const Leaf& block) const {
+    if (block == leaf_) return false;
+    const Index cell = forest_.find_cell(BlockFrame(forest_.box(), block).point({}, 0.5));
+    return cell != no_index && forest_.leaves()[cell / forest_.cells_per_leaf()].level < block.level;
+  }
+
+  const Forest& forest_;
+  const Leaf& leaf_;
+  RefinementTags& tags_;
+  Offset first_wanted_;
+};
+
+/// Calls `tag(number, leaf, tagger)` for the rank's leaves, on all threads.
+template <class Tag>
+void tag_leaves(const ForestShare& share, const Tag& tag, RefinementTags& tags) {
+  const auto add_leaf = [&](Index number, RefinementTags& part) {
+    const Leaf& leaf = share.forest.leaves()[share.part.leaves[number]];
+    LeafTagger tagger(share.forest, leaf, part);
+    tag(number, leaf, tagger);
   };
-  Real squared = 0;
-  for (int i = 1; i < shape.dimension; ++i) {
-    for (int j = 0; j < i; ++j) squared += square(slope(i, j) - slope(j, i));
+  for (const RefinementTags& part : in_parts<RefinementTags>(share.part.leaf_count(), add_leaf, 32)) {
+    tags.lacks_needed |= part.lacks_needed;
+    tags.wanted.insert(tags.wanted.end(), part.wanted.begin(), part.wanted.end());
   }
-  return std::sqrt(squared) * *std::max_element(size.component, size.component + shape.dimension);
 }
 
 }  // namespace
 
 void tag_interface(const ForestShare& share, const std::vector<std::uint8_t>& marks, int level, RefinementTags& tags) {
-  const LeafShape shape{share.forest.dimension()};
-  for (auto line = marks.begin(); const Leaf& leaf : share.own_leaves()) {
-    MarkedCells cells;
-    for (int first = 0; first < shape.cells(); first += leaf_width, ++line) {
-      for (unsigned bits = *line; bits != 0; bits &= bits - 1)
-        cells.include(shape.place_of(first + std::countr_zero(bits)));
-    }
-    tag_around(share.forest.box(), leaf, cells, level, tags);
-  }
+  const auto tag = [&](Index number, const Leaf& /*leaf*/, LeafTagger& tagger) {
+    tagger.tag_around(marked_in(marks, number, {share.forest.dimension()}), level);
+  };
+  tag_leaves(share, tag, tags);
 }
 
 void tag_surface(const ForestShare& share, const SignedFunction& function, int level, RefinementTags& tags) {
   const Box& box = share.forest.box();
   const Coordinates counts = cube_of(leaf_width + 1, box.dimension);
-  for (const Leaf& leaf : share.own_leaves()) {
+  const auto tag = [&](Index /*number*/, const Leaf& leaf, LeafTagger& tagger) {
     const BlockFrame frame(box, leaf);
     std::vector<Real> nodes;
     for_each_site(counts, [&](const Coordinates& node) { nodes.push_back(function(frame.point(node))); });
@@ -110,35 +151,36 @@ void tag_surface(const ForestShare& share, const SignedFunction& function, int l
       const Real doubt = leaf.level < level ? most - least : 0;
       if (least <= doubt && most >= -doubt && least < most) cells.include(cell);
     });
-    tag_around(box, leaf, cells, std::min(leaf.level + 1, level), tags);
-  }
+    tagger.tag_around(cells, std::min(leaf.level + 1, level));
+  };
+  tag_leaves(share, tag, tags);
 }
 
-void tag_vorticity(const ForestShare& share, const std::vector<std::vector<Real>>& velocity, Real threshold, int level,
-                   RefinementTags& tags) {
-  const Box& box = share.forest.box();
-  const LeafShape shape{box.dimension};
-  for (Index row = 0; const Leaf& leaf : share.own_leaves()) {
-    MarkedCells strong;
+void tag_vorticity(Device& device, const ForestShare& share, const Vec<View<const Real>, 3>& velocity, Real threshold,
+                   int level, RefinementTags& tags) {
+  const LeafShape shape{share.forest.dimension()};
+  const Index lines = share.part.leaf_count() * shape.side_cells();
+  Vec3 aspect = share.forest.cell_size(0);
+  const Real largest = *std::max_element(aspect.component, aspect.component + shape.dimension);
+  for (Real& size : aspect.component) size = largest / size;
+  Array<std::uint8_t> on_device(device, 2 * Offset{lines});
+  launch(device, {0, lines},
+         MarkVorticity{shape.dimension, aspect, threshold, velocity, on_device.view(), on_device.view().from(lines)});
+  const std::vector<std::uint8_t> marks = on_device.download();
+
+  const auto tag = [&](Index number, const Leaf& leaf, LeafTagger& tagger) {
+    tagger.tag_around(marked_in(marks, number, shape), std::min(leaf.level + 1, level));
     CellBox fair;
-    for (int cell = 0; cell < shape.cells(); ++cell, ++row) {
-      const Real vorticity = vorticity_at(velocity, shape, share.forest.cell_size(leaf.level), row);
-      if (vorticity > threshold) strong.include(shape.place_of(cell));
-      if (vorticity > threshold / 3) fair.include(shape.place_of(cell));
+    for (const CellBox& part : marked_in(marks, share.part.leaf_count() + number, shape).parts) {
+      if (part.last[0] < 0) continue;
+      fair.include(part.first);
+      fair.include(part.last);
     }
-    tag_around(box, leaf, strong, std::min(leaf.level + 1, level), tags);
     const int kept = std::min(leaf.level, level);
-    add_blocks(box, leaf, fair, kept, needed_margin, tags.wanted);
-    if (kept > 1)
-      add_blocks(box, leaf, {{}, cube_of(leaf_width, box.dimension) - Coordinates{1, 1, 1}}, kept - 1, 0, tags.wanted);
-  }
-}
-
-bool has_blocks(const Forest& forest, const std::vector<Leaf>& blocks) {
-  return std::ranges::all_of(blocks, [&](const Leaf& block) {
-    const Index cell = forest.find_cell(BlockFrame(forest.box(), block).point({}, 0.5));
-    return cell == no_index || forest.leaves()[cell / forest.cells_per_leaf()].level >= block.level;
-  });
+    tagger.want(fair, kept, needed_margin);
+    if (kept > 1) tagger.want({{}, cube_of(leaf_width, shape.dimension) - Coordinates{1, 1, 1}}, kept - 1, 0);
+  };
+  tag_leaves(share, tag, tags);
 }
 
 }  // namespace eddyline::blocks

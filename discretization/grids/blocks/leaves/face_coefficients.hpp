@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <vector>
 
 #include "core/memory/array.hpp"
@@ -11,38 +12,38 @@
 
 namespace eddyline::blocks {
 
-/// On the host.
+/// On the host. A copy shares each leaf's numbers until it changes them. Threads may change different leaves at once.
 class FaceCoefficients {
  public:
-  explicit FaceCoefficients(const LeafTopology& topology)
-      : shape_(topology.shape()), blocks_(topology.leaf_count(), no_index) {}
+  explicit FaceCoefficients(const LeafTopology& topology) : shape_(topology.shape()), leaves_(topology.leaf_count()) {}
 
   LeafShape shape() const { return shape_; }
-  bool is_stored(Index leaf) const { return blocks_[leaf] != no_index; }
-  const std::vector<Index>& blocks() const { return blocks_; }
-  const std::vector<Real>& values() const { return values_; }
+  Index leaf_count() const { return static_cast<Index>(leaves_.size()); }
+  bool is_stored(Index leaf) const { return leaves_[leaf] != nullptr; }
+  std::vector<Index> stored_leaves() const;
+  /// For each leaf, its place among the stored ones, or `no_index`.
+  std::vector<Index> blocks() const;
 
-  Real at(Index row, int side) const { return is_stored(row / shape_.cells()) ? values_[position(row, side)] : 1; }
+  /// Empty if the leaf is not stored.
+  std::span<const Real> faces_of(Index leaf) const {
+    return {leaves_[leaf].get(), static_cast<std::size_t>(is_stored(leaf) ? shape_.faces() : 0)};
+  }
+  Real at(Index row, int side) const {
+    const Real* const faces = leaves_[shape_.leaf_of(row)].get();
+    return faces != nullptr ? faces[shape_.face_at(shape_.place_of(row), side)] : 1;
+  }
   std::array<Real, 6> around(Index row) const;
 
   void set(Index row, int side, Real value);
   /// All the faces of a leaf, which is stored from now on.
   std::span<Real> of_leaf(Index leaf);
 
-  /// The same, with every leaf stored, in their order.
-  FaceCoefficients all_stored() const;
-
   /// On leaves of half the width, each the mean of the faces that it covers.
   FaceCoefficients coarsened(const LeafTopology& coarse) const;
 
  private:
-  Offset position(Index row, int side) const {
-    return Offset{blocks_[row / shape_.cells()]} * shape_.faces() + shape_.face_at(shape_.place_of(row), side);
-  }
-
-  LeafShape shape_;
-  std::vector<Index> blocks_;
-  std::vector<Real> values_;
+  HostShape shape_;
+  std::vector<std::shared_ptr<Real[]>> leaves_;
 };
 
 /// Cells of two levels are 3/2 of the finer one's size apart. This makes the coefficients between them allow for it.
@@ -51,25 +52,15 @@ void scale_between_levels(const LeafTopology& topology, FaceCoefficients& coeffi
 template <class T>
 class DeviceCoefficients {
  public:
-  DeviceCoefficients(Device& device, const FaceCoefficients& given)
-      : values_(device, std::vector<T>(given.values().begin(), given.values().end())) {
-    if (values_.size() == 0) return;
-    blocks_ = {device, given.blocks()};
-    bytes_per_cell_ = static_cast<float>(values_.bytes()) / static_cast<float>(blocks_.size() * given.shape().cells());
-  }
+  DeviceCoefficients(Device& device, const FaceCoefficients& given);
+  /// With every leaf stored, in their order, for a kernel to fill.
+  DeviceCoefficients(Device& device, const LeafTopology& topology);
 
   CoefficientView<T> view() const { return {blocks_.view(), values_.view(), bytes_per_cell_}; }
 
-  /// These two need every leaf stored, in their order.
+  /// These two need every leaf stored.
   View<T> values() { return values_.view(); }
-  FaceCoefficients download(const LeafTopology& topology) const {
-    const std::vector<T> values = values_.download();
-    const Offset faces = topology.shape().faces();
-    FaceCoefficients result(topology);
-    for (Index leaf = 0; leaf < topology.leaf_count(); ++leaf)
-      std::copy_n(values.begin() + leaf * faces, faces, result.of_leaf(leaf).begin());
-    return result;
-  }
+  FaceCoefficients download(const LeafTopology& topology) const;
 
  private:
   Array<T> values_;

@@ -1,9 +1,10 @@
 #include "discretization/grids/blocks/leaves/leaf_stencil.hpp"
 
-#include <cmath>
 #include <limits>
 
 #include "core/error.hpp"
+#include "core/memory/staged_upload.hpp"
+#include "discretization/grids/blocks/leaves/leaf_loops.hpp"
 
 namespace eddyline::blocks {
 namespace {
@@ -29,7 +30,7 @@ CoarseFineFace coarse_fine_face(const ColumnMap& map, GlobalIndex coarse, const 
 template <class CoefficientsOf>
 CoarseSlopes coarse_slopes(const LeafTopology& topology, GlobalIndex coarse, int normal_axis,
                            const CoefficientsOf& coefficients_of) {
-  const LeafShape shape = topology.shape();
+  const HostShape shape = topology.shape();
   const auto is_whole = [&](GlobalIndex id) {
     const std::array<Real, 6> open = coefficients_of(id);
     return *std::min_element(open.begin(), open.begin() + shape.sides()) == 1;
@@ -39,7 +40,7 @@ CoarseSlopes coarse_slopes(const LeafTopology& topology, GlobalIndex coarse, int
   const int half = shape.width / 2;
   for (int k = 0; k < shape.dimension - 1 && half > 1 && is_whole(coarse); ++k) {
     const int axis = k < normal_axis ? k : k + 1;
-    const int place = shape.place_of(coarse % shape.cells())[axis] % half;
+    const int place = shape.place_of(static_cast<Index>(coarse & (shape.cells() - 1)))[axis] % half;
     const int below = place > 0 && is_whole(coarse - shape.stride(axis)) ? 1 : 0;
     const int above = place < half - 1 && is_whole(coarse + shape.stride(axis)) ? 1 : 0;
     slopes.lower[k] = topology.map().local(coarse - GlobalIndex{below} * shape.stride(axis));
@@ -77,13 +78,13 @@ bool LeafStencil::has_ghosts(Index leaf, int side) const {
 
 /// Behind a side that a solid closes, a cell finds itself.
 void LeafStencil::lay_out() {
-  const LeafShape shape = topology_.shape();
+  const HostShape shape = topology_.shape();
   Offset size = round_up<Offset>(topology_.map().size(), shape.cells());
   std::array<Offset, 3> stack{};
   std::array<int, 3> planes{};
   for (Index leaf = 0; leaf < topology_.leaf_count(); ++leaf) {
-    const int level = topology_.leaf(leaf).level;
-    LeafRecord record{.jump = {}, .coarseness = std::ldexp(1.0F, -level), .fineness = std::ldexp(1.0F, level)};
+    const auto fineness = static_cast<float>(1 << topology_.leaf(leaf).level);
+    LeafRecord record{.jump = {}, .coarseness = 1 / fineness, .fineness = fineness};
     for (int side = 0; side < shape.sides(); ++side) {
       const int axis = axis_of(side);
       const Index first = topology_.row_at(leaf, shape.place_on(side, 0));
@@ -107,11 +108,14 @@ void LeafStencil::lay_out() {
 void LeafStencil::link_ghosts(const FaceCoefficients& coefficients) {
   const ColumnMap& map = topology_.map();
   const auto coefficients_of = topology_.with_ghosts([&](Index row) { return coefficients.around(row); });
-  std::array<std::vector<GhostCopy>, 2> copies;
-  std::array<std::vector<CoarseFineFace>, 2> coarse_fine_faces;
-  std::array<std::vector<CoarseSlopes>, 2> slopes;
+  struct Lists {
+    std::array<std::vector<GhostCopy>, 2> copies;
+    std::array<std::vector<CoarseFineFace>, 2> coarse_fine_faces;
+    std::array<std::vector<CoarseSlopes>, 2> slopes;
+  };
 
-  const auto link = [&](Index row, int side) {
+  const auto link = [&](Index row, int side, Lists& lists) {
+    auto& [copies, coarse_fine_faces, slopes] = lists;
     const Adjacent others = topology_.adjacent(row, side);
     if (others.count == 0) return;
     const int list = topology_.rows().owns(others.ids[0]) ? 0 : 1;
@@ -129,9 +133,17 @@ void LeafStencil::link_ghosts(const FaceCoefficients& coefficients) {
       slopes[list].push_back(coarse_slopes(topology_, others.ids[0], axis_of(side), coefficients_of));
     }
   };
-  topology_.for_each_side_cell([&](Index leaf, int side) { return has_ghosts(leaf, side); }, link);
-  own_ = {{device_, copies[0]}, {device_, coarse_fine_faces[0]}, {device_, slopes[0]}};
-  foreign_ = {{device_, copies[1]}, {device_, coarse_fine_faces[1]}, {device_, slopes[1]}};
+  const auto is_linked = [&](Index leaf, int side) {
+    return topology_.kind_beyond(leaf, side) != Kind::outside && has_ghosts(leaf, side);
+  };
+  const std::vector<Lists> parts = side_cells_in_parts<Lists>(topology_, is_linked, link);
+  for (const int list : {0, 1}) {
+    const auto joined = [&](auto member) {
+      return upload_joined(
+          device_, parts, [&](const Lists& lists) -> const auto& { return (lists.*member)[list]; });
+    };
+    (list == 0 ? own_ : foreign_) = {joined(&Lists::copies), joined(&Lists::coarse_fine_faces), joined(&Lists::slopes)};
+  }
 }
 
 }  // namespace eddyline::blocks

@@ -1,48 +1,38 @@
 #include "discretization/grids/blocks/leaves/leaf_topology.hpp"
 
 #include <algorithm>
+#include "discretization/grids/blocks/leaves/leaf_loops.hpp"
 
 namespace eddyline::blocks {
 
 LeafTopology::LeafTopology(const Communicator& communicator, const Forest& forest, const ForestPart& part, int width)
     : forest_(forest),
       part_(part),
-      shape_{forest.dimension(), width},
+      shape_(LeafShape{forest.dimension(), width}),
       sides_(find_sides(communicator.halo_mode())),
       rows_(communicator, part.leaf_count() * shape_.cells()),
       map_(rows_, find_foreign_cells()) {}
 
 std::vector<LeafTopology::Side> LeafTopology::find_sides(const HaloMode& mode) const {
-  const LeafShape whole{shape_.dimension, leaf_width};
-  const LeafShape halves{shape_.dimension, 2};
-  std::vector<Side> sides;
-  for (const Index leaf : part_.leaves) {
-    for (int side = 0; side < shape_.sides(); ++side) {
-      const Neighbour neighbour = forest_.neighbour(leaf, direction_of(side));
-      Side& found = sides.emplace_back(Side{neighbour.kind, mode.loops_back && forest_.is_at_side_of_box(leaf, side)});
-      if (neighbour.kind == Kind::same || neighbour.kind == Kind::coarser) {
-        found.places[0] = part_.place_of_leaf[neighbour.leaf];
-      }
-      for (int quarter = 0; neighbour.kind == Kind::finer && quarter < halves.side_cells(); ++quarter) {
-        const int corner = whole.cell_at((leaf_width - 1) * halves.place_on(side, quarter));
-        const Index cell = forest_.across(leaf * whole.cells() + corner, side).cells[0];
-        if (cell != no_index) found.places[quarter] = part_.place_of_leaf[cell / whole.cells()];
-      }
-    }
-  }
-  return sides;
+  return tabulate(leaf_count() * shape_.sides(), [&](Index number) {
+    const Index leaf = part_.leaves[number / shape_.sides()];
+    const int side = number % shape_.sides();
+    const Forest::Across& beyond = forest_.leaves_across(leaf, side);
+    Side found{beyond.kind, mode.loops_back && forest_.is_at_side_of_box(leaf, side)};
+    std::ranges::transform(beyond.cells, found.places.begin(),
+                           [&](Index other) { return other == no_index ? no_index : part_.place_of_leaf[other]; });
+    return found;
+  });
 }
 
 std::vector<GlobalIndex> LeafTopology::find_foreign_cells() const {
-  std::vector<GlobalIndex> ids;
   const auto may_be_foreign = [&](Index leaf, int side) {
     return leaf >= part_.inner_leaves && own_leaf_beyond(leaf, side) == no_index;
   };
-  for_each_side_cell(may_be_foreign, [&](Index row, int side) {
+  return collect_on_sides<GlobalIndex>(*this, may_be_foreign, [&](Index row, int side, std::vector<GlobalIndex>& ids) {
     const Adjacent others = adjacent(row, side);
     std::ranges::copy(others.cells(), std::back_inserter(ids));
   });
-  return ids;
 }
 
 Vec3 LeafTopology::cell_size(int level) const {
@@ -66,7 +56,7 @@ Index LeafTopology::own_leaf_beyond(Index leaf, int side) const {
 Adjacent LeafTopology::adjacent(Index row, int side) const {
   const int axis = axis_of(side);
   const int width = shape_.width;
-  const Index number = row / shape_.cells();
+  const Index number = shape_.leaf_of(row);
   Coordinates place = shape_.place_of(row);
   if (place[axis] != shape_.end_at(side)) {
     return {Kind::same, 1, {rows_.first() + row + (is_upper(side) ? 1 : -1) * shape_.stride(axis)}};

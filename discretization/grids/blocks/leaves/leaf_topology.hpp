@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <vector>
 
 #include "discretization/grids/blocks/leaves/leaf_shape.hpp"
@@ -21,6 +22,18 @@ struct Adjacent {
   std::span<const GlobalIndex> cells() const { return std::span(ids).first(count); }
 };
 
+/// A shape whose width is known only at run time. It is a power of two, so shifts can take the place of divisions.
+struct HostShape : LeafShape {
+  HostShape(LeafShape shape) : LeafShape(shape) {}
+
+  int bits() const { return std::countr_zero(static_cast<unsigned>(width)); }
+  Index leaf_of(Index row) const { return row >> dimension * bits(); }
+  Coordinates place_of(Index row) const {
+    const int mask = width - 1;
+    return {row & mask, row >> bits() & mask, dimension == 3 ? row >> 2 * bits() & mask : 0};
+  }
+};
+
 class LeafTopology {
  public:
   /// For leaves of `width` cells along each axis. Collective.
@@ -28,7 +41,7 @@ class LeafTopology {
 
   const Forest& forest() const { return forest_; }
   const ForestPart& part() const { return part_; }
-  LeafShape shape() const { return shape_; }
+  HostShape shape() const { return shape_; }
   const Distribution& rows() const { return rows_; }
   /// Its ghosts are all the cells of other ranks that adjoin this one's.
   const ColumnMap& map() const { return map_; }
@@ -38,12 +51,16 @@ class LeafTopology {
   Index row_at(Index leaf, const Coordinates& place) const { return leaf * shape_.cells() + shape_.cell_at(place); }
   /// Its number in the rank's forest, if the leaves have their full width.
   Index cell_of_row(Index row) const {
-    return part_.leaves[row / shape_.cells()] * shape_.cells() + row % shape_.cells();
+    return row + (part_.leaves[shape_.leaf_of(row)] - shape_.leaf_of(row)) * shape_.cells();
   }
   /// In 2D the third component is one.
   Vec3 cell_size(int level) const;
   Real cell_volume(int level) const;
-  int level_of(Index row) const { return leaf(row / shape_.cells()).level; }
+  int level_of(Index row) const { return leaf(shape_.leaf_of(row)).level; }
+  /// Where a vector of fluxes holds that of a cell's side.
+  Offset flux_position(Index row, int side) const {
+    return Offset{shape_.leaf_of(row)} * shape_.faces() + shape_.face_at(shape_.place_of(row), side);
+  }
 
   Kind kind_beyond(Index leaf, int side) const { return sides_[leaf * shape_.sides() + side].kind; }
   /// The rank's number of the leaf of the same level beyond a side, or `no_index` if that is not read in place.
@@ -55,11 +72,17 @@ class LeafTopology {
   /// Calls `visit(row, side)` for the cells on the sides of leaves for which `selects(leaf, side)` holds.
   template <class Selects, class Visit>
   void for_each_side_cell(const Selects& selects, const Visit& visit) const {
-    for (Index leaf = 0; leaf < leaf_count(); ++leaf) {
-      for (int side = 0; side < shape_.sides(); ++side) {
-        if (!selects(leaf, side)) continue;
-        for (int i = 0; i < shape_.side_cells(); ++i) visit(row_at(leaf, shape_.place_on(side, i)), side);
-      }
+    for (Index leaf = 0; leaf < leaf_count(); ++leaf) for_each_side_cell_of(leaf, selects, visit);
+  }
+  template <class Selects, class Visit>
+  void for_each_side_cell_of(Index leaf, const Selects& selects, const Visit& visit) const {
+    for (int side = 0; side < shape_.sides(); ++side) {
+      if (!selects(leaf, side)) continue;
+      const Index first = row_at(leaf, shape_.place_on(side, 0));
+      const int fast = shape_.stride(axis_of(side) == 0 ? 1 : 0);
+      const int slow = shape_.stride(axis_of(side) == 2 ? 1 : 2);
+      for (int i = 0; i < shape_.side_cells(); ++i)
+        visit(first + (i & (shape_.width - 1)) * fast + (i >> shape_.bits()) * slow, side);
     }
   }
   template <class Visit>
@@ -71,8 +94,7 @@ class LeafTopology {
   template <class OfRow>
   auto with_ghosts(OfRow of_row) const {
     return [this, of_row, ghosts = map_.ghost_values(of_row)](GlobalIndex id) {
-      const Index local = map_.local(id);
-      return local < rows_.owned() ? of_row(local) : ghosts[local - rows_.owned()];
+      return rows_.owns(id) ? of_row(static_cast<Index>(id - rows_.first())) : ghosts[map_.local(id) - rows_.owned()];
     };
   }
 
@@ -89,7 +111,7 @@ class LeafTopology {
 
   const Forest& forest_;
   const ForestPart& part_;
-  LeafShape shape_;
+  HostShape shape_;
   std::vector<Side> sides_;
   Distribution rows_;
   ColumnMap map_;
