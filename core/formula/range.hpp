@@ -5,8 +5,8 @@
 
 namespace eddyline::formula {
 
-/// Bounds on a formula's values at t = 0 in the box between two corners, by interval arithmetic (Moore, Interval
-/// Analysis, 1966). They may be far wider than the values.
+/// Bounds on a formula's values at t = 0 in the box between two corners, by interval arithmetic. They may be far
+/// wider than the values.
 Interval range_of(const Program& program, const Vec3& lower, const Vec3& upper);
 
 }  // namespace eddyline::formula

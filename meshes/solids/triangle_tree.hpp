@@ -11,7 +11,7 @@
 namespace eddyline {
 
 /// A slender triangle at an angle to the axes fills little of its bounds. Such ones have a tree of their own, whose
-/// nodes are also bounded by slabs along one of their triangles (Kay and Kajiya, SIGGRAPH 1986).
+/// nodes are also bounded by slabs along one of their triangles.
 class TriangleTree {
  public:
   TriangleTree() = default;
