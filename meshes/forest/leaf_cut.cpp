@@ -177,6 +177,7 @@ void close_leaks(const Box& box, const Leaf& leaf, int side, std::span<const Nam
                  const BlockNodes& nodes, const BlockNodes& coarser, std::optional<LeafCut>& cut) {
   if (nodes.is_fluid() && coarser.is_fluid()) return;
   const BlockFrame frame(box, leaf);
+  const Partitions partitions(frame, solids, 2);
   const int axis = axis_of(side);
   const Coordinates cells = cube_of(leaf_width, box.dimension);
   Coordinates origin{};  // Of the coarser leaf, among the nodes of this one.
@@ -201,7 +202,7 @@ void close_leaks(const Box& box, const Leaf& leaf, int side, std::span<const Nam
       const std::optional<Coordinates> corner = fluid_corner(nodes, face, box.dimension, axis);
       if (!corner) return;
       if (!anchor) anchor = corner;
-      const auto walls = partition_between(frame, solids, *corner, *anchor);
+      const auto walls = partitions.between(*corner, *anchor);
       if (!walls) return;
       if (!cut) cut = Cutter(frame, solids, nodes).cut();
       cut->apertures[axis][number_of_site(face, cells + step_along(axis))] = 0;

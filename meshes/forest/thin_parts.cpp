@@ -6,44 +6,11 @@
 namespace eddyline {
 namespace {
 
-std::optional<WallHit> wall_between(const BlockFrame& frame, std::span<const NamedSolid> solids,
-                                    const Coordinates& from, const Coordinates& to) {
-  const Vec3 start = frame.probe(from, 0);
-  const Vec3 way = frame.probe(to, 0) - start;
-  return norm(way) > 0 ? first_wall(frame, solids, {start, way / norm(way), norm(way)}) : std::nullopt;
-}
-
-/// Along edges that cross no surface, at most one cell beyond the two nodes.
-bool has_way_round(const BlockFrame& frame, std::span<const NamedSolid> solids, const Coordinates& a,
-                   const Coordinates& b) {
-  Coordinates first{};
-  Coordinates counts{1, 1, 1};
-  for (int axis = 0; axis < frame.dimension(); ++axis) {
-    first[axis] = std::min(a[axis], b[axis]) - 1;
-    counts[axis] = std::abs(a[axis] - b[axis]) + 3;
-  }
-  std::vector<bool> is_reached(static_cast<std::size_t>(counts[0]) * counts[1] * counts[2]);
-  is_reached[number_of_site(a - first, counts)] = true;
-  std::vector<Coordinates> reached{a - first};
-  for (std::size_t k = 0; k < reached.size(); ++k) {
-    for (int side = 0; side < 2 * frame.dimension(); ++side) {
-      const Coordinates next = reached[k] + direction_of(side);
-      if (next[axis_of(side)] < 0 || next[axis_of(side)] == counts[axis_of(side)] ||
-          is_reached[number_of_site(next, counts)] || wall_between(frame, solids, first + reached[k], first + next))
-        continue;
-      if (number_of_site(next, counts) == number_of_site(b - first, counts)) return true;
-      is_reached[number_of_site(next, counts)] = true;
-      reached.push_back(next);
-    }
-  }
-  return false;
-}
-
 /// Sets of a cell's corners have a bit for each.
 class Thickener {
  public:
   Thickener(const BlockFrame& frame, std::span<const NamedSolid> solids, BlockNodes& nodes)
-      : frame_(frame), solids_(solids), nodes_(nodes) {}
+      : frame_(frame), partitions_(frame, solids, 1), nodes_(nodes) {}
 
   void visit(const Coordinates& cell) {
     unsigned fluid = 0;
@@ -87,12 +54,12 @@ class Thickener {
   /// Cells share their edges and the diagonals of their faces.
   const std::optional<std::array<WallHit, 2>>& partition(const Coordinates& a, const Coordinates& b) {
     const auto [entry, is_new] = known_.try_emplace(nodes_.rim_number(a) << 16 | nodes_.rim_number(b));
-    if (is_new) entry->second = partition_between(frame_, solids_, a, b);
+    if (is_new) entry->second = partitions_.between(a, b);
     return entry->second;
   }
 
   const BlockFrame& frame_;
-  std::span<const NamedSolid> solids_;
+  Partitions partitions_;
   BlockNodes& nodes_;
   int corners_ = 1 << frame_.dimension();
   std::unordered_map<Index, std::optional<std::array<WallHit, 2>>> known_;
@@ -111,13 +78,51 @@ std::optional<WallHit> first_wall(const BlockFrame& frame, std::span<const Named
   return first;
 }
 
-std::optional<std::array<WallHit, 2>> partition_between(const BlockFrame& frame, std::span<const NamedSolid> solids,
-                                                        const Coordinates& a, const Coordinates& b) {
-  const std::optional<WallHit> from_a = wall_between(frame, solids, a, b);
+Partitions::Partitions(const BlockFrame& frame, std::span<const NamedSolid> solids, int margin)
+    : frame_(frame), solids_(solids) {
+  const Bounds reach = frame.bounds(margin + 1.1);  // A way round leads one cell farther.
+  for (Index solid = 0; solid < std::ssize(solids); ++solid) {
+    if (solids[solid].shape->may_touch(reach)) near_.push_back(solid);
+  }
+}
+
+std::optional<WallHit> Partitions::wall_between(const Coordinates& from, const Coordinates& to) const {
+  const Vec3 start = frame_.probe(from, 0);
+  const Vec3 way = frame_.probe(to, 0) - start;
+  return norm(way) > 0 && !near_.empty() ? first_wall(frame_, solids_, {start, way / norm(way), norm(way)}, near_)
+                                         : std::nullopt;
+}
+
+/// Along edges that cross no surface, at most one cell beyond the two nodes.
+bool Partitions::has_way_round(const Coordinates& a, const Coordinates& b) const {
+  Coordinates first{};
+  Coordinates counts{1, 1, 1};
+  for (int axis = 0; axis < frame_.dimension(); ++axis) {
+    first[axis] = std::min(a[axis], b[axis]) - 1;
+    counts[axis] = std::abs(a[axis] - b[axis]) + 3;
+  }
+  std::vector<bool> is_reached(static_cast<std::size_t>(counts[0]) * counts[1] * counts[2]);
+  is_reached[number_of_site(a - first, counts)] = true;
+  std::vector<Coordinates> reached{a - first};
+  for (std::size_t k = 0; k < reached.size(); ++k) {
+    for (int side = 0; side < 2 * frame_.dimension(); ++side) {
+      const Coordinates next = reached[k] + direction_of(side);
+      if (next[axis_of(side)] < 0 || next[axis_of(side)] == counts[axis_of(side)] ||
+          is_reached[number_of_site(next, counts)] || wall_between(first + reached[k], first + next))
+        continue;
+      if (number_of_site(next, counts) == number_of_site(b - first, counts)) return true;
+      is_reached[number_of_site(next, counts)] = true;
+      reached.push_back(next);
+    }
+  }
+  return false;
+}
+
+std::optional<std::array<WallHit, 2>> Partitions::between(const Coordinates& a, const Coordinates& b) const {
+  const std::optional<WallHit> from_a = wall_between(a, b);
   if (!from_a) return std::nullopt;
-  const std::optional<WallHit> from_b = wall_between(frame, solids, b, a);
-  if (!from_b || (!face_each_other(from_a->normal, from_b->normal) && has_way_round(frame, solids, a, b)))
-    return std::nullopt;
+  const std::optional<WallHit> from_b = wall_between(b, a);
+  if (!from_b || (!face_each_other(from_a->normal, from_b->normal) && has_way_round(a, b))) return std::nullopt;
   return std::array{*from_a, *from_b};
 }
 

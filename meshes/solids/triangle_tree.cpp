@@ -16,8 +16,8 @@ bool is_slender(const Triangle& triangle) {
 }
 
 Vec3 longest_edge(const Triangle& triangle) {
-  return std::ranges::max({triangle[1] - triangle[0], triangle[2] - triangle[1], triangle[0] - triangle[2]}, {},
-                          [](const Vec3& edge) { return dot(edge, edge); });
+  return std::ranges::max(std::array{triangle[1] - triangle[0], triangle[2] - triangle[1], triangle[0] - triangle[2]},
+                          {}, [](const Vec3& edge) { return dot(edge, edge); });
 }
 
 }  // namespace

@@ -186,7 +186,8 @@ std::map<Index, SplitSurface> split_at_openings(const LeafTopology& topology, co
         Real open_area = 0;
         for (int side = 0; side < topology.shape().sides(); ++side)
           open_area += apertures.at(row, side) * size[0] * size[1] * size[2] / size[axis_of(side)];
-        return splits.push_back({row, split_between(found, surface.area, open_area)});
+        splits.emplace_back(row, split_between(found, surface.area, open_area));
+        return;
       }
       const NearbyPieces& only = found.walls.is_empty() ? found.openings : found.walls;
       if (!only.is_empty()) surface.solid = only.in_cell().solid;
