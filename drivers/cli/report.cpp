@@ -17,7 +17,7 @@ void report_results(const ReportOptions& options, const Communicator& communicat
     }
     require_own_report(folder);
     const report::Analysis analysis = report::analyse_history(folder);
-    report::write_page(folder, analysis, options.references);
+    report::write_page(folder, analysis, report::draw_figures(folder, analysis, options.references));
     if (!analysis.statistics.empty()) fmt::print("{}\n", to_text(analysis.statistics));
     fmt::print("The report is {}\n", folder.report().string());
   });

@@ -49,10 +49,12 @@ void run_from_terminal(const RunOptions& given, const Communicator& communicator
   RunOptions options = given;
   options.stop_signal = &caught_signal;
   options.shows_progress = true;
+  options.seconds_before = process_age();
   const auto [folder, summary] = run_case(options, communicator);
   if (!communicator.is_root()) return;
   std::string text;
-  if (summary.kernels.steps > 0) text += fmt::format("\n{}\n", to_text(summary.kernels));
+  if (summary.kernels.steps > 0)
+    text += fmt::format("\n{}{}\n\n", to_text(summary.kernels), describe_phases(summary.phases));
   if (!summary.statistics.empty()) text += fmt::format("{}\n", to_text(summary.statistics));
   text += fmt::format("{} at step {}, t = {:.9g}. The results are in {}\n",
                       summary.status == RunStatus::finished ? "Finished" : "Stopped by " + summary.stopped_by,

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "core/parallel/collective.hpp"
+#include "core/wall_phases.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/case/grid_tables.hpp"
 #include "drivers/grids/block_boundaries.hpp"
@@ -54,6 +55,7 @@ Box final_box(const Case& definition, const MemoryBudget& memory) {
 }
 
 std::vector<NamedSolid> make_solids(const Case& definition, WatchedFormulas& formulas) {
+  const InPhase phase(WallPhase::reading);
   std::vector<NamedSolid> solids;
   for (const SolidEntry& entry : definition.solids) {
     const auto read = [&] { return read_solid(entry.file, entry.placement, *definition.mesh.kind().box, entry.fluid); };

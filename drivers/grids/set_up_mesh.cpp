@@ -3,6 +3,7 @@
 
 #include "core/host_limits.hpp"
 #include "core/parallel/collective.hpp"
+#include "core/wall_phases.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/case/grid_tables.hpp"
 #include "drivers/grids/memory_budget.hpp"
@@ -90,7 +91,8 @@ MeshShare make_share(const Case& definition, const Communicator& communicator) {
     });
     return share;
   }
-  if (is_partition_file(source.file)) return read_partition(source.file, source.scale, communicator);
+  if (is_partition_file(source.file))
+    return in_phase(WallPhase::reading, [&] { return read_partition(source.file, source.scale, communicator); });
   Mesh mesh;
   on_root(communicator, [&] { mesh = make_whole_mesh(definition); });
   return hand_out(std::move(mesh), communicator);
@@ -145,7 +147,8 @@ Mesh make_whole_mesh(const Case& definition) {
       CellBudget{host_memory().free, bytes_per_side * sides}.require_room(source.box->cell_count(), source.place);
       require_indices(source.box->cell_count(), sides, 1, source.place);
     }
-    Mesh mesh = source.box ? make_box(*source.box) : read_mesh(source.file, source.periodic_tolerance);
+    const auto read = [&] { return read_mesh(source.file, source.periodic_tolerance); };
+    Mesh mesh = source.box ? make_box(*source.box) : in_phase(WallPhase::reading, read);
     require_dimension(definition, mesh.dimension);
     if (source.scale != 1) scale(mesh, source.scale);
     return with_periodic_pairs(std::move(mesh), definition);

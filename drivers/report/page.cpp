@@ -72,12 +72,7 @@ std::string figures_of(const std::vector<Chart>& charts) {
   return html.empty() ? html : fmt::format("<div class=\"figures\">{}</div>\n", html);
 }
 
-std::string profiles_of(const std::vector<Plots>& plots, const Json& summary) {
-  std::string html;
-  for (const Plots& of_file : plots) {
-    if (!of_file.profile.empty())
-      html += fmt::format("<h3>{}</h3>{}", escaped(of_file.profile), figures_of(of_file.charts));
-  }
+std::string profiles_of(const std::string& html, const Json& summary) {
   if (html.empty() || !summary.contains("averaged")) return html;
   const Json& span = summary.at("averaged");
   return html +
@@ -148,6 +143,18 @@ std::string changes_of(const std::vector<Change>& changes) {
   return sheet_of(rows) + note_of("What restarts have changed. The settings are those of the last launch.");
 }
 
+std::string phases_of(const Json& summary) {
+  if (!summary.contains("phases")) return {};
+  const double total = figure_in(summary, "seconds_total");
+  Rows rows{{"phase", "time", "share"}};
+  const auto add = [&](const std::string& name, double seconds) {
+    rows.push_back({name, describe_duration(seconds), fmt::format("{:.1f}%", 100 * seconds / total)});
+  };
+  for (const auto& [name, seconds] : summary.at("phases").items()) add(name, seconds.get<double>());
+  add("all", total);
+  return sheet_of(rows) + note_of("Of the last launch of the program, on its first rank.");
+}
+
 std::string kernels_of(const Json& summary) {
   const Json kernels = summary.value("kernels", Json::array());
   double all_seconds = 0;
@@ -166,8 +173,7 @@ std::string kernels_of(const Json& summary) {
   return sheet_of(rows) + note_of("Of the last launch of the program. The times are means over the ranks.");
 }
 
-std::string page_of(const OutputFolder& folder, const Json& summary, const Analysis& analysis,
-                    const std::vector<Plots>& plots) {
+std::string page_of(const OutputFolder& folder, const Json& summary, const Analysis& analysis, const Figures& figures) {
   struct Section {
     const char* id;
     const char* title;
@@ -177,10 +183,11 @@ std::string page_of(const OutputFolder& folder, const Json& summary, const Analy
   std::string body = facts_of(summary);
   for (const auto& [id, title, html] : {Section{"statistics", "Statistics", statistics_of(analysis)},
                                         {"slices", "Slices", slices_of(folder, summary)},
-                                        {"profiles", "Profiles", profiles_of(plots, summary)},
-                                        {"history", "History", figures_of(plots.front().charts)},
+                                        {"profiles", "Profiles", profiles_of(figures.profiles, summary)},
+                                        {"history", "History", figures.history},
                                         {"changes", "Changes", changes_of(analysis.changes)},
                                         {"settings", "Settings", settings_of(summary)},
+                                        {"time", "Wall time", phases_of(summary)},
                                         {"kernels", "Kernels", kernels_of(summary)}}) {
     if (html.empty()) continue;
     links += fmt::format(R"(<a href="#{}">{}</a>)", id, title);
@@ -201,12 +208,21 @@ std::string page_of(const OutputFolder& folder, const Json& summary, const Analy
 
 }  // namespace
 
-void write_page(const OutputFolder& folder, const Analysis& analysis, const std::vector<std::string>& references) {
+Figures draw_figures(const OutputFolder& folder, const Analysis& analysis, const std::vector<std::string>& references) {
   std::vector<Plots> plots = plot_results(folder, analysis, references);
   for (const std::string& file : references) lay_over(file, plots);
+  Figures figures{figures_of(plots.front().charts)};
+  for (const Plots& of_file : plots) {
+    if (!of_file.profile.empty())
+      figures.profiles += fmt::format("<h3>{}</h3>{}", escaped(of_file.profile), figures_of(of_file.charts));
+  }
+  return figures;
+}
+
+void write_page(const OutputFolder& folder, const Analysis& analysis, const Figures& figures) {
   try {
     std::ifstream file(folder.summary());
-    replace_file(folder.report(), page_of(folder, file ? Json::parse(file) : Json::object(), analysis, plots));
+    replace_file(folder.report(), page_of(folder, file ? Json::parse(file) : Json::object(), analysis, figures));
   } catch (const Json::exception& error) {
     throw InputError({folder.summary().string()}, fmt::format("this is not a run's summary: {}", error.what()),
                      "without the file, the report shows the history and the profiles");

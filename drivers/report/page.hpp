@@ -20,8 +20,19 @@ nlohmann::ordered_json write_slices(const OutputFolder& folder, const Grid& grid
 /// All that `write_slices` may write.
 FileSet slice_files(const OutputFolder& folder);
 
-/// For one rank. It shows whatever results the folder holds, also while a run is writing them. Throws `InputError`,
-/// before anything is written, if one of those or a reference cannot be used.
-void write_page(const OutputFolder& folder, const Analysis& analysis, const std::vector<std::string>& references = {});
+/// The plots of a page, as HTML.
+struct Figures {
+  std::string history;
+  std::string profiles;
+};
+
+/// For one rank. Of whatever results the folder holds, also while a run is writing them. Throws `InputError` if one of
+/// those or a reference cannot be used.
+Figures draw_figures(const OutputFolder& folder, const Analysis& analysis,
+                     const std::vector<std::string>& references = {});
+
+/// For one rank. Adds what the folder's summary says. Throws `InputError`, before anything is written, if that cannot
+/// be used.
+void write_page(const OutputFolder& folder, const Analysis& analysis, const Figures& figures);
 
 }  // namespace eddyline::report

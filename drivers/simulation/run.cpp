@@ -47,6 +47,7 @@ class Run {
   Run(const RunOptions& options, const Communicator& communicator)
       : options_(options),
         communicator_(communicator),
+        phases_(options.seconds_before),
         interruption_(options.wall_limit, options.stop_signal, communicator),
         folder_{options.output.empty() ? std::filesystem::path(options.input.file).stem().string() + ".out"
                                        : options.output} {}
@@ -72,11 +73,12 @@ class Run {
 
  private:
   Problem prepare() {
-    Case definition = read_case(options_.input.file, options_.input.overrides);
+    Case definition =
+        in_phase(WallPhase::reading, [&] { return read_case(options_.input.file, options_.input.overrides); });
     is_restart_ = options_.restart && can_restart(folder_, communicator_);
     if (is_restart_) definition.earlier_run.reset();
     log::info("{}", describe_settings(definition));
-    device_ = choose_device(options_.device, communicator_);
+    device_ = in_phase(WallPhase::launch, [&] { return choose_device(options_.device, communicator_); });
     Problem problem = set_up_problem(std::move(definition), communicator_, device_.get());
     std::istringstream structure(problem.grid->describe_structure());
     for (std::string line; std::getline(structure, line);) log::info("{}", line);
@@ -110,6 +112,7 @@ class Run {
   }
 
   void start(TimeLoop& loop, Recorder& recorder) {
+    const InPhase phase(WallPhase::initial_state);
     loop.start();
     loop.require_reachable_end();
     on_root(communicator_, [&] { begin(); });
@@ -117,7 +120,8 @@ class Run {
   }
 
   void restart(Simulation& simulation, TimeLoop& loop, Recorder& recorder) {
-    Snapshot snapshot = load_checkpoint(folder_, simulation);
+    const InPhase phase(WallPhase::initial_state);
+    Snapshot snapshot = in_phase(WallPhase::reading, [&] { return load_checkpoint(folder_, simulation); });
     const bool alters_flow = continue_record(snapshot, folder_, communicator_, record_);
     if (alters_flow) snapshot.numbers.erase("statistics");
     with_place({folder_.path.string()}, [&] { loop.restore(snapshot); });
@@ -155,17 +159,20 @@ class Run {
     summary_.status = loop.schedule().has_reached_end(loop.clock()) ? RunStatus::finished : RunStatus::stopped;
     summary_.stopped_by = is_interrupted() ? interruption_.cause() : "max_steps";
     summary_.averaged = simulation.flow().averaged_span();
+    const InPhase phase(WallPhase::report);
     if (!is_interrupted()) summary_.walls = report_walls(simulation);
     summary_.slices = report::write_slices(folder_, simulation.grid(), simulation.flow().fields(), communicator_);
   }
 
   void log_scheme(Simulation& simulation, TimeLoop& loop) {
+    const InPhase phase(WallPhase::initial_state);
     const log::WarningList listed(record_.step_warnings);
     const std::string scheme = simulation.flow().describe_scheme(loop.next_step().nominal_dt);
     if (!scheme.empty()) log::info("{}", scheme.substr(0, scheme.size() - 1));
   }
 
   void advance(TimeLoop& loop) {
+    const InPhase phase(WallPhase::steps);
     const log::WarningList listed(record_.step_warnings);
     loop.advance();
   }
@@ -179,12 +186,14 @@ class Run {
 
   /// For the root. A history or a profile that someone has damaged does not make the run a failure.
   void write_results() {
+    const InPhase phase(WallPhase::report);
     summary_.changes = record_.changes;
     try {
       const report::Analysis analysis = report::analyse_history(folder_);
       summary_.statistics = analysis.statistics;
+      const report::Figures figures = report::draw_figures(folder_, analysis);
       save_summary();
-      report::write_page(folder_, analysis);
+      report::write_page(folder_, analysis, figures);
       log::info("The report is {}", folder_.report().string());
     } catch (const InputError& error) {
       log::warning("no report is written: {}: {}", to_string(error.place()), error.what());
@@ -197,6 +206,7 @@ class Run {
     summary_.warnings = record_.step_warnings;
     std::erase_if(summary_.warnings, [&](const std::string& text) { return std::ranges::count(warnings_, text) > 0; });
     summary_.warnings.insert(summary_.warnings.end(), warnings_.begin(), warnings_.end());
+    summary_.phases = phases_.seconds();
     write_summary(folder_.summary(), summary_);
   }
 
@@ -218,6 +228,7 @@ class Run {
   Stopwatch since_launch_;
   const RunOptions& options_;
   Communicator communicator_;
+  PhaseClock phases_;
   Interruption interruption_;
   OutputFolder folder_;
   std::optional<FolderLock> lock_;  ///< On the root, as are the next.

@@ -26,6 +26,7 @@ struct RunOptions {
   /// Once any rank finds a signal's number here, the run stops with a checkpoint.
   const std::atomic<int>* stop_signal = nullptr;
   bool shows_progress = false;
+  double seconds_before = 0;  ///< What the program has spent so far, which counts as the run's launch.
 };
 
 struct RunOutcome {

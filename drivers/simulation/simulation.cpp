@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/log.hpp"
+#include "core/wall_phases.hpp"
 #include "discretization/grids/blocks/amr/remap.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/grids/set_up.hpp"
@@ -22,6 +23,7 @@ void require_cut(const Grid& grid, const SectionPlane& plane, const Communicator
 }  // namespace
 
 Problem set_up_problem(Case definition, const Communicator& communicator, const Device* device) {
+  const InPhase phase(WallPhase::grid);
   GridSetUp made = definition.mesh.is_blocks ? set_up_blocks(definition, communicator, device)
                                              : set_up_mesh(definition, communicator, device);
   log::info("Mesh: {} cells in {}D", made.grid->cell_count(), made.grid->dimension());
@@ -29,7 +31,8 @@ Problem set_up_problem(Case definition, const Communicator& communicator, const 
   for (const SectionPlane& plane : definition.planes) require_cut(*made.grid, plane, communicator);
 
   FlowSettings settings = definition.flow;
-  if (definition.earlier_run) start_from(*definition.earlier_run, *made.grid, communicator, settings);
+  if (definition.earlier_run)
+    in_phase(WallPhase::reading, [&] { start_from(*definition.earlier_run, *made.grid, communicator, settings); });
   for (const BoundaryEntry* entry : made.boundaries.entries)
     settings.boundaries.push_back(entry != nullptr ? entry->condition : BoundaryCondition());
   settings.boundary_groups = std::move(made.boundaries.groups);
@@ -43,6 +46,7 @@ Simulation::Simulation(Problem problem, Device& device, const Communicator& comm
 }
 
 void Simulation::make_flow() {
+  const InPhase phase(WallPhase::operators);
   flow_ = with_place({definition().file.string()}, [&] { return grid().make_flow(device_, problem_.settings); });
 }
 
@@ -55,6 +59,7 @@ void Simulation::replace_grid(std::unique_ptr<Grid> grid) {
 StepReport Simulation::start() {
   StepReport report = flow_->start();
   while (problem_.adaptation) {
+    const InPhase phase(WallPhase::regridding);
     const log::Quiet quiet;
     std::unique_ptr<ForestGrid> finer = problem_.adaptation->next_grid(forest(), *flow_);
     if (!finer) break;
@@ -67,6 +72,7 @@ StepReport Simulation::start() {
 void Simulation::adapt() {
   if (!problem_.adaptation) return;
   const NamedRange range("adapt");
+  const InPhase phase(WallPhase::regridding);
   const log::Quiet quiet;
   std::unique_ptr<ForestGrid> next = problem_.adaptation->next_grid(forest(), *flow_);
   if (!next) return;
@@ -99,6 +105,7 @@ void Simulation::restore(const Snapshot& snapshot) {
 
 void Simulation::take_grid_from(const Snapshot::Table& numbers) {
   if (!problem_.adaptation) return;
+  const InPhase phase(WallPhase::grid);
   const log::Quiet quiet;
   if (auto saved = problem_.adaptation->saved_grid(forest(), numbers)) replace_grid(std::move(saved));
 }

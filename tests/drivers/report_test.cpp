@@ -72,7 +72,8 @@ TEST_F(Channel, ShowsItsReportInABrowser) {
   const nlohmann::json seen = nlohmann::json::parse(text);
 
   EXPECT_EQ(seen.at("heading"), "<u>case.tomlfinished");
-  EXPECT_EQ(seen.at("sections"), (Words{"Statistics", "Slices", "Profiles", "History", "Settings", "Kernels"}));
+  EXPECT_EQ(seen.at("sections"),
+            (Words{"Statistics", "Slices", "Profiles", "History", "Settings", "Wall time", "Kernels"}));
   EXPECT_THAT(seen.at("series").get<Words>(), testing::IsSupersetOf(Words{"walls.cd", hostile + ".u"}));
   EXPECT_THAT(seen.at("settings").get<std::string>(), HasSubstr("viscosity = 0.02"));
   EXPECT_THAT(seen.at("legends").get<Words>(),

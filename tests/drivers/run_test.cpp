@@ -6,6 +6,7 @@
 
 #include <numeric>
 
+#include "core/stopwatch.hpp"
 #include "drivers/io/vtk_file.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/drivers/read_fields.hpp"
@@ -90,6 +91,26 @@ TEST_F(Channel, GivesTheForcesOfCouetteFlow) {
   EXPECT_NEAR(last.at("walls.cd"), 0.02, 1e-9);
   EXPECT_NEAR(last.at("walls.cl"), -0.02, 1e-9);
   EXPECT_FALSE(last.contains("backflow"));
+}
+
+TEST_F(Channel, AccountsForAllOfItsWallTime) {
+  const Words adaptive = setting({"mesh={kind='blocks', lower=[0, 0], upper=[2, 1], cells=[16, 8]}",
+                                  "adapt={level=1, vorticity=0.1}", "time.max_steps=3"});
+  for (const Words& options : {stop_early, adaptive}) {
+    const Stopwatch watch;
+    ASSERT_TRUE(ends(run("out", options), 0));
+    const double waited = watch.seconds();
+    const nlohmann::json summary = read_summary(path("out"));
+    double sum = 0;
+    for (const auto& [name, seconds] : summary.at("phases").items()) {
+      EXPECT_EQ(seconds > 0, name != "regridding" || options == adaptive) << name;
+      sum += seconds.get<double>();
+    }
+    EXPECT_NEAR(summary.at("seconds_total"), sum, 1e-9);
+    EXPECT_LT(sum, waited);
+    EXPECT_GT(sum, summary.at("seconds_setup").get<double>() + summary.at("seconds_stepping").get<double>());
+    EXPECT_THAT(read_text(path("out/report.html")), HasSubstr("<td>pressure_solver</td>"));
+  }
 }
 
 TEST_F(Channel, GivesTheSameResultsOnThreeRanks) {

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "core/wall_phases.hpp"
 #include "discretization/operators/face_operators.hpp"
 #include "discretization/physics/flow_settings.hpp"
 #include "discretization/poisson/blocks/block_solver.hpp"
@@ -16,9 +17,11 @@ namespace eddyline {
 /// Collective.
 template <class Faces, class T = typename Faces::Value>
 Discretization<T> discretize(const std::shared_ptr<typename Faces::Geometry>& grid, const FlowSettings& settings) {
-  return {grid, std::make_unique<FaceOperators<Faces>>(grid),
-          make_krylov_pressure_solver<T>(grid->device(), make_poisson_solver(*grid, settings.pressure.solver),
-                                         Coefficients::constant),
+  const auto make_solver = [&] {
+    return make_krylov_pressure_solver<T>(grid->device(), make_poisson_solver(*grid, settings.pressure.solver),
+                                          Coefficients::constant);
+  };
+  return {grid, std::make_unique<FaceOperators<Faces>>(grid), in_phase(WallPhase::pressure_solver, make_solver),
           std::make_unique<FaceMomentum<Faces>>(*grid, settings.viscosity, settings.subgrid, settings.convection),
           grid->mass_matrix(Variable::velocity)};
 }

@@ -6,6 +6,7 @@
 
 #include "core/log.hpp"
 #include "core/named_range.hpp"
+#include "core/wall_phases.hpp"
 #include "discretization/fields/vectors.hpp"
 #include "discretization/physics/fractional_step.hpp"
 #include "discretization/physics/two_phase/leapfrog_kernels.hpp"
@@ -286,6 +287,7 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
   }
 
   void rebuild() {
+    const InPhase phase(WallPhase::pressure_solver);
     solver_.preconditioner().rebuild();
     rule_.reset();
     launch(device_, rows(), Axpy<Real>{{1, phases_->fraction()}, {}, fraction_at_rebuild_.view()});
@@ -313,10 +315,12 @@ std::unique_ptr<Flow> make_two_phase_flow(Device& device, const Communicator& co
   const auto geometry = std::make_shared<BlockGeometry>(device, communicator, grid, settings.boundaries);
   return with_dimension(grid.forest.dimension(), [&](auto D) -> std::unique_ptr<Flow> {
     auto phases = std::make_unique<PhaseFields<D>>(*geometry, *settings.phases);
-    Discretization<Real> discretization{
-        geometry, std::make_unique<MixtureOperators<D>>(geometry, *phases),
-        std::make_unique<VariableSolver>(*geometry, phases->faces().apertures, settings.pressure.solver),
-        std::make_unique<MixtureMomentum<D>>(*geometry, *phases, settings.subgrid)};
+    const auto make_solver = [&] {
+      return std::make_unique<VariableSolver>(*geometry, phases->faces().apertures, settings.pressure.solver);
+    };
+    Discretization<Real> discretization{geometry, std::make_unique<MixtureOperators<D>>(geometry, *phases),
+                                        in_phase(WallPhase::pressure_solver, make_solver),
+                                        std::make_unique<MixtureMomentum<D>>(*geometry, *phases, settings.subgrid)};
     return std::make_unique<TwoPhaseFlow<D>>(std::move(discretization), std::move(phases), settings);
   });
 }

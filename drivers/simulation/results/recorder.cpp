@@ -2,6 +2,7 @@
 
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
+#include "core/wall_phases.hpp"
 #include "drivers/simulation/checkpoint/changes.hpp"
 #include "drivers/simulation/checkpoint/checkpoints.hpp"
 #include "drivers/simulation/results/extracts.hpp"
@@ -18,6 +19,7 @@ Recorder::Recorder(const OutputFolder& folder, Simulation& simulation, TimeLoop&
 
 void Recorder::start() {
   open_history();
+  const InPhase phase(WallPhase::fields);
   if (settings_.fields && settings_.every) fields_.write();
 }
 
@@ -29,6 +31,7 @@ void Recorder::restart(const Snapshot& snapshot) {
 
   on_root(simulation_.communicator(), [&] { std::filesystem::remove(folder_.summary()); });
   open_history();
+  const InPhase phase(WallPhase::fields);
   if (fields_.restore(snapshot) && settings_.fields) fields_.write();
   const log::Quiet quiet;  // Statistics that begin now have no sample yet.
   write_extracts(folder_, simulation_);
@@ -41,6 +44,7 @@ void Recorder::record_step(double wall_seconds) {
   if (loop_.is_done()) return;  // The rest is left to `finish`.
   // A checkpoint lists the fields so far, so they come first.
   if (loop_.schedule().fields_fall_due(before, now)) {
+    const InPhase phase(WallPhase::fields);
     if (settings_.fields) fields_.write();
     write_extracts(folder_, simulation_);
   }
@@ -52,6 +56,7 @@ void Recorder::record_step(double wall_seconds) {
 }
 
 void Recorder::finish() {
+  const InPhase phase(WallPhase::fields);
   if (settings_.fields) fields_.announce();
   if (settings_.checkpoint && checkpoint_step_ != loop_.clock().step) write_checkpoint();
   on_root(simulation_.communicator(), [&] { history_->sync(); });
@@ -70,6 +75,7 @@ void Recorder::open_history() {
 }
 
 void Recorder::write_checkpoint() {
+  const InPhase phase(WallPhase::checkpoints);
   on_root(simulation_.communicator(), [&] { history_->sync(); });
   Snapshot snapshot = loop_.save();
   fields_.save(snapshot);

@@ -1,5 +1,8 @@
 #include "drivers/simulation/results/summary.hpp"
 
+#include <numeric>
+
+#include "core/quantities.hpp"
 #include "drivers/io/files.hpp"
 
 namespace eddyline {
@@ -18,7 +21,19 @@ Json statistics_entry(const report::SeriesStatistics& series) {
           {"frequency", or_null(series.frequency)}};
 }
 
+double total_of(const PhaseSeconds& phases) { return std::accumulate(phases.begin(), phases.end(), 0.0); }
+
 }  // namespace
+
+std::string describe_phases(const PhaseSeconds& phases) {
+  std::string parts;
+  for (std::size_t i = 0; i < phases.size(); ++i) {
+    if (phases[i] < total_of(phases) / 100) continue;
+    parts +=
+        fmt::format("{}{} {:.0f}%", parts.empty() ? "" : ", ", wall_phase_names[i], 100 * phases[i] / total_of(phases));
+  }
+  return fmt::format("Wall time: {} ({})", describe_duration(total_of(phases)), parts);
+}
 
 Json to_json(const Readings& readings) {
   Json json = Json::object();
@@ -44,6 +59,9 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
   json["device"] = to_string(summary.device);
   json["device_name"] = summary.device_name;
   json["ranks"] = summary.ranks;
+  json["seconds_total"] = total_of(summary.phases);
+  for (std::size_t i = 0; i < summary.phases.size(); ++i)
+    json["phases"][std::string(wall_phase_names[i])] = summary.phases[i];
   json["seconds_setup"] = summary.seconds_setup;
   json["seconds_stepping"] = summary.kernels.seconds;
   json["pressure_solves"] = summary.pressure_work.solves;

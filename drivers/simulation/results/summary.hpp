@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/wall_phases.hpp"
 #include "drivers/io/run_record.hpp"
 #include "drivers/report/analysis.hpp"
 #include "drivers/simulation/kernel_table.hpp"
@@ -28,6 +29,7 @@ struct Summary {
   std::string device_name;
   int ranks = 1;
   double seconds_setup = 0;
+  PhaseSeconds phases{};  ///< Of the root.
   Clock clock;
   PressureWork pressure_work;
   Readings last;
@@ -39,6 +41,8 @@ struct Summary {
 };
 
 nlohmann::ordered_json to_json(const Readings& readings);
+/// A line with the whole wall time, and the phases that take a hundredth of it or more.
+std::string describe_phases(const PhaseSeconds& phases);
 void write_summary(const std::filesystem::path& file, const Summary& summary);
 
 }  // namespace eddyline
