@@ -3,15 +3,13 @@
 #include <fmt/core.h>
 #include <mpi.h>
 
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <thread>
 
 #include "core/log.hpp"
 #include "core/parallel/communicator.hpp"
+#include "core/parallel/rendezvous.hpp"
 #include "core/parallel/threads.hpp"
-#include "core/stopwatch.hpp"
 
 namespace eddyline {
 namespace {
@@ -48,20 +46,11 @@ MpiSession::~MpiSession() {
 }
 
 int MpiSession::fail(const std::string& message, int status) const {
-  constexpr double patience_seconds = 5;
   MPI_Comm failures = MPI_Comm_f2c(failures_);
   int rank = 0;
   MPI_Comm_rank(failures, &rank);
 
-  MPI_Request arrival = MPI_REQUEST_NULL;
-  MPI_Ibarrier(failures, &arrival);
-  int all_arrived = 0;
-  for (const Stopwatch waited; waited.seconds() < patience_seconds;) {
-    MPI_Test(&arrival, &all_arrived, MPI_STATUS_IGNORE);
-    if (all_arrived != 0) break;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  if (all_arrived == 0) {
+  if (!all_ranks_arrive(failures_)) {
     std::fputs(fmt::format("rank {}: {}\n", rank, message).c_str(), stderr);
     MPI_Abort(MPI_COMM_WORLD, status);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/memory/large_vector.hpp"
 #include "discretization/fields/diagnosis.hpp"
 
 namespace eddyline {
@@ -40,11 +41,8 @@ std::vector<Vec3> vectors_on_cells(const Cells& cells, const std::function<Vec3(
 }
 
 std::vector<Real> fluid_weights(const Cells& cells) {
-  std::vector<Real> weights(cells.count());
-  for (Index row = 0; row < cells.count(); ++row) {
-    weights[row] = cells.fluid_share(row) * cells.volume_of(row) / cells.total_volume();
-  }
-  return weights;
+  return large_vector<Real>(
+      cells.count(), [&](Index row) { return cells.fluid_share(row) * cells.volume_of(row) / cells.total_volume(); });
 }
 
 }  // namespace eddyline

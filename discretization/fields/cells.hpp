@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "core/device/device.hpp"
@@ -43,8 +44,9 @@ class Cells {
   /// Half the surface over the volume, of the rank's narrowest cell.
   virtual Real inverse_width() const = 0;
 
-  /// Collective. From a point to its cell, which is `no_index` if it has none.
-  virtual Step locate(const Vec3& point) const = 0;
+  /// Collective. From each point to its cell, which is `no_index` if it has none. On a mesh, a call passes over all
+  /// cells.
+  virtual std::vector<Step> locate(std::span<const Vec3> points) const = 0;
 
   /// `no_index` if another rank has the cell.
   virtual Index row_of(GlobalIndex cell) const = 0;

@@ -1,6 +1,18 @@
 #include "discretization/fields/field_registry.hpp"
 
+#include <algorithm>
+
+#include "core/memory/large_vector.hpp"
+
 namespace eddyline {
+
+std::vector<Real> FieldRegistry::reals_of(View<const float> values) const {
+  return download_reals(cells_.device(), values, cells_.count());
+}
+
+std::vector<Real> FieldRegistry::reals_of(View<const double> values) const {
+  return download_reals(cells_.device(), values, cells_.count());
+}
 
 void FieldRegistry::add_entry(Entry entry) {
   if (entry.traits.is_output && entry.axis <= 0) {
@@ -9,8 +21,9 @@ void FieldRegistry::add_entry(Entry entry) {
   entries_.push_back(std::move(entry));
 }
 
-void FieldRegistry::save(Snapshot& snapshot) const {
+void FieldRegistry::save(Snapshot& snapshot, const std::vector<std::string_view>& left_out) const {
   for (const Entry& entry : entries_) {
+    if (std::ranges::count(left_out, entry.traits.name) > 0) continue;
     snapshot.cells[entry.saved_name()] = entry.download();
     snapshot.remaps[entry.saved_name()] = entry.traits.remap;
   }
@@ -37,8 +50,9 @@ NamedField FieldRegistry::download(std::string_view name) const {
     if (entry.traits.name != name) continue;
     if (entry.axis == no_index) return {field.name, 1, entry.download()};
     field.components = 3;
-    field.values.resize(3 * Offset{cells_.count()});
-    for (Offset row = 0; const Real value : entry.download()) field.values[3 * row++ + entry.axis] = value;
+    if (field.values.empty()) field.values = large_vector<Real>(3 * Offset{cells_.count()});
+    const std::vector<Real> values = entry.download();
+    parallel_for(cells_.count(), [&](Offset row) { field.values[3 * row + entry.axis] = values[row]; });
   }
   return field;
 }

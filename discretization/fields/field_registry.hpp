@@ -34,20 +34,21 @@ class FieldRegistry {
   template <class T>
   void add(const FieldTraits& traits, Array<T>& array) {
     const auto upload = [&array](const std::vector<Real>& values) { array.upload(converted<T>(values)); };
-    add_entry({traits, no_index, [&, this] { return converted<Real>(array.download(0, cells_.count())); }, upload});
+    add_entry({traits, no_index, [&, this] { return reals_of(array.view()); }, upload});
   }
 
   /// One component of a field, as the component `axis` of a vector, or as a scalar if that is `no_index`.
   template <class T>
   void add_component(const FieldTraits& traits, int axis, Field<T>& field, int i) {
     const auto upload = [&field, i](const std::vector<Real>& values) { field.upload(i, converted<T>(values)); };
-    add_entry({traits, axis, [&, i, this] { return converted<Real>(field.download(i, cells_.count())); }, upload});
+    add_entry({traits, axis, [&, i, this] { return reals_of(field.view().component(i)); }, upload});
   }
 
   /// Results that follow from the state. `derive` appends them, and may be collective.
   void add_derived(std::function<void(FlowFields&)> derive) { derived_.push_back(std::move(derive)); }
 
-  void save(Snapshot& snapshot) const;
+  /// All but the optional fields that are named.
+  void save(Snapshot& snapshot, const std::vector<std::string_view>& left_out = {}) const;
 
   /// Throws `InputError` if an array is missing or has another length.
   void restore(const Snapshot& snapshot);
@@ -71,6 +72,8 @@ class FieldRegistry {
     std::string saved_name() const { return axis == no_index ? traits.name : traits.name + '_' + "xyz"[axis]; }
   };
 
+  std::vector<Real> reals_of(View<const float> values) const;
+  std::vector<Real> reals_of(View<const double> values) const;
   void add_entry(Entry entry);
   void restore(const Entry& entry, const Snapshot& snapshot) const;
 

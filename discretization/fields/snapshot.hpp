@@ -25,7 +25,7 @@ struct Snapshot {
 
   Table numbers;     ///< The same on every rank.
   Table cells;       ///< A value for each of this rank's cells, in the order of their rows.
-  Table cell_faces;  ///< For each of those cells in turn, a value for each of its faces in `Mesh::cell_faces`.
+  Table cell_faces;  ///< For each of those cells, or on blocks each leaf, in turn, a value for each of its faces.
   std::map<std::string, Remap> remaps;  ///< Of the arrays of cells. A checkpoint does not hold it.
 };
 

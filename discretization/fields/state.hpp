@@ -19,8 +19,8 @@ struct State final : Stateful {
         grad_p_change(device, layout.cells, layout.dimension) {
     registry.add({.name = "velocity", .remap = Remap::by_mass, .is_output = true}, u);
     registry.add({"pressure"}, p);
-    registry.add({"pressure_gradient"}, grad_p);
-    registry.add({"pressure_gradient_change"}, grad_p_change);
+    registry.add({.name = "pressure_gradient", .is_optional = true}, grad_p);
+    registry.add({.name = "pressure_gradient_change", .is_optional = true}, grad_p_change);
   }
 
   void save(Snapshot& snapshot) const override {

@@ -36,7 +36,9 @@ class Geometry {
   /// Collective. Of the velocity or a scalar, if solids cut any cells.
   virtual std::unique_ptr<MassMatrix> mass_matrix(Variable /*variable*/) const { return nullptr; }
 
-  /// Where the fluxes of `Snapshot::cell_faces` stand in a vector of fluxes.
+  /// On blocks, how many fluxes the leaves have. They come first in a vector of fluxes.
+  virtual std::optional<Offset> leaf_fluxes() const { return std::nullopt; }
+  /// Where the flux through each face of each cell in turn stands in a vector of fluxes.
   virtual std::vector<Offset> flux_positions() const = 0;
   /// Likewise each cell's flux through an inflow or outflow on a solid, or `no_index`. Empty if no rank has one.
   virtual std::optional<std::vector<Offset>> opening_positions() const { return std::nullopt; }
@@ -45,31 +47,13 @@ class Geometry {
   const Communicator& communicator() const { return cells().communicator(); }
 };
 
-/// A vector of fluxes as an entry of `Snapshot::cell_faces`, and one of the cells if solids have openings.
+/// A vector of fluxes as an entry of `Snapshot::cell_faces`, and one of the cells if solids have openings. On blocks it
+/// has the faces of each leaf, and so those inside a leaf only once.
 template <class T>
-void save_fluxes(const Geometry& geometry, const Array<T>& f, const std::string& name, Snapshot& snapshot) {
-  const std::vector<T> fluxes = f.download();
-  std::vector<Real>& saved = snapshot.cell_faces[name];
-  for (const Offset position : geometry.flux_positions()) saved.push_back(fluxes[position]);
-  if (const auto openings = geometry.opening_positions()) {
-    std::vector<Real>& through = snapshot.cells["opening_" + name];
-    for (const Offset position : *openings) through.push_back(position == no_index ? 0 : fluxes[position]);
-  }
-}
+void save_fluxes(const Geometry& geometry, const Array<T>& f, const std::string& name, Snapshot& snapshot);
 
+/// On blocks, the entry may also have the sides of each cell, as that of a checkpoint of version 1 does.
 template <class T>
-void restore_fluxes(const Geometry& geometry, const Snapshot& snapshot, const std::string& name, Array<T>& f) {
-  const std::vector<Offset> positions = geometry.flux_positions();
-  const std::vector<Real>& saved = saved_entry(snapshot.cell_faces, name, positions.size());
-  std::vector<T> fluxes(f.size(), 0);
-  for (std::size_t i = 0; i < positions.size(); ++i) fluxes[positions[i]] = static_cast<T>(saved[i]);
-  if (const auto openings = geometry.opening_positions(); openings && snapshot.cells.contains("opening_" + name)) {
-    const std::vector<Real>& through = saved_entry(snapshot.cells, "opening_" + name, openings->size());
-    for (std::size_t i = 0; i < through.size(); ++i) {
-      if ((*openings)[i] != no_index) fluxes[(*openings)[i]] = static_cast<T>(through[i]);
-    }
-  }
-  f.upload(fluxes);
-}
+void restore_fluxes(const Geometry& geometry, const Snapshot& snapshot, const std::string& name, Array<T>& f);
 
 }  // namespace eddyline

@@ -144,11 +144,11 @@ std::optional<std::vector<ProbeWeight>> weights_around(const Cells& cells, const
 Probes::Probes(const Cells& cells, const std::vector<Vec3>& points, Interpolation interpolation)
     : device_(cells.device()), count_(static_cast<Index>(points.size())) {
   Ragged<ProbeWeight> weights;
-  for (const Vec3& point : points) {
+  for (const Cells::Step& home : cells.locate(points)) {
+    const Vec3& point = points[weights.size()];
     const auto refusal = [&](const char* where) {
       return InputError({}, fmt::format("the probe at {} is {}", position_text(point, cells.dimension()), where));
     };
-    const Cells::Step home = cells.locate(point);
     if (home.cell == no_index) throw refusal("outside the mesh");
     if (interpolation == Interpolation::least_squares) {
       const std::optional<std::vector<ProbeWeight>> found = weights_around(cells, home);

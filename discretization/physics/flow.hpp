@@ -41,6 +41,9 @@ class Flow {
   /// Takes the place of `start`. Throws `InputError` if an entry of `save` is missing or has another length.
   virtual void restore(const Snapshot& snapshot) = 0;
   virtual Snapshot save() = 0;
+  /// After a step. Until the next one, `save` then needs less than half the room: the state loses the solutions that
+  /// the pressure solver starts from, and digits that are of no account. Later steps change within its tolerance.
+  virtual void trim_state() {}
   /// Without what belongs to one grid.
   virtual Snapshot save_cells() { return save(); }
   /// As `restore`, for such a snapshot whose cells were remapped from another grid. The fluxes are found anew.

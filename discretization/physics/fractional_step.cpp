@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/memory/large_vector.hpp"
 #include "core/named_range.hpp"
 #include "discretization/fields/diagnosis.hpp"
 #include "discretization/time/step_control.hpp"
@@ -140,7 +141,7 @@ LimitingCell FractionalStep<T>::limiting_cell() {
 template <class T>
 Snapshot FractionalStep<T>::save_cells() {
   Snapshot snapshot;
-  equations_.registry.save(snapshot);
+  equations_.registry.save(snapshot, unsaved_fields());
   equations_.state.save(snapshot);
   equations_.sources.save(snapshot);
   for (const auto& monitor : monitors_) monitor->save(snapshot);
@@ -228,16 +229,14 @@ Vec3 FractionalStep<T>::force_on(Index boundary) {
 template <class T>
 void FractionalStep<T>::add_outputs(FlowFields& fields) {
   const Cells& cells = equations_.cells;
-  std::vector<T> stored(cells.count());
-  cells.device().copy(whole_pressure().data, stored.size() * sizeof(T), stored.data(), Stream::main);
-  cells.device().wait(Stream::main);
-  fields.arrays.push_back({"pressure", 1, converted<Real>(std::move(stored))});
-  for (Real& p : fields.arrays.back().values) p *= reference_density_;
+  std::vector<Real> p = download_reals(cells.device(), whole_pressure(), cells.count());
+  if (reference_density_ != 1) parallel_for(cells.count(), [&](Index row) { p[row] *= reference_density_; });
+  fields.arrays.push_back({"pressure", 1, std::move(p)});
 
   equations_.momentum->add_outputs(equations_.state.u.view(), fields);
   if (!cells.has_solids()) return;
-  fields.arrays.push_back({"fluid_share"});
-  for (Index row = 0; row < cells.count(); ++row) fields.arrays.back().values.push_back(cells.fluid_share(row));
+  fields.arrays.push_back(
+      {"fluid_share", 1, large_vector<Real>(cells.count(), [&](Index row) { return cells.fluid_share(row); })});
 }
 
 template class FractionalStep<float>;

@@ -40,6 +40,8 @@ class FractionalStep : public Flow {
 
   /// Takes up a snapshot whose state and registered fields are in place. From another grid, there are no fluxes yet.
   virtual void resume(const Snapshot& snapshot, Origin origin) = 0;
+  /// The optional registered fields that the next step does not read, or that `resume` can derive.
+  virtual std::vector<std::string_view> unsaved_fields() const = 0;
   /// Finds the terms that stay fixed through the next step, and this rank's `radii_`.
   virtual void look_ahead(DeferredTotals& totals);
   /// Before the limits on its growth and by the forcing.

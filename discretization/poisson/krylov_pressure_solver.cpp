@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/device/launch.hpp"
+#include "kernels/krylov/solver_kernels.hpp"
 
 namespace eddyline {
 namespace {
@@ -33,6 +34,10 @@ class KrylovPressureSolver final : public PressureSolver<T> {
     }
   }
 
+  void forget_solutions() override {
+    if (history_) history_.emplace(device_, solver_->rows());
+  }
+
   void save(Snapshot& snapshot) const override {
     if (!history_) return;
     SolutionHistory::Contents contents = history_->save();
@@ -43,10 +48,10 @@ class KrylovPressureSolver final : public PressureSolver<T> {
 
   void restore(const Snapshot& snapshot) override {
     if (!history_) return;
-    SolutionHistory::Contents contents = history_->save();
-    contents.numbers = saved_entry(snapshot.numbers, "pressure_corrections", contents.numbers.size());
-    for (std::size_t i = 0; i < contents.solutions.size(); ++i)
-      contents.solutions[i] = saved_entry(snapshot.cells, name_of(i), rows_.size());
+    SolutionHistory::Contents contents{
+        saved_entry(snapshot.numbers, "pressure_corrections", 1 + square(max_basis_size))};
+    for (int i = 0; i < std::min<Real>(contents.numbers.front(), max_basis_size); ++i)
+      contents.solutions.push_back(saved_entry(snapshot.cells, name_of(i), rows_.size()));
     history_->restore(contents);
   }
 

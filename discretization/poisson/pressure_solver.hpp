@@ -20,6 +20,9 @@ class PressureSolver : public Stateful {
   /// Finds a q whose residual is at most `target`. In a region without an outflow, b loses its sum and q its mean.
   virtual SolveReport solve(View<T> b, Real target, FirstGuess guess, View<T> q) = 0;
 
+  /// The next first guess is then zero.
+  virtual void forget_solutions() {}
+
   /// Of the last solve, for each cell.
   virtual std::vector<Real> residual() const = 0;
 };

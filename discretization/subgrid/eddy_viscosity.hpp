@@ -1,7 +1,7 @@
 /// The velocity gradient of each cell, and the subgrid model's eddy viscosity from it, in single precision.
 #pragma once
 
-#include "discretization/fields/flow_fields.hpp"
+#include "discretization/subgrid/gradient_results.hpp"
 #include "discretization/subgrid/subgrid_models.hpp"
 
 namespace eddyline {
@@ -40,25 +40,12 @@ class EddyViscosity {
     if (has_model()) grid_.boundaries().zero_value().apply(eddy);
   }
 
-  /// Appends the eddy viscosity, and Q = (|rotation|^2 - |strain|^2) / 2 in 1/s^2. With a model, they are those of the
-  /// last `update`.
+  /// Appends the eddy viscosity and Q. With a model, they are those of the last `update`.
   void add_outputs(FieldView<T> u, FlowFields& fields) {
     const bool is_kept = tensors_.components() > 0;
     keep_gradient();
     if (!has_model()) update(u);
-    const Index cells = grid_.cells().count();
-    std::vector<Real> Q(cells, 0);
-    for (int i = 0; i < D; ++i) {
-      for (int j = 0; j < D; ++j) {
-        const std::vector<float> g_ij = tensors_.download(i * D + j, cells);
-        const std::vector<float> g_ji = tensors_.download(j * D + i, cells);
-        for (Index row = 0; row < cells; ++row) Q[row] -= 0.5 * g_ij[row] * g_ji[row];
-      }
-    }
-    fields.arrays.push_back(
-        {"eddy_viscosity", 1,
-         has_model() ? converted<Real>(tensors_.download(D * D, cells)) : std::vector<Real>(cells)});
-    fields.arrays.push_back({"Q", 1, std::move(Q)});
+    add_gradient_results(grid_.cells(), tensors(), values(), fields);
     if (!is_kept) tensors_ = {};
   }
 

@@ -33,6 +33,7 @@ class TimeStepper final : public Stateful {
   }
   /// Of the last step. Left out if that was explicit.
   View<const T> upwind() const { return was_implicit_ ? implicit_->upwind() : View<const T>{}; }
+  bool was_implicit() const { return was_implicit_; }
 
   bool may_be_implicit() const {
     return settings_.scheme == TimeScheme::automatic || settings_.scheme == TimeScheme::implicit;

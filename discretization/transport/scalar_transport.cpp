@@ -210,7 +210,7 @@ void ScalarTransport<T>::redistribute(Real surplus, Real lowest, Real highest) {
   const auto [gained, room] = totals.values;
   if (!std::isfinite(gained + room)) {
     throw ComputationError("the scalar blew up in " + step_text(state_.clock) + ": it is not finite in " +
-                               to_string(largest(cells_, download()).cell),
+                               to_string(largest(cells_, converted<Real>(x_.download(0, cells_.count()))).cell),
                            "try a shorter step");
   }
   if (room == 0 || gained == 0) return;

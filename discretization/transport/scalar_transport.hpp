@@ -44,7 +44,6 @@ class ScalarTransport final : public Stateful {
   Real heating_rate() const { return heating_rate_; }
 
   View<T> values() { return x_.view(); }
-  std::vector<Real> download() const { return converted<Real>(x_.download(0, cells_.count())); }
   ScalarBoundaryView boundary() const;
 
  private:

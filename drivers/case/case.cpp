@@ -24,6 +24,10 @@ std::vector<TableKeys> schedule_keys() {
     {.name = "every", .unit = "s", .otherwise = "the last state only", .limits = positive,
      .meaning = "Writes the fields at t = 0 and at the multiples of this time."},
     {.name = "fields", .type = flag, .preset = "true", .meaning = "Whether fields are written at all."},
+    {.name = "precision", .type = choice, .preset = "\"single\"", .choices = {{"single", false}, {"double", true}},
+     .meaning = "Of the values in `fields.pvd`. Checkpoints lose no digit either way."},
+    {.name = "unstructured", .type = flag, .preset = "false",
+     .meaning = "On blocks, whether the fields are one connected mesh, at 60 more bytes a cell, and not a set of images."},
     {.name = "checkpoint_every", .unit = "s", .otherwise = "none", .limits = positive,
      .meaning = "Writes a checkpoint at the multiples of this time."},
     {.name = "checkpoint_minutes", .preset = "15", .limits = positive,
@@ -111,6 +115,8 @@ OutputSettings read_output(const Section& output, const FlowSettings& flow) {
           .checkpoint_every = output.optional_number("checkpoint_every"),
           .checkpoint_minutes = output.number("checkpoint_minutes"),
           .fields = output.flag("fields"),
+          .double_precision = output.choice<bool>("precision"),
+          .unstructured = output.flag("unstructured"),
           .checkpoint = output.flag("checkpoint"),
           .walls = output.has("walls") ? output.flag("walls") : flow.statistics.has_value()};
 }

@@ -33,6 +33,8 @@ struct OutputSettings {
   std::optional<Real> checkpoint_every;
   Real checkpoint_minutes = 15;
   bool fields = true;
+  bool double_precision = false;  ///< Of the fields.
+  bool unstructured = false;      ///< Whether the fields of a block grid are written as a mesh.
   bool checkpoint = true;
   bool walls = false;
 };

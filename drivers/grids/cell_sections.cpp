@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/parallel/threaded_lists.hpp"
 #include "drivers/grids/grid.hpp"
 
 namespace eddyline {
@@ -10,13 +11,34 @@ Vec3 mean_point(std::span<const Vec3> points) {
   return std::accumulate(points.begin(), points.end(), Vec3{}) / static_cast<Real>(points.size());
 }
 
+constexpr Index rows_per_run = 64;
+
 }  // namespace
+
+PlaneFinder::PlaneFinder(const Grid& grid) : grid_(grid) {
+  const auto include = [&](Index row, Bounds& bounds) { unite(grid.bounds_of(row), bounds); };
+  runs_ = in_parts<Bounds>(grid.row_count(), include, rows_per_run);
+}
+
+std::vector<Index> PlaneFinder::rows_near(const Vec3& point, const Vec3& normal) const {
+  const auto is_near = [&](const Bounds& box) {
+    const Vec3 half = (box.upper - box.lower) / 2;
+    Real reach = 1e-6 * norm(half);
+    for (int axis = 0; axis < 3; ++axis) reach += std::abs(normal[axis]) * half[axis];
+    return std::abs(dot(box.lower + half - point, normal)) <= reach;
+  };
+  const auto add_run = [&](Index run, std::vector<Index>& rows) {
+    if (!is_near(runs_[run])) return;
+    for (Index row = run * rows_per_run; row < std::min((run + 1) * rows_per_run, grid_.row_count()); ++row) {
+      if (is_near(grid_.bounds_of(row))) rows.push_back(row);
+    }
+  };
+  return collect<Index>(static_cast<Index>(runs_.size()), add_run, 256);
+}
 
 std::vector<Vec3> section_of(const Grid& grid, Index row, const Vec3& point, const Vec3& normal) {
   const Bounds bounds = grid.bounds_of(row);
   const Real size = norm(bounds.upper - bounds.lower);
-  if (std::abs(dot(bounds.lower - point, normal)) > 1.01 * size) return {};
-
   const Real slack = 1e-7 * size;
   const auto height = [&](const Vec3& x) { return dot(x - point, normal); };
   const Ragged<Vec3> faces = grid.faces_of(row);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/parallel/threaded_lists.hpp"
 #include "drivers/io/checksum.hpp"
 #include "meshes/unstructured/geometry.hpp"
 
@@ -50,16 +51,25 @@ Vec3 sum_of_cuts(const BlockGrid& grid) {
 
 Fingerprint fingerprint_of(const MeshShare& share, const Communicator& communicator) {
   const Mesh& mesh = share.mesh;
-  std::uint64_t topology = 0;
-  Vec3 sum{};
-  for (const Index cell : share.own_cells()) {
+  struct Sums {
+    std::uint64_t topology = 0;
+    Vec3 centres{};
+  };
+  const auto add_cell = [&](Index cell, Sums& sums) {
+    if (!share.owns(cell)) return;
     std::uint64_t hash = scramble(share.numbers[cell]) + static_cast<std::uint64_t>(mesh.cell_shape[cell]);
     for (const Index face : mesh.cell_faces[cell]) {
       const Index other = mesh.across(cell, face);
       hash = scramble(hash) + (other == no_index ? no_index : share.numbers[other]);
     }
-    topology += scramble(hash);
-    sum += random_sign(share.numbers[cell]) * mesh.cell_centre[cell];
+    sums.topology += scramble(hash);
+    sums.centres += random_sign(share.numbers[cell]) * mesh.cell_centre[cell];
+  };
+  std::uint64_t topology = 0;
+  Vec3 sum{};
+  for (const Sums& part : in_parts<Sums>(mesh.cell_count(), add_cell)) {
+    topology += part.topology;
+    sum += part.centres;
   }
   communicator.sum(sum.component);
   sum = sum / std::sqrt(static_cast<Real>(share.total_cells));

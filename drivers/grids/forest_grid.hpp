@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "discretization/blocks/block_flow.hpp"
+#include "discretization/grids/blocks/leaves/leaf_shape.hpp"
 #include "drivers/grids/grid.hpp"
 #include "drivers/io/vtk_file.hpp"
 #include "meshes/forest/block_grid.hpp"
@@ -76,14 +77,18 @@ class ForestGrid final : public Grid {
 
   Fingerprint fingerprint() const override { return fingerprint_of(blocks_, communicator_); }
   Numbering numbering(Entity entity) const override {
-    const Offset per_leaf = blocks_.forest.cells_per_leaf() * (entity == Entity::cell ? 1 : 2 * dimension());
+    const blocks::LeafShape shape{dimension()};
+    const Offset per_leaf = entity == Entity::cell        ? shape.cells()
+                            : entity == Entity::cell_face ? shape.faces()
+                            : entity == Entity::cell_side ? shape.cells() * shape.sides()
+                                                          : 1;
     Numbering numbering{.groups = blocks_.part.total_leaves};
     for (const Index leaf : blocks_.part.leaves) numbering.own.push_back({blocks_.part.numbers[leaf], per_leaf});
     return numbering;
   }
 
-  Index write_piece(const std::filesystem::path& file, FlowFields&& fields) const override {
-    return write_vtk_block_piece(file, blocks_, std::move(fields));
+  Index write_piece(const std::filesystem::path& file, const FlowFields& fields, VtkTypes types) const override {
+    return write_vtk_block_piece(file, blocks_, fields, types);
   }
 
  private:

@@ -44,17 +44,16 @@ class MeshGrid final : public Grid {
   Fingerprint fingerprint() const override { return fingerprint_of(subdomain_, communicator_); }
 
   Numbering numbering(Entity entity) const override {
-    Numbering numbering{.groups = cell_count()};
-    numbering.own.reserve(subdomain_.cells.size());
-    for (const Index cell : subdomain_.cells) {
-      const int length = entity == Entity::cell ? 1 : subdomain_.mesh.cell_faces.length(cell);
-      numbering.own.push_back({subdomain_.numbers[cell], length});
-    }
-    return numbering;
+    const auto group_of = [&](Offset row) {
+      const Index cell = subdomain_.cells[row];
+      return Numbering::Group{subdomain_.numbers[cell],
+                              entity == Entity::cell ? 1 : subdomain_.mesh.cell_faces.length(cell)};
+    };
+    return {cell_count(), large_vector<Numbering::Group>(row_count(), group_of)};
   }
 
-  Index write_piece(const std::filesystem::path& file, FlowFields&& fields) const override {
-    if (!subdomain_.cells.empty()) write_vtk_piece(file, subdomain_, fields);
+  Index write_piece(const std::filesystem::path& file, const FlowFields& fields, VtkTypes types) const override {
+    if (!subdomain_.cells.empty()) write_vtk_piece(file, subdomain_, fields, types);
     return subdomain_.cell_count();
   }
 

@@ -94,15 +94,16 @@ int write_partition(const fs::path& file, const Mesh& mesh, Real scale) {
   std::vector<Real> coordinates;
   for (const Vec3& x : table.points) coordinates.insert(coordinates.end(), {x[0], x[1], x[2]});
 
-  Hdf5Writer::write(draft_of(file), Communicator::serial(), [&](const Hdf5Writer& writer) {
+  Hdf5Writer::write(draft_of(file), [&](const Hdf5Writer& writer) {
     writer.add_attribute("/", version_attribute, partition_version);
-    writer.add_shared_array("outline", table.outline);
-    writer.add_shared_array("scale", std::vector{scale});
-    writer.add_shared_array("piece_starts", std::vector<Index>(pieces.start.begin(), pieces.start.end()));
-    writer.add_shared_array("record_lengths", lengths);
-    writer.add_shared_array("records", table.cells.values);
-    writer.add_shared_array("points", coordinates);
+    writer.add_array("outline", table.outline);
+    writer.add_array("scale", std::vector{scale});
+    writer.add_array("piece_starts", std::vector<Index>(pieces.start.begin(), pieces.start.end()));
+    writer.add_array("record_lengths", lengths);
+    writer.add_array("records", table.cells.values);
+    writer.add_array("points", coordinates);
   });
+  sync_to_disk(draft_of(file));
   fs::rename(draft_of(file), file);
   return count;
 }

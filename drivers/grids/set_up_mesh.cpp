@@ -13,6 +13,7 @@
 #include "drivers/grids/set_up.hpp"
 #include "meshes/io/read_mesh.hpp"
 #include "meshes/shares/box_share.hpp"
+#include "meshes/shares/find_cells.hpp"
 #include "meshes/shares/mesh_table.hpp"
 #include "meshes/unstructured/refine.hpp"
 
@@ -122,9 +123,11 @@ void check_each_cell(const MeshShare& share, const Communicator& communicator, c
 }
 
 void require_inside(const MeshShare& share, const std::vector<NamedPoint>& probes, const Communicator& communicator) {
-  for (const NamedPoint& probe : probes) {
-    if (find_cell(share, probe.point, communicator)) continue;
-    throw probe_outside(probe, bounds_of(share, communicator), share.mesh.dimension);
+  std::vector<Vec3> points(probes.size());
+  std::ranges::transform(probes, points.begin(), &NamedPoint::point);
+  const std::vector<std::optional<FoundCell>> found = find_cells(share, points, communicator);
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    if (!found[i]) throw probe_outside(probes[i], bounds_of(share, communicator), share.mesh.dimension);
   }
 }
 

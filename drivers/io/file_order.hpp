@@ -9,7 +9,12 @@
 namespace eddyline {
 
 /// What an array has one value for.
-enum class Entity { cell, cell_face };
+enum class Entity {
+  cell,
+  cell_face,  ///< As in `Snapshot::cell_faces`.
+  cell_side,  ///< Each face of each cell, also on blocks.
+  leaf        ///< On blocks.
+};
 
 /// An array as groups of values that stay together: those of a cell of a mesh, or of a leaf of a forest.
 struct Numbering {
@@ -25,26 +30,28 @@ struct Numbering {
 /// In the grid's order each rank holds one run of groups, its slab. Every call but `slab` is collective.
 class FileOrder {
  public:
-  FileOrder(const Numbering& numbering, const Communicator& communicator);
+  FileOrder(Numbering numbering, const Communicator& communicator);
 
   const Slab& slab() const { return slab_; }
-  std::vector<Real> to_slab(const std::vector<Real>& local) const;
-  std::vector<Real> from_slab(const std::vector<Real>& slab) const;
+  std::vector<Real> to_slab(std::vector<Real> local) const;
+  std::vector<Real> from_slab(std::vector<Real> slab) const;
 
  private:
-  /// Where a group's values lie in an array.
-  struct Run {
-    Offset begin = 0;
-    Offset length = 0;
-  };
+  enum class Direction { pack, unpack };
 
-  /// Sends the runs `from[r]` to rank r, and puts the values that come from rank r at `to[r]`.
-  std::vector<Real> exchange(const std::vector<Real>& values, const Ragged<Run>& from, const Ragged<Run>& to) const;
+  /// Between an array and a message, which has the groups for each rank in turn.
+  struct Shuffle {
+    std::vector<Offset> in_array;    ///< Where each group of the message begins.
+    std::vector<Offset> in_message;  ///< Likewise, and where the last one ends.
+    std::vector<Offset> of_rank;     ///< Where each rank's part of the message begins, and the last one ends.
+
+    std::vector<Real> apply(std::vector<Real> values, Direction direction) const;
+  };
 
   Communicator communicator_;
   Slab slab_;
-  Ragged<Run> local_runs_;  ///< For each rank, of the values that belong in its slab.
-  Ragged<Run> slab_runs_;   ///< For each rank, of the values that it computes.
+  Shuffle local_;
+  Shuffle in_slab_;
 };
 
 }  // namespace eddyline

@@ -74,13 +74,13 @@ void write_through_draft(const std::filesystem::path& file,
   }
 }
 
-void replace_file(const std::filesystem::path& file, std::string_view text) {
+void replace_file(const std::filesystem::path& file, std::string_view text, Sync sync) {
   write_through_draft(file, [&](const std::filesystem::path& draft) {
     std::ofstream stream(draft, std::ios::binary);
     stream << text;
     stream.close();
     if (!stream) throw write_failure(file);
-    sync_to_disk(draft);
+    if (sync == Sync::yes) sync_to_disk(draft);
   });
 }
 

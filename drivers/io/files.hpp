@@ -42,8 +42,11 @@ void discard_draft_of(const std::filesystem::path& file);
 void write_through_draft(const std::filesystem::path& file,
                          const std::function<void(const std::filesystem::path&)>& write);
 
+/// Whether a file is on the disk before it takes its name, so that it also outlasts a loss of power.
+enum class Sync { yes, no };
+
 /// Afterwards the file holds either all of `text` or what it held before.
-void replace_file(const std::filesystem::path& file, std::string_view text);
+void replace_file(const std::filesystem::path& file, std::string_view text, Sync sync = Sync::yes);
 
 /// Puts `text` before the `ending` of a file, in one write. False if the file does not end so, or cannot take it.
 bool insert_before_ending(const std::filesystem::path& file, std::string_view text, std::string_view ending);

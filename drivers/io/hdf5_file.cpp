@@ -1,15 +1,15 @@
 #include "drivers/io/hdf5_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <hdf5.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/memory/large_vector.hpp"
 #include "core/parallel/collective.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "drivers/io/checksum.hpp"
 #include "drivers/io/files.hpp"
 
@@ -72,67 +72,54 @@ std::int64_t readable(std::int64_t result, const std::string& what) {
   return result;
 }
 
-/// A name of a file that MPI-IO can take. OMPIO has buffers of 256 bytes for names that it derives from a path, and
-/// ROMIO takes what precedes a colon for a kind of file system. Such a file is reached through its folder's descriptor.
-class PlainName {
- public:
-  PlainName(const std::filesystem::path& file, const Communicator& communicator) : name_(file) {
-    constexpr std::size_t longest_plain = 128;
-    if (communicator.size() == 1 || (name_.size() <= longest_plain && name_.find(':') == std::string::npos)) return;
-    folder_ = open((file.parent_path() / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder_ >= 0) name_ = fmt::format("/proc/self/fd/{}/{}", folder_, file.filename().string());
-  }
-  PlainName(const PlainName&) = delete;
-  PlainName& operator=(const PlainName&) = delete;
-  ~PlainName() {
-    if (folder_ >= 0) close(folder_);
-  }
-
-  const std::string& name() const { return name_; }
-
- private:
-  std::string name_;
-  int folder_ = -1;
-};
-
 }  // namespace
 
-void Hdf5Writer::write(const std::filesystem::path& file, const Communicator& communicator,
-                       const std::function<void(const Hdf5Writer&)>& fill) {
-  const PlainName plain(file, communicator);
-  const Hdf5Writer writer(file, plain.name(), communicator);
-  fill(writer);
-  writer.checked(H5Fclose(writer.id_));
-  collective_try(communicator, [&] { sync_to_disk(file); });
+template <class T>
+std::uint64_t threaded_checksum(std::span<const T> part, Offset first) {
+  constexpr Offset run = 1 << 16;
+  const auto sum_run = [&](Offset i) {
+    return checksum(part.subspan(i * run, std::min(run, std::ssize(part) - i * run)), first + i * run);
+  };
+  const std::vector<std::uint64_t> sums = tabulate(static_cast<Index>((std::ssize(part) + run - 1) / run), sum_run, 1);
+  return std::accumulate(sums.begin(), sums.end(), std::uint64_t{0});
 }
 
-Hdf5Writer::Hdf5Writer(std::filesystem::path file, const std::string& name_to_open, const Communicator& communicator)
-    : file_(std::move(file)), communicator_(communicator) {
-  const Handle access(make_file_access());
-  if (communicator.size() > 1) H5Pset_fapl_mpio(access, MPI_Comm_f2c(communicator.fortran_handle()), MPI_INFO_NULL);
-  id_ = checked(H5Fcreate(name_to_open.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+template std::uint64_t threaded_checksum(std::span<const Real>, Offset);
+
+void Hdf5Writer::write(const std::filesystem::path& file, const std::function<void(const Hdf5Writer&)>& fill) {
+  const Hdf5Writer writer(file);
+  fill(writer);
+  writer.checked(H5Fclose(writer.id_));
+}
+
+Hdf5Writer::Hdf5Writer(std::filesystem::path file) : file_(std::move(file)) {
+  id_ = checked(H5Fcreate(file_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, Handle(make_file_access())));
+}
+
+std::int64_t Hdf5Writer::create_array(const std::string& name, std::int64_t type, Offset length) const {
+  const Handle links(H5Pcreate(H5P_LINK_CREATE));
+  H5Pset_create_intermediate_group(links, 1);
+  const Handle storage(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_alloc_time(storage, H5D_ALLOC_TIME_EARLY);
+  H5Pset_fill_time(storage, H5D_FILL_TIME_NEVER);
+  return checked(H5Dcreate2(id_, name.c_str(), type, Handle(make_space(length)), links, storage, H5P_DEFAULT));
 }
 
 template <class T>
-void Hdf5Writer::add_array(const std::string& name, const Slab& slab, std::span<const T> values) const {
-  const Handle links(H5Pcreate(H5P_LINK_CREATE));
-  H5Pset_create_intermediate_group(links, 1);
-  const Handle whole(make_space(slab.total));
-  const Handle array(checked(H5Dcreate2(id_, name.c_str(), type_in_file<T>(), whole, links, H5P_DEFAULT, H5P_DEFAULT)));
-  constexpr Offset most_at_once = Offset{1} << 27;  // MPI counts the bytes of a write in 32 bits.
-  bool failed = false;
-  for (Offset begin = slab.begin; begin < slab.end && !failed; begin += most_at_once) {
-    const Slab run{begin, std::min(begin + most_at_once, slab.end)};
-    const Handle part(make_space(run.end - run.begin));
-    failed = select(run, whole) < 0 ||
-             H5Dwrite(array, type_in_memory<T>(), part, whole, H5P_DEFAULT, &values[begin - slab.begin]) < 0;
-  }
-  checked(failed ? -1 : 0);
-  add_attribute(name, "checksum", joint_checksum(checksum(values, slab.begin), communicator_));
+void Hdf5Writer::add_array(const std::string& name, const std::vector<T>& values) const {
+  const Handle array(create_array(name, type_in_file<T>(), std::ssize(values)));
+  if (!values.empty()) checked(H5Dwrite(array, type_in_memory<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  add_attribute(name, "checksum", threaded_checksum<T>(values, 0));
 }
 
-template void Hdf5Writer::add_array(const std::string&, const Slab&, std::span<const Real>) const;
-template void Hdf5Writer::add_array(const std::string&, const Slab&, std::span<const Index>) const;
+template void Hdf5Writer::add_array(const std::string&, const std::vector<Real>&) const;
+template void Hdf5Writer::add_array(const std::string&, const std::vector<Index>&) const;
+
+Offset Hdf5Writer::add_room(const std::string& name, const Room& room) const {
+  const Handle array(create_array(name, room.is_float ? H5T_IEEE_F32LE : H5T_IEEE_F64LE, room.length));
+  add_attribute(name, "checksum", room.checksum);
+  return room.length == 0 ? 0 : checked(static_cast<Offset>(H5Dget_offset(array)));
+}
 
 void Hdf5Writer::add_attribute(const std::string& object, const std::string& name, std::uint64_t value) const {
   const Handle scalar(H5Screate(H5S_SCALAR));
@@ -142,9 +129,7 @@ void Hdf5Writer::add_attribute(const std::string& object, const std::string& nam
 }
 
 std::int64_t Hdf5Writer::checked(std::int64_t result) const {
-  collective_try(communicator_, [&] {
-    if (result < 0) throw write_failure(file_);
-  });
+  if (result < 0) throw write_failure(file_);
   return result;
 }
 
@@ -181,12 +166,12 @@ std::vector<T> Hdf5Reader::read(const std::string& array, const Slab& slab, cons
     const Handle dataset(H5Dopen2(id_, array.c_str(), H5P_DEFAULT));
     const Handle whole(make_space(slab.total));
     const Handle part(make_space(slab.end - slab.begin));
-    values.resize(slab.end - slab.begin);
+    values = large_vector<T>(slab.end - slab.begin);
     readable(select(slab, whole), array);
     readable(H5Dread(dataset, type_in_memory<T>(), part, whole, H5P_DEFAULT, values.data()), array);
     expected = attribute(array, "checksum");
   });
-  if (joint_checksum(checksum<T>(values, slab.begin), communicator) == expected) return values;
+  if (joint_checksum(threaded_checksum<T>(values, slab.begin), communicator) == expected) return values;
   throw ComputationError(array + " fails its checksum");
 }
 

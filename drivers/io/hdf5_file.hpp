@@ -20,31 +20,38 @@ struct Slab {
   Offset total = 0;  ///< The length of the whole array.
 };
 
-/// Every call is collective, and if one fails anywhere, all ranks throw `ComputationError`.
+/// `checksum`, on all threads.
+template <class T>
+std::uint64_t threaded_checksum(std::span<const T> part, Offset first);
+
+/// For one rank. Failures throw `ComputationError`.
 class Hdf5Writer {
  public:
-  /// Creates the file, lets `fill` write to it, closes it and waits until it is on the disk.
-  static void write(const std::filesystem::path& file, const Communicator& communicator,
-                    const std::function<void(const Hdf5Writer&)>& fill);
+  /// Creates the file, lets `fill` write to it, and closes it.
+  static void write(const std::filesystem::path& file, const std::function<void(const Hdf5Writer&)>& fill);
 
-  /// Each rank writes its slab. `name` is a path; the groups along it are made as needed.
+  /// `name` is a path; the groups along it are made as needed.
   template <class T>
-  void add_array(const std::string& name, const Slab& slab, std::span<const T> values) const;
-  /// Of an array that every rank holds whole, the root writes all.
-  template <class T>
-  void add_shared_array(const std::string& name, const std::vector<T>& values) const {
-    const Slab slab{0, communicator_.is_root() ? std::ssize(values) : 0, std::ssize(values)};
-    add_array(name, slab, std::span(values).first(slab.end));
-  }
-  /// `object` is the name of an array, or "/". All ranks give the same value.
+  void add_array(const std::string& name, const std::vector<T>& values) const;
+
+  /// An array of `Real` whose values come later.
+  struct Room {
+    Offset length = 0;
+    bool is_float = false;  ///< Whether they are stored in single precision, which must hold them exactly.
+    std::uint64_t checksum = 0;
+  };
+  /// Returns the byte at which they begin. Once the file is closed, anyone can write them there, without HDF5.
+  Offset add_room(const std::string& name, const Room& room) const;
+
+  /// `object` is the name of an array, or "/".
   void add_attribute(const std::string& object, const std::string& name, std::uint64_t value) const;
 
  private:
-  Hdf5Writer(std::filesystem::path file, const std::string& name_to_open, const Communicator& communicator);
+  explicit Hdf5Writer(std::filesystem::path file);
+  std::int64_t create_array(const std::string& name, std::int64_t type, Offset length) const;
   std::int64_t checked(std::int64_t result) const;
 
   std::filesystem::path file_;
-  Communicator communicator_;
   std::int64_t id_ = -1;
 };
 

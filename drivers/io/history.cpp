@@ -102,11 +102,6 @@ void History::append(const Readings& readings) {
   if (!(stream_ << row_) || since_flush_.seconds() > 1) flush();
 }
 
-void History::sync() {
-  flush();
-  sync_to_disk(file_);
-}
-
 void History::flush() {
   if (!stream_.flush()) throw write_failure(file_);
   since_flush_ = {};

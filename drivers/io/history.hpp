@@ -22,12 +22,10 @@ class History {
 
   /// Rows reach the file about once a second.
   void append(const Readings& readings);
-  /// Returns when all rows are on the disk.
-  void sync();
-
- private:
+  /// Lets them do so now.
   void flush();
 
+ private:
   std::filesystem::path file_;
   std::ofstream stream_;
   std::string row_;  ///< Kept, so that a row allocates nothing.

@@ -22,12 +22,19 @@ namespace fs = std::filesystem;
 
 enum class Role { none, checkpoint, history, index, field, derived, record };
 
+bool is_folder_of_images(const OutputFolder& folder, const fs::path& place) {
+  static const std::regex state(R"(step-\d{8,18})");
+  return place == folder.fields() / place.filename() && std::regex_match(place.filename().string(), state);
+}
+
 /// Of the names that every run may write.
 Role role_of(const OutputFolder& folder, const fs::path& file) {
   static const std::regex history(R"(history(-until-\d+|-unread-\d+)?\.csv)");
-  static const std::regex field(R"(step-\d{8,18}((-\d+|-interface-\d+)?\.vtu|\.pvtu))");
+  static const std::regex field(R"(step-\d{8,18}((-\d+|-interface-\d+)?\.vtu|\.pvtu|\.p?vti|\.vtm))");
+  static const std::regex image(R"(step-\d{8,18}-\d+-\d+\.vti)");
   const std::string name = file.filename().string();
   if (file == folder.fields() / name) return std::regex_match(name, field) ? Role::field : Role::none;
+  if (is_folder_of_images(folder, file.parent_path())) return std::regex_match(name, image) ? Role::field : Role::none;
   if (file == folder.checkpoint() || file == folder.previous_checkpoint() || file == folder.damaged_checkpoint())
     return Role::checkpoint;
   if (file == folder.field_index() || file == folder.interface_index()) return Role::index;
@@ -86,7 +93,8 @@ class Aside {
       fs::remove(file, error);
     }
     if (error) throw unusable(folder_, error);
-    if (folder_.path / file.filename() != file) rmdir(file.parent_path().c_str());
+    for (fs::path place = folder_.relative(file).parent_path(); !place.empty(); place = place.parent_path())
+      rmdir((folder_.path / place).c_str());
   }
 
   /// Without the entries whose files are not here.
@@ -104,7 +112,7 @@ class Aside {
  private:
   fs::path place_of(const fs::path& file) const {
     fs::path place = path_ / folder_.relative(file);
-    fs::create_directory(place.parent_path());
+    fs::create_directories(place.parent_path());
     return place;
   }
 
@@ -152,6 +160,7 @@ ResultFiles::ResultFiles(OutputFolder folder, FileSet planned)
 void ResultFiles::add_results_in(const fs::path& place, const FileSet& listed, bool is_of_run) {
   for (const fs::directory_entry& entry : fs::directory_iterator(place)) {
     const fs::path file = place / entry.path().filename();
+    if (is_folder_of_images(folder_, file) && entry.is_directory()) add_results_in(file, listed, is_of_run);
     const fs::path result = file == draft_of(fs::path(file).replace_extension()) ? place / file.stem() : file;
     const Role role = role_of(folder_, result);
     const bool is_own = listed.contains(result) || role == Role::record || (is_of_run && role != Role::none) ||

@@ -1,31 +1,59 @@
 #include "drivers/io/vtk_file.hpp"
 
 #include <fmt/core.h>
-#include <vtkCellArray.h>
-#include <vtkCellData.h>
 #include <vtkCellType.h>
-#include <vtkDoubleArray.h>
-#include <vtkIdTypeArray.h>
-#include <vtkNew.h>
-#include <vtkPoints.h>
-#include <vtkTypeInt32Array.h>
-#include <vtkTypeInt64Array.h>
-#include <vtkUnsignedCharArray.h>
-#include <vtkUnstructuredGrid.h>
-#include <vtkXMLUnstructuredGridWriter.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <limits>
+#include <numeric>
 #include <span>
 #include <unordered_map>
 #include <utility>
 
+#include "core/parallel/threaded_lists.hpp"
 #include "drivers/io/checksum.hpp"
-#include "drivers/io/files.hpp"
 
 namespace eddyline {
 namespace {
+
+struct VtkCells {
+  std::vector<Vec3> points;
+  std::vector<std::uint8_t> types;
+  Ragged<Index> corners;
+  /// For a polyhedron, the count of its faces; then, for each, the count of its points and those, anticlockwise from
+  /// outside.
+  Ragged<Index> faces;
+};
+
+void write_cells(const std::filesystem::path& file, const VtkCells& cells,
+                 const std::function<void(VtkXmlFile&)>& add_cell_data) {
+  const Offset count = std::ssize(cells.types);
+  VtkXmlFile xml("UnstructuredGrid", "");
+  xml.add_line(
+      fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n<CellData>", cells.points.size(), count));
+  add_cell_data(xml);
+  xml.add_line("</CellData>\n<Points>");
+  xml.add_values<double>("Points", 3, 3 * std::ssize(cells.points),
+                         [&](Offset i) { return cells.points[i / 3].component[i % 3]; });
+  xml.add_line("</Points>\n<Cells>");
+  const auto add_lists = [&](const char* name, const char* ends, const Ragged<Index>& lists) {
+    xml.add_array(name, 1, std::ssize(lists.values), [&lists] { return std::span(lists.values); });
+    with_integer(lists.start.back() > std::numeric_limits<std::int32_t>::max(), [&]<class T>(T /*zero*/) {
+      xml.add_values<T>(ends, 1, count, [&lists](Index i) { return lists.length(i) > 0 ? lists.start[i + 1] : -1; });
+    });
+  };
+  add_lists("connectivity", "offsets", cells.corners);
+  xml.add_array("types", 1, count, [&] { return std::span(cells.types); });
+  if (!cells.faces.values.empty()) add_lists("faces", "faceoffsets", cells.faces);
+  xml.add_line("</Cells>\n</Piece>");
+  xml.write(file);
+}
+
+std::vector<Index> first_rows(Index count) {
+  return large_vector<Index>(count, [](Offset row) { return row; });
+}
 
 /// VTK 9.1 and 9.7 want opposite orders of a wedge's corners, so a prism is given by its faces.
 VTKCellType vtk_type(CellShape shape) {
@@ -42,60 +70,45 @@ VTKCellType vtk_type(CellShape shape) {
   return VTK_POLYHEDRON;
 }
 
-/// Gives the grid the points that `cells` use, and returns the grid's number for each point of the mesh.
-std::vector<Index> set_points(const Mesh& mesh, const std::vector<Index>& cells, vtkUnstructuredGrid& grid) {
-  std::vector<Index> number(mesh.points.size(), no_index);
-  vtkNew<vtkPoints> points;
-  points->SetDataTypeToDouble();
-  for (const Index cell : cells) {
-    for (const Index point : mesh.cell_points[cell]) {
-      if (number[point] == no_index) {
-        number[point] = static_cast<Index>(points->InsertNextPoint(mesh.points[point].component));
-      }
-    }
+/// Keeps the points that `cells` use, and returns the new number of each.
+std::vector<Index> take_points(const Mesh& mesh, const std::vector<Index>& cells, std::vector<Vec3>& points) {
+  std::vector<Index> number(mesh.points.size());
+  parallel_for(static_cast<Index>(cells.size()), [&](Index row) {
+    for (const Index point : mesh.cell_points[cells[row]])
+      std::atomic_ref(number[point]).store(1, std::memory_order_relaxed);
+  });
+  points.reserve(mesh.points.size());
+  for (std::size_t point = 0; point < number.size(); ++point) {
+    if (std::exchange(number[point], static_cast<Index>(points.size())) != 0) points.push_back(mesh.points[point]);
   }
-  grid.SetPoints(points);
   return number;
 }
 
-/// The count of a polyhedron's faces; then, for each, the count of its points and those, anticlockwise from outside.
-void append_faces(const Mesh& mesh, Index cell, const std::vector<Index>& point_number, vtkIdTypeArray& faces) {
-  faces.InsertNextValue(mesh.cell_faces.length(cell));
-  for (const Index face : mesh.cell_faces[cell]) {
-    const std::span<const Index> points = mesh.face_points[face];
-    faces.InsertNextValue(std::ssize(points));
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      faces.InsertNextValue(point_number[points[mesh.owner[face] == cell ? i : points.size() - 1 - i]]);
+VtkCells cells_of(const Mesh& mesh, const std::vector<Index>& cells) {
+  const auto count = static_cast<Index>(cells.size());
+  VtkCells made;
+  const std::vector<Index> number = take_points(mesh, cells, made.points);
+  made.types = large_vector<std::uint8_t>(count, [&](Offset row) { return vtk_type(mesh.cell_shape[cells[row]]); });
+  made.corners = collect_lists<Index>(count, [&](Index row, std::vector<Index>& list) {
+    for (const Index point : mesh.cell_points[cells[row]]) list.push_back(number[point]);
+  });
+  made.faces = collect_lists<Index>(count, [&](Index row, std::vector<Index>& list) {
+    if (made.types[row] != VTK_POLYHEDRON) return;
+    list.push_back(mesh.cell_faces.length(cells[row]));
+    for (const Index face : mesh.cell_faces[cells[row]]) {
+      const std::span<const Index> points = mesh.face_points[face];
+      list.push_back(static_cast<Index>(points.size()));
+      for (std::size_t i = 0; i < points.size(); ++i)
+        list.push_back(number[points[mesh.owner[face] == cells[row] ? i : points.size() - 1 - i]]);
     }
-  }
-}
-
-void set_cells(const Mesh& mesh, const std::vector<Index>& cells, vtkUnstructuredGrid& grid) {
-  const std::vector<Index> point_number = set_points(mesh, cells, grid);
-  vtkNew<vtkUnsignedCharArray> types;
-  vtkNew<vtkIdTypeArray> starts;
-  vtkNew<vtkIdTypeArray> corners;
-  vtkNew<vtkIdTypeArray> face_starts;
-  vtkNew<vtkIdTypeArray> faces;
-  starts->InsertNextValue(0);
-  for (const Index cell : cells) {
-    types->InsertNextValue(vtk_type(mesh.cell_shape[cell]));
-    for (const Index point : mesh.cell_points[cell]) corners->InsertNextValue(point_number[point]);
-    starts->InsertNextValue(corners->GetNumberOfValues());
-    const bool is_polyhedron = vtk_type(mesh.cell_shape[cell]) == VTK_POLYHEDRON;
-    face_starts->InsertNextValue(is_polyhedron ? faces->GetNumberOfValues() : -1);
-    if (is_polyhedron) append_faces(mesh, cell, point_number, *faces);
-  }
-  vtkNew<vtkCellArray> connectivity;
-  connectivity->SetData(starts, corners);
-  const bool has_faces = faces->GetNumberOfValues() > 0;
-  grid.SetCells(types, connectivity, has_faces ? face_starts.Get() : nullptr, has_faces ? faces.Get() : nullptr);
+  });
+  return made;
 }
 
 /// Gives each corner of a cell one number, whichever leaves and levels share it.
 class Corners {
  public:
-  Corners(const Box& box, vtkPoints& points) : box_(box), points_(points) {}
+  Corners(const Box& box, std::vector<Vec3>& points) : box_(box), points_(points) {}
 
   /// `position` counts the cells of that level.
   Index number(int level, Coordinates position) {
@@ -128,30 +141,28 @@ class Corners {
       const Real share = position[axis] / static_cast<Real>(Offset{box_.cells[axis]} << level);
       x[axis] = (1 - share) * box_.lower[axis] + share * box_.upper[axis];
     }
-    return static_cast<Index>(points_.InsertNextPoint(x.component));
+    points_.push_back(x);
+    return static_cast<Index>(points_.size()) - 1;
   }
 
   const Box& box_;
-  vtkPoints& points_;
+  std::vector<Vec3>& points_;
   std::unordered_map<Key, std::vector<Index>, Hash> blocks_;
   Key last_key_{no_index};
   std::vector<Index>* last_block_ = nullptr;
 };
 
-/// `Array` holds the connectivity. The cells of one leaf follow each other.
-template <class Array>
-void set_cells(const Forest& forest, const std::vector<Index>& cells, vtkUnstructuredGrid& grid) {
+/// The cells of one leaf follow each other.
+VtkCells cells_of(const Forest& forest, const std::vector<Index>& cells) {
   constexpr int row = leaf_width + 1;
   const int corner_count = 1 << forest.dimension();
-  vtkNew<vtkPoints> points;
-  points->SetDataTypeToDouble();
-  vtkNew<Array> starts;
-  vtkNew<Array> connectivity;
-  auto* start = starts->WritePointer(0, std::ssize(cells) + 1);
-  auto* next = connectivity->WritePointer(0, corner_count * std::ssize(cells));
-  for (Offset i = 0; i <= std::ssize(cells); ++i) start[i] = corner_count * i;
+  VtkCells made;
+  made.types.assign(cells.size(), forest.dimension() == 3 ? VTK_VOXEL : VTK_PIXEL);
+  made.corners = {large_vector<Offset>(std::ssize(cells) + 1, [&](Offset i) { return corner_count * i; }),
+                  large_vector<Index>(corner_count * std::ssize(cells))};
+  auto next = made.corners.values.begin();
 
-  Corners corners(forest.box(), *points);
+  Corners corners(forest.box(), made.points);
   std::array<Index, row * row * row> of_leaf{};  // Spares most look-ups.
   for (Index last_leaf = no_index; const Index cell : cells) {
     const Index leaf = cell / forest.cells_per_leaf();
@@ -165,118 +176,59 @@ void set_cells(const Forest& forest, const std::vector<Index>& cells, vtkUnstruc
       *next++ = number;
     }
   }
-
-  vtkNew<vtkCellArray> cell_array;
-  cell_array->SetData(starts, connectivity);
-  grid.SetPoints(points);
-  grid.SetCells(forest.dimension() == 3 ? VTK_VOXEL : VTK_PIXEL, cell_array);
-}
-
-template <class T>
-void keep_fluid(const std::vector<Real>& fluid_share, std::vector<T>& values, int components = 1) {
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (fluid_share[i / components] > 0) values[kept++] = values[i];
-  }
-  values.resize(kept);
-}
-
-/// The grid borrows the values, and only reads them.
-template <class Array, class T>
-void add_field(const char* name, const std::vector<T>& values, vtkUnstructuredGrid& grid, int components = 1) {
-  using Number = typename Array::ValueType;
-  static_assert(sizeof(T) == sizeof(Number));
-  vtkNew<Array> array;
-  array->SetName(name);
-  array->SetNumberOfComponents(components);
-  array->SetArray(reinterpret_cast<Number*>(const_cast<T*>(values.data())), std::ssize(values), 1);
-  grid.GetCellData()->AddArray(array);
-}
-
-/// Adds the fields, and the cells' numbers if there are any, to a grid that has those cells.
-void write_grid(const std::filesystem::path& file, const std::vector<NamedField>& fields,
-                const std::vector<GlobalIndex>& numbers, vtkUnstructuredGrid& grid) {
-  for (const NamedField& field : fields)
-    add_field<vtkDoubleArray>(field.name.c_str(), field.values, grid, field.components);
-  if (!numbers.empty()) add_field<vtkTypeInt64Array>("cell", numbers, grid);
-  vtkObject::GlobalWarningDisplayOff();
-  vtkNew<vtkXMLUnstructuredGridWriter> writer;
-  writer->SetInputData(&grid);
-  writer->SetFileName(file.c_str());
-  writer->SetDataModeToAppended();
-  writer->EncodeAppendedDataOff();
-  writer->SetCompressorTypeToNone();
-  writer->SetHeaderTypeToUInt64();
-  if (writer->Write() == 0 || writer->GetErrorCode() != 0) throw write_failure(file);
+  return made;
 }
 
 }  // namespace
 
-void write_vtk_piece(const std::filesystem::path& file, const Subdomain& subdomain, const FlowFields& fields) {
-  vtkNew<vtkUnstructuredGrid> grid;
-  set_cells(subdomain.mesh, subdomain.cells, *grid);
-  std::vector<GlobalIndex> numbers;
-  numbers.reserve(subdomain.cells.size());
-  for (const Index cell : subdomain.cells) numbers.push_back(subdomain.numbers[cell]);
-  write_grid(file, fields.arrays, numbers, *grid);
+void write_vtk_piece(const std::filesystem::path& file, const Subdomain& subdomain, const FlowFields& fields,
+                     VtkTypes types) {
+  const std::vector<Index> rows = first_rows(subdomain.cell_count());
+  write_cells(file, cells_of(subdomain.mesh, subdomain.cells), [&](VtkXmlFile& xml) {
+    xml.add_fields(fields.arrays, rows, types);
+    xml.add_numbers([&subdomain](Index row) { return subdomain.numbers[subdomain.cells[row]]; }, rows, types);
+  });
 }
 
-Index write_vtk_block_piece(const std::filesystem::path& file, const ForestShare& share, FlowFields fields) {
-  const Forest& forest = share.forest;
-  std::vector<Index> cells;
-  cells.reserve(share.part.leaves.size() * forest.cells_per_leaf());
-  for (const Index leaf : share.part.leaves) {
-    for (int i = 0; i < forest.cells_per_leaf(); ++i) cells.push_back(leaf * forest.cells_per_leaf() + i);
-  }
-  if (const std::vector<Real> fluid_share = fields["fluid_share"].values; !fluid_share.empty()) {
-    keep_fluid(fluid_share, cells);
-    for (NamedField& field : fields.arrays) keep_fluid(fluid_share, field.values, field.components);
-  }
-  if (cells.empty()) return 0;
-
-  vtkNew<vtkUnstructuredGrid> grid;
-  if (std::ssize(cells) << forest.dimension() <= std::numeric_limits<std::int32_t>::max()) {
-    set_cells<vtkTypeInt32Array>(forest, cells, *grid);
-  } else {
-    set_cells<vtkTypeInt64Array>(forest, cells, *grid);
-  }
-  std::vector<GlobalIndex> numbers(cells.size());
-  std::ranges::transform(cells, numbers.begin(), [&](Index cell) { return share.part.number_of_cell(forest, cell); });
-  write_grid(file, fields.arrays, numbers, *grid);
-  return static_cast<Index>(cells.size());
+Index write_vtk_block_piece(const std::filesystem::path& file, const ForestShare& share, const FlowFields& fields,
+                            VtkTypes types) {
+  const int per_leaf = share.forest.cells_per_leaf();
+  const auto cell_of = [&](Index row) { return share.part.leaves[row / per_leaf] * per_leaf + row % per_leaf; };
+  const std::vector<Real>& fluid_share = fields["fluid_share"].values;
+  const std::vector<Index> rows = collect<Index>(share.part.leaf_count() * per_leaf, [&](Index row, auto& kept) {
+    if (fluid_share.empty() || fluid_share[row] > 0) kept.push_back(row);
+  });
+  if (rows.empty()) return 0;
+  const std::vector<Index> cells = large_vector<Index>(std::ssize(rows), [&](Offset i) { return cell_of(rows[i]); });
+  const auto number_of = [&](Index row) { return share.part.number_of_cell(share.forest, cell_of(row)); };
+  write_cells(file, cells_of(share.forest, cells), [&](VtkXmlFile& xml) {
+    xml.add_fields(fields.arrays, rows, types);
+    xml.add_numbers(number_of, rows, types);
+  });
+  return static_cast<Index>(rows.size());
 }
 
-void write_vtk_polygons(const std::filesystem::path& file, const Ragged<Vec3>& polygons,
+void write_vtk_polygons(const std::filesystem::path& file, Ragged<Vec3> polygons,
                         const std::vector<NamedField>& fields) {
-  vtkNew<vtkPoints> points;
-  points->SetDataTypeToDouble();
-  vtkNew<vtkUnstructuredGrid> grid;
-  grid->Allocate();
-  for (Index polygon = 0; polygon < polygons.size(); ++polygon) {
-    std::vector<vtkIdType> corners;
-    for (const Vec3& x : polygons[polygon]) corners.push_back(points->InsertNextPoint(x.component));
-    grid->InsertNextCell(corners.size() == 2 ? VTK_LINE : VTK_POLYGON, std::ssize(corners), corners.data());
-  }
-  grid->SetPoints(points);
-  write_grid(file, fields, {}, *grid);
+  VtkCells cells;
+  cells.types = large_vector<std::uint8_t>(polygons.size(),
+                                           [&](Index i) { return polygons.length(i) == 2 ? VTK_LINE : VTK_POLYGON; });
+  const std::vector<Index> rows = first_rows(polygons.size());
+  cells.corners = {std::move(polygons.start), first_rows(static_cast<Index>(polygons.values.size()))};
+  cells.points = std::move(polygons.values);
+  write_cells(file, cells, [&](VtkXmlFile& xml) { xml.add_fields(fields, rows, {}); });
 }
 
-std::string join_vtk_pieces(const std::vector<std::string>& pieces, const std::vector<NamedField>& arrays) {
-  std::string text = R"(<?xml version="1.0"?>
-<VTKFile type="PUnstructuredGrid" version="1.0">
-  <PUnstructuredGrid GhostLevel="0">
-    <PPoints>
-      <PDataArray type="Float64" Name="Points" NumberOfComponents="3"/>
-    </PPoints>
-    <PCellData>
-)";
-  for (const NamedField& array : arrays) {
-    text += fmt::format("      <PDataArray type=\"Float64\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n", array.name,
-                        array.components);
-  }
-  text += "      <PDataArray type=\"Int64\" Name=\"cell\"/>\n    </PCellData>\n";
-  for (const std::string& piece : pieces) text += fmt::format("    <Piece Source=\"{}\"/>\n", piece);
-  return text + "  </PUnstructuredGrid>\n</VTKFile>\n";
+std::string join_vtk_pieces(const std::vector<std::string>& pieces, const FlowFields& fields, VtkTypes types) {
+  std::string lines = fmt::format(R"(<PPoints>
+  <PDataArray type="Float64" Name="Points" NumberOfComponents="3"/>
+</PPoints>
+<PCellData>
+{}</PCellData>
+)",
+                                  declare_piece_arrays(fields.arrays, types));
+  for (const std::string& piece : pieces) lines += fmt::format("<Piece Source=\"{}\"/>\n", piece);
+  return vtk_xml_text("PUnstructuredGrid", R"(GhostLevel="0")", lines);
 }
 
 }  // namespace eddyline

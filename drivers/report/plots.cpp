@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "core/log.hpp"
 
@@ -20,11 +21,17 @@ std::string title_for(const std::string& column) {
   return column;
 }
 
-void add_curve(const Column& abscissa, const Column& column, std::vector<Chart>& charts) {
-  const std::string title = title_for(column.name);
-  const auto found = std::ranges::find(charts, title, &Chart::title);
-  Chart& chart = found != charts.end() ? *found : charts.emplace_back(Chart{title, abscissa.name});
-  chart.curves.push_back({column.name, abscissa.numbers(), column.numbers()});
+/// Of the columns but the abscissa and the one that is left out.
+std::vector<Chart> charts_of(const Table& table, const Column& abscissa, std::string_view left_out = {}) {
+  std::vector<Chart> charts;
+  std::map<std::string, std::size_t> places;
+  for (const Column& column : table.columns) {
+    if (&column == &abscissa || (!left_out.empty() && column.name == left_out)) continue;
+    const auto [place, is_new] = places.try_emplace(title_for(column.name), charts.size());
+    if (is_new) charts.push_back({place->first, abscissa.name});
+    charts[place->second].curves.push_back({column.name, abscissa.numbers(), column.numbers()});
+  }
+  return charts;
 }
 
 void add_total(Chart& budget) {
@@ -35,15 +42,14 @@ void add_total(Chart& budget) {
 
 /// Forces and probes come first, and the solver's own numbers last.
 Plots plot_history(const Analysis& analysis) {
-  std::vector<Chart> charts;
-  for (const Column& column : analysis.history.columns) {
-    if (!is_among(column.name, {"step", "time"})) add_curve(*analysis.history.find("time"), column, charts);
-  }
+  if (analysis.history.columns.empty()) return {};
+  std::vector<Chart> charts = charts_of(analysis.history, *analysis.history.find("time"), "step");
+  std::map<std::string_view, const ColumnStatistics*> statistics;
+  for (const ColumnStatistics& column : analysis.statistics) statistics.emplace(column.name, &column);
   for (Chart& chart : charts) {
     chart.has_abrupt_start = true;
     if (chart.title == title_for("viscous_dissipation")) add_total(chart);
-    const auto found = std::ranges::find(analysis.statistics, chart.title, &ColumnStatistics::name);
-    if (found != analysis.statistics.end()) chart.statistics = *found;
+    if (const auto found = statistics.find(chart.title); found != statistics.end()) chart.statistics = *found->second;
   }
   std::ranges::stable_sort(charts, {}, [](const Chart& chart) {
     if (chart.title.find('.') != std::string::npos) return 0;
@@ -54,9 +60,7 @@ Plots plot_history(const Analysis& analysis) {
 
 Plots plot_profile(const std::filesystem::path& file) {
   const Table table = read_table(file);
-  Plots plots{file.stem().string()};
-  for (std::size_t i = 1; i < table.columns.size(); ++i) add_curve(table.columns[0], table.columns[i], plots.charts);
-  return plots;
+  return {file.stem().string(), table.columns.empty() ? std::vector<Chart>() : charts_of(table, table.columns[0])};
 }
 
 }  // namespace

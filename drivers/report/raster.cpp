@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/memory/large_vector.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "drivers/grids/forest_grid.hpp"
 #include "drivers/grids/mesh_grid.hpp"
 #include "drivers/report/chart.hpp"
@@ -49,12 +51,10 @@ Spread spread_of(const BlockGrid& grid) {
 Spread spread_of(const Subdomain& subdomain, const Communicator& communicator) {
   const Mesh& mesh = subdomain.mesh;
   Spread spread{bounds_of(subdomain, communicator)};
+  spread.points =
+      large_vector<Vec3>(subdomain.cell_count(), [&](Offset row) { return mesh.cell_centre[subdomain.cells[row]]; });
   Real least_volume = Bounds::far;
-  spread.points.reserve(subdomain.cells.size());
-  for (const Index cell : subdomain.cells) {
-    spread.points.push_back(mesh.cell_centre[cell]);
-    least_volume = std::min(least_volume, mesh.cell_volume[cell]);
-  }
+  for (const Real volume : mesh.cell_volume) least_volume = std::min(least_volume, volume);
   spread.finest = std::pow(least_volume, 1.0 / mesh.dimension);
   return spread;
 }
@@ -62,7 +62,8 @@ Spread spread_of(const Subdomain& subdomain, const Communicator& communicator) {
 template <class Value>
 Vec3 mean_over(const Spread& spread, const Communicator& communicator, const Value& value) {
   Vec3 sum{};
-  for (const Vec3& point : spread.points) sum += value(point);
+  const auto add = [&](Index point, Vec3& part) { part += value(spread.points[point]); };
+  for (const Vec3& part : in_parts<Vec3>(static_cast<Index>(spread.points.size()), add)) sum += part;
   communicator.sum(sum.component);
   return sum / communicator.sum(static_cast<Real>(spread.points.size()));
 }
@@ -75,7 +76,7 @@ class Polygon {
   /// Each two corners in turn are the ends of an edge.
   void add_corner(const Vec3& x) { corners_.push_back({x[plane_.right.axis], x[plane_.up.axis]}); }
 
-  void fill_and_clear(Index row, std::vector<Span>& spans) {
+  void fill(Index row, std::vector<Span>& spans) {
     const auto [lowest, highest] = std::ranges::minmax(corners_, {}, &Corner::up);
     for (int line = plane_.up.first_from(lowest.up); line < plane_.up.first_from(highest.up); ++line) {
       const Real up = plane_.up.centre_of(line);
@@ -90,7 +91,6 @@ class Polygon {
         if (crossings_[i] < crossings_[i + 1]) spans.push_back({row, line, crossings_[i], crossings_[i + 1]});
       }
     }
-    corners_.clear();
   }
 
  private:
@@ -108,13 +108,16 @@ std::vector<Span> spans_in(const Subdomain& subdomain, const Plane& plane) {
   const Mesh& mesh = subdomain.mesh;
   const Real depth = depth_of(plane);
   const auto height = [&](Index point) { return mesh.points[point][plane.normal] - depth; };
-  const auto is_below = [&](Index point) { return height(point) < 0; };
-  std::vector<Span> spans;
-  Polygon polygon(plane);
-  for (Index row = 0; row < subdomain.cell_count(); ++row) {
-    const Index cell = subdomain.cells[row];
+  const auto sides = large_vector<char>(std::ssize(mesh.points), [&](Index point) { return height(point) < 0; });
+  const auto is_below = [&](Index point) { return sides[point] != 0; };
+  const auto is_cut = large_vector<char>(mesh.cell_count(), [&](Index cell) {
     const auto below = std::ranges::count_if(mesh.cell_points[cell], is_below);
-    if (mesh.dimension == 3 && (below == 0 || below == mesh.cell_points.length(cell))) continue;
+    return mesh.dimension == 2 || (below > 0 && below < mesh.cell_points.length(cell));
+  });
+  return collect<Span>(subdomain.cell_count(), [&](Index row, std::vector<Span>& spans) {
+    const Index cell = subdomain.cells[row];
+    if (is_cut[cell] == 0) return;
+    Polygon polygon(plane);
     for (const Index face : mesh.cell_faces[cell]) {
       for (Index last = mesh.face_points[face].back(); const Index point : mesh.face_points[face]) {
         if (mesh.dimension == 2) {
@@ -126,22 +129,20 @@ std::vector<Span> spans_in(const Subdomain& subdomain, const Plane& plane) {
         last = point;
       }
     }
-    polygon.fill_and_clear(row, spans);
-  }
-  return spans;
+    polygon.fill(row, spans);
+  });
 }
 
 std::vector<Span> spans_in(const BlockGrid& grid, const Plane& plane) {
   constexpr std::array stride{1, leaf_width, leaf_width * leaf_width};
   const Forest& forest = grid.forest;
-  std::vector<Span> spans;
-  for (Index place = 0; place < grid.part.leaf_count(); ++place) {
+  const auto add_leaf = [&](Index place, std::vector<Span>& spans) {
     const Leaf& leaf = forest.leaves()[grid.part.leaves[place]];
     const Vec3 size = forest.cell_size(leaf.level);
     const Vec3 corner = bounds_of_leaf(forest, leaf).lower;
     const Real layer =
         forest.dimension() == 2 ? 0 : std::floor((depth_of(plane) - corner[plane.normal]) / size[plane.normal]);
-    if (layer < 0 || layer >= leaf_width) continue;
+    if (layer < 0 || layer >= leaf_width) return;
     const Index first = place * forest.cells_per_leaf() + static_cast<int>(layer) * stride[plane.normal];
     const auto pixel = [&](const Plane::Side& side, int i) {
       return side.first_from(corner[side.axis] + i * size[side.axis]);
@@ -153,8 +154,8 @@ std::vector<Span> spans_in(const BlockGrid& grid, const Plane& plane) {
         for (; span.begin < span.end && span.line < pixel(plane.up, j + 1); ++span.line) spans.push_back(span);
       }
     }
-  }
-  return spans;
+  };
+  return collect<Span>(grid.part.leaf_count(), add_leaf, 256);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "core/parallel/collective.hpp"
 #include "core/parallel/exchange.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "drivers/io/files.hpp"
 #include "drivers/report/page.hpp"
 #include "drivers/report/picture.hpp"
@@ -37,6 +38,7 @@ std::vector<Sample> gather_samples(const std::vector<Span>& spans, const FlowFie
                                    const Communicator& communicator) {
   const NamedField& fluid_share = fields["fluid_share"];
   std::vector<Sample> samples;
+  samples.reserve(spans.size());
   for (const Span& span : spans) {
     if (!fluid_share.values.empty() && fluid_share.values[span.row] < 0.5) continue;
     samples.push_back({span});
@@ -48,7 +50,8 @@ std::vector<Sample> gather_samples(const std::vector<Span>& spans, const FlowFie
     for (auto& [span, values] : samples)
       values[i] = is_speed ? norm(field.vector_at(span.row)) : field.values[span.row];
   }
-  return deliver_to(0, samples, communicator);
+  if (communicator.size() > 1) return deliver_to(0, samples, communicator);
+  return samples;
 }
 
 std::pair<Real, Real> scale_of(const std::vector<Sample>& samples, std::size_t quantity) {
@@ -72,11 +75,10 @@ std::string picture_name(int normal, const Quantity& quantity) {
 /// A field that is zero all over the plane gets no picture, except for the speed.
 nlohmann::ordered_json write_pictures(const OutputFolder& folder, const Plane& plane,
                                       const std::vector<Sample>& samples) {
-  auto pictures = nlohmann::ordered_json::array();
-  for (std::size_t i = 0; i < quantities.size(); ++i) {
+  const auto write_picture = [&](Index i) -> nlohmann::ordered_json {
     const Quantity& quantity = quantities[i];
     const auto [low, high] = scale_of(samples, i);
-    if (low == 0 && high == 0 && quantity.name != std::string_view("speed")) continue;
+    if (low == 0 && high == 0 && quantity.name != std::string_view("speed")) return nullptr;
     Picture picture{plane.right.pixels, plane.up.pixels, quantity.colours};
     picture.shades.resize(Offset{picture.width} * picture.height, Picture::no_fluid);
     for (const auto& [span, values] : samples) {
@@ -84,12 +86,16 @@ nlohmann::ordered_json write_pictures(const OutputFolder& folder, const Plane& p
       std::fill(line + span.begin, line + span.end, shade_of(values[i], low, high));
     }
     const std::string file = picture_name(plane.normal, quantity);
-    replace_file(folder.slices() / file, to_png(picture));
-    pictures.push_back({{"field", quantity.name},
-                        {"file", file},
-                        {"low", low},
-                        {"high", high},
-                        {"colours", static_cast<int>(quantity.colours)}});
+    replace_file(folder.slices() / file, to_png(picture), Sync::no);
+    return {{"field", quantity.name},
+            {"file", file},
+            {"low", low},
+            {"high", high},
+            {"colours", static_cast<int>(quantity.colours)}};
+  };
+  auto pictures = nlohmann::ordered_json::array();
+  for (const nlohmann::ordered_json& picture : eddyline::tabulate(quantities.size(), write_picture, 1)) {
+    if (!picture.is_null()) pictures.push_back(picture);
   }
   return pictures;
 }

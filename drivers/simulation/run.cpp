@@ -150,7 +150,15 @@ class Run {
         recorder.record_step(interruption_.agreed_seconds());
       }
       is_interrupted() ? recorder.finish_in_haste() : recorder.finish();
+      in_phase(WallPhase::report, [&] {
+        if (!is_interrupted()) summary_.walls = report_walls(simulation);
+        summary_.slices = report::write_slices(folder_, simulation.grid(), *recorder.present_fields(), communicator_);
+      });
+      recorder.complete();
     } catch (const std::exception&) {
+      recorder.salvage();
+      summary_.walls.clear();
+      summary_.slices.clear();
       summarize(loop, simulation.grid().cell_count(),
                 Communicator::serial());  // The other ranks may not have come here.
       throw;
@@ -159,9 +167,6 @@ class Run {
     summary_.status = loop.schedule().has_reached_end(loop.clock()) ? RunStatus::finished : RunStatus::stopped;
     summary_.stopped_by = is_interrupted() ? interruption_.cause() : "max_steps";
     summary_.averaged = simulation.flow().averaged_span();
-    const InPhase phase(WallPhase::report);
-    if (!is_interrupted()) summary_.walls = report_walls(simulation);
-    summary_.slices = report::write_slices(folder_, simulation.grid(), simulation.flow().fields(), communicator_);
   }
 
   void log_scheme(Simulation& simulation, TimeLoop& loop) {

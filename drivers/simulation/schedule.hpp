@@ -26,6 +26,9 @@ class Schedule {
   bool fields_fall_due(Real before, Real after) const { return passes(output_.every, before, after); }
   bool checkpoint_falls_due(Real before, Real after) const { return passes(output_.checkpoint_every, before, after); }
 
+  /// Whether an automatic step was cut to end there, at an output time or the end.
+  bool lands_on_event(Real before, Real after) const { return !time_.step && after == next_event(before); }
+
   /// At the speed of the last step.
   Real steps_left(const Clock& clock) const;
 

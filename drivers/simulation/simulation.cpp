@@ -12,12 +12,15 @@
 namespace eddyline {
 namespace {
 
-void require_cut(const Grid& grid, const SectionPlane& plane, const Communicator& communicator) {
-  Index row = 0;
-  while (row < grid.row_count() && section_of(grid, row, plane.point, plane.normal).empty()) ++row;
-  if (communicator.any(row < grid.row_count())) return;
-  throw InputError(plane.name.place, fmt::format("the plane '{}' cuts no cell", plane.name.text),
-                   "a plane that lies in a boundary needs a normal that points out of the fluid");
+void require_cuts(const Grid& grid, const std::vector<SectionPlane>& planes, const Communicator& communicator) {
+  if (planes.empty()) return;
+  const PlaneFinder finder(grid);
+  for (const SectionPlane& plane : planes) {
+    const auto is_cut = [&](Index row) { return !section_of(grid, row, plane.point, plane.normal).empty(); };
+    if (communicator.any(std::ranges::any_of(finder.rows_near(plane.point, plane.normal), is_cut))) continue;
+    throw InputError(plane.name.place, fmt::format("the plane '{}' cuts no cell", plane.name.text),
+                     "a plane that lies in a boundary needs a normal that points out of the fluid");
+  }
 }
 
 }  // namespace
@@ -28,7 +31,7 @@ Problem set_up_problem(Case definition, const Communicator& communicator, const 
                                              : set_up_mesh(definition, communicator, device);
   log::info("Mesh: {} cells in {}D", made.grid->cell_count(), made.grid->dimension());
 
-  for (const SectionPlane& plane : definition.planes) require_cut(*made.grid, plane, communicator);
+  require_cuts(*made.grid, definition.planes, communicator);
 
   FlowSettings settings = definition.flow;
   if (definition.earlier_run)

@@ -15,7 +15,7 @@ namespace eddyline {
 /// A case joined to its grid.
 struct Problem {
   Case definition;
-  std::unique_ptr<Grid> grid;
+  std::shared_ptr<Grid> grid;                      ///< A state that is being written keeps its own alive.
   FlowSettings settings;                           ///< Those of the case, with a condition for every boundary.
   std::unique_ptr<AdaptiveRefinement> adaptation;  ///< With adaptive mesh refinement (AMR).
   std::vector<std::string> boundary_names;

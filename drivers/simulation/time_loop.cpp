@@ -12,6 +12,11 @@ namespace {
 constexpr const char* tally_name = "tally";
 constexpr std::size_t tally_length = 7;
 
+/// The state is trimmed where a checkpoint is likely, whether one is written or not, so that a restart stays exact. The
+/// steps of a run depend on those times already. The next few pressure solves take longer, so it is done rarely.
+constexpr long steps_between_trims = 256;
+constexpr const char* trim_name = "next_trim";
+
 constexpr const char* pace_hint = "coarsen the mesh there, check the units and time.end, or give time.max_steps";
 
 /// What would slow every step of a GPU is done on these only: the first few, and then every eighth.
@@ -63,12 +68,17 @@ void TimeLoop::start() {
 }
 
 void TimeLoop::advance() {
+  const Real before = clock_.time;
   measure([&] {
     simulation_.adapt();
     return simulation_.flow().advance(next_step());
   });
   ++timing_.steps;
   timing_.cell_steps += static_cast<double>(simulation_.grid().cell_count());
+  if (clock_.step >= next_trim_ && schedule_.lands_on_event(before, clock_.time)) {
+    simulation_.flow().trim_state();
+    next_trim_ = clock_.step + steps_between_trims;
+  }
 }
 
 void TimeLoop::restore(const Snapshot& snapshot) {
@@ -79,6 +89,8 @@ void TimeLoop::restore(const Snapshot& snapshot) {
   const std::vector<Real>& tally = entry->second;
   report_ = {tally[0], tally[1], tally[2], static_cast<int>(tally[3]), static_cast<int>(tally[4])};
   pressure_work_ = {static_cast<long>(tally[5]), static_cast<long>(tally[6])};
+  next_trim_ =
+      snapshot.numbers.contains(trim_name) ? static_cast<long>(saved_entry(snapshot.numbers, trim_name, 1)[0]) : 0;
   simulation_.restore(snapshot);
   take_readings();
   reset_timing();
@@ -93,6 +105,7 @@ Snapshot TimeLoop::save() {
                                   static_cast<Real>(report_.pressure_iterations),
                                   static_cast<Real>(pressure_work_.solves),
                                   static_cast<Real>(pressure_work_.iterations)};
+  snapshot.numbers[trim_name] = {static_cast<Real>(next_trim_)};
   return snapshot;
 }
 

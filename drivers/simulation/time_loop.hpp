@@ -70,6 +70,7 @@ class TimeLoop {
   StepReport report_;
   PressureWork pressure_work_;
   LoopTiming timing_;
+  long next_trim_ = 0;  ///< The first step after which the state may be trimmed.
   bool has_warned_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/device/launch.hpp"
+#include "core/memory/large_vector.hpp"
 #include "kernels/krylov/dense_inverse.hpp"
 #include "kernels/krylov/solver_kernels.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
@@ -53,14 +54,15 @@ void SolutionHistory::remember(View<const Real> x, View<const Real> b, View<cons
 SolutionHistory::Contents SolutionHistory::save() const {
   Contents contents{.numbers = gram_};
   contents.numbers.insert(contents.numbers.begin(), static_cast<Real>(remembered_));
-  for (int j = 0; j < capacity; ++j) contents.solutions.push_back(solutions_.download(j, rows_.owned()));
+  for (int j = 0; j < basis().components; ++j)
+    contents.solutions.push_back(download_reals(device_, basis().component(j), rows_.owned()));
   return contents;
 }
 
 void SolutionHistory::restore(const Contents& contents) {
   remembered_ = static_cast<long>(contents.numbers.front());
   gram_.assign(contents.numbers.begin() + 1, contents.numbers.end());
-  for (int j = 0; j < capacity; ++j) solutions_.upload(j, contents.solutions[j]);
+  for (int j = 0; j < basis().components; ++j) solutions_.upload(j, contents.solutions[j]);
 }
 
 }  // namespace eddyline

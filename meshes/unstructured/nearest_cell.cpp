@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "meshes/unstructured/cell_reach.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/polygon.hpp"
 
@@ -53,14 +54,19 @@ Real distance_to_cell(const Mesh& mesh, Index cell, const Vec3& point) {
 
 }  // namespace
 
+Bounds reach_of_cell(const Mesh& mesh, Index cell) {
+  const Bounds bounds = bounds_of(mesh.points, mesh.cell_points[cell]);
+  const Real margin = reach * bounds.longest_side();
+  const Vec3 slack{margin, margin, margin};
+  return {bounds.lower - slack, bounds.upper + slack};
+}
+
 NearestCell nearest_cell(const Mesh& mesh, std::span<const Index> cells, const Vec3& point) {
   const Vec3 target{point[0], point[1], mesh.dimension == 2 ? 0 : point[2]};
   NearestCell nearest;
   for (const Index cell : cells) {
-    const Bounds bounds = bounds_of(mesh.points, mesh.cell_points[cell]);
-    const Real margin = reach * bounds.longest_side();
-    const Vec3 slack{margin, margin, margin};
-    if (!meet({bounds.lower - slack, bounds.upper + slack}, {target, target})) continue;
+    if (!meet(reach_of_cell(mesh, cell), {target, target})) continue;
+    const Real margin = reach * bounds_of(mesh.points, mesh.cell_points[cell]).longest_side();
     const Real distance = distance_to_cell(mesh, cell, target);
     if (distance <= margin && distance < nearest.distance) nearest = {cell, distance};
     if (distance == 0) break;

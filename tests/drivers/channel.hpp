@@ -77,8 +77,8 @@ class Channel : public testing::Test {
     EXPECT_EQ(read_summary(path("parts")).at("status"), "stopped");
     ASSERT_TRUE(ends(run("parts", options + restart, ranks, device), 0, "Restarting from step 5"));
     expect_same_bytes("parts", "whole", "history.csv");
-    for (const std::filesystem::path& file : std::filesystem::directory_iterator(path("whole/fields"))) {
-      expect_same_bytes("parts", "whole", "fields" / file.filename());
+    for (const std::filesystem::path& file : std::filesystem::recursive_directory_iterator(path("whole/fields"))) {
+      if (!is_directory(file)) expect_same_bytes("parts", "whole", file.lexically_relative(path("whole")));
     }
     for (const char* key : {"status", "steps", "pressure_solves", "pressure_iterations", "final"}) {
       EXPECT_EQ(read_summary(path("parts")).at(key), read_summary(path("whole")).at(key));

@@ -71,9 +71,11 @@ class ReleasedCheckpoint : public testing::TestWithParam<ReleasedCase> {
   }
 
   testing::AssertionResult restarts_up_to(int step, int ranks = 1) const {
-    const Words command{
-        "run",   released_folder() / (GetParam().name + ".toml"), "--output", output_.path(), "--device", "cpu",
-        "--set", fmt::format("time.max_steps={}", step)};
+    const Words command{"run",      released_folder() / (GetParam().name + ".toml"),
+                        "--output", output_.path(),
+                        "--device", "cpu",
+                        "--set",    fmt::format("time.max_steps={}", step),
+                        "--set",    "output.precision=double"};
     return ends(run_program(output_.path(), command + restart, ranks), 0,
                 fmt::format("Restarting from step {}", stored_step));
   }

@@ -97,9 +97,10 @@ TEST_F(Restart, WritesTheLastFieldsIfTheRunWasKilledAfterItsLastCheckpoint) {
     ASSERT_TRUE(ends(run("whole", options), 0));
     fs::remove_all(path("parts"));
     fs::copy(path("whole"), path("parts"), fs::copy_options::recursive);
-    fs::rename(path("parts/fields/step-00000005.vtu"), path("parts/fields/step-00000005.vtu.part"));
+    const std::string last = options == stop_early ? "fields/step-00000005.vtu" : "fields/step-00000005.vti";
+    fs::rename(path("parts/" + last), path("parts/" + last + ".part"));
     ASSERT_TRUE(ends(run("parts", options + restart), 0));
-    for (const char* file : {"fields.pvd", "fields/step-00000005.vtu"}) expect_same_bytes("parts", "whole", file);
+    for (const char* file : {"fields.pvd", last.c_str()}) expect_same_bytes("parts", "whole", file);
   }
 }
 

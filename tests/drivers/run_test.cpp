@@ -114,8 +114,8 @@ TEST_F(Channel, AccountsForAllOfItsWallTime) {
 }
 
 TEST_F(Channel, GivesTheSameResultsOnThreeRanks) {
-  ASSERT_TRUE(ends(run("one"), 0));
-  ASSERT_TRUE(ends(run("three", {}, 3), 0));
+  ASSERT_TRUE(ends(run("one", setting({"output.precision=double"})), 0));
+  ASSERT_TRUE(ends(run("three", setting({"output.precision=double"}), 3), 0));
   expect_same_flow("three", "one");
 
   const auto by_cell = [&](const char* output, const char* field) {

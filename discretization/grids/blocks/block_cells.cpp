@@ -35,9 +35,13 @@ bool BlockCells::is_fluid(const Vec3& point) const {
   return std::ranges::none_of(grid_.solids, [&](const NamedSolid& solid) { return contains(*solid.shape, point); });
 }
 
-Cells::Step BlockCells::locate(const Vec3& point) const {
-  const std::optional<FoundBlockCell> found = find_cell(grid_, point, communicator());
-  return found ? Step{found->number, found->centre - point, is_fluid(found->centre)} : Step{};
+std::vector<Cells::Step> BlockCells::locate(std::span<const Vec3> points) const {
+  std::vector<Step> steps;
+  for (const Vec3& point : points) {
+    const std::optional<FoundBlockCell> found = find_cell(grid_, point, communicator());
+    steps.push_back(found ? Step{found->number, found->centre - point, is_fluid(found->centre)} : Step{});
+  }
+  return steps;
 }
 
 Index BlockCells::row_of(GlobalIndex cell) const {

@@ -25,7 +25,7 @@ class BlockCells final : public Cells {
   bool has_solids() const override { return !grid_.solids.empty(); }
   Real total_volume() const override { return total_volume_; }
   Real inverse_width() const override;
-  Step locate(const Vec3& point) const override;
+  std::vector<Step> locate(std::span<const Vec3> points) const override;
   Index row_of(GlobalIndex cell) const override;
   std::vector<Step> neighbours(Index row) const override;
   std::vector<Vec3> periods() const override;

@@ -28,6 +28,9 @@ class BlockGeometry final : public Geometry {
   std::unique_ptr<MassMatrix> mass_matrix(Variable variable) const override {
     return make_mass_matrix(cells_, variable);
   }
+  std::optional<Offset> leaf_fluxes() const override {
+    return Offset{topology().leaf_count()} * topology().shape().faces();
+  }
   std::vector<Offset> flux_positions() const override;
   std::optional<std::vector<Offset>> opening_positions() const override;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "discretization/grids/unstructured/link.hpp"
+#include "meshes/shares/find_cells.hpp"
 
 namespace eddyline {
 
@@ -26,9 +27,11 @@ Real MeshCells::inverse_width() const {
   return most;
 }
 
-Cells::Step MeshCells::locate(const Vec3& point) const {
-  const std::optional<FoundCell> found = find_cell(subdomain_, point, communicator());
-  return found ? Step{found->number, found->centre - point} : Step{};
+std::vector<Cells::Step> MeshCells::locate(std::span<const Vec3> points) const {
+  std::vector<Step> steps;
+  for (const std::optional<FoundCell>& found : find_cells(subdomain_, points, communicator()))
+    steps.push_back(found ? Step{found->number, found->centre - points[steps.size()]} : Step{});
+  return steps;
 }
 
 Index MeshCells::row_of(GlobalIndex number) const {

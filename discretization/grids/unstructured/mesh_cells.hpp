@@ -14,7 +14,7 @@ class MeshCells final : public Cells {
   Real volume_of(Index row) const override { return mesh_.cell_volume[subdomain_.cells[row]]; }
   Real total_volume() const override { return total_volume_; }
   Real inverse_width() const override;
-  Step locate(const Vec3& point) const override;
+  std::vector<Step> locate(std::span<const Vec3> points) const override;
   Index row_of(GlobalIndex number) const override;
   std::vector<Step> neighbours(Index row) const override;
   std::vector<Vec3> periods() const override;

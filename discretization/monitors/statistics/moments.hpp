@@ -35,7 +35,12 @@ constexpr std::array<MomentKind, 15> moment_kinds{{{"u"},
                                                    {"vT", 1, scalar_moment},
                                                    {"wT", 2, scalar_moment}}};
 
-/// For each kind, a value for each of the rank's cells. In 2D those of w are zero.
+/// For each kind, a value for each of the rank's cells, or none if all are zero: those of w in 2D, and the covariances
+/// of a single state.
 using Moments = std::vector<std::vector<Real>>;
+
+inline Real moment_in(const Moments& moments, std::size_t kind, Offset row) {
+  return moments[kind].empty() ? 0 : moments[kind][row];
+}
 
 }  // namespace eddyline

@@ -19,15 +19,18 @@ class Layers {
   Layers(const Cells& cells, const std::array<bool, 3>& homogeneous);
 
   /// Gives each cell the moments of its layer. Covariances gain those of the cells' means.
-  void average(Moments& moments) const;
+  Moments averaged(const Moments& moments) const;
   /// Of averaged moments, along the one axis that is left. Empty if there is not just one.
   std::vector<NamedField> profile(const Moments& moments) const;
 
  private:
   using Key = std::array<std::int64_t, 3>;
 
-  std::vector<Real> sums_of(const std::vector<Real>& values) const;
-  void average(std::vector<Real>& values) const;
+  /// For each part, the weighted sum of `value(row)` over what this rank has of it.
+  template <class Value>
+  std::vector<Real> own_sums(const Value& value) const;
+  /// For each part, the sum of those over its whole layer.
+  std::vector<Real> layer_sums(std::vector<Real> own) const;
 
   Communicator communicator_;
   const Cells& cells_;
@@ -45,12 +48,14 @@ class Layers {
 /// Interpolates as probes do, on the host, at those points of a line that lie in the fluid. Every call is collective.
 class LineSampler {
  public:
-  /// Throws `InputError` if there are none.
-  LineSampler(const Cells& cells, const Line& line);
+  /// Throws `InputError` if a line has none.
+  static std::vector<LineSampler> of(const std::vector<Line>& lines, const Cells& cells);
 
   FlowProfile profile(const Moments& moments) const;
 
  private:
+  LineSampler(const Cells& cells, const Line& line, std::span<const Cells::Step> homes);
+
   Communicator communicator_;
   std::string name_;
   NamedField coordinate_;  ///< Along an axis if the line is; otherwise the distance from its beginning.

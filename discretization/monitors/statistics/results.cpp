@@ -4,17 +4,19 @@
 #include <cmath>
 
 #include "core/log.hpp"
+#include "core/memory/large_vector.hpp"
 #include "discretization/monitors/statistics/wall_resolution.hpp"
-#include "discretization/monitors/statistics/wall_values.hpp"
 
 namespace eddyline {
 namespace {
 
 NamedField interleaved(const char* name, const Moments& moments, const std::vector<std::string_view>& components) {
-  NamedField field{name, static_cast<int>(components.size()), std::vector<Real>(components.size() * moments[0].size())};
-  for (std::size_t i = 0; i < components.size(); ++i) {
-    const auto kind = std::ranges::find(moment_kinds, components[i], &MomentKind::name) - moment_kinds.begin();
-    for (std::size_t row = 0; const Real value : moments[kind]) field.values[row++ * components.size() + i] = value;
+  const auto count = static_cast<int>(components.size());
+  NamedField field{name, count, large_vector<Real>(count * std::ssize(moments[0]))};
+  for (int i = 0; i < count; ++i) {
+    const std::vector<Real>& values =
+        moments[std::ranges::find(moment_kinds, components[i], &MomentKind::name) - moment_kinds.begin()];
+    parallel_for(static_cast<Index>(values.size()), [&](Offset row) { field.values[row * count + i] = values[row]; });
   }
   return field;
 }
@@ -29,8 +31,8 @@ FlowResults<T>::FlowResults(const Observed<T>& flow, const std::optional<Statist
       state_(flow.equations->state),
       scalar_(flow.scalar),
       settings_(settings),
-      statistics_(flow) {
-  for (const Line& line : lines) lines_.emplace_back(flow.cells, line);
+      statistics_(flow),
+      lines_(LineSampler::of(lines, flow.cells)) {
   if (!settings_) return;
   statistics_.begin_at(settings_->start);
   if (std::ranges::count(settings_->homogeneous, true) > 0) layers_.emplace(flow.cells, settings_->homogeneous);
@@ -38,6 +40,7 @@ FlowResults<T>::FlowResults(const Observed<T>& flow, const std::optional<Statist
 
 template <class T>
 void FlowResults<T>::sample(Real dt) {
+  forget_present();
   if (settings_ && state_.clock.step % settings_->every == 0) statistics_.sample(dt);
 }
 
@@ -48,22 +51,41 @@ void FlowResults<T>::save(Snapshot& snapshot) {
 
 template <class T>
 void FlowResults<T>::restore(const Snapshot& snapshot) {
+  forget_present();
   if (settings_) return statistics_.restore(snapshot);
   if (snapshot.cells.contains("mean_u"))
     log::warning("the checkpoint's means are dropped, since the case has no [statistics]");
 }
 
 template <class T>
-Moments FlowResults<T>::averaged_moments() const {
-  Moments moments = statistics_.moments();
-  if (layers_) layers_->average(moments);
-  return moments;
+const Moments& FlowResults<T>::moments() {
+  if (!present_.moments) present_.moments = statistics_.moments();
+  return *present_.moments;
 }
 
 template <class T>
-void FlowResults<T>::add_outputs(FlowFields& fields) const {
+const Moments& FlowResults<T>::averaged_moments() {
+  if (!layers_) return moments();
+  if (!present_.averaged_moments) present_.averaged_moments = layers_->averaged(moments());
+  return *present_.averaged_moments;
+}
+
+template <class T>
+const WallValues& FlowResults<T>::wall_values() {
+  if (!present_.wall_values) present_.wall_values = std::make_unique<WallValues>(geometry_);
+  return *present_.wall_values;
+}
+
+template <class T>
+const std::vector<WallLoad>& FlowResults<T>::mean_loads() {
+  if (!present_.mean_loads) present_.mean_loads = wall_values().loads(statistics_.mean_wall_loads());
+  return *present_.mean_loads;
+}
+
+template <class T>
+void FlowResults<T>::add_outputs(FlowFields& fields) {
   if (!settings_) return;
-  const Moments moments = averaged_moments();
+  const Moments& moments = averaged_moments();
   fields.arrays.push_back(interleaved("mean_velocity", moments, {"u", "v", "w"}));
   fields.arrays.push_back(interleaved("mean_pressure", moments, {"p"}));
   fields.arrays.push_back(
@@ -85,12 +107,10 @@ WallFields FlowResults<T>::wall_fields() {
     walls.faces.push_back({face.boundary, face.cell, face.centre, face.normal, face.cuts_cell});
     numbers.push_back(number);
   }
-  const WallValues values(geometry_);
-  const auto add = [&](const std::string& prefix, const std::vector<Real>& p, const std::vector<WallLoad>& of_links) {
+  const auto add = [&](const std::string& prefix, const std::vector<Real>& pressures,
+                       const std::vector<WallLoad>& loads) {
     std::vector<NamedField> fields{
         {prefix + "pressure"}, {prefix + "shear", 3}, {prefix + "y_plus"}, {prefix + "scalar_flux"}};
-    const std::vector<Real> pressures = values.pressures(p);
-    const std::vector<WallLoad> loads = values.loads(of_links);
     for (const Index number : numbers) {
       const auto& [shear, flux] = loads[number];
       fields[0].values.push_back(pressures[number]);
@@ -100,24 +120,30 @@ WallFields FlowResults<T>::wall_fields() {
     }
     walls.fields.insert(walls.fields.end(), fields.begin(), fields.end() - (scalar_ != nullptr ? 0 : 1));
   };
-  add("", converted<Real>(state_.p.download()), statistics_.wall_loads());
-  if (settings_) add("mean_", statistics_.moments()[pressure_moment], statistics_.mean_wall_loads());
+  const WallValues& values = wall_values();
+  const bool has_means = statistics_.has_samples();
+  const std::vector<Real> pressures =
+      values.pressures(download_reals(geometry_.device(), state_.p.view(), geometry_.cells().count()));
+  add("", pressures, has_means ? values.loads(statistics_.wall_loads()) : mean_loads());
+  if (!settings_) return walls;
+  const std::vector<Real> mean_pressures = has_means ? values.pressures(moments()[pressure_moment]) : pressures;
+  add("mean_", mean_pressures, mean_loads());
   return walls;
 }
 
 template <class T>
 std::vector<WallResolution> FlowResults<T>::wall_resolution() {
   if (std::ranges::none_of(geometry_.boundaries().conditions(), &BoundaryCondition::is_wall)) return {};
-  const std::vector<WallLoad> loads = WallValues(geometry_).loads(statistics_.mean_wall_loads());
-  return resolution_of_walls(geometry_, statistics_.moments(), loads, viscosity_, state_.clock.time);
+  const std::vector<WallLoad>& loads = mean_loads();
+  return resolution_of_walls(geometry_, moments(), loads, viscosity_, state_.clock.time);
 }
 
 template <class T>
-std::vector<FlowProfile> FlowResults<T>::profiles() const {
+std::vector<FlowProfile> FlowResults<T>::profiles() {
   if (settings_ && state_.clock.time > settings_->start && !statistics_.has_samples())
     log::warning("the statistics have no sample yet, so the last state stands in for their means");
   if (!layers_ && lines_.empty()) return {};
-  const Moments moments = averaged_moments();
+  const Moments& moments = averaged_moments();
   std::vector<FlowProfile> all;
   if (layers_) all.push_back({"mean", layers_->profile(moments)});
   std::erase_if(all, [](const FlowProfile& profile) { return profile.columns.empty(); });

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "core/log.hpp"
+#include "core/memory/large_vector.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "discretization/boundaries/curvature.hpp"
 #include "discretization/boundaries/wall_model.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
@@ -127,22 +129,23 @@ TimeSpan Statistics<T>::span() const {
 
 template <class T>
 Moments Statistics<T>::moments() const {
-  Moments all(kinds(), std::vector<Real>(cells_));
+  Device& device = geometry_.device();
+  Moments all(kinds());
   if (has_samples()) {
-    Field<Real> completed(geometry_.device(), cells_, moments_.components());
-    for (int i = 0; i < moments_.components(); ++i) {
-      launch(geometry_.device(), {0, cells_},
-             Axpy<Real>{{1, moments_.view().component(i)}, {}, completed.view().component(i)});
-    }
+    Field<Real> completed(device, cells_, moments_.components());
+    for (int i = 0; i < moments_.components(); ++i)
+      launch(device, {0, cells_}, Axpy<Real>{{1, moments_.view().component(i)}, {}, completed.view().component(i)});
     add_sample(state_.clock.time, completed);
     for (int kind = 0; kind < kinds(); ++kind) {
-      if (component_of(kind) != no_index) all[kind] = completed.download(component_of(kind), cells_);
+      if (component_of(kind) != no_index)
+        all[kind] = download_reals(device, completed.view().component(component_of(kind)), cells_);
     }
-    return all;
+  } else {
+    for (int axis = 0; axis < state_.u.components(); ++axis)
+      all[axis] = download_reals(device, state_.u.view().component(axis), cells_);
+    all[pressure_moment] = download_reals(device, state_.p.view(), cells_);
+    if (scalar_ != nullptr) all[scalar_moment] = download_reals(device, scalar_->values(), cells_);
   }
-  for (int axis = 0; axis < state_.u.components(); ++axis) all[axis] = converted<Real>(state_.u.download(axis, cells_));
-  all[pressure_moment] = converted<Real>(state_.p.download(0, cells_));
-  if (scalar_ != nullptr) all[scalar_moment] = scalar_->download();
   return all;
 }
 
@@ -164,9 +167,10 @@ std::vector<WallLoad> Statistics<T>::mean_wall_loads() {
 template <class T>
 std::vector<std::array<Real, 2>> Statistics<T>::face_keys() const {
   std::vector<std::array<Real, 2>> keys;
-  std::map<Index, Real> seen;
+  std::vector<Index> seen = large_vector<Index>(cells_);
   for (const BoundaryFace& face : geometry_.boundaries().faces()) {
-    keys.push_back({static_cast<Real>(geometry_.cells().label_of(face.cell).number), seen[face.cell]++});
+    keys.push_back(
+        {static_cast<Real>(geometry_.cells().label_of(face.cell).number), static_cast<Real>(seen[face.cell]++)});
   }
   return keys;
 }
@@ -178,7 +182,8 @@ void Statistics<T>::save(Snapshot& snapshot) {
   if (!has_samples()) return;
   for (int kind = 0; kind < kinds(); ++kind) {
     if (component_of(kind) != no_index)
-      snapshot.cells[saved_name(kind)] = moments_.download(component_of(kind), cells_);
+      snapshot.cells[saved_name(kind)] =
+          download_reals(geometry_.device(), moments_.view().component(component_of(kind)), cells_);
   }
   const Boundaries& boundaries = geometry_.boundaries();
   const std::vector<WallLoad> loads = loads_.download();
@@ -189,7 +194,7 @@ void Statistics<T>::save(Snapshot& snapshot) {
     records.push_back({cell, ordinal, shear[0], shear[1], shear[2], flux});
   }
   records = geometry_.communicator().all_gather_lists(records).values;
-  std::ranges::sort(records);
+  parallel_sort(records);
   for (const WallRecord& record : records) {
     std::ranges::copy(record, std::back_inserter(snapshot.numbers["mean_wall_loads"]));
   }

@@ -102,7 +102,7 @@ std::vector<NormalWalk> traced(std::vector<NormalWalk> walks, const Cells& cells
       Index row = cells.row_of(walk.cell);
       if (row == no_index) continue;
       while (row != no_index &&
-             walk.advance({moments[0][row], moments[1][row], moments[2][row]}, cells.neighbours(row)))
+             walk.advance({moments[0][row], moments[1][row], moment_in(moments, 2, row)}, cells.neighbours(row)))
         row = cells.row_of(walk.cell);
       (row == no_index ? leaving : ended).push_back(walk);
     }

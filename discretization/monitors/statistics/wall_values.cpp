@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/memory/large_vector.hpp"
 #include "discretization/grids/blocks/link_areas.hpp"
 
 namespace eddyline {
@@ -41,9 +42,9 @@ std::vector<WallLoad> WallValues::loads(const std::vector<WallLoad>& of_links) c
     return Share{{area * of_links[number].shear, area * of_links[number].flux}, area - surplus[face.cell]};
   });
   std::vector<WallLoad> loads = of_links;
-  for (Index site = 0; site < std::ssize(links_); ++site) {
+  parallel_for(static_cast<Index>(links_.size()), [&](Index site) {
     const BoundaryFace& face = boundaries_.faces()[links_[site]];
-    if (face.area == 0) continue;
+    if (face.area == 0) return;
     Share sum{};
     for (const auto& [member, weight] : patches_.around(site)) {
       // Each shear is turned with its normal, which keeps its size.
@@ -53,11 +54,11 @@ std::vector<WallLoad> WallValues::loads(const std::vector<WallLoad>& of_links) c
       sum.load.flux += weight * shares[member].load.flux;
       sum.area += weight * shares[member].area;
     }
-    if (sum.area <= 0) continue;
+    if (sum.area <= 0) return;
     WallLoad& load = loads[links_[site]];
     load.shear = sum.load.shear / sum.area;
     if (!boundaries_.condition_of(face).scalar.robin.is_neumann()) load.flux = sum.load.flux / sum.area;
-  }
+  });
   return loads;
 }
 
@@ -65,10 +66,10 @@ std::vector<Real> WallValues::pressures(const std::vector<Real>& of_cells) const
   const Cells& cells = geometry_.cells();
   std::vector<Real> pressures = boundaries_.on_faces([&](const BoundaryFace& face) { return of_cells[face.cell]; });
   if (!cells.has_solids()) return pressures;
-  Array<Real> with_ghosts(geometry_.device(), std::vector<Real>(geometry_.layout().cells_and_ghosts));
+  Array<Real> with_ghosts(geometry_.device(), geometry_.layout().cells_and_ghosts);
   with_ghosts.upload(std::span(of_cells).first(cells.count()));
   geometry_.exchange_halo(FieldView<Real>{with_ghosts.data()}, CoarseFine::slope);
-  const std::vector<Real> p = with_ghosts.download();
+  const std::vector<Real> p = download_reals(geometry_.device(), with_ghosts.view(), with_ghosts.size());
 
   struct Pair {
     Vec3 to_cell;  ///< From the centroid of the wall.
@@ -82,9 +83,9 @@ std::vector<Real> WallValues::pressures(const std::vector<Real>& of_cells) const
     return Pair{cells.label_of(face.cell).centre - face.centre - face.to_centroid, face.to_outer, p[face.cell],
                 p[face.outer.cell], cells.fluid_share(face.cell)};
   });
-  for (Index site = 0; site < std::ssize(links_); ++site) {
+  parallel_for(static_cast<Index>(links_.size()), [&](Index site) {
     const BoundaryFace& face = boundaries_.faces()[links_[site]];
-    if (face.area == 0) continue;
+    if (face.area == 0) return;
     LinearFit<Real> fit;
     for (const auto& [member, weight] : patches_.around(site)) {
       const Pair& pair = pairs[member];
@@ -94,7 +95,7 @@ std::vector<Real> WallValues::pressures(const std::vector<Real>& of_cells) const
       if (norm(pair.to_outer) > 0) fit.add(weight * other.area, cell + pair.to_outer, pair.outer);
     }
     if (fit.has_samples()) pressures[links_[site]] = fit.at_origin(fit.slopes(0.01 * face.width));
-  }
+  });
   return pressures;
 }
 

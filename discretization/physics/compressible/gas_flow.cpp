@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/log.hpp"
+#include "core/memory/large_vector.hpp"
 #include "discretization/fields/diagnosis.hpp"
 #include "discretization/fields/field_registry.hpp"
 #include "discretization/monitors/monitor.hpp"
@@ -160,13 +161,19 @@ class GasFlow final : public Flow {
   FlowFields primitive_fields() const {
     std::vector<NamedField> arrays{{"velocity", 3}, {"pressure"}, {"density"}};
     if (settings_.is_magnetic()) arrays.push_back({"magnetic_field", 3});
-    for (const WholeState& state : download()) {
+    for (NamedField& array : arrays) array.values = large_vector<Real>(Offset{cells_.count()} * array.components);
+    std::vector<std::vector<Real>> conserved(gas_.components());
+    for (int i = 0; i < gas_.components(); ++i)
+      conserved[i] = download_reals(cells_.device(), state_.view().component(i), cells_.count());
+    parallel_for(cells_.count(), [&](Offset row) {
+      WholeState state{};
+      for (int i = 0; i < gas_.components(); ++i) state[gas_.places()[i]] = conserved[i][row];
       const auto [rho, u, p, B] = gas_.values_of(state);
-      std::ranges::copy(u.component, std::back_inserter(arrays[0].values));
-      arrays[1].values.push_back(p);
-      arrays[2].values.push_back(rho);
-      if (settings_.is_magnetic()) std::ranges::copy(B.component, std::back_inserter(arrays[3].values));
-    }
+      std::ranges::copy(u.component, &arrays[0].values[3 * row]);
+      arrays[1].values[row] = p;
+      arrays[2].values[row] = rho;
+      if (settings_.is_magnetic()) std::ranges::copy(B.component, &arrays[3].values[3 * row]);
+    });
     return {std::move(arrays)};
   }
 
@@ -174,12 +181,13 @@ class GasFlow final : public Flow {
   void add_results(FlowFields& fields) {
     std::vector<Real> degrees = stepper_->fallbacks();
     const int degree = settings_.scheme == GasScheme::mood ? settings_.degree : 1;
-    for (Real& value : degrees) value = value == Real{no_fallback} ? degree : Real{first_order} - value;
-    for (NamedField& array : primitive_fields().arrays) {
-      if (fields.arrays.emplace_back(std::move(array)).name != "density") continue;
-      fields.arrays.push_back({"schlieren", 1, schlieren()});
-      fields.arrays.push_back({"degree", 1, degrees});
-    }
+    parallel_for(cells_.count(), [&](Index row) {
+      degrees[row] = degrees[row] == Real{no_fallback} ? degree : Real{first_order} - degrees[row];
+    });
+    fields.arrays = primitive_fields().arrays;
+    const auto density = std::ranges::find(fields.arrays, "density", &NamedField::name);
+    const auto added = fields.arrays.insert(density + 1, {"degree", 1, std::move(degrees)});
+    fields.arrays.insert(added, {"schlieren", 1, schlieren()});
   }
 
   std::vector<Real> schlieren() {
@@ -190,7 +198,7 @@ class GasFlow final : public Flow {
           density, cells_.topology().shape().cells(),
           Schlieren<D>{boundaries_.stencil().view<D>(), gas_.inverse_size(), density.component(0), result.view()});
     });
-    return result.download();
+    return download_reals(cells_.device(), result.view(), cells_.count());
   }
 
   /// The conserved variables are sampled. Their density is zero on the ranks that lack a probe's cell, which add

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/memory/large_vector.hpp"
 #include "discretization/physics/compressible/mood.hpp"
 #include "discretization/physics/compressible/muscl_hancock.hpp"
 #include "discretization/physics/compressible/polynomials.hpp"
@@ -36,8 +37,9 @@ class CheckedStepper : public Stepper {
   }
 
   std::vector<Real> fallbacks() const final {
-    std::vector<Real> values = has_marks_ ? marks_.download(0, rows_.size()) : std::vector<Real>(rows_.size());
-    for (Real& value : values) value = std::abs(value);
+    if (!has_marks_) return large_vector<Real>(rows_.size());
+    std::vector<Real> values = download_reals(device_, marks_.view().component(0), rows_.size());
+    parallel_for(rows_.size(), [&](Index row) { values[row] = std::abs(values[row]); });
     return values;
   }
 

@@ -45,6 +45,8 @@ class IncompressibleFlow final : public FractionalStep<T> {
 
   StepReport start() override {
     const std::vector<Vec3> initial = settings_.initial.on(equations_.cells);
+    has_derived_gradient_ = false;
+    results_->forget_present();
     equations_.set_time(0);
     if (scalar_) scalar_->start();
     equations_.sources.begin_step();
@@ -63,6 +65,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
   /// Strang splitting of the scalar around the time scheme's stages and projections.
   StepReport advance(const TimeStep& step) override {
     const NamedRange range("step");
+    has_derived_gradient_ = false;
     results_->sample(step.dt);
     const Clock begin = this->begin_step(step);
 
@@ -86,6 +89,21 @@ class IncompressibleFlow final : public FractionalStep<T> {
     stepper_.save(snapshot);
     results_->save(snapshot);
     return snapshot;
+  }
+
+  /// An explicit step only extrapolates with the change of Gc p, for its inner stages. An implicit one adds it to Gc p.
+  void trim_state() override {
+    equations_.pressure_solver->forget_solutions();
+    derive_pressure_gradient();
+    if constexpr (std::is_same_v<T, Real>) {
+      const Cells& cells = equations_.cells;
+      Array<float> rounded(cells.device(), cells.count());
+      for (int i = 0; i < cells.dimension() && !stepper_.was_implicit(); ++i) {
+        const View<T> change = s_.grad_p_change.view().component(i);
+        launch(cells.device(), cells.rows(), Convert<T, float>{change, rounded.view()});
+        launch(cells.device(), cells.rows(), Convert<float, T>{rounded.view(), change});
+      }
+    }
   }
 
   Real stable_step() override { return 1 / std::max(radii_.weighted, wave_frequency()); }
@@ -125,11 +143,22 @@ class IncompressibleFlow final : public FractionalStep<T> {
     return tally;
   }
 
+  /// The steps carry it along, so that it gathers their round-off.
+  void derive_pressure_gradient() {
+    equations_.operators->cell_gradient(s_.p.view(), s_.grad_p.view());
+    has_derived_gradient_ = true;
+  }
+
+  std::vector<std::string_view> unsaved_fields() const override {
+    if (has_derived_gradient_) return {"pressure_gradient"};
+    return {};
+  }
+
   void resume(const Snapshot& snapshot, typename Base::Origin origin) override {
-    if (origin == Base::Origin::other_grid) {
-      projection_.rebuild_flux();
-      equations_.operators->cell_gradient(s_.p.view(), s_.grad_p.view());
-    }
+    has_derived_gradient_ = false;
+    if (origin == Base::Origin::other_grid) projection_.rebuild_flux();
+    if (origin == Base::Origin::other_grid || !snapshot.cells.contains("pressure_gradient_x"))
+      derive_pressure_gradient();
     if (scalar_) scalar_->restore(snapshot);
     stepper_.restore(snapshot);
     results_->restore(snapshot);
@@ -160,6 +189,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
   TimeStepper<T> stepper_;
   std::unique_ptr<ScalarTransport<T>> scalar_;
   std::unique_ptr<FlowResults<T>> results_;
+  bool has_derived_gradient_ = false;
 };
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/memory/large_vector.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "discretization/physics/two_phase/outflow_levels.hpp"
 
 namespace eddyline::blocks {
@@ -235,15 +237,19 @@ void PhaseFields<D>::add_interface(FlowFields& fields) {
       wide_fraction, LeafShape{D}.cells(),
       InterfaceNormals<D>{liquid_.wide().template view<D>(), wide_fraction.component(0), on_device.view()});
   std::array<std::vector<Real>, D> normals;
-  for (int axis = 0; axis < D; ++axis) normals[axis] = on_device.download(axis, cells.count());
+  for (int axis = 0; axis < D; ++axis)
+    normals[axis] = download_reals(device_, on_device.view().component(axis), cells.count());
   const std::vector<Real>& fractions = fields["liquid"].values;
-  for (Index row = 0; row < cells.count(); ++row) {
-    if (!is_mixed(fractions[row])) continue;
+  const std::vector<Index> mixed = collect<Index>(cells.count(), [&](Index row, std::vector<Index>& rows) {
+    if (is_mixed(fractions[row])) rows.push_back(row);
+  });
+  fields.interface = collect_lists<Vec3>(static_cast<Index>(mixed.size()), [&](Index i, std::vector<Vec3>& corners) {
+    const Index row = mixed[i];
     const Vec3 normal{normals[0][row], normals[1][row], D == 3 ? normals[D - 1][row] : 0};
     const Vec3 size = cells.topology().cell_size(cells.topology().level_of(row));
     const Real fraction = liquid_.cuts().of_whole_cell(normal, row, fractions[row]);
-    fields.interface.append(interface_polygon(normal, fraction, cells.centre_of(row), size, D));
-  }
+    for (const Vec3& x : interface_polygon(normal, fraction, cells.centre_of(row), size, D)) corners.push_back(x);
+  });
 }
 
 template class PhaseFields<2>;

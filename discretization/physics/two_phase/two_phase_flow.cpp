@@ -151,6 +151,8 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
     phases_->integrate(s_.u.view());
   }
 
+  std::vector<std::string_view> unsaved_fields() const override { return {"pressure_gradient_change"}; }
+
   ForcingScales forcing_scales() const override {
     ForcingScales scales = phases_->scales();
     scales.speed = std::max(scales.speed, equations_.boundaries.scales().speed);

@@ -3,9 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 
 #include "core/error.hpp"
+#include "core/host_limits.hpp"
+#include "core/memory/large_vector.hpp"
 #include "core/parallel/collective.hpp"
+#include "drivers/grids/forest_grid.hpp"
+#include "drivers/io/checksum.hpp"
+#include "drivers/io/raw_file.hpp"
 
 namespace eddyline {
 namespace {
@@ -14,15 +21,57 @@ constexpr std::string_view numbers_group = "numbers/";
 constexpr std::string_view grid_group = "grid/";
 constexpr const char* geometry_array = "mesh_geometry";
 
-/// A table of a snapshot that is spread over the ranks.
-struct MeshTable {
-  std::string_view group;
-  Snapshot::Table Snapshot::*table;
-  Entity entity;
-};
+constexpr std::string_view cells_group = "cells/";
+constexpr std::string_view faces_group = "cell_faces/";
+/// On blocks, the centre of each leaf's first cell and the size of its cells stand for all centres.
+constexpr std::array<const char*, 3> corner_arrays{"first_centre_x", "first_centre_y", "first_centre_z"};
+constexpr std::array<const char*, 3> spacing_arrays{"cell_size_x", "cell_size_y", "cell_size_z"};
 
-constexpr std::array<MeshTable, 2> mesh_tables{
-    {{"cells/", &Snapshot::cells, Entity::cell}, {"cell_faces/", &Snapshot::cell_faces, Entity::cell_face}}};
+Snapshot::Table centres_of(const Grid& grid) {
+  Snapshot::Table table;
+  for (int axis = 0; axis < grid.dimension(); ++axis)
+    table[centre_arrays[axis]] =
+        large_vector<Real>(grid.row_count(), [&](Index row) { return grid.centre_of(row)[axis]; });
+  return table;
+}
+
+Snapshot::Table leaves_of(const ForestGrid& grid) {
+  const Forest& forest = grid.blocks().forest;
+  const std::vector<Index>& leaves = grid.blocks().part.leaves;
+  Snapshot::Table table;
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    table[corner_arrays[axis]] = large_vector<Real>(
+        std::ssize(leaves), [&](Offset i) { return forest.cell_centre(leaves[i] * forest.cells_per_leaf())[axis]; });
+    table[spacing_arrays[axis]] = large_vector<Real>(
+        std::ssize(leaves), [&](Offset i) { return forest.cell_size(forest.leaves()[leaves[i]].level)[axis]; });
+  }
+  return table;
+}
+
+/// The coordinate of each cell's centre, from those arrays.
+std::vector<Real> centres_in_leaves(const Hdf5Reader& reader, int axis, blocks::LeafShape shape) {
+  const std::vector<Real> first = reader.read_whole<Real>(std::string(grid_group) + corner_arrays[axis]);
+  const std::vector<Real> size = reader.read_whole<Real>(std::string(grid_group) + spacing_arrays[axis]);
+  return large_vector<Real>(std::ssize(first) * shape.cells(), [&](Offset cell) {
+    const Offset leaf = cell / shape.cells();
+    return first[leaf] + shape.place_of(cell % shape.cells())[axis] * size.at(leaf);
+  });
+}
+
+bool fits_floats(const std::vector<Real>& values) {
+  constexpr Offset run = 1 << 16;
+  const auto fits = [](Real value) {
+    return std::bit_cast<std::uint64_t>(Real{static_cast<float>(value)}) == std::bit_cast<std::uint64_t>(value);
+  };
+  std::atomic<bool> all_fit = true;
+  const auto check_run = [&](Offset i) {
+    if (all_fit &&
+        !std::all_of(values.begin() + i * run, values.begin() + std::min((i + 1) * run, std::ssize(values)), fits))
+      all_fit = false;
+  };
+  parallel_for(static_cast<Index>((std::ssize(values) + run - 1) / run), check_run, 1);
+  return all_fit;
+}
 
 void check_version(const Hdf5Reader& reader, const Place& place) {
   const std::uint64_t version = reader.attribute("/", "format_version");
@@ -45,29 +94,68 @@ void check_origin(const Hdf5Reader& reader, const Fingerprint& present, const Pl
 
 }  // namespace
 
-void write_checkpoint(const std::filesystem::path& file, const Snapshot& snapshot, const Grid& grid,
-                      const Communicator& communicator) {
-  Hdf5Writer::write(file, communicator, [&](const Hdf5Writer& writer) {
-    const Fingerprint fingerprint = grid.fingerprint();
-    writer.add_attribute("/", "format_version", checkpoint_version);
-    writer.add_attribute("/", "mesh_cells", fingerprint.cells);
-    writer.add_attribute("/", "mesh_topology", fingerprint.topology);
-    writer.add_shared_array(geometry_array, fingerprint.geometry);
-    for (const auto& [name, values] : snapshot.numbers) {
-      writer.add_shared_array(std::string(numbers_group) + name, values);
-    }
-    for (const MeshTable& part : mesh_tables) {
-      const FileOrder order(grid.numbering(part.entity), communicator);
-      for (const auto& [name, values] : snapshot.*part.table) {
-        writer.add_array<Real>(std::string(part.group) + name, order.slab(), order.to_slab(values));
-      }
-      for (int axis = 0; part.entity == Entity::cell && axis < grid.dimension(); ++axis) {
-        std::vector<Real> centres(grid.row_count());
-        for (Index row = 0; row < grid.row_count(); ++row) centres[row] = grid.centre_of(row)[axis];
-        writer.add_array<Real>(std::string(grid_group) + centre_arrays[axis], order.slab(), order.to_slab(centres));
-      }
-    }
+CheckpointDraft::CheckpointDraft(std::filesystem::path file, Snapshot snapshot, const Grid& grid,
+                                 const Communicator& communicator)
+    : file_(std::move(file)) {
+  const auto order_of = [&](Entity entity) { return FileOrder(grid.numbering(entity), communicator); };
+  const FileOrder cells = order_of(Entity::cell);
+  add_parts(cells_group, std::move(snapshot.cells), cells, communicator);
+  if (const auto* forest = dynamic_cast<const ForestGrid*>(&grid)) {
+    add_parts(grid_group, leaves_of(*forest), order_of(Entity::leaf), communicator);
+  } else {
+    add_parts(grid_group, centres_of(grid), cells, communicator);
+  }
+  if (!snapshot.cell_faces.empty())
+    add_parts(faces_group, std::move(snapshot.cell_faces), order_of(Entity::cell_face), communicator);
+
+  const Fingerprint fingerprint = grid.fingerprint();
+  bool is_reserved = true;
+  on_root(communicator, [&] {
+    Hdf5Writer::write(file_, [&](const Hdf5Writer& writer) {
+      writer.add_attribute("/", "format_version", checkpoint_version);
+      writer.add_attribute("/", "mesh_cells", fingerprint.cells);
+      writer.add_attribute("/", "mesh_topology", fingerprint.topology);
+      writer.add_array(geometry_array, fingerprint.geometry);
+      for (const auto& [name, values] : snapshot.numbers) writer.add_array(std::string(numbers_group) + name, values);
+      for (const Part& part : parts_) places_.push_back(writer.add_room(part.name, part.room));
+    });
+    is_reserved = RawFile(file_, RawFile::Opening::existing).reserve();
   });
+  communicator.broadcast(places_);
+
+  // Fields, with all that they are made from, take up to three times a checkpoint's memory.
+  double bytes = 0;
+  for (const Part& part : parts_) bytes += sizeof(Real) * static_cast<double>(part.values.size());
+  const bool has_memory = 4 * bytes * communicator.ranks_per_node() < host_memory().free;
+  is_safe_ = !communicator.any(!is_reserved || !has_memory);
+}
+
+void CheckpointDraft::add_parts(std::string_view group, Snapshot::Table table, const FileOrder& order,
+                                const Communicator& communicator) {
+  for (auto& [name, values] : table) {
+    Part part{std::string(group) + name, order.to_slab(std::move(values)), order.slab().begin};
+    part.room = {order.slab().total, !communicator.any(!fits_floats(part.values)),
+                 joint_checksum(threaded_checksum<Real>(part.values, part.first), communicator)};
+    parts_.push_back(std::move(part));
+  }
+}
+
+void CheckpointDraft::fill() {
+  constexpr std::size_t run = 1 << 21;
+  RawFile file(file_, RawFile::Opening::existing);
+  std::vector<float> floats;
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    const Part part = std::move(parts_[i]);
+    file.move_to(places_[i] + part.first * (part.room.is_float ? 4 : 8));
+    for (std::size_t first = 0; first < part.values.size(); first += run) {
+      const auto values = std::span(part.values).subspan(first, std::min(run, part.values.size() - first));
+      if (part.room.is_float) floats.assign(values.begin(), values.end());
+      part.room.is_float ? file.write(floats) : file.write(values);
+      if (values.size() == run) file.start_sync();
+    }
+  }
+  file.sync();
+  file.close();
 }
 
 Snapshot::Table read_checkpoint_numbers(const std::filesystem::path& file, const Communicator& communicator) {
@@ -86,9 +174,17 @@ Snapshot::Table read_whole_cell_arrays(const std::filesystem::path& file, const 
   const Hdf5Reader reader(file);
   check_version(reader, {file.string()});
   Snapshot::Table arrays;
-  for (const std::string& path : reader.arrays()) {
+  const std::vector<std::string> paths = reader.arrays();
+  const auto has_corners = [&](int axis) {
+    return std::ranges::count(paths, std::string(grid_group) + corner_arrays[axis]) > 0;
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    if (has_corners(axis) && std::ranges::count(names, centre_arrays[axis]) > 0)
+      arrays[centre_arrays[axis]] = centres_in_leaves(reader, axis, {has_corners(2) ? 3 : 2});
+  }
+  for (const std::string& path : paths) {
     const std::string name = path.substr(path.find('/') + 1);
-    const bool is_of_cells = path.starts_with(grid_group) || path.starts_with(mesh_tables[0].group);
+    const bool is_of_cells = path.starts_with(grid_group) || path.starts_with(cells_group);
     if (is_of_cells && std::ranges::count(names, name) > 0) arrays[name] = reader.read_whole<Real>(path);
   }
   return arrays;
@@ -98,19 +194,24 @@ Snapshot read_checkpoint(const std::filesystem::path& file, const Grid& grid, co
   const Fingerprint present = grid.fingerprint();
   std::optional<Hdf5Reader> reader;
   std::vector<std::string> arrays;
+  Entity faces = Entity::cell_face;
   Snapshot snapshot{.numbers = read_checkpoint_numbers(file, communicator)};
   collective_try(communicator, [&] {
     check_origin(reader.emplace(file), present, {file.string()});
     arrays = reader->arrays();
+    if (reader->attribute("/", "format_version") == 1) faces = Entity::cell_side;
   });
-  for (const MeshTable& part : mesh_tables) {
-    const FileOrder order(grid.numbering(part.entity), communicator);
+  const auto read_table = [&](std::string_view group, Entity entity) {
+    const FileOrder order(grid.numbering(entity), communicator);
+    Snapshot::Table table;
     for (const std::string& name : arrays) {
-      if (!name.starts_with(part.group)) continue;
-      (snapshot.*part.table)[name.substr(part.group.size())] =
-          order.from_slab(reader->read<Real>(name, order.slab(), communicator));
+      if (name.starts_with(group))
+        table[name.substr(group.size())] = order.from_slab(reader->read<Real>(name, order.slab(), communicator));
     }
-  }
+    return table;
+  };
+  snapshot.cells = read_table(cells_group, Entity::cell);
+  snapshot.cell_faces = read_table(faces_group, faces);
   return snapshot;
 }
 

@@ -5,7 +5,7 @@
 #include "core/log.hpp"
 #include "core/parallel/collective.hpp"
 #include "drivers/io/files.hpp"
-#include "drivers/io/hdf5_file.hpp"
+#include "drivers/io/raw_file.hpp"
 #include "drivers/simulation/checkpoint/checkpoint_file.hpp"
 
 namespace eddyline {
@@ -20,26 +20,45 @@ std::string describe_damage(const fs::path& file, const ComputationError& error)
 
 }  // namespace
 
-void store_checkpoint(const OutputFolder& folder, const Snapshot& snapshot, const Simulation& simulation) {
-  const fs::path draft = draft_of(folder.checkpoint());
+bool store_checkpoint(const OutputFolder& folder, Snapshot snapshot, const Simulation& simulation,
+                      BackgroundWrites& writes) {
+  const Communicator communicator = simulation.communicator();
+  const fs::path file = draft_of(folder.checkpoint());
+  const auto discard = [folder] { discard_draft_of(folder.checkpoint()); };
+  std::shared_ptr<CheckpointDraft> draft;
   try {
-    write_checkpoint(draft, snapshot, simulation.grid(), simulation.communicator());
+    draft = std::make_shared<CheckpointDraft>(file, std::move(snapshot), simulation.grid(), communicator);
   } catch (const std::exception&) {
-    discard_draft_of(folder.checkpoint());
+    discard();
     throw;
   }
-  on_root(simulation.communicator(), [&] {
-    if (fs::exists(folder.checkpoint())) fs::rename(folder.checkpoint(), folder.previous_checkpoint());
-    fs::rename(draft, folder.checkpoint());
-    sync_to_disk(folder.path);
-  });
+  const auto write = [=] {
+    if (communicator.is_root()) sync_to_disk(folder.history());
+    draft->fill();
+  };
+  const auto commit = [=] {
+    on_root(communicator, [&] {
+      if (fs::exists(folder.checkpoint())) fs::rename(folder.checkpoint(), folder.previous_checkpoint());
+      fs::rename(file, folder.checkpoint());
+      sync_to_disk(folder.path);
+    });
+  };
+  writes.start({WallPhase::checkpoints, write, commit, discard});
+  return draft->is_safe_beside_fields();
 }
 
 void require_shared_folder(const OutputFolder& folder, const Communicator& communicator) {
   if (communicator.size() == 1) return;
+  const fs::path trial = draft_of(folder.previous_checkpoint());
   std::string failure;
   try {
-    Hdf5Writer::write(draft_of(folder.previous_checkpoint()), communicator, [](const Hdf5Writer& /*writer*/) {});
+    on_root(communicator, [&] { RawFile(trial, RawFile::Opening::anew).close(); });
+    collective_try(communicator, [&] {
+      RawFile file(trial, RawFile::Opening::existing);
+      file.move_to(communicator.rank());
+      file.write(std::string_view("\n"));
+      file.close();
+    });
   } catch (const ComputationError& error) {
     failure = error.what();
   }

@@ -3,13 +3,16 @@
 #pragma once
 
 #include "discretization/fields/snapshot.hpp"
+#include "drivers/io/background_writes.hpp"
 #include "drivers/io/output_folder.hpp"
 #include "drivers/simulation/simulation.hpp"
 
 namespace eddyline {
 
-/// Whenever the job is killed, the folder holds this checkpoint or the one before it, whole.
-void store_checkpoint(const OutputFolder& folder, const Snapshot& snapshot, const Simulation& simulation);
+/// Begins to write a checkpoint, whose history has been flushed. Whenever the job is killed, the folder holds this one
+/// or the one before it, whole. Returns whether fields can be written meanwhile without putting it at risk.
+bool store_checkpoint(const OutputFolder& folder, Snapshot snapshot, const Simulation& simulation,
+                      BackgroundWrites& writes);
 
 /// Throws `InputError` unless the ranks can write one file there together. It leaves no file.
 void require_shared_folder(const OutputFolder& folder, const Communicator& communicator);

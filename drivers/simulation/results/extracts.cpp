@@ -6,7 +6,9 @@
 #include "core/math/random.hpp"
 #include "core/parallel/collective.hpp"
 #include "core/parallel/exchange.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "drivers/io/files.hpp"
+#include "drivers/io/vtk_file.hpp"
 
 namespace eddyline {
 namespace {
@@ -34,68 +36,64 @@ std::string csv_of(const std::vector<NamedField>& columns) {
   return text;
 }
 
-/// Polygons, each with the values of one entry of some fields.
-class SurfaceFile {
- public:
-  explicit SurfaceFile(const std::vector<NamedField>& source) : source_(source) {}
-
-  void add(const std::vector<Vec3>& polygon, Index entry) {
-    if (polygon.empty()) return;
-    points_.insert(points_.end(), polygon.begin(), polygon.end());
-    lengths_.push_back(std::ssize(polygon));
-    entries_.push_back(entry);
+/// Collective. Each of some entries of the fields may have a polygon. The root writes those of all ranks, if there are
+/// any.
+template <class PolygonOf>
+void write_surface(const std::filesystem::path& file, const std::vector<NamedField>& source,
+                   std::span<const Index> entries, const PolygonOf& polygon_of, const Communicator& communicator) {
+  const auto add_polygon = [&](Index i, std::vector<Vec3>& corners) {
+    for (const Vec3& x : polygon_of(entries[i])) corners.push_back(x);
+  };
+  const Ragged<Vec3> own = collect_lists<Vec3>(static_cast<Index>(entries.size()), add_polygon, 512);
+  std::vector<Offset> lengths;
+  std::vector<Offset> kept;
+  for (Index i = 0; i < own.size(); ++i) {
+    if (own.length(i) == 0) continue;
+    lengths.push_back(own.length(i));
+    kept.push_back(entries[i]);
   }
 
-  /// Collective. The root writes those of all ranks, if there are any.
-  void write(const std::filesystem::path& folder, const std::string& name, const Communicator& communicator) const {
-    Ragged<Vec3> polygons{.values = deliver_to(0, points_, communicator)};
-    for (const Offset length : deliver_to(0, lengths_, communicator))
-      polygons.start.push_back(polygons.start.back() + length);
-    std::vector<NamedField> fields;
-    for (const NamedField& field : source_) {
-      std::vector<Real> values;
-      for (const Offset entry : entries_)
-        std::copy_n(field.values.begin() + entry * field.components, field.components, std::back_inserter(values));
-      fields.push_back({field.name, field.components, deliver_to(0, values, communicator)});
-    }
-    on_root(communicator, [&] {
-      if (polygons.size() == 0) return;
-      std::filesystem::create_directories(folder);
-      write_through_draft(file_in(folder, name, ".vtu"),
-                          [&](const std::filesystem::path& draft) { write_vtk_polygons(draft, polygons, fields); });
-    });
+  const auto on_the_root = [&](auto list) {
+    return communicator.size() == 1 ? list : deliver_to(0, list, communicator);
+  };
+  Ragged<Vec3> polygons{.values = on_the_root(own.values)};
+  for (const Offset length : on_the_root(lengths)) polygons.start.push_back(polygons.start.back() + length);
+  std::vector<NamedField> fields;
+  for (const NamedField& field : source) {
+    const int width = field.components;
+    const auto value = [&](Offset i) { return field.values[kept[i / width] * width + i % width]; };
+    fields.push_back({field.name, width, on_the_root(large_vector<Real>(std::ssize(kept) * width, value))});
   }
+  on_root(communicator, [&] {
+    if (polygons.size() == 0) return;
+    std::filesystem::create_directories(file.parent_path());
+    write_through_draft(
+        file, [&](const std::filesystem::path& draft) { write_vtk_polygons(draft, std::move(polygons), fields); });
+  });
+}
 
- private:
-  const std::vector<NamedField>& source_;
-  std::vector<Vec3> points_;
-  std::vector<Offset> lengths_;
-  std::vector<Index> entries_;
-};
-
-void write_planes(const std::filesystem::path& folder, Simulation& simulation) {
-  const FlowFields cells = simulation.flow().fields();
+void write_planes(const std::filesystem::path& folder, const Simulation& simulation, const FlowFields& cells) {
   const std::vector<Real>& fluid_share = cells["fluid_share"].values;
   const Grid& grid = simulation.grid();
+  const PlaneFinder finder(grid);
   for (const SectionPlane& plane : simulation.definition().planes) {
-    SurfaceFile surface(cells.arrays);
-    for (Index row = 0; row < grid.row_count(); ++row) {
-      if (fluid_share.empty() || fluid_share[row] > 0)
-        surface.add(section_of(grid, row, plane.point, plane.normal), row);
-    }
-    surface.write(folder, plane.name.text, simulation.communicator());
+    std::vector<Index> rows = finder.rows_near(plane.point, plane.normal);
+    std::erase_if(rows, [&](Index row) { return !fluid_share.empty() && fluid_share[row] <= 0; });
+    const auto section = [&](Index row) { return section_of(grid, row, plane.point, plane.normal); };
+    write_surface(file_in(folder, plane.name.text, ".vtu"), cells.arrays, rows, section, simulation.communicator());
   }
 }
 
 void write_walls(const std::filesystem::path& folder, Simulation& simulation) {
   const WallFields walls = simulation.flow().wall_fields();
   const std::vector<std::string>& names = simulation.problem().boundary_names;
-  for (Index boundary = 0; boundary < std::ssize(names); ++boundary) {
-    SurfaceFile surface(walls.fields);
-    for (Index face = 0; face < std::ssize(walls.faces); ++face) {
-      if (walls.faces[face].boundary == boundary) surface.add(polygon_of(simulation.grid(), walls.faces[face]), face);
-    }
-    surface.write(folder, names[boundary], simulation.communicator());
+  const Ragged<Index> faces =
+      group_by(large_vector<Index>(std::ssize(walls.faces), [](Offset face) { return face; }),
+               static_cast<Index>(names.size()), [&](Index face) { return walls.faces[face].boundary; });
+  const auto polygon = [&](Index face) { return polygon_of(simulation.grid(), walls.faces[face]); };
+  for (Index boundary = 0; boundary < faces.size(); ++boundary) {
+    write_surface(file_in(folder, names[boundary], ".vtu"), walls.fields, faces[boundary], polygon,
+                  simulation.communicator());
   }
 }
 
@@ -115,14 +113,15 @@ FileSet extract_files(const OutputFolder& folder, const Problem& problem) {
   return files;
 }
 
-void write_extracts(const OutputFolder& folder, Simulation& simulation) {
+void write_extracts(const OutputFolder& folder, Simulation& simulation,
+                    const std::function<const FlowFields&()>& cells) {
   for (const FlowProfile& profile : simulation.flow().profiles()) {
     on_root(simulation.communicator(), [&] {
       std::filesystem::create_directories(folder.profiles());
-      replace_file(file_in(folder.profiles(), profile.name, ".csv"), csv_of(profile.columns));
+      replace_file(file_in(folder.profiles(), profile.name, ".csv"), csv_of(profile.columns), Sync::no);
     });
   }
-  if (!simulation.definition().planes.empty()) write_planes(folder.planes(), simulation);
+  if (!simulation.definition().planes.empty()) write_planes(folder.planes(), simulation, cells());
   if (simulation.definition().output.walls) write_walls(folder.walls(), simulation);
 }
 

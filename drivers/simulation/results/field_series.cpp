@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/parallel/collective.hpp"
+#include "drivers/grids/forest_grid.hpp"
 #include "drivers/io/files.hpp"
 
 namespace eddyline {
@@ -16,48 +20,49 @@ constexpr std::string_view index_ending = "  </Collection>\n</VTKFile>\n";
 /// The series' entry among a snapshot's numbers: the step, time and ranks of each state in turn.
 constexpr const char* series_name = "field_series";
 
-}  // namespace
-
-std::string FieldSeries::State::stem() const { return fmt::format("step-{:08}", step); }
-
-void FieldSeries::announce() {
-  const Clock clock = simulation_.flow().clock();
-  if (!states_.empty() && states_.back().step == clock.step) return;
-  states_.push_back({clock.step, clock.time, simulation_.communicator().size()});
-  is_last_pending_ = true;
+/// It stays the same throughout a run, since ParaView wants one kind of data in a series.
+FieldLayout layout_for(const Problem& problem) {
+  const auto* grid = dynamic_cast<const ForestGrid*>(problem.grid.get());
+  if (grid == nullptr || problem.definition.output.unstructured) return FieldLayout::unstructured;
+  const Forest& forest = grid->blocks().forest;
+  const double filling = forest.box().cell_count() * std::exp2(forest.dimension() * forest.finest_level());
+  const bool is_uniform = !problem.adaptation && static_cast<double>(grid->cell_count()) == filling;
+  return is_uniform ? FieldLayout::image : FieldLayout::levels;
 }
 
-/// The state's own file gets its name last, so a state is whole if that file exists.
-void FieldSeries::write() {
-  announce();
-  if (!std::exchange(is_last_pending_, false)) return;
+}  // namespace
 
-  const Communicator& communicator = simulation_.communicator();
-  const State& state = states_.back();
-  FlowFields fields = simulation_.flow().fields();
-  std::vector<NamedField> arrays;  // Without their values.
-  for (const NamedField& field : fields.arrays) arrays.push_back({field.name, field.components});
-  on_root(communicator, [&] { fs::create_directories(folder_.fields()); });
-  Index written = 0;
-  collective_try(communicator, [&] {
-    if (has_interface()) {
-      write_through_draft(folder_.fields() / state.interface(communicator.rank()),
-                          [&](const fs::path& draft) { write_vtk_polygons(draft, fields.interface); });
-    }
-    write_through_draft(folder_.fields() / state.piece(communicator.rank()), [&](const fs::path& draft) {
-      written = simulation_.grid().write_piece(draft, std::move(fields));
-    });
-  });
+FieldSeries::FieldSeries(OutputFolder folder, Simulation& simulation)
+    : folder_(std::move(folder)),
+      simulation_(simulation),
+      format_{layout_for(simulation.problem()), simulation.definition().output.double_precision,
+              simulation.problem().settings.phases.has_value()} {}
 
-  std::vector<std::string> pieces;
-  for (int rank = 0; const Index count : communicator.all_gather(written)) {
-    if (count > 0) pieces.push_back(state.piece(rank));
-    ++rank;
+bool FieldSeries::announce() {
+  const Clock clock = simulation_.flow().clock();
+  if (!states_.empty() && states_.back().step == clock.step) return is_last_pending_;
+  states_.push_back({clock.step, clock.time, simulation_.communicator().size()});
+  return is_last_pending_ = true;
+}
+
+BackgroundWrites::Job FieldSeries::job_for(std::shared_ptr<const FlowFields> fields) {
+  is_last_pending_ = false;
+  const State state = states_.back();
+  const auto files = std::make_shared<FieldFiles>(folder_.fields(), state, format_, simulation_.problem().grid,
+                                                  simulation_.communicator());
+  const auto commit = [this, files, state] {
+    files->join_pieces();
+    on_root(simulation_.communicator(), [&] { extend_index(state); });
+  };
+  return {WallPhase::fields, [files, fields = std::move(fields)] { files->write_pieces(*fields); }, commit};
+}
+
+std::optional<FieldLayout> FieldSeries::find_layout(const State& state) const {
+  for (const FieldLayout layout :
+       {format_.layout, FieldLayout::unstructured, FieldLayout::image, FieldLayout::levels}) {
+    if (fs::exists(folder_.fields() / state.file(layout))) return layout;
   }
-  on_root(communicator, [&] {
-    if (state.ranks > 1) replace_file(folder_.fields() / state.file(), join_vtk_pieces(pieces, arrays));
-    extend_index(state);
-  });
+  return {};
 }
 
 void FieldSeries::renew_index() {
@@ -81,8 +86,11 @@ bool FieldSeries::restore(const Snapshot& snapshot) {
   }
   renew_index();
   const Communicator& communicator = simulation_.communicator();
+  const auto is_unstructured = [&](const State& state) { return find_layout(state) == FieldLayout::unstructured; };
+  if (communicator.any(communicator.is_root() && std::ranges::any_of(states_, is_unstructured)))
+    format_.layout = FieldLayout::unstructured;
   if (states_.empty() || states_.back().step != simulation_.flow().clock().step) return false;
-  is_last_pending_ = communicator.any(communicator.is_root() && !fs::exists(folder_.fields() / states_.back().file()));
+  is_last_pending_ = communicator.any(communicator.is_root() && !find_layout(states_.back()));
   if (is_last_pending_) states_.back().ranks = communicator.size();
   return is_last_pending_;
 }
@@ -93,8 +101,9 @@ std::array<std::string, 2> FieldSeries::entries_of(const State& state) const {
     return fmt::format("    <DataSet timestep=\"{}\" part=\"{}\" file=\"{}\"/>\n", state.time, part,
                        (folder_.fields().filename() / file).string());
   };
-  std::array<std::string, 2> entries{entry(0, state.file())};
-  for (int rank = 0; has_interface() && rank < state.ranks; ++rank) entries[1] += entry(rank, state.interface(rank));
+  std::array<std::string, 2> entries{entry(0, state.file(find_layout(state).value_or(format_.layout)))};
+  for (int rank = 0; format_.has_interface && rank < state.ranks; ++rank)
+    entries[1] += entry(rank, state.interface(rank));
   return entries;
 }
 
@@ -106,15 +115,15 @@ void FieldSeries::write_index() const {
     fields += field;
     interfaces += interface;
   }
-  replace_file(folder_.field_index(), fields.append(index_ending));
-  if (has_interface()) replace_file(folder_.interface_index(), interfaces.append(index_ending));
+  replace_file(folder_.field_index(), fields.append(index_ending), Sync::no);
+  if (format_.has_interface) replace_file(folder_.interface_index(), interfaces.append(index_ending), Sync::no);
 }
 
 /// Its cost does not grow with the states so far.
 void FieldSeries::extend_index(const State& state) const {
   const auto [field, interface] = entries_of(state);
   if (!insert_before_ending(folder_.field_index(), field, index_ending) ||
-      (has_interface() && !insert_before_ending(folder_.interface_index(), interface, index_ending))) {
+      (format_.has_interface && !insert_before_ending(folder_.interface_index(), interface, index_ending))) {
     write_index();
   }
 }

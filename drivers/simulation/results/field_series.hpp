@@ -3,23 +3,26 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "discretization/fields/snapshot.hpp"
+#include "drivers/io/background_writes.hpp"
 #include "drivers/io/output_folder.hpp"
+#include "drivers/simulation/results/field_files.hpp"
 #include "drivers/simulation/simulation.hpp"
 
 namespace eddyline {
 
 class FieldSeries {
  public:
-  FieldSeries(OutputFolder folder, Simulation& simulation) : folder_(std::move(folder)), simulation_(simulation) {}
+  FieldSeries(OutputFolder folder, Simulation& simulation);
 
-  /// Lists the flow's present state, unless that is the last one listed. Its files are left to `write`.
-  void announce();
-  /// Lists that state and writes its files, unless they have been written.
-  void write();
+  /// Lists the flow's present state, unless that is the last one listed. Returns whether it still needs its files.
+  bool announce();
+  /// What writes them, and adds them to the index.
+  BackgroundWrites::Job job_for(std::shared_ptr<const FlowFields> fields);
   /// Writes the index anew, without the states that the user has deleted.
   void renew_index();
 
@@ -29,18 +32,10 @@ class FieldSeries {
   bool restore(const Snapshot& snapshot);
 
  private:
-  struct State {
-    long step = 0;
-    Real time = 0;
-    int ranks = 1;
+  using State = FieldState;
 
-    std::string stem() const;
-    std::string file() const { return stem() + (ranks > 1 ? ".pvtu" : ".vtu"); }
-    std::string piece(int rank) const { return ranks > 1 ? stem() + "-" + std::to_string(rank) + ".vtu" : file(); }
-    std::string interface(int rank) const { return stem() + "-interface-" + std::to_string(rank) + ".vtu"; }
-  };
-
-  bool has_interface() const { return simulation_.problem().settings.phases.has_value(); }
+  /// The layout in which it was written, if it was.
+  std::optional<FieldLayout> find_layout(const State& state) const;
   /// The lines of a state in fields.pvd and in interface.pvd, for those of its files that exist.
   std::array<std::string, 2> entries_of(const State& state) const;
   void write_index() const;
@@ -48,6 +43,7 @@ class FieldSeries {
 
   OutputFolder folder_;
   Simulation& simulation_;
+  FieldFiles::Format format_;
   std::vector<State> states_;
   bool is_last_pending_ = false;
 };

@@ -1,6 +1,8 @@
-/// Writes a time loop's history, fields, extracts and checkpoints when they fall due. All calls are collective.
+/// Writes a time loop's history, fields, extracts and checkpoints when they fall due. Fields and checkpoints are copied
+/// to the host, and written while the steps go on, so a later call may throw their error. All calls are collective.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "drivers/io/history.hpp"
@@ -27,10 +29,20 @@ class Recorder {
   void finish();
   /// The same for a run that is interrupted. It gets a checkpoint whatever the case says of those.
   void finish_in_haste();
+  /// After either. Returns when all files are whole.
+  void complete();
+  /// Takes the place of `complete` after a failure, also on some ranks alone. It throws nothing.
+  void salvage() { writes_.salvage(); }
+
+  /// After `finish`, the fields that its files share.
+  std::shared_ptr<const FlowFields> present_fields();
 
  private:
   void open_history();
-  void write_checkpoint();
+  void write_fields();
+  void write_extracts();
+  /// As `store_checkpoint`.
+  bool write_checkpoint();
 
   OutputFolder folder_;
   Simulation& simulation_;
@@ -39,6 +51,8 @@ class Recorder {
   const OutputSettings& settings_;
   std::optional<History> history_;  ///< On the root.
   FieldSeries fields_;
+  std::shared_ptr<const FlowFields> present_;
+  BackgroundWrites writes_;
   Real recorded_time_ = 0;
   long checkpoint_step_ = -1;
   double checkpoint_seconds_ = 0;
