@@ -4,7 +4,7 @@ add_subdirectory(solver_api)
 eddyline_layer(simulation FOLDERS case io grids report simulation
   PUBLIC eddyline::discretization nlohmann_json::nlohmann_json
   PRIVATE HDF5::HDF5 MPI::MPI_CXX eddyline::vtk Eigen3::Eigen PNG::PNG)
-eddyline_layer(drivers FOLDERS estimate bench cli EXCLUDE cli/main.cpp
+eddyline_layer(drivers FOLDERS estimate examples bench cli EXCLUDE cli/main.cpp
   PUBLIC eddyline::simulation eddyline::solver_api PRIVATE MPI::MPI_CXX Eigen3::Eigen ${CMAKE_DL_LIBS})
 
 include(${PROJECT_SOURCE_DIR}/cmake/Examples.cmake)

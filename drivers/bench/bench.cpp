@@ -17,29 +17,34 @@
 namespace eddyline {
 namespace {
 
-BenchReport measure(const BenchOptions& options, Device& device, const Communicator& communicator) {
-  if (options.case_file.empty() && !options.overrides.empty()) {
+void refuse_options_of_others(const BenchOptions& options) {
+  if (options.name != "jobs" && options.case_file.empty() && !options.overrides.empty()) {
     throw InputError({"--set"}, "there is no case to change", "name one with --case");
   }
+  if (options.name != "jobs" && !(options.ahmed_mesh + options.drivaer_case + options.dissipation_file).empty())
+    throw InputError({}, "only the benchmark 'jobs' takes --ahmed-mesh, --drivaer and --dissipation");
   if (options.output && options.name != "machine")
     throw InputError({"--output"}, "only the benchmark 'machine' writes a file");
   if (options.machine && options.name != "scaling")
     throw InputError({"--machine"}, "only the benchmark 'scaling' reads a machine file");
   if (options.skipped_steps > 0 && options.name != "step")
     throw InputError({"--skip"}, "only the benchmark 'step' lets you choose its steps");
+}
+
+BenchReport measure(const BenchOptions& options, Device& device, const Communicator& communicator) {
   if (options.name == "blocks") return bench_blocks(options, device, communicator);
   if (options.name == "amg") return bench_amg(options, device, communicator);
   if (options.problem)
-    throw InputError({"--problem"}, "only the benchmarks 'amg' and 'blocks' have problems to choose from");
+    throw InputError({"--problem"}, "only the benchmarks 'jobs', 'amg' and 'blocks' have problems to choose from");
   if (options.name == "kernels") return bench_kernels(options, device, communicator);
   if (options.name == "library") return bench_library(options, device, communicator);
   if (options.name == "step") return bench_step(options, device, communicator);
   if (options.name == "overlap") return bench_overlap(options, device, communicator);
   if (options.name == "scaling") return bench_scaling(options, device, communicator);
   if (options.name == "machine") return bench_machine(options, device, communicator);
-  throw InputError(
-      {}, fmt::format("there is no benchmark '{}'", options.name),
-      spelling_hint(options.name, {"kernels", "amg", "library", "blocks", "step", "overlap", "scaling", "machine"}));
+  throw InputError({}, fmt::format("there is no benchmark '{}'", options.name),
+                   spelling_hint(options.name, {"jobs", "kernels", "amg", "library", "blocks", "step", "overlap",
+                                                "scaling", "machine"}));
 }
 
 }  // namespace
@@ -88,6 +93,8 @@ BenchMatrix bench_matrix(const BenchOptions& options, int default_size, const Co
 }
 
 void run_bench(const BenchOptions& options, const Communicator& communicator) {
+  refuse_options_of_others(options);
+  if (options.name == "jobs") return bench_jobs(options, communicator);
   const std::unique_ptr<Device> device = choose_device(options.device, communicator);
   const BenchReport report = measure(options, *device, communicator);
   if (!communicator.is_root()) return;

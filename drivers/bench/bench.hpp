@@ -21,6 +21,10 @@ struct BenchOptions {
   std::optional<std::string> problem;
   std::optional<std::string> output;
   std::optional<std::string> machine;
+  // Files that some whole jobs need.
+  std::string ahmed_mesh;
+  std::string drivaer_case;
+  std::string dissipation_file;
 };
 
 void run_bench(const BenchOptions& options, const Communicator& communicator);

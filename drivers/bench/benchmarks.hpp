@@ -42,6 +42,9 @@ BenchReport bench_scaling(const BenchOptions& options, Device& device, const Com
 /// Measures what `eddyline estimate` needs to know of this machine, and writes it to a file.
 BenchReport bench_machine(const BenchOptions& options, Device& device, const Communicator& communicator);
 
+/// Whole runs, from launch to exit. It prints each as it ends, and leaves the device to them.
+void bench_jobs(const BenchOptions& options, const Communicator& communicator);
+
 // What `--size`, `--case` and `--set` make of a problem. Every call is collective, and throws `InputError`.
 
 /// Refuses a cube of n^3 rows that is sure not to fit on the host.

@@ -7,24 +7,11 @@
 #include "core/parallel/collective.hpp"
 #include "core/spelling.hpp"
 #include "drivers/cli/commands.hpp"
+#include "drivers/examples/example_files.hpp"
 #include "drivers/io/files.hpp"
 
 namespace eddyline {
 namespace {
-
-/// An example is a case, and the files that share its stem.
-struct ExampleFile {
-  std::filesystem::path name;
-  std::string_view text;
-
-  bool is_case() const { return name.extension() == ".toml"; }
-};
-
-std::vector<ExampleFile> example_files() {
-  return {
-#include "example_files.inc"
-  };
-}
 
 /// Each with the first sentence of its comment.
 void list_examples() {

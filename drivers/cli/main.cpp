@@ -167,9 +167,9 @@ void add_solve(CLI::App& app, Communicator& world) {
 
 void add_bench(CLI::App& app, Communicator& world) {
   auto [command, options] =
-      add_command(app, "bench", "Time kernels, the pressure solver, a step, overlap or scaling, or measure the machine",
+      add_command(app, "bench", "Time whole jobs, kernels, solvers, a step, overlap or scaling, or measure the machine",
                   run_bench, world);
-  command->add_option("NAME", options.name, "kernels, amg, library, blocks, step, overlap, scaling or machine")
+  command->add_option("NAME", options.name, "jobs, kernels, amg, library, blocks, step, overlap, scaling or machine")
       ->required();
   add_optional(*command, "--size", "N", options.size, "The size of its problem")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
@@ -181,11 +181,20 @@ void add_bench(CLI::App& app, Communicator& world) {
       ->type_name("N")
       ->check(CLI::NonNegativeNumber);
   command->add_option("--solver", options.solver_file, "The settings of the pressure solver")->type_name("FILE");
-  command->add_option("--problem", options.problem, "P or J; for the benchmark 'blocks' also long, sphere or bundle")
+  command
+      ->add_option("--problem", options.problem,
+                   "P or J; for the benchmark 'blocks' also long, sphere or bundle; for 'jobs' a list of them")
       ->type_name("NAME");
   add_optional(*command, "--output", "FILE", options.output, "Of the benchmark 'machine'; by default machine.json");
   add_optional(*command, "--machine", "FILE", options.machine,
                "For the benchmark 'scaling'; by default it is measured");
+  const auto add_input = [bench = command](const char* name, std::string& file, const char* help) {
+    bench->add_option(name, file, help)->type_name("FILE")->check(CLI::ExistingFile.description(""));
+  };
+  add_input("--ahmed-mesh", options.ahmed_mesh, "For the benchmark 'jobs': the mesh of the example 'ahmed'");
+  add_input("--drivaer", options.drivaer_case, "Likewise: the case of the DrivAer car, beside its surfaces");
+  add_input("--dissipation", options.dissipation_file,
+            "Likewise: the Taylor-Green vortex's dissipation over t, as CSV");
   add_overlap(*command, world);
 }
 

@@ -117,9 +117,31 @@ TEST_F(Bench, StepEndsWhereARunDoes) {
   EXPECT_EQ(result["final"], summary["final"]);
 }
 
+TEST_F(Bench, JobsAreTimedAsWholeCommandsAndChecked) {
+  const json jobs = figures({"jobs", "--size", "16", "--problem", "tgv,channel,ahmed,dam-break,riemann"})["jobs"];
+  ASSERT_EQ(jobs.size(), 5);
+  for (const json& job : jobs) {
+    EXPECT_EQ(job["status"], job["name"] == "ahmed" ? "skipped" : "passed") << job;
+    double sum = 0;
+    for (const json& seconds : job.value("phases", json::object())) {
+      EXPECT_GE(seconds, 0);
+      sum += seconds.get<double>();
+    }
+    EXPECT_NEAR(sum, job.value("seconds", 0.0), 1e-9);
+  }
+  EXPECT_EQ(jobs[0]["cells"], 16 * 16 * 16);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder()), {}), 1);
+
+  const Outcome spoilt = run_program(folder(), {"bench", "jobs", "--size", "8", "--problem", "dam-break,tgv", "--set",
+                                                "initial.liquid=z - 0.5", "--set", "time.max_steps=1"});
+  EXPECT_EQ(spoilt.status, 3);
+  EXPECT_THAT(spoilt.out, testing::AllOf(HasSubstr("wrong: liquid_volume is 0.5"), HasSubstr("tgv: failed")));
+}
+
 TEST_F(Bench, RefusesWhatItCannotRun) {
   const std::pair<Words, std::string> faults[] = {{{"kernel"}, "did you mean 'kernels'?"},
                                                   {{"step"}, "needs a case"},
+                                                  {{"jobs", "--problem", "tgv,chanel"}, "did you mean 'channel'?"},
                                                   {{"amg", "--size", "2000"}, "the largest size"},
                                                   {{"amg", "--set", "time.end=1"}, "no case to change"}};
   for (const auto& [arguments, message] : faults) {
