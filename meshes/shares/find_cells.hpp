@@ -8,6 +8,11 @@
 
 namespace eddyline {
 
+struct FoundCell {
+  GlobalIndex number = 0;
+  Vec3 centre{};
+};
+
 /// Collective. For each point, what `nearest_cell` finds in the whole mesh. One pass over the cells serves them all.
 std::vector<std::optional<FoundCell>> find_cells(const MeshShare& share, std::span<const Vec3> points,
                                                  const Communicator& communicator);

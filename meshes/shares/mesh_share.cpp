@@ -132,19 +132,6 @@ void trim(MeshShare& share) {
   drop_unused_points(mesh);
 }
 
-std::optional<FoundCell> find_cell(const MeshShare& share, const Vec3& point, const Communicator& communicator) {
-  struct Offer {
-    Real distance;
-    FoundCell cell;
-  };
-  const NearestCell own = nearest_cell(share.mesh, share.own_cells(), point);
-  Offer offer{own.distance, {.number = no_index}};
-  if (own.cell != no_index) offer.cell = {share.numbers[own.cell], share.mesh.cell_centre[own.cell]};
-  const Offer best = std::ranges::min(communicator.all_gather(offer), {},
-                                      [](const Offer& other) { return std::pair(other.distance, other.cell.number); });
-  return best.cell.number == no_index ? std::nullopt : std::optional(best.cell);
-}
-
 Bounds bounds_of(const MeshShare& share, const Communicator& communicator) {
   Bounds own = bounds_of(share.mesh.points);
   own.lower = -own.lower;

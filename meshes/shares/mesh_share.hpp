@@ -42,14 +42,6 @@ void drop_unused_points(Mesh& mesh);
 /// Drops the cells beyond the overlap.
 void trim(MeshShare& share);
 
-struct FoundCell {
-  GlobalIndex number = 0;
-  Vec3 centre{};
-};
-
-/// Collective. What `nearest_cell` finds in the whole mesh.
-std::optional<FoundCell> find_cell(const MeshShare& share, const Vec3& point, const Communicator& communicator);
-
 /// Collective. Of the whole mesh.
 Bounds bounds_of(const MeshShare& share, const Communicator& communicator);
 

@@ -132,8 +132,9 @@ CheckpointDraft::CheckpointDraft(std::filesystem::path file, Snapshot snapshot, 
 
 void CheckpointDraft::add_parts(std::string_view group, Snapshot::Table table, const FileOrder& order,
                                 const Communicator& communicator) {
-  for (auto& [name, values] : table) {
-    Part part{std::string(group) + name, order.to_slab(std::move(values)), order.slab().begin};
+  while (!table.empty()) {
+    auto entry = table.extract(table.begin());
+    Part part{std::string(group) + entry.key(), order.to_slab(std::move(entry.mapped())), order.slab().begin};
     part.room = {order.slab().total, !communicator.any(!fits_floats(part.values)),
                  joint_checksum(threaded_checksum<Real>(part.values, part.first), communicator)};
     parts_.push_back(std::move(part));

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "drivers/io/background_writes.hpp"
 #include "drivers/io/hdf5_file.hpp"
+#include "drivers/report/table.hpp"
 #include "tests/drivers/channel.hpp"
 #include "tests/drivers/read_fields.hpp"
 
@@ -132,6 +133,20 @@ TEST_F(Output, ACheckpointOfBlocksGivesInitialFieldsAsThatOfABoxDoes) {
     };
     EXPECT_NEAR(energy_after("blocks") / energy_after("box"), 1, 1e-6);
   }
+}
+
+/// A line's points are found in one pass over the cells, and each rank offers its own.
+TEST_F(Output, EachPointOfSeveralLongLinesIsFound) {
+  const Words lines = setting({"initial.velocity=['y', 0]", "boundary.xmin.velocity=['y', 0]", "time.max_steps=0",
+                               "line.a={from=[0.1, 0.05], to=[1.9, 0.95], points=2000}",
+                               "line.b={from=[1, 3], to=[1, 0.02], points=150}"});
+  ASSERT_TRUE(ends(run("out", lines, 2), 0));
+  const report::Table a = report::read_table(path("out/profiles/a.csv"));
+  ASSERT_EQ(a.numbers("u").size(), 2000);
+  for (int i = 0; const double u : a.numbers("u")) EXPECT_NEAR(u, 0.05 + 0.9 * i++ / 1999, 1e-6);
+  const report::Table b = report::read_table(path("out/profiles/b.csv"));
+  EXPECT_THAT(b.numbers("y").size(), testing::AllOf(testing::Ge(50), testing::Le(52)));  // A quarter of a cell beyond.
+  EXPECT_THAT(b.numbers("u"), testing::Pointwise(testing::DoubleNear(1e-6), b.numbers("y")));
 }
 
 TEST(BackgroundWriting, LetsTheCallerGoOnAndCommitsInOrder) {
