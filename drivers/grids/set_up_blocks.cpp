@@ -4,6 +4,7 @@
 
 #include "core/parallel/collective.hpp"
 #include "core/parallel/threaded_lists.hpp"
+#include "core/wall_phases.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/case/grid_tables.hpp"
 #include "drivers/grids/block_boundaries.hpp"
@@ -71,6 +72,7 @@ std::shared_ptr<const Solid> formula_solid(const SolidEntry& entry, const Scalar
 }
 
 std::vector<NamedSolid> make_solids(const Case& definition, const Box& box, WatchedFormulas& formulas) {
+  const InPhase phase(WallPhase::reading);
   std::vector<ScalarFunction> insides;
   for (const SolidEntry& entry : definition.solids)
     insides.push_back(entry.inside ? formulas.inside(*entry.inside) : ScalarFunction());

@@ -3,6 +3,7 @@
 
 #include "core/host_limits.hpp"
 #include "core/parallel/collective.hpp"
+#include "core/wall_phases.hpp"
 #include "discretization/input/placing.hpp"
 #include "drivers/case/grid_tables.hpp"
 #include "drivers/grids/memory_budget.hpp"
@@ -12,6 +13,7 @@
 #include "drivers/grids/set_up.hpp"
 #include "meshes/io/read_mesh.hpp"
 #include "meshes/shares/box_share.hpp"
+#include "meshes/shares/find_cells.hpp"
 #include "meshes/shares/mesh_table.hpp"
 #include "meshes/unstructured/refine.hpp"
 
@@ -90,7 +92,8 @@ MeshShare make_share(const Case& definition, const Communicator& communicator) {
     });
     return share;
   }
-  if (is_partition_file(source.file)) return read_partition(source.file, source.scale, communicator);
+  if (is_partition_file(source.file))
+    return in_phase(WallPhase::reading, [&] { return read_partition(source.file, source.scale, communicator); });
   Mesh mesh;
   on_root(communicator, [&] { mesh = make_whole_mesh(definition); });
   return hand_out(std::move(mesh), communicator);
@@ -120,9 +123,11 @@ void check_each_cell(const MeshShare& share, const Communicator& communicator, c
 }
 
 void require_inside(const MeshShare& share, const std::vector<NamedPoint>& probes, const Communicator& communicator) {
-  for (const NamedPoint& probe : probes) {
-    if (find_cell(share, probe.point, communicator)) continue;
-    throw probe_outside(probe, bounds_of(share, communicator), share.mesh.dimension);
+  std::vector<Vec3> points(probes.size());
+  std::ranges::transform(probes, points.begin(), &NamedPoint::point);
+  const std::vector<std::optional<FoundCell>> found = find_cells(share, points, communicator);
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    if (!found[i]) throw probe_outside(probes[i], bounds_of(share, communicator), share.mesh.dimension);
   }
 }
 
@@ -145,7 +150,8 @@ Mesh make_whole_mesh(const Case& definition) {
       CellBudget{host_memory().free, bytes_per_side * sides}.require_room(source.box->cell_count(), source.place);
       require_indices(source.box->cell_count(), sides, 1, source.place);
     }
-    Mesh mesh = source.box ? make_box(*source.box) : read_mesh(source.file, source.periodic_tolerance);
+    const auto read = [&] { return read_mesh(source.file, source.periodic_tolerance); };
+    Mesh mesh = source.box ? make_box(*source.box) : in_phase(WallPhase::reading, read);
     require_dimension(definition, mesh.dimension);
     if (source.scale != 1) scale(mesh, source.scale);
     return with_periodic_pairs(std::move(mesh), definition);

@@ -28,6 +28,7 @@ struct RunOptions {
   /// Once any rank finds this raised, it is lowered, and the run writes a checkpoint and goes on.
   std::atomic<bool>* checkpoint_request = nullptr;
   bool shows_progress = false;
+  double seconds_before = 0;  ///< What the program has spent so far, which counts as the run's launch.
 };
 
 struct RunOutcome {
