@@ -1,5 +1,5 @@
 eddyline_layer(discretization IN_LIBRARY PUBLIC eddyline::kernels eddyline::meshes
-  PRIVATE Eigen3::Eigen tomlplusplus::tomlplusplus muparser::muparser)
+  PRIVATE Eigen3::Eigen tomlplusplus::tomlplusplus)
 
 # FOLDER.inc includes every header of an extension point, so that a new kind needs only its place in the list.
 foreach(folder IN ITEMS boundaries/kinds sources/kinds monitors/kinds subgrid/models)
