@@ -124,4 +124,13 @@ HOST_DEVICE Real execute(const Instruction* instructions, int length, const Real
   return slots[execute(instructions, length, parameters, slots)][0];
 }
 
+/// For a kernel that evaluates a formula in several places, each of which would otherwise get a copy of the machine.
+#ifdef __CUDACC__
+__host__ __device__
+#endif
+    __attribute__((noinline)) inline Real
+    value_at(const Code& code, const Vec3& x) {
+  return execute(code.instructions, code.length, code.parameters, x, code.time);
+}
+
 }  // namespace eddyline::formula

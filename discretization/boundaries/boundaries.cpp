@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "discretization/boundaries/curvature.hpp"
+#include "discretization/boundaries/given_kernels.hpp"
 
 namespace eddyline {
 namespace {
@@ -43,8 +44,10 @@ Boundaries::Boundaries(const Cells& cells, std::vector<std::string> names, std::
       pressure_(ghosts_for(&BoundaryCondition::pressure)),
       zero_value_(ghosts_for([](const BoundaryCondition& /*any*/) { return Robin::dirichlet(); })),
       zero_gradient_(ghosts_for([](const BoundaryCondition& /*any*/) { return Robin::neumann(); })),
+      inverse_depth_(device(), on_faces(&BoundaryFace::inverse_depth)),
+      at_centres_(velocities_at(on_faces(&BoundaryFace::centre))),
       given_(device(), std::ssize(faces), cells.dimension()),
-      velocities_(faces.size()) {
+      smooth_(device(), std::ssize(faces), cells.dimension()) {
   const auto alphas = [&](const BoundaryFace& face) {
     const BoundaryCondition& condition = condition_of(face);
     return Vec3{condition.normal_velocity().alpha(face.distance), condition.tangential_velocity.alpha(face.distance)};
@@ -58,10 +61,20 @@ Boundaries::Boundaries(const Cells& cells, std::vector<std::string> names, std::
     if (!conditions_[boundary].fluctuation) continue;
     inflows_.emplace_back(cells, names_[boundary], conditions_[boundary], faces_[boundary], faces_of(boundary).begin);
   }
-  if (!inflows_.empty()) smooth_ = {device(), std::ssize(faces), cells.dimension()};
-  if (std::ranges::any_of(faces,
-                          [&](const BoundaryFace& face) { return norm(to_foot(face, condition_of(face), cells)) > 0; }))
-    shifts_ = {device(), std::ssize(faces), cells.dimension()};
+  const auto offset_of = [&](const BoundaryFace& face) { return to_foot(face, condition_of(face), cells); };
+  if (std::ranges::none_of(faces, [&](const BoundaryFace& face) { return norm(offset_of(face)) > 0; })) return;
+  at_feet_ = velocities_at(on_faces([&](const BoundaryFace& face) { return face.centre + offset_of(face); }));
+  shifts_ = {device(), std::ssize(faces), cells.dimension()};
+}
+
+FaceValues Boundaries::velocities_at(const std::vector<Vec3>& points) const {
+  FaceValues values(device(), points, cells_.dimension());
+  for (Index boundary = 0; boundary < std::ssize(conditions_); ++boundary) {
+    const VectorFunction& velocity = conditions_[boundary].velocity;
+    if (!velocity.varies_in_space && !velocity.varies_in_time && norm(velocity.at({}, 0)) == 0) continue;
+    values.add({device(), velocity}, faces_of(boundary), {0, cells_.dimension()});
+  }
+  return values;
 }
 
 void Boundaries::allow_for_curvature() {
@@ -98,88 +111,38 @@ void Boundaries::set_midpoint(const Vec3& times, const Vec3& weights) {
   const Real middle = (times[1] + times[2]) / 2;
   if (!varies_in_time()) return set_time(middle);
   evaluate_all(times[2]);
-  std::vector<Vec3> blend = velocities_;
   for (const int k : {0, 1}) {
-    const std::vector<Vec3> earlier = velocities_at(times[k]);
-    for (std::size_t i = 0; i < blend.size(); ++i) blend[i] += weights[k] * (earlier[i] - velocities_[i]);
+    launch(device(), all(),
+           BlendGivenVelocities{view(), at_centres_.at(times[k]), weights[k], k == 1, smooth_.view(), given_.view()});
   }
-  upload_vectors(blend, given_);
-  upload_vectors(blend, smooth_);
   time_ = middle;
   for (SyntheticInflow& inflow : inflows_) inflow.add(middle, smooth_.view(), given_.view());
 }
 
 void Boundaries::evaluate_all(Real time) {
-  velocities_ = velocities_at(time);
-  upload_vectors(velocities_, given_);
-  upload_vectors(velocities_, smooth_);
-  if (shifts_.components() > 0) evaluate_shifts(time);
-
-  std::array<Real, 3> totals{};
-  auto& [flow, speed, unsound_boundary] = totals;
-  for (Index i = 0; i < all().end; ++i) {
-    const BoundaryFace& face = faces_.values[i];
-    if (condition_of(face).is_inflow()) flow += 0.5 * face.area * std::abs(dot(face.normal, velocities_[i]));
-    speed = std::max(speed, norm(velocities_[i]));
-    if (!std::isfinite(norm(velocities_[i]))) unsound_boundary = face.boundary + 1;
-  }
-  cells_.communicator().combine(totals, 1);
-  if (unsound_boundary > 0) {
+  const FieldView<const Real> values = at_centres_.at(time);
+  if (at_feet_) launch(device(), all(), SetVelocityShifts{values, at_feet_->at(time), shifts_.view()});
+  auto totals = reduce(
+      device(), all(),
+      SetGivenVelocities{view(), inverse_depth_.view(), values, {.components = 0}, smooth_.view(), given_.view()});
+  auto& [flow, speed, rate, unsound] = totals.values;
+  if (unsound > 0) unsound = faces()[static_cast<Index>(unsound) - 1].boundary + 1;
+  cells_.communicator().combine(totals.values, 1);
+  if (unsound > 0) {
     throw ComputationError(fmt::format("the velocity given for the boundary '{}' is not finite at t = {:.6g}",
-                                       names_[static_cast<Index>(unsound_boundary) - 1], time));
+                                       names_[static_cast<Index>(unsound) - 1], time));
   }
   given_flow_ = flow;
   top_speed_ = speed;
-  present_rate_ = rate_of(velocities_);
-}
-
-void Boundaries::evaluate_shifts(Real time) {
-  const auto shift_of = [&](const BoundaryFace& face) {
-    const Vec3 offset = to_foot(face, condition_of(face), cells_);
-    if (norm(offset) == 0) return Vec3{};
-    const VectorFunction& velocity = condition_of(face).velocity;
-    const Vec3 shift = velocity.at(face.centre + offset, time) - velocity.at(face.centre, time);
-    return std::isfinite(norm(shift)) ? shift : Vec3{};  // The formula need not hold beyond the wall's rim.
-  };
-  upload_vectors(on_faces(shift_of), shifts_);
+  present_rate_ = rate;
 }
 
 Real Boundaries::forcing_rate(Real later, Baseline baseline) const {
   if (!varies_in_time()) return baseline == Baseline::rest ? present_rate_ : 0;
-  std::vector<Vec3> velocities = velocities_at(later);
-  if (baseline == Baseline::present)
-    std::ranges::transform(velocities, velocities_, velocities.begin(), std::minus<>());
-  return rate_of(velocities);
-}
-
-Real Boundaries::rate_of(const std::vector<Vec3>& velocities) const {
-  Real rate = 0;
-  for (Index i = 0; i < all().end; ++i) {
-    const Real speed = norm(velocities[i]);
-    if (std::isfinite(speed)) rate = std::max(rate, speed * faces_.values[i].inverse_depth);
-  }
-  return cells_.communicator().max(rate);
-}
-
-std::vector<Vec3> Boundaries::velocities_at(Real time) const {
-  std::vector<Vec3> velocities = velocities_;
-  for (Index boundary = 0; boundary < std::ssize(conditions_); ++boundary) {
-    const BoundaryCondition& condition = conditions_[boundary];
-    if (!time_ || condition.velocity.varies_in_time) evaluate(boundary, time, velocities);
-  }
-  return velocities;
-}
-
-void Boundaries::evaluate(Index boundary, Real time, std::vector<Vec3>& velocities) const {
-  const BoundaryCondition& condition = conditions_[boundary];
-  const Range faces = faces_of(boundary);
-  Vec3 velocity{};
-  for (Index i = faces.begin; i < faces.end; ++i) {
-    const BoundaryFace& face = faces_.values[i];
-    if (i == faces.begin || condition.velocity.varies_in_space) velocity = condition.velocity.at(face.centre, time);
-    const Vec3 n = face.normal;
-    velocities[i] = condition.is_closed() ? velocity - dot(velocity, n) * n : velocity;
-  }
+  const FieldView<Real> none{.components = 0};
+  SetGivenVelocities kernel{view(), inverse_depth_.view(), at_centres_.at(later), none, none, none};
+  if (baseline == Baseline::present) kernel.baseline = smooth_.view();
+  return reduce(device(), cells_.communicator(), all(), kernel).maximum(1);
 }
 
 }  // namespace eddyline

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include "core/ragged.hpp"
 #include "discretization/boundaries/boundary_kernels.hpp"
+#include "discretization/boundaries/face_values.hpp"
 #include "discretization/boundaries/robin_ghosts.hpp"
 #include "discretization/boundaries/synthetic_inflow.hpp"
 #include "discretization/fields/cells.hpp"
@@ -114,12 +115,8 @@ class Boundaries {
   bool varies_in_time() const;
   Range curved() const { return {0, static_cast<Index>(curved_.size())}; }
   void evaluate_all(Real time);
-  void evaluate_shifts(Real time);
-  Real rate_of(const std::vector<Vec3>& velocities) const;
-
-  /// `velocities_`, with those evaluated anew that have changed by `time`.
-  std::vector<Vec3> velocities_at(Real time) const;
-  void evaluate(Index boundary, Real time, std::vector<Vec3>& velocities) const;
+  /// The given velocities at a point for each face.
+  FaceValues velocities_at(const std::vector<Vec3>& points) const;
 
   const Cells& cells_;
   std::vector<std::string> names_;
@@ -140,11 +137,13 @@ class Boundaries {
   RobinGhosts zero_gradient_;
   Array<CurvedSlipFace> curved_;
 
+  Array<Real> inverse_depth_;
+  mutable FaceValues at_centres_;
+  std::optional<FaceValues> at_feet_;  ///< For the shifts.
   Field<Real> given_;
+  Field<Real> smooth_;  ///< `given_` without its fluctuations.
   Field<Real> shifts_;
-  std::vector<Vec3> velocities_;  ///< `given_` without its fluctuations, on the host.
   std::vector<SyntheticInflow> inflows_;
-  Field<Real> smooth_;  ///< `velocities_`, if there are such inflows.
   std::optional<Real> time_;
   Real outflow_area_ = 0;
   Real given_flow_ = 0;

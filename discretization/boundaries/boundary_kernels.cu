@@ -1,5 +1,6 @@
 #include "core/device/cuda/cuda_launch.cuh"
 #include "discretization/boundaries/boundaries.hpp"
+#include "discretization/boundaries/given_kernels.hpp"
 #include "discretization/boundaries/wall_kernels.hpp"
 
 namespace eddyline {
@@ -9,6 +10,7 @@ using BoundaryKernels = TypeList<SetRobinGhosts<T>, SetVelocityGhosts<T>, Follow
                                  BoundaryForce<T>, BackflowArea<T>, ScaleWallGhosts<T>, FindFriction<T>,
                                  AddedFriction<T>, SetCurvedSlipGhosts<T>, CurvedSlipWork<T>>;
 
-GPU_KERNELS(BoundaryKernels<float>, BoundaryKernels<double>, AddFluctuation);
+GPU_KERNELS(BoundaryKernels<float>, BoundaryKernels<double>, AddFluctuation, SetGivenVelocities, BlendGivenVelocities,
+            SetVelocityShifts, SumOverFaces);
 
 }  // namespace eddyline

@@ -37,12 +37,18 @@ class RobinGhosts {
   /// With the positions of each face's cell and ghost, and its alpha: one list for all components, or one for each.
   RobinGhosts(Device& device, const std::vector<Index>& inner, const std::vector<Index>& ghosts,
               const std::vector<std::vector<Real>>& alpha)
-      : device_(&device), inner_(device, inner), ghosts_(device, ghosts) {
-    store(alpha, alpha_);
+      : device_(&device),
+        inner_(device, inner),
+        ghosts_(device, ghosts),
+        alpha_(device, inner_.size(), static_cast<int>(alpha.size())) {
+    for (int i = 0; i < alpha_.components(); ++i) alpha_.upload(i, alpha[i]);
   }
 
-  /// A list for each component. Until this is called, beta is zero.
-  void set_beta(const std::vector<std::vector<Real>>& beta) { store(beta, beta_); }
+  /// For the caller to fill, with as many components as alpha. Until then it is zero.
+  FieldView<Real> beta() {
+    if (beta_.components() == 0) beta_ = {*device_, inner_.size(), alpha_.components()};
+    return beta_.view();
+  }
 
   template <class T>
   void apply(FieldView<T> x, Stream stream = Stream::main) const {
@@ -56,11 +62,6 @@ class RobinGhosts {
   }
 
  private:
-  void store(const std::vector<std::vector<Real>>& lists, Field<Real>& field) {
-    if (field.components() == 0) field = {*device_, inner_.size(), static_cast<int>(lists.size())};
-    for (int i = 0; i < field.components(); ++i) field.upload(i, lists[i]);
-  }
-
   Device* device_;
   Array<Index> inner_;
   Array<Index> ghosts_;

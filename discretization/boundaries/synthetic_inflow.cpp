@@ -9,6 +9,8 @@
 
 #include "core/device/launch.hpp"
 #include "core/error.hpp"
+#include "core/parallel/threaded_lists.hpp"
+#include "discretization/boundaries/given_kernels.hpp"
 
 namespace eddyline {
 namespace {
@@ -18,10 +20,20 @@ constexpr Real speed_per_fluctuation = 10;
 /// Of the time so far. It takes the marks past a velocity without bounds.
 constexpr Real least_interval = 1e-5;
 
+Vec3 across_face(const Vec3& size, const BoundaryFace& face) {
+  return {size[0] * face.normal[0], size[1] * face.normal[1], size[2] * face.normal[2]};
+}
+
 }  // namespace
 
-Drift::Drift(const Communicator& communicator, const BoundaryCondition& inflow, std::span<const BoundaryFace> faces)
-    : communicator_(communicator), velocity_(inflow.velocity), faces_(faces.begin(), faces.end()) {
+Drift::Drift(const Cells& cells, const BoundaryCondition& inflow, std::span<const BoundaryFace> faces)
+    : cells_(cells), velocity_(inflow.velocity) {
+  if (velocity_.varies_in_space) {
+    const auto count = static_cast<Index>(faces.size());
+    areas_ = {cells.device(), tabulate(count, [&](Index i) { return faces[i].area; })};
+    velocities_.emplace(cells.device(), tabulate(count, [&](Index i) { return faces[i].centre; }), cells.dimension());
+    velocities_->add({cells.device(), velocity_}, {0, count}, {0, cells.dimension()});
+  }
   std::array<Real, 3> sums{};
   auto& [area, volume, flow] = sums;
   for (const BoundaryFace& face : faces) {
@@ -29,7 +41,7 @@ Drift::Drift(const Communicator& communicator, const BoundaryCondition& inflow, 
     volume += face.area / face.inverse_depth;
     flow += face.area * norm(inflow.fluctuation.value().size.at(face.centre, 0));
   }
-  communicator.sum(sums);
+  cells.communicator().sum(sums);
   area_ = area;
   depth_ = volume / area;
   least_speed_ = speed_per_fluctuation * flow / area;
@@ -46,21 +58,22 @@ Real Drift::time_after(const Mark& mark) const {
   return mark.time + std::max(depth_ / std::max(least_speed_, norm(mark.velocity)), least_interval * mark.time);
 }
 
-Vec3 Drift::mean_velocity(Real time) const {
-  Vec3 sum{};
-  for (const BoundaryFace& face : faces_) sum += face.area * velocity_.at(face.centre, time);
-  communicator_.sum(sum.component);
-  return area_ > 0 ? sum / area_ : sum;
+Vec3 Drift::mean_velocity(Real time) {
+  if (area_ == 0) return {};
+  if (!velocities_) return velocity_.at({}, time);
+  const auto totals = reduce(cells_.device(), cells_.communicator(), {0, static_cast<Index>(areas_.size())},
+                             SumOverFaces{areas_.view(), velocities_->at(time)});
+  return Vec3{totals.sum(0), totals.sum(1), totals.sum(2)} / area_;
 }
 
-Drift::Mark Drift::advanced(const Mark& from, Real time) const {
+Drift::Mark Drift::advanced(const Mark& from, Real time) {
   const Vec3 velocity = mean_velocity(time);
   return {time, velocity, from.distance + (time - from.time) / 2 * (from.velocity + velocity)};
 }
 
 SyntheticInflow::SyntheticInflow(const Cells& cells, const std::string& name, const BoundaryCondition& condition,
                                  std::span<const BoundaryFace> faces, Index first_face)
-    : device_(cells.device()), first_face_(first_face), drift_(cells.communicator(), condition, faces) {
+    : device_(cells.device()), first_face_(first_face), drift_(cells, condition, faces) {
   const Communicator& communicator = cells.communicator();
   const Fluctuation& fluctuation = condition.fluctuation.value();
   modes_ = random_modes(fluctuation.eddies, cells.dimension());
@@ -69,14 +82,20 @@ SyntheticInflow::SyntheticInflow(const Cells& cells, const std::string& name, co
   Real relieved = 0;
   for (const BoundaryFace& face : faces) {
     const Vec3 size = fluctuation.size.at(face.centre, 0);
-    const Vec3 across{size[0] * face.normal[0], size[1] * face.normal[1], size[2] * face.normal[2]};
+    const Vec3 across = across_face(size, face);
     sites.push_back({face.centre, size, norm(across) * face.normal});
     relieved += face.area * norm(across);
-    for (int n = 0; const Mode& mode : modes_) {
-      flows_[n++] +=
-          face.area * dot(across, mode.amplitude) * std::polar(1.0, dot(mode.wave, face.centre) + mode.phase);
-    }
   }
+  const auto sum_flow = [&](Index n) {
+    const Mode& mode = modes_[n];
+    std::complex<Real> flow;
+    for (std::size_t i = 0; i < faces.size(); ++i) {
+      flow += faces[i].area * dot(across_face(sites[i].size, faces[i]), mode.amplitude) *
+              std::polar(1.0, dot(mode.wave, faces[i].centre) + mode.phase);
+    }
+    flows_[n] = flow;
+  };
+  parallel_for(mode_count, sum_flow, 1);
   relieved = communicator.sum(relieved);
   communicator.sum({reinterpret_cast<Real*>(flows_.data()), 2 * flows_.size()});
   if (!std::isfinite(relieved)) throw InputError({}, fmt::format("the fluctuation of '{}' is not finite", name));

@@ -10,6 +10,7 @@
 #include "discretization/boundaries/boundary_condition.hpp"
 #include "discretization/boundaries/boundary_face.hpp"
 #include "discretization/boundaries/boundary_kernels.hpp"
+#include "discretization/boundaries/face_values.hpp"
 #include "discretization/fields/cells.hpp"
 #include "discretization/fields/eddies.hpp"
 
@@ -25,6 +26,7 @@ struct InflowSite {
 struct AddFluctuation {
   static constexpr std::string_view name = "synthetic_inflow";
   static constexpr Family family = Family::axpy;
+  static constexpr int lanes = point_lanes;
   View<const InflowSite> sites;
   const Mode* modes;
   Vec3 travelled;
@@ -35,12 +37,23 @@ struct AddFluctuation {
 
   static Cost cost_per_row() { return {.bytes = sizeof(InflowSite) + 2 * sizeof(Vec3), .flops = 40 * mode_count}; }
 
-  HOST_DEVICE void operator()(Index number) const {
-    const InflowSite site = sites[number];
-    const Vec3 eddies = sum_of_modes(modes, site.centre - travelled);
-    Vec3 u = load_vector(smooth, first_face + number) - net_flow * site.relief;
-    UNROLL for (int i = 0; i < 3; ++i) u[i] += site.size[i] * eddies[i];
-    store_vector(u, first_face + number, given);
+  HOST_DEVICE void operator()(Index number) const { add<1>(number); }
+  HOST_INLINE void operator()(Rows<lanes> rows) const { add<lanes>(static_cast<Index>(rows.first)); }
+
+  template <int Lanes>
+  HOST_DEVICE void add(Index first) const {
+    Real x[3][Lanes];
+    Real eddies[3][Lanes]{};
+    for (int i = 0; i < Lanes; ++i) {
+      UNROLL for (int axis = 0; axis < 3; ++axis) x[axis][i] = sites.data[first + i].centre[axis] - travelled[axis];
+    }
+    add_modes(modes, x, eddies);
+    for (int i = 0; i < Lanes; ++i) {
+      const InflowSite site = sites[first + i];
+      Vec3 u = load_vector(smooth, first_face + first + i) - net_flow * site.relief;
+      UNROLL for (int axis = 0; axis < 3; ++axis) u[axis] += site.size[axis] * eddies[axis][i];
+      store_vector(u, first_face + first + i, given);
+    }
   }
 };
 
@@ -50,7 +63,7 @@ struct AddFluctuation {
 class Drift {
  public:
   /// `faces` are the rank's of an inflow with a fluctuation.
-  Drift(const Communicator& communicator, const BoundaryCondition& inflow, std::span<const BoundaryFace> faces);
+  Drift(const Cells& cells, const BoundaryCondition& inflow, std::span<const BoundaryFace> faces);
 
   bool stands_still() const { return !velocity_.varies_in_time && norm(marks_[0].velocity) == 0; }
   Vec3 at(Real time);
@@ -62,14 +75,15 @@ class Drift {
     Vec3 distance;
   };
 
-  Vec3 mean_velocity(Real time) const;
+  Vec3 mean_velocity(Real time);
   /// The flow crosses a cell from one mark to the next, so they resolve what the steps do.
   Real time_after(const Mark& mark) const;
-  Mark advanced(const Mark& from, Real time) const;
+  Mark advanced(const Mark& from, Real time);
 
-  Communicator communicator_;
+  const Cells& cells_;
   VectorFunction velocity_;
-  std::vector<BoundaryFace> faces_;
+  std::optional<FaceValues> velocities_;  ///< If it varies in space.
+  Array<Real> areas_;
   Real area_ = 0;
   Real depth_ = 0;  ///< Of its cells.
   Real least_speed_ = 0;

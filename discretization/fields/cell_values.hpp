@@ -1,4 +1,4 @@
-/// Functions of position, evaluated on the host for a rank's cells. Every call is collective.
+/// Numbers for each of a rank's cells, on the host. Every call is collective.
 #pragma once
 
 #include <string_view>
@@ -11,8 +11,6 @@ namespace eddyline {
 
 /// Zero in solids, and if the function is empty. Throws `InputError`, which names it as `what`, if it is not finite.
 std::vector<Real> values_on_cells(const Cells& cells, const ScalarFunction& function, std::string_view what);
-std::vector<Vec3> vectors_on_cells(const Cells& cells, const std::function<Vec3(const Vec3&)>& function,
-                                   std::string_view what);
 
 /// Each cell's share of the fluid on all ranks.
 std::vector<Real> fluid_weights(const Cells& cells);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/device/device.hpp"
+#include "core/formula/points.hpp"
 #include "core/parallel/communicator.hpp"
 #include "discretization/fields/cell_label.hpp"
 
@@ -16,6 +17,11 @@ class Cells {
     GlobalIndex cell = no_index;
     Vec3 offset{};         ///< To its centre.
     bool is_fluid = true;  ///< Whether that lies in the fluid.
+  };
+
+  struct Lattices {
+    LatticeFrame frame;
+    std::vector<Lattice> list;
   };
 
   Cells(const Cells&) = delete;
@@ -54,6 +60,9 @@ class Cells {
 
   /// The grid's periodic translations. On a mesh, those that this rank sees, which need not be independent.
   virtual std::vector<Vec3> periods() const = 0;
+
+  /// The centres in the order of the rows, if they make up lattices. The points of one are then a power of two.
+  virtual Lattices lattices() const { return {}; }
 
  protected:
   Cells(Device& device, const Communicator& communicator, int dimension, Index count)

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/math/sines.hpp"
 #include "discretization/input/functions.hpp"
 
 namespace eddyline {
@@ -33,10 +34,18 @@ constexpr int mode_count = 60;
 /// sum has a variance of one.
 std::vector<Mode> random_modes(const Eddies& eddies, int dimension);
 
-HOST_DEVICE Vec3 sum_of_modes(const Mode* modes, const Vec3& x) {
-  Vec3 sum{};
-  for (int n = 0; n < mode_count; ++n) sum += cos(dot(modes[n].wave, x) + modes[n].phase) * modes[n].amplitude;
-  return sum;
+/// At `Lanes` points at once.
+template <int Lanes>
+HOST_DEVICE void add_modes(const Mode* modes, const Real (&x)[3][Lanes], Real (&sum)[3][Lanes]) {
+  for (int n = 0; n < mode_count; ++n) {
+    const Mode mode = modes[n];
+    Real waves[Lanes];
+    for (int i = 0; i < Lanes; ++i) waves[i] = dot(mode.wave, Vec3{x[0][i], x[1][i], x[2][i]}) + mode.phase;
+    wave_of<Wave::cosine>(waves, waves);
+    UNROLL for (int axis = 0; axis < 3; ++axis) {
+      for (int i = 0; i < Lanes; ++i) sum[axis][i] += waves[i] * mode.amplitude[axis];
+    }
+  }
 }
 
 }  // namespace eddyline

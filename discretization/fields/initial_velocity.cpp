@@ -1,6 +1,8 @@
 #include "discretization/fields/initial_velocity.hpp"
 
-#include "discretization/fields/cell_values.hpp"
+#include "core/device/launch.hpp"
+#include "discretization/fields/cell_centres.hpp"
+#include "discretization/fields/initial_kernels.hpp"
 #include "discretization/input/tables.hpp"
 
 namespace eddyline {
@@ -25,20 +27,31 @@ InitialVelocity InitialVelocity::read(const Tables& tables) {
   InitialVelocity settings;
   // With a magnetic field, the velocity of a plane flow may have three components, so the gas reads its own.
   if (initial.has("velocity") && tables.physics() != Physics::compressible) {
-    settings.velocity = to_function(initial.transcript().initial_velocity = initial.field("velocity"));
+    settings.velocity = to_function(initial.field("velocity"));
   }
   if (const std::optional<Eddies> eddies = Eddies::read(initial, "perturbation"))
     settings.perturbation = {initial.value("perturbation"), *eddies};
   return settings;
 }
 
-std::vector<Vec3> InitialVelocity::on(const Cells& cells) const {
-  const std::vector<Mode> modes =
-      perturbation ? random_modes(perturbation->eddies, cells.dimension()) : std::vector<Mode>();
-  const auto at = [&](const Vec3& x) {
-    return velocity.at(x, 0) + (perturbation ? perturbation->size(x) * sum_of_modes(modes.data(), x) : Vec3{});
-  };
-  return vectors_on_cells(cells, at, "the initial velocity");
+template <class T>
+void InitialVelocity::store(const CellCentres& centres, const Vec3& shift, FieldView<T> u) const {
+  const Cells& cells = centres.cells();
+  Device& device = cells.device();
+  constexpr std::string_view what = "the initial velocity";
+  centres.evaluate({device, velocity}, what, u);
+  if (!perturbation && norm(shift) == 0) return;
+  Array<Mode> modes;
+  Array<T> size;
+  if (perturbation) {
+    modes = {device, random_modes(perturbation->eddies, cells.dimension())};
+    size = {device, cells.count()};
+    centres.evaluate({device, perturbation->size}, what, FieldView<T>{size.data()});
+  }
+  launch(device, cells.rows(), AddEddies<T>{centres.points(), centres.is_solid(), modes.data(), size.view(), shift, u});
 }
+
+template void InitialVelocity::store(const CellCentres&, const Vec3&, FieldView<float>) const;
+template void InitialVelocity::store(const CellCentres&, const Vec3&, FieldView<double>) const;
 
 }  // namespace eddyline

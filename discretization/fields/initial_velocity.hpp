@@ -9,6 +9,8 @@
 
 namespace eddyline {
 
+class CellCentres;
+
 struct Perturbation {
   ScalarFunction size;  ///< The root mean square of each component.
   Eddies eddies;
@@ -21,8 +23,9 @@ struct InitialVelocity {
   static std::vector<TableKeys> keys();
   static InitialVelocity read(const Tables& tables);
 
-  /// Collective. Zero in solids. Throws `InputError` if it is not finite.
-  std::vector<Vec3> on(const Cells& cells) const;
+  /// Collective. With a uniform `shift` added, and zero in solids. Throws `InputError` if it is not finite.
+  template <class T>
+  void store(const CellCentres& centres, const Vec3& shift, FieldView<T> u) const;
 };
 
 }  // namespace eddyline

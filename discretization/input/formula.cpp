@@ -12,8 +12,6 @@
 
 namespace eddyline {
 
-struct Formula::Parser : formula::Program {};
-
 Formula::Formula(Real constant, Place place)
     : constant_(constant), text_(fmt::format("{}", constant)), place_(std::move(place)) {}
 
@@ -31,40 +29,31 @@ Formula::Formula(const std::string& text, Variables allowed, Place place) : text
   varies_in_space_ = (named & formula::position_variables) != 0;
   varies_in_time_ = (named & formula::time_variable) != 0;
   constant_ = program({}, 0);
-  if (named != 0) parser_ = std::make_shared<Parser>(Parser{std::move(program)});
+  if (named != 0) program_ = std::make_shared<formula::Program>(std::move(program));
 }
 
-Real Formula::operator()(const Vec3& x, Real t) const { return parser_ ? (*parser_)(x, t) : constant_; }
+Real Formula::operator()(const Vec3& x, Real t) const { return program_ ? (*program_)(x, t) : constant_; }
 
 Real Formula::finite_at(const Vec3& x) const {
   const Real value = (*this)(x);
   if (std::isfinite(value)) return value;
   throw InputError(
-      place_, fmt::format("{} is not a finite number{}{}", quoted_excerpt(text_),
+      place_, fmt::format("{} is not a finite number{}{}", quoted(),
                           varies_in_space_ ? " at " + position_text(x, 3) : "", varies_in_time_ ? " when t = 0" : ""));
 }
 
 bool Formula::holds_at(const Vec3& x) const {
   const Real value = finite_at(x);
   if (value == 0 || value == 1) return value == 1;
-  throw InputError(place_, fmt::format("{} is a number, not a condition", quoted_excerpt(text_)),
+  throw InputError(place_, fmt::format("{} is a number, not a condition", quoted()),
                    "write a comparison, such as \"x < 0.001\"");
 }
 
-bool varies_in_space(const VectorFormula& formula) { return std::ranges::any_of(formula, &Formula::varies_in_space); }
-
-void require_finite(const VectorFormula& formula, const Vec3& x) {
-  for (const Formula& component : formula) {
-    if (component.varies_in_space()) component.finite_at(x);
-  }
-}
+std::string Formula::quoted() const { return quoted_excerpt(text_); }
 
 VectorFunction to_function(const VectorFormula& formula) {
-  return {.at =
-              [formula](const Vec3& x, Real t) {
-                return Vec3{formula[0](x, t), formula[1](x, t), formula[2](x, t)};
-              },
-          .varies_in_space = varies_in_space(formula),
+  return {.at = ComponentFormulas{formula},
+          .varies_in_space = std::ranges::any_of(formula, &Formula::varies_in_space),
           .varies_in_time = std::ranges::any_of(formula, &Formula::varies_in_time)};
 }
 

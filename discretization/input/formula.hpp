@@ -11,10 +11,14 @@
 
 namespace eddyline {
 
+namespace formula {
+class Program;
+}
+
 /// What a formula may depend on.
 enum class Variables { none, space, space_and_time };
 
-/// Copies share one parser, so they belong to one thread.
+/// Any number of threads may evaluate it at once. `DeviceFunction` evaluates it on a device.
 class Formula {
  public:
   Formula() = default;
@@ -30,13 +34,14 @@ class Formula {
 
   bool varies_in_space() const { return varies_in_space_; }
   bool varies_in_time() const { return varies_in_time_; }
-  const std::string& text() const { return text_; }
+  /// Its text in quotes, for a message. Of a long one it has only the beginning.
+  std::string quoted() const;
   const Place& place() const { return place_; }
+  /// Null for a constant.
+  const formula::Program* program() const { return program_.get(); }
 
  private:
-  struct Parser;
-
-  std::shared_ptr<Parser> parser_;  ///< Null for a constant.
+  std::shared_ptr<const formula::Program> program_;
   Real constant_ = 0;
   bool varies_in_space_ = false;
   bool varies_in_time_ = false;
@@ -47,10 +52,13 @@ class Formula {
 /// In 2D the third component is zero.
 using VectorFormula = std::array<Formula, 3>;
 
-VectorFunction to_function(const VectorFormula& formula);
+/// What the function of `to_function` holds.
+struct ComponentFormulas {
+  VectorFormula formulas;
 
-bool varies_in_space(const VectorFormula& formula);
-/// Throws `InputError` if a component is not finite there at t = 0.
-void require_finite(const VectorFormula& formula, const Vec3& x);
+  Vec3 operator()(const Vec3& x, Real t = 0) const { return {formulas[0](x, t), formulas[1](x, t), formulas[2](x, t)}; }
+};
+
+VectorFunction to_function(const VectorFormula& formula);
 
 }  // namespace eddyline

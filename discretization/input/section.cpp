@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/spelling.hpp"
+#include "discretization/input/formula_parser.hpp"
 
 namespace eddyline {
 namespace {
@@ -93,10 +94,6 @@ std::vector<Name> Section::boundaries(std::string_view key) const {
 
 NamedPoint Section::probe(const Name& key) const {
   return transcript_.probes.emplace_back(NamedPoint{key, vector(key.text)});
-}
-
-VectorFunction Section::cell_field(std::string_view key) const {
-  return to_function(transcript_.cell_formulas.emplace_back(field(key)));
 }
 
 std::filesystem::path Section::unchecked_path(std::string_view key) const {
@@ -214,7 +211,8 @@ Value Section::value_of(std::string_view key) const {
 }
 
 InputError Section::mismatch(std::string_view key, const Value& value, std::string_view expected) const {
-  return {value.place, fmt::format("{}.{} must be {}, but is {}", title_, key, expected, describe(value))};
+  const std::string given = value.kind == Kind::text ? quoted_excerpt(value.text) : describe(value);
+  return {value.place, fmt::format("{}.{} must be {}, but is {}", title_, key, expected, given)};
 }
 
 Formula Section::to_formula(std::string_view key, const Value& value, Variables allowed) const {

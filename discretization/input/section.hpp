@@ -40,8 +40,6 @@ struct Transcript {
   std::vector<Vector> vectors;                    ///< Each must have the grid's dimension.
   std::vector<std::vector<Name>> boundary_lists;  ///< Each must name different boundaries that have faces.
   std::vector<NamedPoint> probes;                 ///< Each must lie in the fluid.
-  std::vector<VectorFormula> cell_formulas;       ///< Each must be finite at the centres of all cells.
-  VectorFormula initial_velocity;                 ///< Likewise. The flow checks it too, but cannot name its place.
 };
 
 /// Every reader checks the value's type and range, takes the declared default of an absent key, and notes the value in
@@ -70,10 +68,9 @@ class Section {
   bool flag(std::string_view key) const;
   Name name(std::string_view key) const;
 
-  /// These three are checked against the grid later: see `Transcript`.
+  /// These two are checked against the grid later: see `Transcript`.
   std::vector<Name> boundaries(std::string_view key) const;
   NamedPoint probe(const Name& key) const;
-  VectorFunction cell_field(std::string_view key) const;
   /// Of a file that exists.
   std::filesystem::path path(std::string_view key) const;
   /// Of a file that need not exist.

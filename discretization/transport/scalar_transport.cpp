@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "discretization/fields/cell_centres.hpp"
 #include "discretization/fields/cell_values.hpp"
 #include "discretization/fields/diagnosis.hpp"
 #include "discretization/transport/scalar_updates.hpp"
@@ -83,6 +84,7 @@ void ScalarTransport<T>::store_boundaries_and_source() {
                      fmt::format("the scalar or its flux is not finite on '{}'", boundaries_.names()[boundary - 1]));
   }
   for (Index row = 0; row < cells_.count(); ++row) {
+    if (source[row] == 0) continue;
     const Real width = std::pow(cells_.volume_of(row), 1.0 / cells_.dimension());
     heating_rate_ = std::max(heating_rate_, norm(settings_.buoyancy) * std::abs(source[row]) / width);
     const Real rate = source[row] / std::max(cells_.fluid_share(row), least_fluid_share);
@@ -103,9 +105,8 @@ ScalarBoundaryView ScalarTransport<T>::boundary() const {
 
 template <class T>
 void ScalarTransport<T>::start() {
-  const ScalarFunction initial =
-      settings_.initial ? settings_.initial : [&](const Vec3& /*x*/) { return settings_.reference; };
-  x_.upload(converted<T>(values_on_cells(cells_, initial, "the initial scalar")));
+  const ScalarFunction initial = settings_.initial ? settings_.initial : Formula(settings_.reference, {});
+  CellCentres(cells_).evaluate({cells_.device(), initial}, "the initial scalar", FieldView<T>{x_.data()});
 }
 
 template <class T>

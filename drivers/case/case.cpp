@@ -213,13 +213,17 @@ void require_dimension(const Case& definition, int dimension) {
 }
 
 std::string describe_settings(const Case& definition) {
+  const auto shortened = [](const std::string& setting) {
+    constexpr std::size_t longest = 1000;
+    return setting.size() > longest ? setting.substr(0, setting.find_last_of(" +-", longest / 5)) + " ..." : setting;
+  };
   std::string text = "Case " + definition.file.string();
   const std::vector<Transcript::Setting>& settings = definition.transcript.settings;
   for (auto first = settings.begin(); first != settings.end(); ++first) {
     if (std::ranges::find(settings, first->table, &Transcript::Setting::table) != first) continue;
-    text += fmt::format("\n  [{}] {}", first->table, first->text);
+    text += fmt::format("\n  [{}] {}", first->table, shortened(first->text));
     for (auto next = first + 1; next != settings.end(); ++next)
-      text += next->table == first->table ? ", " + next->text : "";
+      text += next->table == first->table ? ", " + shortened(next->text) : "";
   }
   return text;
 }

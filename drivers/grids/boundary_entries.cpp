@@ -61,7 +61,7 @@ std::vector<bool> select_faces(const std::vector<BoundaryEntry>& entries, const 
   for (const BoundaryEntry& entry : entries) {
     if (!entry.where || boundaries.select(entry)) continue;
     throw InputError(entry.where->place(),
-                     fmt::format("\"{}\" holds at the centre of no boundary face", entry.where->text()),
+                     fmt::format("{} holds at the centre of no boundary face", entry.where->quoted()),
                      "leave room for round-off, as in \"abs(x - 1) < 1e-6\"");
   }
   had_faces.resize(boundaries.names().size(), true);

@@ -144,19 +144,6 @@ void refuse_openings_in_solids(const FittedBoundaries& fitted, const GridBoundar
   }
 }
 
-/// The flow checks the initial velocity itself.
-void require_finite_in_fluid(const VectorFormula& formula, const BlockGrid& grid, const Communicator& communicator) {
-  if (!varies_in_space(formula)) return;
-  collective_try_in_order(communicator, [&](GlobalIndex& number) {
-    for (number = grid.part.first_place; grid.part.is_own_number(number); ++number) {
-      const OwnLeaf leaf(grid, grid.part.position_of(number));
-      for (int cell = 0; cell < leaf.cell_count(); ++cell) {
-        if (leaf.has_fluid(cell)) require_finite(formula, leaf.centre(cell));
-      }
-    }
-  });
-}
-
 }  // namespace
 
 GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator, const Device* device) {
@@ -170,8 +157,6 @@ GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator
   report_gaps(grid, communicator);
   for (const NamedPoint& probe : definition.transcript.probes) require_in_fluid(grid, probe, communicator);
   check_velocities(fitted, boundaries, communicator);
-  for (const VectorFormula& formula : definition.transcript.cell_formulas)
-    require_finite_in_fluid(formula, grid, communicator);
   std::unique_ptr<AdaptiveRefinement> adaptation;
   if (definition.adapt) {
     const CellBudget budget = memory.budget(2 * grid.forest.dimension());

@@ -167,11 +167,6 @@ GridSetUp set_up_mesh(const Case& definition, const Communicator& communicator, 
     require_inside(share, transcript.probes, communicator);  // How far outside one may lie depends on the cells' size.
   }
 
-  // Where the flow will evaluate them, at t = 0.
-  check_each_cell(share, communicator, [&](Index cell) {
-    require_finite(transcript.initial_velocity, share.mesh.cell_centre[cell]);
-    for (const VectorFormula& formula : transcript.cell_formulas) require_finite(formula, share.mesh.cell_centre[cell]);
-  });
   check_velocities(fitted, boundaries, communicator);
   return {std::make_unique<MeshGrid>(std::move(share), communicator), fitted};
 }

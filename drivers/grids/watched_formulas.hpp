@@ -51,7 +51,7 @@ class WatchedFormulas {
       if (watch->is_condition || communicator.any(watch->gave_other_than_truth.load())) continue;
       throw InputError(
           formula.place(),
-          fmt::format("\"{}\" gives only 0 or 1, as a comparison does, so it is negative nowhere", formula.text()),
+          fmt::format("{} gives only 0 or 1, as a comparison does, so it is negative nowhere", formula.quoted()),
           "a solid is where its formula is negative: for \"x^2 + y^2 < 1\" write \"x^2 + y^2 - 1\"");
     }
   }

@@ -93,7 +93,6 @@ TEST(BlockCase, RefusesEveryKindOfBadValue) {
       {{"boundary.jet={type='slip', where='x == 0'}", "boundary.xmin.type=wall"}, "no faces left"},
       {{"boundary.xmin={type='inflow', velocity=['1/x', 0]}"}, "not a finite number at (0, "},
       {{"boundary.rod={type='wall', velocity=['sqrt(x - 0.5)', 0]}"}, "not a finite number"},
-      {{"fluid.force=['sqrt(x - 1)', 0]"}, "not a finite number"},
       {{"mesh.periodic=x", "forces.f={boundary='xmin', velocity=1, area=1}"}, "periodic, or has no faces"},
       {{"probes.far=[3, 0.5]"}, "outside the mesh"},
       {{"probes.deep=[0.5, 0.35]"}, "inside the solid 'rod'"}};

@@ -109,7 +109,6 @@ TEST(Case, RefusesEveryKindOfBadValue) {
       {{"mesh.refine=15"}, "B are free"},
       {{"initial.velocity=[1, 0, 0]"}, "has 3 components"},
       {{"initial.velocity=1"}, "a list"},
-      {{"initial.velocity=['sqrt(x - 1)', 0]"}, "not a finite number at (0.25, 0.125"},
       {{"boundary.default.velocity=['1/x', 0]"}, "not a finite number at (0, "},
       {{"boundary.type=wall"}, "[boundary.NAME]"},
       {{"boundary.xmin.type=inflow"}, "needs the key 'velocity'"},

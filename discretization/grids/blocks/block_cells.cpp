@@ -73,4 +73,24 @@ std::vector<Vec3> BlockCells::periods() const {
   return found;
 }
 
+Cells::Lattices BlockCells::lattices() const {
+  const Box& box = grid_.forest.box();
+  Lattices leaves;
+  for (int axis = 0; axis < dimension(); ++axis) {
+    leaves.frame.counts[axis] = leaf_width;
+    leaves.frame.shift[axis] = 0.5;
+    leaves.frame.origin[axis] = box.lower[axis];
+    leaves.frame.upper[axis] = box.upper[axis];
+  }
+  for (Index row = 0; row < count(); row += leaves.frame.size()) leaves.list.push_back(lattice_from(row));
+  return leaves;
+}
+
+Lattice BlockCells::lattice_from(Index row) const {
+  Lattice lattice{as<Real>(grid_.forest.cell_position(topology_.cell_of_row(row))),
+                  topology_.cell_size(topology_.level_of(row))};
+  if (dimension() == 2) lattice.spacing[2] = 0;
+  return lattice;
+}
+
 }  // namespace eddyline::blocks

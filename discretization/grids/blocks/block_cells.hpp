@@ -29,6 +29,9 @@ class BlockCells final : public Cells {
   Index row_of(GlobalIndex cell) const override;
   std::vector<Step> neighbours(Index row) const override;
   std::vector<Vec3> periods() const override;
+  Lattices lattices() const override;
+  /// The one whose first cell is that of `row`.
+  Lattice lattice_from(Index row) const;
 
  private:
   bool is_fluid(const Vec3& point) const;

@@ -6,16 +6,9 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "discretization/physics/compressible/initial_gas.hpp"
 
 namespace eddyline::compressible {
-namespace {
-
-/// Walls along these axes reverse the normal momentum and magnetic field. `place` is in a `WholeState`.
-Real reflection_sign(unsigned wall_axes, int place) {
-  return ((wall_axes << 1 | wall_axes << WholeGas::field) >> place & 1) != 0 ? -1 : 1;
-}
-
-}  // namespace
 
 GasBoundaries::GasBoundaries(const GasCells& gas, std::vector<BoundaryCondition> conditions)
     : gas_(gas),
@@ -73,17 +66,19 @@ GasBoundaries::Ghosts GasBoundaries::ghosts_of(Stream stream) const {
     if (const Ghost ghost = ghost_for(outer); ghost.inflow || ghost.wall_axes != 0) ghosts.push_back(ghost);
     if (gas_.has_gravity()) hydrostatic.push_back(hydrostatic_ghost_for(outer));
   }
-  const auto walls =
-      std::stable_partition(ghosts.begin(), ghosts.end(), [](const Ghost& ghost) { return ghost.inflow.has_value(); });
+  std::ranges::stable_sort(
+      ghosts, {}, [&](const Ghost& ghost) { return ghost.inflow ? ghost.inflow->boundary : std::ssize(conditions_); });
+  std::vector<GasInflows::Ghost> inflows;
   std::vector<Index> positions;
   std::vector<std::vector<Real>> alpha(gas_.components());
   for (const auto& [position, inflow, wall_axes] : ghosts) {
     positions.push_back(position);
+    if (inflow) inflows.push_back({inflow->boundary, inflow->centre, inflow->axis, wall_axes});
     for (int i = 0; const int place : gas_.places())
       alpha[i++].push_back(inflow ? 0 : reflection_sign(wall_axes, place));
   }
   Device& device = cells_.device();
-  return {{ghosts.begin(), walls}, {device, positions, positions, alpha}, {device, hydrostatic}};
+  return {{gas_, conditions_, inflows}, {device, positions, positions, alpha}, {device, hydrostatic}};
 }
 
 std::vector<int> GasBoundaries::outer_sides() const {
@@ -122,33 +117,26 @@ void GasBoundaries::set_ghosts(FieldView<Real> state, Stream stream) const {
   launch(cells_.device(), {0, static_cast<Index>(ghosts.hydrostatic.size())}, kernel, stream);
 }
 
-GasValues GasBoundaries::inflow_at(const Face& face, Real time) const {
-  const BoundaryCondition& inflow = conditions_[face.boundary];
-  GasValues mean{.density = 0, .pressure = 0, .magnetic_field = inflow.magnetic_field.at(face.centre, time)};
-  for (const auto& [offset, weight] : gas_.face_points(face.axis)) {
-    mean.density += weight * inflow.density.at(face.centre + offset, time);
-    mean.velocity += weight * inflow.velocity.at(face.centre + offset, time);
-    mean.pressure += weight * inflow.absolute_pressure.at(face.centre + offset, time);
-  }
-  return mean;
-}
-
-void GasBoundaries::require_fitting_field(const std::vector<WholeState>& states, Inflows inflows) {
+void GasBoundaries::require_fitting_field(FieldView<Real> state, Inflows inflows) {
   const Communicator& communicator = cells_.communicator();
-  Real strongest = 0;
-  for (const WholeState& state : states) strongest = std::max(strongest, norm(gas_.values_of(state).magnetic_field));
-  strongest = communicator.max(strongest);
-  Real misfit = 0;
+  const Real strongest = strongest_field(gas_, state);
+  std::vector<CellSide> sides;
   cells_.topology().for_each_side_cell(Neighbour::Kind::outside, [&](Index row, int side) {
+    sides.push_back({row, side});
+  });
+  const std::vector<Real> fields = fields_on_sides(gas_, state, sides);
+  Real misfit = 0;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    const auto [row, side] = sides[i];
     const auto [boundary, centre, axis] =
         face_towards(side, cells_.grid().forest.cell_position(cells_.topology().cell_of_row(row)));
     const BoundaryCondition& condition = conditions_[boundary];
     const bool is_inflow = condition.is_inflow();
-    if (condition.is_open() || (is_inflow && inflows == Inflows::unchecked)) return;
+    if (condition.is_open() || (is_inflow && inflows == Inflows::unchecked)) continue;
     const Real wanted = is_inflow ? condition.magnetic_field.at(centre, 0)[axis] : 0;
     const Real tolerated = is_inflow ? 0.02 : 1e-9;  // The curl of a potential is a mean over the face.
-    if (std::abs(field_on_side(states[row], side) - wanted) > tolerated * strongest) misfit = boundary + 1;
-  });
+    if (std::abs(fields[i] - wanted) > tolerated * strongest) misfit = boundary + 1;
+  }
   const auto boundary = static_cast<Index>(communicator.max(misfit)) - 1;
   if (boundary < 0) return;
   const std::string& name = cells_.grid().boundary_names[boundary];
@@ -169,36 +157,20 @@ bool GasBoundaries::varies() const {
 
 Real GasBoundaries::later_inflow_rate(Real time) {
   if (!varies()) return 0;
-  Real fastest = 0;
-  for (const Ghosts* ghosts : {&own_ghosts_, &halo_ghosts_}) {
-    for (const Ghost& ghost : ghosts->inflows) {
-      const Real rate = gas_.signal_rate(inflow_at(*ghost.inflow, time));
-      if (std::isfinite(rate)) fastest = std::max(fastest, rate);
-    }
-  }
-  return cells_.communicator().max(fastest);
+  SetInflowStates::Result totals;
+  for (Ghosts* ghosts : {&own_ghosts_, &halo_ghosts_}) ghosts->inflows.evaluate(time, {}, totals);
+  return cells_.communicator().max(totals.maximum(0));
 }
 
 void GasBoundaries::set_time(Real time) {
   if (time_ && (time_ == time || !varies())) return;
   time_ = time;
-  std::array<Real, 2> maxima{};
-  auto& [rate, unsound] = maxima;
+  SetInflowStates::Result totals;
   for (Ghosts* ghosts : {&own_ghosts_, &halo_ghosts_}) {
-    if (ghosts->inflows.empty()) continue;
-    std::vector<std::vector<Real>> beta(gas_.components());
-    for (const Ghost& ghost : ghosts->inflows) {
-      const GasValues values = inflow_at(*ghost.inflow, time);
-      const Real own_rate = gas_.signal_rate(values);
-      rate = std::max(rate, own_rate);
-      if (std::isinf(own_rate)) unsound = ghost.inflow->boundary + 1;
-      const WholeState state = gas_.state_of(values);
-      for (int i = 0; const int place : gas_.places())
-        beta[i++].push_back(reflection_sign(ghost.wall_axes, place) * state[place]);
-    }
-    ghosts->robin.set_beta(beta);
+    if (!ghosts->inflows.empty()) ghosts->inflows.evaluate(time, ghosts->robin.beta(), totals);
   }
-  cells_.communicator().combine(maxima, 0);
+  cells_.communicator().combine(totals.values, 0);
+  const auto [rate, unsound] = totals.values;
   if (unsound > 0) {
     throw InputError(
         {}, fmt::format("at t = {:.6g} the inflow '{}' is not finite, or its density or pressure is not positive", time,

@@ -10,6 +10,7 @@
 #include "discretization/boundaries/robin_ghosts.hpp"
 #include "discretization/grids/blocks/leaves/wide_stencil.hpp"
 #include "discretization/physics/compressible/gas_cells.hpp"
+#include "discretization/physics/compressible/gas_inflows.hpp"
 #include "discretization/physics/compressible/hydrostatic_kernels.hpp"
 
 namespace eddyline::compressible {
@@ -24,7 +25,7 @@ class GasBoundaries {
   blocks::WideStencil& stencil() { return stencil_; }
 
   /// Throws `InputError` if a magnetic field crosses a wall, or an inflow has another one across it.
-  void require_fitting_field(const std::vector<WholeState>& states, Inflows inflows);
+  void require_fitting_field(FieldView<Real> state, Inflows inflows);
   /// Evaluates the inflows. Throws `InputError` if one is not physical.
   void set_time(Real time);
   /// The largest `signal_rate` of the inflows, on all ranks.
@@ -54,7 +55,7 @@ class GasBoundaries {
 
   /// Those that one stream fills.
   struct Ghosts {
-    std::vector<Ghost> inflows;  ///< They lead those of `robin`, so that only their beta is uploaded.
+    GasInflows inflows;  ///< They lead those of `robin`.
     RobinGhosts robin;
     Array<HydrostaticGhost> hydrostatic;
   };
@@ -64,8 +65,6 @@ class GasBoundaries {
   Ghost ghost_for(const blocks::OuterGhost& outer) const;
   HydrostaticGhost hydrostatic_ghost_for(const blocks::OuterGhost& outer) const;
   Ghosts ghosts_of(Stream stream) const;
-  /// The mean over the face, along the axes on which the cells hold means.
-  GasValues inflow_at(const Face& face, Real time) const;
   bool varies() const;
   std::vector<int> outer_sides() const;
   void find_hydrostatics(FieldView<Real> state);

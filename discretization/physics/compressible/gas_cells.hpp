@@ -16,11 +16,6 @@ namespace eddyline::compressible {
 using WholeGas = IdealGas<3, true>;
 using WholeState = Vec<Real, WholeGas::stored>;
 
-/// The component of B across one of a cell's faces.
-inline Real field_on_side(const WholeState& state, int side) {
-  return state[WholeGas::field + axis_of(side)] + (is_upper(side) ? 1 : -1) * state[WholeGas::count + axis_of(side)];
-}
-
 class GasCells {
  public:
   GasCells(const GasSettings& settings, const blocks::BlockCells& cells);
@@ -43,29 +38,20 @@ class GasCells {
   Vec3 head() const { return times_size(settings_.gravity); }
   /// Where an inflow across an axis is sampled, from the centre of a face.
   const std::vector<GaussPoint>& face_points(int axis) const { return face_points_[axis]; }
+  /// Where the initial state is sampled, from the centre of a cell and in units of its size.
+  std::vector<GaussPoint> cell_points() const;
   /// That of a component in a snapshot.
   std::string name_of(int component) const;
   const Vec3& inverse_size() const { return inverse_size_; }
 
-  WholeState state_of(const GasValues& values) const;
   GasValues values_of(const WholeState& state) const;
   /// Infinite if the values are not physical.
   Real signal_rate(const GasValues& values) const;
-
-  /// Collective. The means over each of the rank's cells, to the order of the scheme. Throws `InputError` if one is not
-  /// physical, or if the magnetic field has a divergence.
-  std::vector<WholeState> initial_states() const;
 
  private:
   Vec3 times_size(const Vec3& a) const { return {a[0] * size_[0], a[1] * size_[1], a[2] * size_[2]}; }
   /// As `gauss_points`, but in metres.
   std::vector<GaussPoint> points_for(int degree, unsigned axes) const;
-  /// Sets B and its half rises.
-  void set_field(const Vec3& centre, WholeState& state) const;
-  void require_sound(const std::vector<WholeState>& states) const;
-  /// The largest difference of the field across a face, if the cell lies at a lower periodic side, from the upper
-  /// one's.
-  Real periodic_jump(Index row, const WholeState& state) const;
 
   const GasSettings& settings_;
   const blocks::BlockCells& cells_;

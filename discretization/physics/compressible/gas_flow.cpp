@@ -9,6 +9,7 @@
 #include "discretization/fields/diagnosis.hpp"
 #include "discretization/fields/field_registry.hpp"
 #include "discretization/monitors/monitor.hpp"
+#include "discretization/physics/compressible/initial_gas.hpp"
 #include "discretization/physics/compressible/stepper.hpp"
 #include "discretization/time/step_control.hpp"
 
@@ -32,14 +33,9 @@ class GasFlow final : public Flow {
   }
 
   StepReport start() override {
-    const std::vector<WholeState> states = gas_.initial_states();
+    store_initial_gas(gas_, state_.view());
     boundaries_.set_time(0);
-    if (settings_.is_magnetic()) boundaries_.require_fitting_field(states, Inflows::checked);
-    std::vector<Real> values(cells_.count());
-    for (int i = 0; i < gas_.components(); ++i) {
-      std::ranges::transform(states, values.begin(), [&](const WholeState& state) { return state[gas_.places()[i]]; });
-      state_.upload(i, values);
-    }
+    if (settings_.is_magnetic()) boundaries_.require_fitting_field(state_.view(), Inflows::checked);
     totals_ = stepper_->measure(state_);
     update_monitors();
     return report();
@@ -59,7 +55,7 @@ class GasFlow final : public Flow {
     clock_ = {static_cast<long>(clock[0]), clock[1], clock[2]};
     std::ranges::copy(saved_entry(snapshot.numbers, "gas_totals", GasTotals::count), totals_.values);
     boundaries_.set_time(clock_.time);
-    if (settings_.is_magnetic()) boundaries_.require_fitting_field(download(), Inflows::unchecked);
+    if (settings_.is_magnetic()) boundaries_.require_fitting_field(state_.view(), Inflows::unchecked);
     update_monitors();
     for (const auto& monitor : monitors_) monitor->restore(snapshot);
   }

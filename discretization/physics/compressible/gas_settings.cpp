@@ -2,6 +2,7 @@
 
 #include "discretization/boundaries/boundary_condition.hpp"
 #include "discretization/input/tables.hpp"
+#include "discretization/physics/compressible/initial_gas.hpp"
 
 namespace eddyline {
 namespace {
@@ -9,12 +10,11 @@ namespace {
 void read_initial_gas(const Section& initial, GasSettings& gas) {
   const Formula density = initial.value("density");
   const Formula pressure = initial.value("pressure");
-  const VectorFunction u = initial.has("velocity") ? to_function(initial.field("velocity")) : VectorFunction{};
-  gas.initial = [=](const Vec3& x) { return GasValues{density(x), u.at(x, 0), pressure(x)}; };
+  const VectorFormula velocity = initial.has("velocity") ? initial.field("velocity") : VectorFormula{};
+  gas.initial = compressible::InitialGasFormulas{density, velocity, pressure};
   for (const auto& [key, function] :
        {std::pair("magnetic_field", &gas.magnetic_field), {"vector_potential", &gas.vector_potential}}) {
-    if (initial.has(key))
-      *function = [at = to_function(initial.field(key, Variables::space)).at](const Vec3& x) { return at(x, 0); };
+    if (initial.has(key)) *function = ComponentFormulas{initial.field(key, Variables::space)};
   }
 }
 

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/named_range.hpp"
+#include "discretization/fields/cell_centres.hpp"
 #include "discretization/fields/cell_values.hpp"
-#include "discretization/fields/vectors.hpp"
 #include "discretization/monitors/statistics/results.hpp"
 #include "discretization/physics/fractional_step.hpp"
 #include "discretization/sources/buoyancy.hpp"
@@ -44,18 +44,16 @@ class IncompressibleFlow final : public FractionalStep<T> {
   }
 
   StepReport start() override {
-    const std::vector<Vec3> initial = settings_.initial.on(equations_.cells);
+    const CellCentres centres(equations_.cells);
+    settings_.initial.store(centres, {}, s_.u.view());
     equations_.set_time(0);
     if (scalar_) scalar_->start();
     equations_.sources.begin_step();
-    StepTally tally;
+    StepTally tally = project_and_find_pressure();
     const StartWith start_with = [&](const Vec3& shift) {
-      std::vector<Vec3> u = initial;
-      for (Index row = 0; row < std::ssize(u); ++row) u[row] += equations_.cells.fluid_share(row) > 0 ? shift : Vec3{};
-      upload_vectors(u, s_.u);
+      settings_.initial.store(centres, shift, s_.u.view());
       tally = project_and_find_pressure();
     };
-    start_with({});
     equations_.sources.adjust_start(start_with);
     return this->conclude(tally);
   }

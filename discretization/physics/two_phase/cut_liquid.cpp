@@ -48,22 +48,6 @@ CutLiquid<D>::CutLiquid(BlockGeometry& geometry) : geometry_(geometry) {
 }
 
 template <int D>
-Real CutLiquid<D>::fraction_in(const SignedFunction& region, Index row, Real of_whole_cell) const {
-  const BlockCells& cells = geometry_.cells();
-  if (!is_mixed(of_whole_cell) || cells.fluid_share(row) == 1) return of_whole_cell;
-  const Vec3 size = geometry_.topology().cell_size(geometry_.topology().level_of(row));
-  Vec3 normal{};
-  for (int axis = 0; axis < D; ++axis) {
-    Vec3 half{};
-    half[axis] = size[axis] / 2;
-    normal[axis] = region(cells.centre_of(row) + half) - region(cells.centre_of(row) - half);
-  }
-  if (!std::isnormal(norm(normal))) return of_whole_cell;
-  normal = normal / norm(normal);
-  return cut_plane(cells, row, normal).fraction_at(PlicPlane<3>(normal).offset_for(of_whole_cell));
-}
-
-template <int D>
 Real CutLiquid<D>::of_whole_cell(const Vec3& normal, Index row, Real fraction) const {
   if (geometry_.cells().fluid_share(row) == 1) return fraction;
   return PlicPlane<3>(normal).fraction_at(cut_plane(geometry_.cells(), row, normal).offset_for(fraction));

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "discretization/grids/blocks/block_geometry.hpp"
-#include "discretization/grids/blocks/fractions.hpp"
 #include "discretization/physics/two_phase/redistribution_kernels.hpp"
 
 namespace eddyline::blocks {
@@ -22,9 +21,7 @@ class CutLiquid {
   /// Of a kernel over those.
   Range rows() const { return {0, static_cast<Index>(rows_.size())}; }
 
-  /// The fraction of a cell's fluid, from that of the whole cell which lies in a region.
-  Real fraction_in(const SignedFunction& region, Index row, Real of_whole_cell) const;
-  /// The inverse, for a plane with the normal of `PlicPlane`.
+  /// The fraction of a whole cell, from that of its fluid, for a plane with the normal of `PlicPlane`.
   Real of_whole_cell(const Vec3& normal, Index row, Real fraction) const;
 
   /// `fraction` has changed from `before` as that of whole cells. This keeps the volumes that they gained, but for what

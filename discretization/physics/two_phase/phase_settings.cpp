@@ -26,7 +26,7 @@ UnsteadyFunction region_of(const Formula& formula, const Box& box) {
   if (values.contains(0) && !values.contains(2)) {
     throw InputError(
         formula.place(),
-        fmt::format("\"{}\" gives only 0 or 1, as a comparison does, so it is negative nowhere", formula.text()),
+        fmt::format("{} gives only 0 or 1, as a comparison does, so it is negative nowhere", formula.quoted()),
         "the liquid is where its formula is negative: for \"y < 0.5\" write \"y - 0.5\"");
   }
   return {formula, formula.varies_in_time()};

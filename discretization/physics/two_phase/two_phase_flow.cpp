@@ -6,7 +6,7 @@
 
 #include "core/log.hpp"
 #include "core/named_range.hpp"
-#include "discretization/fields/vectors.hpp"
+#include "discretization/fields/cell_centres.hpp"
 #include "discretization/physics/fractional_step.hpp"
 #include "discretization/physics/two_phase/leapfrog_kernels.hpp"
 #include "discretization/physics/two_phase/mixture_operators.hpp"
@@ -63,9 +63,10 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
   }
 
   StepReport start() override {
-    upload_vectors(settings_.initial.on(equations_.cells), s_.u);
+    const CellCentres centres(equations_.cells);
+    settings_.initial.store(centres, {}, s_.u.view());
     equations_.set_time(0);
-    liquid_.fill(settings_.phases->initial_liquid);
+    liquid_.fill(centres.points(), settings_.phases->initial_liquid);
     follow_liquid();
     rebuild();
     lead_ = 0;

@@ -6,16 +6,18 @@
 
 #include "core/error.hpp"
 #include "discretization/grids/blocks/fractions.hpp"
+#include "discretization/physics/two_phase/fill_kernel.hpp"
+#include "meshes/forest/block_nodes.hpp"
 #include "meshes/unstructured/geometry.hpp"
 
 namespace eddyline::blocks {
 
 template <int D>
-VolumeOfFluid<D>::VolumeOfFluid(BlockGeometry& geometry, const Mixture& mixture, std::vector<UnsteadyFunction> entering)
+VolumeOfFluid<D>::VolumeOfFluid(BlockGeometry& geometry, const Mixture& mixture,
+                                const std::vector<UnsteadyFunction>& entering)
     : geometry_(geometry),
       boundaries_(geometry.boundaries()),
       mixture_(mixture),
-      entering_(std::move(entering)),
       device_(geometry.device()),
       wide_(device_, geometry.topology(), D + 1),
       cuts_(geometry),
@@ -28,44 +30,53 @@ VolumeOfFluid<D>::VolumeOfFluid(BlockGeometry& geometry, const Mixture& mixture,
     return among_its_axis(Offset{row / shape.cells()} * shape.faces() + shape.face_at(shape.place_of(row), side), D);
   };
   for (int axis = 0; axis < D; ++axis) refluxing_.emplace_back(device_, geometry.topology(), axis, position_of, D + 1);
-  find_open_faces();
+  find_open_faces(entering);
 }
 
 template <int D>
-void VolumeOfFluid<D>::find_open_faces() {
+void VolumeOfFluid<D>::find_open_faces(const std::vector<UnsteadyFunction>& entering) {
   const LeafTopology& topology = geometry_.topology();
+  varies_in_time_ = std::ranges::any_of(entering, &UnsteadyFunction::varies_in_time);
+  const LatticeFrame of_cells = geometry_.cells().lattices().frame;
   for (int axis = 0; axis < D; ++axis) {
     std::vector<OpenFace> faces;
+    std::vector<Lattice> lattices;
+    std::vector<Range> ranges(entering.size());
     for (Index number = 0; number < std::ssize(boundaries_.faces()); ++number) {
       const BoundaryFace& face = boundaries_.faces()[number];
       if (boundaries_.condition_of(face).is_closed() || face.normal[axis] == 0) continue;
       const int level = topology.level_of(face.cell);
+      Range& range = ranges[face.boundary];
+      if (range.size() == 0) range.begin = range.end = static_cast<Index>(faces.size());
+      ++range.end;
       faces.push_back(
           {face.flux.position, face.flux.sign, topology.cell_volume(level) / topology.cell_size(level)[axis], number});
-      open_[axis].numbers.push_back(number);
+      lattices.push_back(geometry_.cells().lattice_from(face.cell));
+      lattices.back().first[axis] += face.normal[axis] > 0 ? 1 : 0;
     }
-    open_[axis].faces = {device_, faces};
-    open_[axis].given_fraction = {device_, std::ssize(faces)};
+    OpenFaces& open = open_[axis];
+    open.faces = {device_, faces};
+    open.lattices = {device_, lattices};
+    open.given_fraction = {device_, std::ssize(faces)};
+    const Points boxes{.lattices = open.lattices.view(), .frame = {.origin = of_cells.origin, .upper = of_cells.upper}};
+    for (std::size_t boundary = 0; boundary < entering.size(); ++boundary) {
+      if (ranges[boundary].size() == 0) continue;
+      open.regions.emplace_back(
+          ranges[boundary].begin,
+          RegionFractions(device_, entering[boundary], boxes.part(ranges[boundary]), rim_of(D) - step_along(axis)));
+    }
   }
 }
 
 template <int D>
 void VolumeOfFluid<D>::evaluate_inflows(Real time) {
-  if (std::exchange(has_evaluated_, true) && std::ranges::none_of(entering_, &UnsteadyFunction::varies_in_time)) return;
+  const bool is_first = !std::exchange(has_evaluated_, true);
+  if (!is_first && !varies_in_time_) return;
   bool is_unsound = false;
-  for (int axis = 0; axis < D; ++axis) {
-    std::vector<Real> fractions;
-    for (const Index number : open_[axis].numbers) {
-      const BoundaryFace& face = boundaries_.faces()[number];
-      const UnsteadyFunction& liquid = entering_[face.boundary];
-      Vec3 size = geometry_.topology().cell_size(geometry_.topology().level_of(face.cell));
-      size[axis] = 0;
-      if (D == 2) size[2] = 0;
-      fractions.push_back(
-          fraction_in_box([&](const Vec3& x) { return liquid.at(x, time); }, face.centre - size / 2, size, D));
-      is_unsound |= std::isnan(fractions.back());
+  for (OpenFaces& open : open_) {
+    for (auto& [first, region] : open.regions) {
+      if (is_first || region.varies_in_time()) is_unsound |= !region.find(time, open.given_fraction.view().from(first));
     }
-    open_[axis].given_fraction.upload(fractions);
   }
   if (geometry_.communicator().any(is_unsound)) {
     throw ComputationError(fmt::format("the liquid given for an inflow is not a number at t = {:.6g}", time));
@@ -73,22 +84,16 @@ void VolumeOfFluid<D>::evaluate_inflows(Real time) {
 }
 
 template <int D>
-void VolumeOfFluid<D>::fill(const UnsteadyFunction& liquid) {
-  const LeafTopology& topology = geometry_.topology();
-  std::vector<Real> fractions;
-  const SignedFunction region = [&](const Vec3& x) { return liquid.at(x, 0); };
-  for (Index leaf = 0; leaf < topology.leaf_count(); ++leaf)
-    add_fractions(region, topology.forest().box(), topology.leaf(leaf), fractions);
+void VolumeOfFluid<D>::fill(const Points& centres, const UnsteadyFunction& liquid) {
+  const BlockCells& cells = geometry_.cells();
+  RegionFractions region(device_, liquid, centres.shifted(-centres.frame.shift), rim_of(D));
+  region.find(0, fraction_.view());
+  const FillLiquid<D> kernel{cuts_.cells(), region.corners(), fraction_.view(), carried_.view().component(0)};
+  const auto from_end = static_cast<Index>(reduce(device_, cells.rows(), kernel).maximum(0));
   std::vector<Vec3> faults;
-  for (Index row = 0; row < std::ssize(fractions); ++row) {
-    fractions[row] =
-        geometry_.cells().fluid_share(row) > 0 ? settled(cuts_.fraction_in(region, row, fractions[row])) : 2 * no_fluid;
-    if (std::isnan(fractions[row]) && faults.empty())
-      faults.push_back(topology.forest().cell_centre(topology.cell_of_row(row)));
-  }
+  if (from_end > 0) faults.push_back(cells.centre_of(cells.count() - from_end));
   faults = geometry_.communicator().all_gather_lists(faults).values;
   if (!faults.empty()) throw InputError({}, "the initial liquid is not a number near " + position_text(faults[0], D));
-  set(fractions);
 }
 
 template <int D>

@@ -3,6 +3,7 @@
 
 #include "discretization/fields/clock.hpp"
 #include "discretization/grids/blocks/block_geometry.hpp"
+#include "discretization/grids/blocks/fractions.hpp"
 #include "discretization/grids/blocks/leaves/refluxing.hpp"
 #include "discretization/grids/blocks/leaves/wide_stencil.hpp"
 #include "discretization/physics/two_phase/cut_inertia_kernels.hpp"
@@ -15,10 +16,10 @@ template <int D>
 class VolumeOfFluid {
  public:
   /// `entering` is, for each boundary, the region through which liquid would enter.
-  VolumeOfFluid(BlockGeometry& geometry, const Mixture& mixture, std::vector<UnsteadyFunction> entering);
+  VolumeOfFluid(BlockGeometry& geometry, const Mixture& mixture, const std::vector<UnsteadyFunction>& entering);
 
   /// Throws `InputError` if the region's function is not a number.
-  void fill(const UnsteadyFunction& liquid);
+  void fill(const Points& centres, const UnsteadyFunction& liquid);
   void set(const std::vector<Real>& fractions);
   /// With room for the ghosts of the seven-point stencil.
   const Array<Real>& fraction() const { return fraction_; }
@@ -45,12 +46,13 @@ class VolumeOfFluid {
  private:
   /// Those of the inflows and outflows, across one axis.
   struct OpenFaces {
-    std::vector<Index> numbers;  ///< Among the boundaries' faces.
     Array<OpenFace> faces;
+    Array<Lattice> lattices;                                 ///< One for each face.
+    std::vector<std::pair<Index, RegionFractions>> regions;  ///< Of each boundary, with its first face.
     Array<Real> given_fraction;
   };
 
-  void find_open_faces();
+  void find_open_faces(const std::vector<UnsteadyFunction>& entering);
   void evaluate_inflows(Real time);
   /// Returns the volume of liquid that leaves the rank's open faces.
   template <int Axis>
@@ -59,7 +61,6 @@ class VolumeOfFluid {
   BlockGeometry& geometry_;
   const Boundaries& boundaries_;
   Mixture mixture_;
-  std::vector<UnsteadyFunction> entering_;
   Device& device_;
   WideStencil wide_;
   CutLiquid<D> cuts_;
@@ -69,6 +70,7 @@ class VolumeOfFluid {
   Array<std::uint8_t> marks_;
   std::vector<Refluxing> refluxing_;  ///< For each axis.
   std::array<OpenFaces, D> open_;
+  bool varies_in_time_ = false;  ///< Whether what enters does.
   bool has_evaluated_ = false;
 };
 

@@ -9,6 +9,12 @@
 namespace eddyline {
 namespace {
 
+Vec3 sum_of_modes(const Mode* modes, const Vec3& x) {
+  Real sum[3][1]{};
+  add_modes<1>(modes, {{x[0]}, {x[1]}, {x[2]}}, sum);
+  return {sum[0][0], sum[1][0], sum[2][0]};
+}
+
 using testing::DoubleNear;
 using testing::Pointwise;
 

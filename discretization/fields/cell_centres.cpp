@@ -1,0 +1,57 @@
+#include "discretization/fields/cell_centres.hpp"
+
+#include <fmt/core.h>
+
+#include "core/device/launch.hpp"
+#include "core/parallel/threaded_lists.hpp"
+#include "discretization/fields/diagnosis.hpp"
+#include "discretization/fields/initial_kernels.hpp"
+
+namespace eddyline {
+
+CellCentres::CellCentres(const Cells& cells) : cells_(cells), points_{.count = cells.count()} {
+  Device& device = cells.device();
+  if (const Cells::Lattices lattices = cells.lattices(); !lattices.list.empty()) {
+    lattices_ = {device, lattices.list};
+    points_.lattices = lattices_.view();
+    points_.frame = lattices.frame;
+  } else {
+    listed_ = {device, cells.count(), cells.dimension()};
+    std::vector<Real> coordinates(cells.count());
+    for (int axis = 0; axis < cells.dimension(); ++axis) {
+      parallel_for(
+          cells.count(), [&](Index row) { coordinates[row] = cells.label_of(row).centre[axis]; }, 4096);
+      listed_.upload(axis, coordinates);
+    }
+    points_.listed = listed_.view();
+  }
+  if (!cells.has_solids()) return;
+  const auto lacks_fluid = [&](Index row) { return static_cast<std::uint8_t>(cells.fluid_share(row) == 0); };
+  is_solid_ = {device, tabulate(cells.count(), lacks_fluid, 4096)};
+}
+
+template <class T>
+void CellCentres::evaluate(const DeviceFunction& function, std::string_view what, FieldView<T> values) const {
+  function.evaluate(points_, 0, values);
+  if (reduce(cells_.device(), cells_.communicator(), cells_.rows(), KeepToFluid<T>{is_solid(), values}).maximum(0) > 0)
+    throw not_finite(function, what, values);
+}
+
+template <class T>
+InputError CellCentres::not_finite(const DeviceFunction& function, std::string_view what, FieldView<T> values) const {
+  Array<Real> faults(cells_.device(), cells_.count());
+  reduce(cells_.device(), cells_.rows(), KeepToFluid<T>{is_solid(), values, faults.view()});
+  const CellLabel cell = largest(cells_, faults.download()).cell;
+  const std::string cause = fmt::format("{} is not finite in {}", what, to_string(cell));
+  try {
+    for (const Formula& formula : function.formulas()) formula.finite_at(cell.centre);
+  } catch (const InputError& error) {
+    return {error.place(), error.what(), "so " + cause};
+  }
+  return {{}, cause};
+}
+
+template void CellCentres::evaluate(const DeviceFunction&, std::string_view, FieldView<float>) const;
+template void CellCentres::evaluate(const DeviceFunction&, std::string_view, FieldView<double>) const;
+
+}  // namespace eddyline
