@@ -118,17 +118,21 @@ void Projection<T>::follow_force() {
   const FieldView<T> change = equations_.sources.balanced_change();
   if (change.data == nullptr) return;
   StepTally uncounted;
+  // The step's own solve follows, so this one need not give a better pressure than that will.
+  const Real squared_slack = square(tolerance() / s_.clock.dt) * set_poisson_rhs(s_.f.view()).squared_throughflow;
   operators_.balance(change, predicted_.view(), s_.grad_p.view());
-  solve_for_force(s_.u, uncounted);
+  solve_for_force(s_.u, squared_slack, uncounted);
   add(q_.view(), s_.p.view());
   operators_.cell_gradient(s_.p.view(), s_.grad_p.view());
 }
 
 template <class T>
-void Projection<T>::solve_for_force(const Field<T>& v, StepTally& tally) {
+void Projection<T>::solve_for_force(const Field<T>& v, Real squared_slack, StepTally& tally) {
   const Real share = share_of_stable_step_;
   if (equations_.sources.balanced_on_faces()) share_of_stable_step_ = hydrostatic_share;
-  (void)solve(set_poisson_rhs(predicted_.view()), v, FirstGuess::zero, tally);
+  FluxBalance balance = set_poisson_rhs(predicted_.view());
+  balance.squared_throughflow += squared_slack / square(tolerance());
+  (void)solve(balance, v, FirstGuess::zero, tally);
   share_of_stable_step_ = share;
 }
 
@@ -154,7 +158,7 @@ void Projection<T>::rebuild_flux() {
 
 template <class T>
 void Projection<T>::find_pressure(const Field<T>& acceleration, StepTally& tally) {
-  solve_for_force(acceleration, tally);
+  solve_for_force(acceleration, 0, tally);
   std::swap(s_.p, q_);
   operators_.cell_gradient(s_.p.view(), s_.grad_p.view());
 }

@@ -72,8 +72,8 @@ class Projection {
  private:
   Real tolerance() const;
   void add(View<const T> change, View<T> x) const;
-  /// For the acceleration in `spare_flux`.
-  void solve_for_force(const Field<T>& v, StepTally& tally);
+  /// For the acceleration in `spare_flux`. `squared_slack` is the rank's part of what is added to the squared target.
+  void solve_for_force(const Field<T>& v, Real squared_slack, StepTally& tally);
   FluxBalance set_poisson_rhs(View<const T> f);
 
   /// Solves -M G q = poisson_rhs, if `v`, whose fluxes have this balance, has not blown up.

@@ -40,7 +40,7 @@ class GivenFlowOnRanks : public OnDevices {
  protected:
   /// After two steps. The tolerance is for the condition of the pressure equation.
   template <class Grid, class SettingsFrom>
-  void expect_same_flow(const Grid& grid, const SettingsFrom& settings_from, Real tolerance = 1e-8) {
+  void expect_same_flow(const Grid& grid, const SettingsFrom& settings_from, DeviceKind reference = DeviceKind::cpu) {
     const auto velocity_on = [&](Device& on, const Given& given) {
       FlowSettings settings = settings_from(given);
       settings.pressure.tolerance = 1e-11;
@@ -49,10 +49,9 @@ class GivenFlowOnRanks : public OnDevices {
       for (int step = 0; step < 2; ++step) trial.step();
       return trial.velocity();
     };
-    const std::vector<Vec3> by_host = velocity_on(*open_device(DeviceKind::cpu), {true});
+    const std::vector<Vec3> by_host = velocity_on(*open_device(reference, Communicator::world().node_rank()), {true});
     const std::vector<Vec3> by_device = velocity_on(device(), {false});
-    for (std::size_t cell = 0; cell < by_host.size(); ++cell)
-      ASSERT_LT(norm(by_host[cell] - by_device[cell]), tolerance);
+    for (std::size_t cell = 0; cell < by_host.size(); ++cell) ASSERT_LT(norm(by_host[cell] - by_device[cell]), 1e-8);
     EXPECT_EQ(calls_of(device(), "list_points"), 0);
   }
 };
@@ -85,9 +84,10 @@ TEST_P(GivenFlowOnRanks, OfTwoPhases) {
       settings.boundaries[0] = Inflow::condition(given.vector("1 + t", "0"));
       settings.boundaries[0].liquid = given.number("y^2 - 0.25 - t + 0.1*z");
       settings.boundaries[1] = Outflow::condition();
+      settings.boundaries[1].liquid = given.number("1");
       return settings;
     };
-    expect_same_flow(grid, settings_from, 1e-5);  // The fluidity is in single precision.
+    expect_same_flow(grid, settings_from, GetParam());
   }
 }
 
