@@ -42,7 +42,7 @@ struct Code {
   Real parameters[parameter_count]{};
 };
 
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__clang__)
 #define EACH_LANE for (int i = 0; i < Lanes; ++i)
 #else
 #define EACH_LANE _Pragma("GCC ivdep") for (int i = 0; i < Lanes; ++i)

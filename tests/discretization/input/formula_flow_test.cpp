@@ -38,7 +38,7 @@ long calls_of(Device& device, std::string_view kernel) { return device.profile()
 
 class GivenFlowOnRanks : public OnDevices {
  protected:
-  /// After two steps. The tolerance is for the condition of the pressure equation.
+  /// After two steps. The tolerance is for coefficients that are stored in single precision.
   template <class Grid, class SettingsFrom>
   void expect_same_flow(const Grid& grid, const SettingsFrom& settings_from, DeviceKind reference = DeviceKind::cpu) {
     const auto velocity_on = [&](Device& on, const Given& given) {
@@ -51,7 +51,7 @@ class GivenFlowOnRanks : public OnDevices {
     };
     const std::vector<Vec3> by_host = velocity_on(*open_device(reference, Communicator::world().node_rank()), {true});
     const std::vector<Vec3> by_device = velocity_on(device(), {false});
-    for (std::size_t cell = 0; cell < by_host.size(); ++cell) ASSERT_LT(norm(by_host[cell] - by_device[cell]), 1e-8);
+    for (std::size_t cell = 0; cell < by_host.size(); ++cell) ASSERT_LT(norm(by_host[cell] - by_device[cell]), 1e-6);
     EXPECT_EQ(calls_of(device(), "list_points"), 0);
   }
 };

@@ -128,10 +128,13 @@ TEST_P(FormulaKernel, GivesTheValuesOfTheHost) {
 TEST_P(FormulaKernel, FindsThePointsOfLattices) {
   const Array<Lattice> lattices(device(), {{{0, 0, 0}, {1, 1, 1}}, {{10, 4, 6}, {0.5, 0.5, 2}}});
   const Points points{210, {}, lattices.view(), {{5, 3, 7}, {0.5, 0, 0}, {1, 2, 3}, {8, 100, 100}}};
-  std::vector<Real> exact;
-  for (int i = 0; i < 105; ++i) exact.push_back(1.5 + i % 5 + 100 * (2 + i / 5 % 3) + 1e4 * (3 + i / 15));
-  for (int i = 0; i < 105; ++i)
-    exact.push_back(std::min(8.0, 6.25 + i % 5 * 0.5) + 100 * (4 + i / 5 % 3 * 0.5) + 1e4 * (15 + i / 15 * 2));
+  const std::vector<Real> exact = tabulate(210, [](Index number) {
+    const Index i = number % 5;
+    const Index j = number / 5 % 3;
+    const Index k = number / 15 % 7;
+    if (number < 105) return 1.5 + i + 100 * (2 + j) + 1e4 * (3 + k);
+    return std::min(8.0, 6.25 + 0.5 * i) + 100 * (4 + 0.5 * j) + 1e4 * (15 + 2 * k);
+  });
   EXPECT_EQ(values_at("x + 100*y + 1e4*z", points, 0), exact);
 }
 
