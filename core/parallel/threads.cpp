@@ -13,6 +13,7 @@
 #include <optional>
 
 #include "core/host_limits.hpp"
+#include "core/parallel/default_threads.hpp"
 
 namespace eddyline {
 namespace {
@@ -20,6 +21,7 @@ namespace {
 /// An arena of our own, which leaves the threads of a program that embeds us as they are.
 struct ThreadPool {
   int count = 1;
+  bool is_chosen = false;
   std::optional<tbb::global_control> beyond_the_cores;
   std::optional<tbb::task_arena> arena;
 };
@@ -58,6 +60,7 @@ int thread_count() { return thread_pool().count; }
 
 void set_thread_count(int count) {
   ThreadPool& pool = thread_pool();
+  pool.is_chosen = true;
   if (count == pool.count) return;
   pool.count = count;
   pool.arena.reset();
@@ -65,6 +68,10 @@ void set_thread_count(int count) {
   if (count > tbb::info::default_concurrency())
     pool.beyond_the_cores.emplace(tbb::global_control::max_allowed_parallelism, count);
   if (count > 1) pool.arena.emplace(count);
+}
+
+void set_default_thread_count(int count) {
+  if (!thread_pool().is_chosen) set_thread_count(count);
 }
 
 int cores_of_rank(const Communicator& communicator) {

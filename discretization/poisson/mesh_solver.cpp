@@ -1,51 +1,57 @@
 #include "discretization/poisson/mesh_solver.hpp"
 
-#include <algorithm>
-
-#include "kernels/matrices/csr_algebra.hpp"
+#include "core/parallel/threaded_lists.hpp"
+#include "discretization/poisson/mesh_matrix_kernels.hpp"
+#include "kernels/krylov/collective_allocate.hpp"
+#include "kernels/krylov/stored_operator.hpp"
 
 namespace eddyline {
 namespace {
 
-/// Adds to an entry of the row that is being filled. Two cells may share several faces.
-void accumulate(Index column, Real value, CsrMatrix& matrix) {
-  const auto known = std::find(matrix.column.begin() + matrix.row_start.back(), matrix.column.end(), column);
-  if (known == matrix.column.end()) return matrix.add(column, value);
-  matrix.value[known - matrix.column.begin()] += value;
+SellMatrix<Real> poisson_matrix(const Stencil& stencil, View<const Real> coefficients) {
+  Device& device = stencil.device();
+  const Range all{0, stencil.rows().owned()};
+  Offsets start(device, all.end);
+  AssemblePoisson kernel{stencil.pattern(), coefficients, stencil.first_boundary_ghost(), start.view()};
+  launch(device, all, kernel);
+  const Index entries = start.accumulate();
+  Array<Index> column(device, entries);
+  Array<Real> value(device, entries);
+  kernel.column = column.view();
+  kernel.value = value.view();
+  launch(device, all, kernel);
+
+  const CsrView rows{{.rows = all.end, .start = start.view()}, column.view(), entries};
+  SellMatrix<Real> A(device, slice_rows(device, rows, stencil.rows(), stencil.map()));
+  A.take(value.view());
+  A.fix_values();
+  return A;
 }
 
-LinearSystem poisson_system(const Stencil& stencil, const std::vector<Real>& coefficients) {
-  const Subdomain& subdomain = stencil.subdomain();
-  const Distribution& rows = stencil.rows();
+/// All but the matrix.
+LinearSystem describe_rows(const Subdomain& subdomain, const SolverSettings& settings) {
   const Mesh& mesh = subdomain.mesh;
-  LinearSystem system{.dimension = mesh.dimension};
-  CsrMatrix& matrix = system.matrix;
-  LocalNumbers columns(rows);
-
-  for (auto slot = stencil.positions().begin(); const Index cell : subdomain.cells) {
-    Real diagonal = 0;
-    for (const Index face : mesh.cell_faces[cell]) {
-      const Index other = mesh.across(cell, face);
-      const Real c = coefficients[*slot++];
-      if (other == cell) continue;
-      diagonal += other == no_index ? 2 * c : c;  // The ghost of an outflow holds -p.
-      if (other != no_index) accumulate(columns.of(column_across(subdomain, rows, cell, face)), -c, matrix);
-    }
-    matrix.add(matrix.rows(), diagonal);
-    matrix.close_row();
+  const Index rows = subdomain.cell_count();
+  LinearSystem system{.volumes = tabulate(rows, [&](Index row) { return mesh.cell_volume[subdomain.cells[row]]; }),
+                      .norm_weights = tabulate(rows, [&](Index row) {
+                        return static_cast<float>(1 / surface_of(mesh, subdomain.cells[row]));
+                      })};
+  if (settings.preconditioner != PreconditionerType::muelu) return system;
+  system.dimension = mesh.dimension;
+  for (const Index cell : subdomain.cells) {
     for (int axis = 0; axis < mesh.dimension; ++axis) system.coordinates.push_back(mesh.cell_centre[cell][axis]);
-    system.volumes.push_back(mesh.cell_volume[cell]);
-    system.norm_weights.push_back(static_cast<float>(1 / surface_of(mesh, cell)));
   }
-  matrix.column_ids = columns.ids();
   return system;
 }
 
 }  // namespace
 
 std::unique_ptr<LinearSolver> make_poisson_solver(MeshGeometry& geometry, const SolverSettings& settings) {
-  const LinearSystem system = poisson_system(geometry.stencil(), geometry.gradient_coefficients());
-  return std::make_unique<LinearSolver>(geometry.device(), geometry.communicator(), system, settings);
+  const Stencil& stencil = geometry.stencil();
+  const auto A = collective_allocate(stencil.communicator(), [&] {
+    return std::make_shared<StoredOperator>(poisson_matrix(stencil, geometry.gradient_coefficients()));
+  });
+  return std::make_unique<LinearSolver>(geometry.device(), A, describe_rows(stencil.subdomain(), settings), settings);
 }
 
 }  // namespace eddyline

@@ -23,18 +23,19 @@ bool has_long_cells(const Box& box) {
 SolverSettings choose_solver(const GridKind& grid, const std::string& file, const Place& place) {
   const bool is_stretched = grid.box && has_long_cells(*grid.box);
   const bool suits_blocks = grid.is_blocks && !is_stretched;
-  const PreconditionerType fastest = suits_blocks ? PreconditionerType::block_multigrid : PreconditionerType::muelu;
+  const PreconditionerType fastest =
+      suits_blocks ? PreconditionerType::block_multigrid : PreconditionerType::aggregation;
   // The smallest eigenvalues of a long domain drown in the round-off of single precision.
   if (file.empty()) return {.preconditioner = fastest, .precision = is_stretched ? Precision::fp64 : Precision::fp32};
   SolverSettings settings = read_solver_settings(file, fastest);
   if (settings.preconditioner == PreconditionerType::block_multigrid && !grid.is_blocks) {
     throw InputError(place, fmt::format("'{}' chooses BlockMG, which needs a block grid", file),
-                     "choose MueLu, or mesh.kind = \"blocks\"");
+                     "choose SmoothedAggregation, or mesh.kind = \"blocks\"");
   }
   if (settings.preconditioner == PreconditionerType::block_multigrid && !suits_blocks)
-    log::warning("{}: BlockMG converges slowly or not at all on cells this long: choose MueLu", file);
-  if (is_stretched && settings.preconditioner == PreconditionerType::muelu && settings.precision == Precision::fp32)
-    log::warning("{}: on cells this long, MueLu may need a 'Preconditioner Precision' of double", file);
+    log::warning("{}: BlockMG converges slowly or not at all on cells this long: choose SmoothedAggregation", file);
+  if (is_stretched && settings.has_algebraic_multigrid() && settings.precision == Precision::fp32)
+    log::warning("{}: on cells this long, multigrid may need a 'Preconditioner Precision' of double", file);
   if (settings.stopping_rule) log::info("{}: a run stops each solve by [pressure] tolerance, not by AmgX's rule", file);
   return settings;
 }
@@ -42,7 +43,7 @@ SolverSettings choose_solver(const GridKind& grid, const std::string& file, cons
 // clang-format off
 std::vector<TableKeys> PressureSettings::keys() {
   return {{.name = "pressure", .physics = Physics::incompressible, .keys = {
-            {.name = "solver", .type = KeyType::path, .otherwise = "CG with MueLu; on blocks with BlockMG",
+            {.name = "solver", .type = KeyType::path, .otherwise = "CG with smoothed aggregation; on blocks with BlockMG",
              .meaning = "A Stratimikos list or a bare MueLu list, as Teuchos XML, or AmgX settings."},
             {.name = "tolerance", .otherwise = fmt::format("the solver file's, or else {}", PressureSettings().tolerance),
              .limits = {.lowest = 0, .highest = 1, .is_open = true},

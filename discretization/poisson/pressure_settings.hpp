@@ -26,7 +26,7 @@ struct PressureSettings {
 };
 
 /// That of `file`, which may be empty. Unless it names a preconditioner, blocks get BlockMG, and meshes and very long
-/// cells MueLu. Throws `InputError`; at `place` if the preconditioner does not suit the grid.
+/// cells smoothed aggregation. Throws `InputError`; at `place` if the preconditioner does not suit the grid.
 SolverSettings choose_solver(const GridKind& grid, const std::string& file, const Place& place);
 
 }  // namespace eddyline

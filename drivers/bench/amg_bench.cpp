@@ -2,10 +2,12 @@
 
 #include <cmath>
 
-#include "core/stopwatch.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/host_reference.hpp"
 #include "drivers/bench/timed_work.hpp"
+#include "kernels/krylov/stored_operator.hpp"
+#include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {
 namespace {
@@ -59,51 +61,86 @@ class AmgBench {
         {"matrix", matrix.name}, {"rows", rows_.total()}, {"solver", describe(settings_)}, {"tolerance", tolerance_}};
     report_.text = fmt::format("{}: {} rows, {}, from zero to {:g}\n\n", matrix.name, rows_.total(),
                                describe(settings_), tolerance_);
-    report_.text +=
-        fmt::format("{:9} {:>10} {:>9} {:>9} {:>10}\n", "", "iterations", "residual", "set-up/s", "solve/ms");
+    report_.text += fmt::format("{:9} {:>10} {:>9} {:>10} {:>10} {:>10}\n", "", "iterations", "residual", "set-up/ms",
+                                "solve/ms", "memory/GB");
   }
 
-  BenchReport run(bool moves_bubbles) {
-    const ProfiledSolve ours = solve_on_device();
+  BenchReport run(bool moves_bubbles, bool compares) {
+    upload_matrix();
+    KernelTable kernels;
+    if (settings_.preconditioner == PreconditionerType::aggregation) {
+      if (device_.kind() == DeviceKind::gpu) set_up(settings_);  // Loads the kernels.
+      kernels = profile_of(device_, communicator_, rows_.total(), [&] { set_up(settings_); });
+    }
+    const ProfiledSolve ours = set_up_and_solve(settings_);
     report_.json.update(enter("eddyline", ours));
-    const bool has_peer = settings_.preconditioner == PreconditionerType::muelu && settings_.method == KrylovMethod::cg;
+    if (moves_bubbles) solve_after_new_values();
+
+    SolverSettings of_muelu = settings_;
+    of_muelu.preconditioner = PreconditionerType::muelu;
+    if (compares) report_.json["muelu"] = enter("muelu", set_up_and_solve(of_muelu));
+    const bool has_peer =
+        (compares || settings_.preconditioner == PreconditionerType::muelu) && settings_.method == KrylovMethod::cg;
     if (device_.kind() == DeviceKind::cpu && has_peer && !moves_bubbles) {
       report_.json["trilinos"] =
-          enter("trilinos", solve_with_trilinos(communicator_.fortran_handle(), system_, settings_, b_, tolerance_));
+          enter("trilinos", solve_with_trilinos(communicator_.fortran_handle(), system_, of_muelu, b_, tolerance_));
     }
-    if (moves_bubbles) solve_after_new_values();
+    if (!kernels.rows.empty()) report_.text += "\nThe set-up:\n\n" + rows_as_text(kernels);
+    report_.text += of_update_;
     add_solve_kernels(device_, communicator_, ours.table, report_);
     return report_;
   }
 
  private:
-  ProfiledSolve solve_on_device() {
-    const Stopwatch setup;
-    LinearSolver solver(device_, communicator_, system_, settings_);
-    return time_solve(device_, solver, setup.seconds(), b_, tolerance_);
+  /// A set-up begins with compressed sparse rows on the device, as a caller of the library may have them.
+  void upload_matrix() {
+    const CsrMatrix& A = system_.matrix;
+    start_ = {device_, converted<Index>(A.row_start)};
+    columns_ = {device_, tabulate(checked_index(A.entries()),
+                                  [&](Index k) { return checked_index(A.column_ids[A.column[k]]); })};
+    values_ = {device_, A.value};
+  }
+
+  std::unique_ptr<LinearSolver> set_up(const SolverSettings& settings) {
+    DeviceCsr pattern(device_, {.rows = rows_.owned(), .start = start_.view()},
+                      {.narrow = columns_.view(), .first = rows_.first()}, static_cast<Index>(values_.size()));
+    const auto A = std::make_shared<StoredOperator>(SellMatrix<Real>(device_, std::move(pattern).slice(rows_)));
+    A->update(values_.view());
+    if (!settings.takes_new_values) A->matrix().fix_values();
+    return std::make_unique<LinearSolver>(device_, A, system_, settings);
+  }
+
+  ProfiledSolve set_up_and_solve(const SolverSettings& settings) {
+    solver_.reset();
+    const double seconds = seconds_of(device_, communicator_, [&] { solver_ = set_up(settings); });
+    return time_solve(device_, *solver_, seconds, b_, tolerance_);
   }
 
   /// The set-up time of the line "moved" is that of the update, from values that are on the device.
   void solve_after_new_values() {
     SolverSettings settings = settings_;
     settings.takes_new_values = true;
-    const Stopwatch setup;
-    LinearSolver solver(device_, communicator_, system_, settings);
-    report_.json["renewable"] = enter("renewable", time_solve(device_, solver, setup.seconds(), b_, tolerance_));
+    report_.json["renewable"] = enter("renewable", set_up_and_solve(settings));
 
-    system_.matrix.value = bubble_values(system_, rows_, 1);
-    const Array<Real> values(device_, system_.matrix.value);
+    std::vector<Real> first = std::exchange(system_.matrix.value, bubble_values(system_, rows_, 1));
+    values_.upload(system_.matrix.value);
     const auto update = [&] {
-      solver.update_operator(values.view());
-      solver.update_preconditioner(values.view());
+      solver_->update_operator(values_.view());
+      solver_->update_preconditioner();
     };
     const KernelTable kernels = profile_of(device_, communicator_, rows_.total(), update);
     const double seconds_update = std::min(kernels.seconds, best_seconds_of(device_, communicator_, 3, update));
-    report_.json["moved"] = enter("moved", time_solve(device_, solver, seconds_update, b_, tolerance_));
-    const double bytes = communicator_.max(static_cast<double>(device_.bytes_in_use()));
-    report_.json["moved"]["device_bytes"] = bytes;
-    report_.text += fmt::format("\nNew values take {:.2f} ms, and being ready for them {:.3f} GB\n\n{}",
-                                1e3 * seconds_update, bytes / 1e9, rows_as_text(kernels));
+    report_.json["moved"] = enter("moved", time_solve(device_, *solver_, seconds_update, b_, tolerance_));
+    report_.json["moved"]["device_bytes"] = solver_bytes();
+    of_update_ = fmt::format("\nNew values:\n\n{}", rows_as_text(kernels));
+    system_.matrix.value = std::move(first);
+    values_.upload(system_.matrix.value);
+  }
+
+  /// Without the matrix that it was given.
+  double solver_bytes() const {
+    const std::size_t given = start_.bytes() + columns_.bytes() + values_.bytes();
+    return communicator_.max(static_cast<double>(device_.bytes_in_use() - given));
   }
 
   /// Checks a solution on the host, and adds its line to the text.
@@ -115,8 +152,9 @@ class AmgBench {
     }
     const double seconds_setup = communicator_.max(solve.seconds_setup);
     const double seconds_solve = communicator_.max(solve.seconds_solve);
-    report_.text += fmt::format("{:9} {:10} {:9.2e} {:9.2f} {:10.2f}\n", library, solve.iterations, residual,
-                                seconds_setup, 1e3 * seconds_solve);
+    report_.text += fmt::format("{:9} {:10} {:9.2e} {:10.1f} {:10.2f} {:>10}\n", library, solve.iterations, residual,
+                                1e3 * seconds_setup, 1e3 * seconds_solve,
+                                library == "trilinos" ? "" : fmt::format("{:.3f}", solver_bytes() / 1e9));
     return {{"iterations", solve.iterations},
             {"residual", residual},
             {"solution_norm", std::sqrt(host_dot(solve.x, solve.x, communicator_))},
@@ -131,6 +169,11 @@ class AmgBench {
   Communicator communicator_;
   Distribution rows_;
   std::vector<Real> b_;
+  Array<Index> start_;
+  Array<Index> columns_;
+  Array<Real> values_;
+  std::unique_ptr<LinearSolver> solver_;
+  std::string of_update_;
   BenchReport report_;
 };
 
@@ -145,7 +188,9 @@ BenchReport bench_amg(const BenchOptions& options, Device& device, const Communi
     matrix.name.front() = 'J';
     matrix.system.matrix.value = bubble_values(matrix.system, {communicator, matrix.system.matrix.rows()}, 0);
   }
-  return AmgBench(matrix, device, communicator).run(problem == "J");
+  return AmgBench(matrix, device, communicator)
+      .run(problem == "J",
+           options.solver_file.empty() && matrix.solver.preconditioner == PreconditionerType::aggregation);
 }
 
 }  // namespace eddyline

@@ -20,8 +20,8 @@ struct BenchReport {
 /// SpMV, AXPY and DOT, beside cuSPARSE on a GPU and Tpetra on the CPU.
 BenchReport bench_kernels(const BenchOptions& options, Device& device, const Communicator& communicator);
 
-/// One solve from zero, and for J(n) another after new values. On the CPU, plain Tpetra, Belos and MueLu solve the same
-/// system.
+/// A set-up and one solve from zero, and for J(n) another after new values. Unless a solver file is given, MueLu's
+/// hierarchy solves the same system, and on the CPU plain Tpetra, Belos and MueLu.
 BenchReport bench_amg(const BenchOptions& options, Device& device, const Communicator& communicator);
 
 /// A cavity's pressure system through the C interface: new values in, a solve, and the solution out.

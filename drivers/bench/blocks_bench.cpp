@@ -142,7 +142,10 @@ std::vector<SolverSettings> solvers_for(const BenchOptions& options, GlobalIndex
   if (rows <= most_algebraic_rows || device == DeviceKind::gpu) {
     solvers.push_back({.max_iterations = 100000, .preconditioner = PreconditionerType::jacobi});
   }
-  if (rows <= most_algebraic_rows) solvers.push_back({.preconditioner = PreconditionerType::muelu});
+  if (rows <= most_algebraic_rows) {
+    for (const auto type : {PreconditionerType::muelu, PreconditionerType::aggregation})
+      solvers.push_back({.preconditioner = type});
+  }
   for (const Smoother smoother : {Smoother::red_black, Smoother::cache_reuse}) {
     solvers.push_back({.preconditioner = PreconditionerType::block_multigrid, .block_multigrid = {smoother}});
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/amg/scaled_hierarchy.hpp"
+#include "kernels/amg/agglomeration.hpp"
 #include "meshes/forest/forest.hpp"
 
 namespace eddyline {

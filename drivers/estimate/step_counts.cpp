@@ -68,9 +68,9 @@ Real molecular_share(Simulation& simulation) {
 
 StepCounts count_step(Case definition, Device& device) {
   const double bytes_before = peak_host_bytes();
-  const PreconditionerType preconditioner = definition.flow.pressure.solver.preconditioner;
-  StepCounts counts{.has_multigrid = definition.flow.compressible || preconditioner == PreconditionerType::muelu ||
-                                     preconditioner == PreconditionerType::block_multigrid,
+  const SolverSettings& solver = definition.flow.pressure.solver;
+  StepCounts counts{.has_multigrid = definition.flow.compressible || solver.has_algebraic_multigrid() ||
+                                     solver.preconditioner == PreconditionerType::block_multigrid,
                     .is_blocks = definition.mesh.is_blocks,
                     .time = definition.time};
   if (const std::optional<Box>& box = definition.mesh.box) {

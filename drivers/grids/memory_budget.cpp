@@ -16,8 +16,8 @@ struct Footprint {
 };
 
 Footprint footprint_of(const Case& definition) {
-  const bool has_muelu = definition.flow.pressure.solver.preconditioner == PreconditionerType::muelu;
-  if (!definition.mesh.is_blocks) return has_muelu ? Footprint{170, 245} : Footprint{145, 210};
+  const bool has_hierarchy = definition.flow.pressure.solver.has_algebraic_multigrid();
+  if (!definition.mesh.is_blocks) return has_hierarchy ? Footprint{170, 245} : Footprint{145, 210};
   if (definition.flow.compressible) return {16, 38};
   return definition.flow.phases ? Footprint{88, 105} : Footprint{55, 64};
 }

@@ -106,6 +106,20 @@ CsrMatrix pattern_of(Device& device, const RowNumbering& numbering, const eddyli
   return std::move(builder).finish();
 }
 
+DeviceCsr copy_pattern(Device& device, const RowNumbering& numbering, const eddyline_csr& matrix) {
+  const Index zero = 0;
+  if (matrix.rows == 0) return {device, {.start = {&zero}}, {}, 0};
+  const Index first = fetch(device, "row_start", matrix.row_start, 1).front();
+  const Index entries = fetch(device, "row_start", matrix.row_start + matrix.rows, 1).front();
+  if (first == 0 && (entries == 0 || (entries > 0 && (matrix.columns != nullptr || matrix.columns64 != nullptr)))) {
+    DeviceCsr pattern(device, {.rows = matrix.rows, .start = {matrix.row_start}},
+                      {{matrix.columns}, {matrix.columns64}, numbering.start[numbering.rank]}, entries);
+    if (pattern.is_valid(numbering.start.back())) return pattern;
+  }
+  pattern_of(device, numbering, matrix);  // It names the fault.
+  throw InputError({}, "the matrix has changed while it was read");
+}
+
 void append_rows(const CsrMatrix& part, Offset earlier_values, CsrMatrix& whole) {
   const Offset earlier_entries = whole.entries();
   const auto earlier_columns = static_cast<Index>(whole.column_ids.size());

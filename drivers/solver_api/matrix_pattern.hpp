@@ -6,7 +6,7 @@
 #include <span>
 
 #include "core/device/device.hpp"
-#include "kernels/matrices/csr_matrix.hpp"
+#include "kernels/matrices/slices.hpp"
 
 namespace eddyline {
 
@@ -20,6 +20,9 @@ struct RowNumbering {
 /// diagonal, its upper triangle and its couplings, end to end.
 CsrMatrix pattern_of(Device& device, const RowNumbering& numbering, const eddyline_csr& matrix);
 CsrMatrix pattern_of(Device& device, const RowNumbering& numbering, const eddyline_ldu& matrix);
+
+/// The same for a pattern that stays on the device. Its values are in the order of its entries.
+DeviceCsr copy_pattern(Device& device, const RowNumbering& numbering, const eddyline_csr& matrix);
 
 /// Adds the rows of `part`, whose values follow `earlier_values` others.
 void append_rows(const CsrMatrix& part, Offset earlier_values, CsrMatrix& whole);

@@ -6,6 +6,8 @@
 #include <new>
 
 #include "core/error.hpp"
+#include "core/parallel/default_threads.hpp"
+#include "core/parallel/threads.hpp"
 #include "core/spelling.hpp"
 
 namespace eddyline {
@@ -66,6 +68,10 @@ RankGroup group_of(int node_rank, int node_size, int gpus, int ranks_per_solver)
 Team::Team(const eddyline_options& options) : options_(options) {
   const Communicator given = ranks_of(options);
   kind_ = find_device_kind(lower_case(options.device != nullptr ? options.device : "auto"), given);
+  // Ranks that we cannot ask may be using the same cores.
+  const bool knows_all = is_whole_job(given.size()) && (options.ranks != EDDYLINE_TRANSPORT || options.rank_count == 1);
+  const int cores = cores_of_rank(given);
+  set_default_thread_count(knows_all ? cores : 1);
   if (options.ranks != EDDYLINE_TRANSPORT) {
     all_ = given.split(0);
     form_groups();

@@ -25,9 +25,10 @@ void check_stop(const eddyline_stop& stop) {
 
 /// What decides the messages that solvers exchange.
 std::string outline_of(const SolverSettings& settings, const char* device) {
-  return fmt::format("{} {} {} {} {} {} {}", lower_case(device != nullptr ? device : "auto"), describe(settings),
+  return fmt::format("{} {} {} {} {} {} {} {} {}", lower_case(device != nullptr ? device : "auto"), describe(settings),
                      settings.takes_new_values, settings.max_iterations, settings.restart_length,
-                     static_cast<int>(settings.precision), settings.muelu_list);
+                     static_cast<int>(settings.precision), settings.muelu_list,
+                     settings.aggregation.coarsest_rows.value_or(0), settings.smoother.degree);
 }
 
 }  // namespace
@@ -51,8 +52,7 @@ TeamSolver::TeamSolver(const eddyline_options& options)
   if (ranks > 1 && !map.empty()) log::info("Eddyline's GPUs:{}", std::string(map.begin(), map.end()));
 }
 
-template <class Matrix>
-CsrMatrix TeamSolver::own_pattern(Index rows, const Matrix& matrix) {
+std::vector<GlobalIndex> TeamSolver::begin_matrix(Index rows) {
   format_ = Format::none;
   has_values_ = false;
   held_.reset();
@@ -62,21 +62,40 @@ CsrMatrix TeamSolver::own_pattern(Index rows, const Matrix& matrix) {
     start.push_back(start.back() + count);
   }
   if (start.back() == 0) throw InputError({}, "the matrix has no rows");
-  CsrMatrix pattern;
-  team_.agree([&] { pattern = pattern_of(*device_, {start, team_.rank()}, matrix); });
-  return pattern;
+  return start;
 }
 
+/// A solver that has one rank's rows alone lays them out without the host.
 void TeamSolver::set(const eddyline_csr& matrix) {
-  CsrMatrix pattern = own_pattern(matrix.rows, matrix);
-  const Shape shape{matrix.rows, {static_cast<Index>(pattern.entries())}};
-  take_pattern(Format::csr, shape, std::move(pattern));
+  const std::vector<GlobalIndex> start = begin_matrix(matrix.rows);
+  const bool are_alone = team_.join(std::vector<char>(team_.leads() ? 0 : 1)).empty();
+  std::optional<DeviceCsr> on_device;
+  CsrMatrix on_host;
+  team_.agree([&] {
+    if (are_alone) {
+      on_device = copy_pattern(*device_, {start, team_.rank()}, matrix);
+    } else {
+      on_host = pattern_of(*device_, {start, team_.rank()}, matrix);
+    }
+  });
+  const auto entries = static_cast<Index>(are_alone ? on_device->entries() : on_host.entries());
+  shapes_ = team_.join(std::vector{Shape{matrix.rows, {entries}}});
+  if (are_alone) {
+    hold(Format::csr, [&] {
+      return SellMatrix<Real>(*device_, std::move(*on_device).slice({team_.leaders(), matrix.rows}));
+    });
+  } else {
+    hold_merged(Format::csr, std::move(on_host));
+  }
   update(matrix.values);
 }
 
 void TeamSolver::set(const eddyline_ldu& matrix) {
-  take_pattern(Format::ldu, {matrix.cells, {matrix.cells, matrix.faces, matrix.couplings}},
-               own_pattern(matrix.cells, matrix));
+  const std::vector<GlobalIndex> start = begin_matrix(matrix.cells);
+  CsrMatrix pattern;
+  team_.agree([&] { pattern = pattern_of(*device_, {start, team_.rank()}, matrix); });
+  shapes_ = team_.join(std::vector{Shape{matrix.cells, {matrix.cells, matrix.faces, matrix.couplings}}});
+  hold_merged(Format::ldu, std::move(pattern));
   update(matrix.diagonal, matrix.upper, matrix.coupling);
 }
 
@@ -86,8 +105,7 @@ void TeamSolver::update(const Real* diagonal, const Real* upper, const Real* cou
   take_values(Format::ldu, {diagonal, upper, coupling});
 }
 
-void TeamSolver::take_pattern(Format format, const Shape& shape, CsrMatrix pattern) {
-  shapes_ = team_.join(std::vector{shape});
+void TeamSolver::hold_merged(Format format, CsrMatrix pattern) {
   if (!team_.leads()) {
     team_.send_list(team_.leader(), pattern.row_start);
     team_.send_list(team_.leader(), pattern.column);
@@ -102,20 +120,29 @@ void TeamSolver::take_pattern(Format format, const Shape& shape, CsrMatrix patte
                      .source = team_.receive_list<Index>(rank)});
   }
 
-  Offset values = shape.value_count();
   on_leaders([&] {
+    Offset values = shapes_[team_.rank()].value_count();
     for (int rank = team_.followers().begin; CsrMatrix & part : parts) {
       append_rows(std::exchange(part, {}), values, pattern);
       values += shapes_[rank++].value_count();
     }
-    pattern.value.resize(pattern.entries());
     checked_index(values);
   });
+  hold(format, [&] {
+    return SellMatrix<Real>(*device_, pattern, {team_.leaders(), pattern.rows()}, Slicing::sliced, ValueUse::changing);
+  });
+}
+
+void TeamSolver::hold(Format format, const std::function<SellMatrix<Real>()>& make_pattern) {
   on_leaders([&] {
-    const Index rows = pattern.rows();
-    SequenceSolver solver(*device_, team_.leaders(), std::move(pattern), static_cast<Index>(values), settings_);
+    const Shape& own = shapes_[team_.rank()];
+    Offset values = own.value_count();
+    for (int rank = team_.followers().begin; rank < team_.followers().end; ++rank)
+      values += shapes_[rank].value_count();
+    SequenceSolver solver(*device_, make_pattern(), static_cast<Index>(values), settings_);
+    const Index rows = solver.rows().owned();
     Array<Real> x(*device_, solver.vector_size());
-    const Offset staged = std::max<Offset>(values - shape.value_count(), rows - shape.rows);
+    const Offset staged = std::max<Offset>(values - own.value_count(), rows - own.rows);
     held_.emplace(Held{std::move(solver), {*device_, rows}, std::move(x), {*device_, staged, Memory::shared}});
   });
   format_ = format;
@@ -132,11 +159,12 @@ void TeamSolver::take_values(Format format, const ValueArrays& arrays) {
     }
   });
   has_values_ = false;
+  View<Real> values;
+  on_leaders([&] { values = held_->solver.values(); });
   for (std::size_t i = 0; i < arrays.size() && !team_.leads(); ++i) {
     team_.send(team_.leader(), std::as_bytes(std::span(arrays[i], shapes_[team_.rank()].values[i])));
   }
   on_leaders([&] {
-    View<Real> values = held_->solver.values();
     Real* staged = held_->staging.data();
     for (int rank = team_.rank(); rank < team_.followers().end; ++rank) {
       for (std::size_t i = 0; i < arrays.size(); ++i) {

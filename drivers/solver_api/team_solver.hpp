@@ -50,9 +50,11 @@ class TeamSolver {
     Array<Real> staging;  ///< Pinned, for the followers' arrays.
   };
 
-  template <class Matrix>
-  CsrMatrix own_pattern(Index rows, const Matrix& matrix);
-  void take_pattern(Format format, const Shape& shape, CsrMatrix pattern);
+  /// Drops the matrix, and returns where each rank's rows of the next will begin.
+  std::vector<GlobalIndex> begin_matrix(Index rows);
+  /// For patterns on the host, which the ranks of a group hand to their leader.
+  void hold_merged(Format format, CsrMatrix pattern);
+  void hold(Format format, const std::function<SellMatrix<Real>()>& make_pattern);
   void take_values(Format format, const ValueArrays& arrays);
   void take_vectors(const Real* b, const eddyline_stop& stop, const Real* x);
   void gather(const Real* own, View<Real> merged);

@@ -1,4 +1,4 @@
-<!-- Conjugate gradients with smoothed aggregation: what runs on a mesh when no file is given. -->
+<!-- Conjugate gradients with MueLu's smoothed aggregation. The list is the one that it gets if a file has none. -->
 <ParameterList name="Pressure">
   <Parameter name="Linear Solver Type" type="string" value="Belos"/>
   <ParameterList name="Linear Solver Types">

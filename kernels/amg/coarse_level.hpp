@@ -1,6 +1,7 @@
 /// C++17, for the Trilinos adapters.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "kernels/matrices/csr_matrix.hpp"
@@ -16,6 +17,16 @@ struct CoarseLevel {
   CsrMatrix P;
   /// For each row of P, the global number of its aggregate, or -1. Empty unless the set-up was asked to keep them.
   std::vector<GlobalIndex> aggregates;
+};
+
+/// Aggregates that another set-up has chosen for the first levels.
+struct GivenAggregates {
+  struct Level {
+    Index count = 0;
+    std::vector<Index> of_row;
+  };
+  std::vector<Level> levels;
+  std::optional<GlobalIndex> coarsest_rows;
 };
 
 }  // namespace eddyline

@@ -9,13 +9,17 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/amg/update_kernels.hpp"
+#include "kernels/amg/level_kernels.hpp"
+#include "kernels/krylov/dense_inverse.hpp"
 #include "kernels/matrices/product_kernels.hpp"
 #include "kernels/matrices/sell_matrix.hpp"
 
 namespace eddyline {
 
-/// A `ScaledLevel` on the device, with what its part of a cycle needs.
+/// A level on the device, with what its part of a cycle needs. With S = diag(A)^(-1/2) on each level, the matrices are
+/// S A S, S^-1 P S_coarse and its transpose R. The cycle is the same as before, but its smoothers are plain polynomials
+/// that read no diagonal, and floats hold it in any units. A row that is one sealed region has no diagonal; its S is
+/// zero.
 template <class T>
 struct DeviceLevel {
   std::string name;
@@ -50,23 +54,31 @@ void multiply(SellMatrix<T>& matrix, View<T> x, Multiply<T> kernel) {
 // those of 10^7 other rows; a smoother would amplify one much further out. They use the level's x and r, and are
 // collective.
 
-/// By the power method. It is at least one, the diagonal.
+/// By Lanczos's method. It is at least one, the diagonal; and once it comes close to a known `bound`, it is that.
 template <class T>
-Real estimate_max_eigenvalue(Device& device, DeviceLevel<T>& level) {
-  constexpr int iterations = 45;
+Real estimate_max_eigenvalue(Device& device, DeviceLevel<T>& level, Real bound = INFINITY) {
+  constexpr int most_steps = 12;
+  constexpr Real close = 0.93;
   const Range all{0, level.rows.owned()};
-  View<T> x = level.x.view();
-  View<T> y = level.r.view();
-  const auto norm = [&](View<T> v) {
-    return std::sqrt(reduce(device, level.rows.communicator(), all, Dot<T>{v, v}).sum(0));
-  };
-  launch(device, all, FillRandomly<T>{level.rows.first(), x, y});
-  Real length = norm(x);
-  for (int i = 0; i < iterations && length > 0; ++i, std::swap(x, y)) {
-    multiply(level.A, x, {.c = static_cast<T>(1 / length), .y = y});
-    length = norm(y);
+  View<T> v = level.x.view();
+  View<T> w = level.r.view();
+  launch(device, all, FillRandomly<T>{level.rows.first(), v, w});
+  std::vector<Real> diagonal;
+  std::vector<Real> squares;  // Beside the diagonal.
+  Real largest = 1;
+  for (int step = 0; step < most_steps; ++step, std::swap(v, w)) {
+    // v is not normalised. w holds the vector before it, and becomes the next.
+    multiply(level.A, v, {.bv = {static_cast<T>(step > 0 ? -squares.back() : 0), w}, .y = w});
+    const auto sums = reduce(device, level.rows.communicator(), all, PairProducts<T>{v, w});
+    if (!(sums.sum(0) > 0)) break;
+    diagonal.push_back(sums.sum(1) / sums.sum(0));
+    largest = std::fmax(largest, largest_eigenvalue(diagonal, squares));
+    if (largest >= close * bound) return std::max(bound, 1.0);
+    squares.push_back(sums.sum(2) / sums.sum(0) - square(diagonal.back()));
+    if (!(squares.back() > 1e-4)) break;
+    launch(device, all, Axpy<T>{{1, w}, {static_cast<T>(-diagonal.back()), v}, w});
   }
-  return std::max(length, 1.0);
+  return largest;
 }
 
 /// The larger of `level.max_eigenvalue` and that of the present A, with a quarter of the products and a single sum:
@@ -82,8 +94,8 @@ Real revise_max_eigenvalue(Device& device, DeviceLevel<T>& level) {
     multiply(level.A, x, {.c = static_cast<T>(4 / level.max_eigenvalue), .au = {-2, x}, .bv = {-1, y}, .y = y});
   }
   multiply(level.A, x, {.y = y});
-  const auto squares = reduce(device, level.rows.communicator(), all, TwoNorms<T>{x, y});
-  return std::fmax(level.max_eigenvalue, std::sqrt(squares.sum(1) / squares.sum(0)));
+  const auto squares = reduce(device, level.rows.communicator(), all, PairProducts<T>{x, y});
+  return std::fmax(level.max_eigenvalue, std::sqrt(squares.sum(2) / squares.sum(0)));
 }
 
 }  // namespace eddyline

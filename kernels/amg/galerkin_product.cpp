@@ -1,143 +1,178 @@
 #include "kernels/amg/galerkin_product.hpp"
 
-#include "kernels/matrices/csr_algebra.hpp"
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+#include <utility>
+#include <vector>
 
 namespace eddyline {
+
+/// Zeros whose pages exist only once they are touched: a thread meets a narrow band of the columns.
+template <class T>
+class UntouchedZeros {
+ public:
+  explicit UntouchedZeros(std::size_t count) : data_(static_cast<T*>(std::calloc(count, sizeof(T))), std::free) {
+    if (!data_) throw std::bad_alloc();
+  }
+  T* data() const { return data_.get(); }
+
+ private:
+  std::unique_ptr<T, void (*)(void*)> data_;
+};
+
+/// A sparse row that is summed in a dense one (Gustavson 1978).
+struct RowSum {
+  Real* sum;
+  bool* is_met;
+  Index* met;
+  Index count = 0;
+
+  HOST_INLINE void add(Index column, Real term) {
+    met[count] = column;
+    count += is_met[column] ? 0 : 1;
+    is_met[column] = true;
+    sum[column] += term;
+  }
+
+  /// Calls `visit(column, sum)` in the order in which they were met, and leaves zeros.
+  template <class Visit>
+  HOST_INLINE void drain(const Visit& visit) const {
+    for (Index k = 0; k < count; ++k) {
+      const Index column = met[k];
+      is_met[column] = false;
+      visit(column, std::exchange(sum[column], 0));
+    }
+  }
+};
+
+struct DenseRow {
+  explicit DenseRow(std::size_t columns) : sum(columns + 1), is_met(columns + 1), met(columns + 1) {}
+
+  RowSum start() const { return {sum.data(), is_met.data(), met.data()}; }
+
+  UntouchedZeros<Real> sum;
+  UntouchedZeros<bool> is_met;
+  UntouchedZeros<Index> met;
+};
+
+struct RowSumPool::Sums {
+  DenseRow fine;
+  DenseRow coarse;
+  std::vector<RowEntry<float>> terms;  ///< The rows of P that a row of R A meets, end to end,
+  std::vector<Real> factors;           ///< and for each term its entry of R A.
+  std::vector<std::pair<Index, Index>> order;
+  std::vector<RowEntry<Real>> made;
+};
+
 namespace {
 
-Array<Index> upload_starts(Device& device, const std::vector<Offset>& start) {
-  checked_index(start.back());
-  return {device, std::vector<Index>(start.begin(), start.end())};
-}
+/// Each loop is long, or of a length that repeats, so that the CPU has many loads in flight.
+RowSum multiply_row(const GalerkinProduct& kernel, Index row, RowSumPool::Sums& sums) {
+  constexpr int batch = Prolongation::batch;
+  const auto make_room = [&](std::size_t rows_of_P) {
+    if (sums.terms.size() >= rows_of_P * Prolongation::longest_row) return;
+    sums.terms.resize(2 * rows_of_P * Prolongation::longest_row);
+    sums.factors.resize(sums.terms.size());
+  };
+  const Index* const middle = kernel.R.slots_of(row).columns.data;
+  const Index length = kernel.R_length[row];
+  const int height = kernel.R.height;
+  make_room(length);
+  Real* factors = sums.factors.data();
+  for (Index k = 0; k < length; ++k) factors[k] = kernel.P.at(middle[k * height], row);
 
-double mean_length(const Ragged<Index>& pattern) {
-  return static_cast<double>(pattern.start.back()) / std::max(pattern.size(), 1);
-}
-
-/// Most rows are one chunk, and a team is about as large as a right row. With fewer than 16 threads a chunk, a block
-/// works on more rows than the cache serves; a small result gets more, to fill the GPU. The sums and columns of a block
-/// of 256 threads stay within 48 kB.
-ChunkShape chunk_shape(const Ragged<Index>& result, const Ragged<Index>& right) {
-  constexpr int block_size = 256;
-  constexpr int entries_per_thread = 16;
-  constexpr Offset enough_threads = 400'000;
-  ChunkShape shape{.team_size = 4};
-  const int wanted_width = static_cast<int>(1.5 * mean_length(result)) + 8;
-  while (shape.team_size < 32 &&
-         (shape.team_size < 0.8 * mean_length(right) || shape.team_size * entries_per_thread < wanted_width)) {
-    shape.team_size *= 2;
+  RowSum RA = sums.fine.start();
+  Real magnitude = 0;
+  for (Index k = 0; k < length; ++k) {
+    const Real r = factors[k];
+    Real of_row = 0;
+    kernel.A.for_each(middle[k * height], [&](Index column, Real a) {
+      RA.add(column, r * a);
+      of_row += std::abs(r * a);
+    });
+    magnitude += of_row;
   }
-  const Offset threads = std::clamp<Offset>(enough_threads / std::max(result.size(), 1), 16, block_size);
-  while (shape.teams * shape.team_size < threads) shape.teams *= 2;
-  shape.width = std::min(wanted_width, shape.team_size * entries_per_thread);
-  return shape;
+  kernel.magnitude.store(row, magnitude);
+
+  make_room(RA.count);
+  factors = sums.factors.data();
+  RowEntry<float>* const terms = sums.terms.data();
+  Offset count = 0;
+  RA.drain([&](Index column, Real ra) {
+    const Prolongation::Row of_P = kernel.P[column];
+    const auto copy_batch = [&](int first) {
+      std::memcpy(terms + count + first, of_P.entries + first, batch * sizeof *terms);
+      std::fill_n(factors + count + first, batch, ra);
+    };
+    copy_batch(0);
+    if (of_P.length > batch) copy_batch(batch);
+    count += of_P.length;
+  });
+  RowSum RAP = sums.coarse.start();
+  for (Offset k = 0; k < count; ++k) RAP.add(terms[k].column, factors[k] * terms[k].value);
+  return RAP;
+}
+
+/// Counts the entries of the rows in `sums.order`, and keeps them if there is room.
+void count_and_keep(const GalerkinProduct& kernel, RowSumPool::Sums& sums) {
+  sums.made.clear();
+  for (const auto& [middle, row] : sums.order) {
+    const RowSum sum = multiply_row(kernel, row, sums);
+    sum.drain([&](Index column, Real value) { sums.made.push_back({column, value}); });
+    kernel.length.store(row, sum.count);
+  }
+  const KeptRows& kept = kernel.kept;
+  const Offset count = std::ssize(sums.made);
+  const bool may_fit = atomic_load(kept.count.data) + count <= kept.room;
+  Index place = may_fit ? atomic_add(kept.count.data, static_cast<Index>(count)) : no_index;
+  const bool fits = may_fit && place + count <= kept.room;
+  for (Index k = 0; fits && k < count; ++k) {
+    kept.columns.store(place + k, sums.made[k].column);
+    kept.values.store(place + k, sums.made[k].value);
+  }
+  for (const auto& [middle, row] : sums.order)
+    kept.place.store(row, fits ? std::exchange(place, place + kernel.length[row]) : no_index);
+}
+
+void multiply_into_slots(const GalerkinProduct& kernel, Index row, RowSumPool::Sums& sums) {
+  const Slots<Index> slots = kernel.result.slots_of(row);
+  int k = 0;
+  const auto store = [&](Index column, Real value) {
+    if (kernel.columns) kernel.columns.store(slots.first + k * slots.height, column);
+    kernel.values.store(slots.first + k++ * slots.height, value);
+  };
+  multiply_row(kernel, row, sums).drain(store);
+  while (k < slots.count) store(row, padding_value);
 }
 
 }  // namespace
 
-GalerkinProduct::GalerkinProduct(Device& device, const GalerkinPlan& plan, double entries_per_row)
-    : device_(&device),
-      communicator_(plan.ghost_rows->communicator()),
-      fine_rows_(plan.AP.size()),
-      coarse_rows_(plan.coarse.size()),
-      first_aggregate_(device, plan.aggregate),
-      aggregate_(device, plan.aggregate),
-      first_diagonal_(device, fine_rows_),
-      growth_(device, fine_rows_),
-      place_(device, device.kind() == DeviceKind::cpu ? plan.columns : 0),
-      diagonal_(device, fine_rows_),
-      P_{upload_starts(device, plan.P.start),
-         {device, plan.P.values},
-         {device, std::max(plan.ghost_rows->size(), plan.ghost_columns->size())}},
-      R_start_(upload_starts(device, plan.R.start)),
-      R_entries_(device, plan.R.values),
-      targets_(device, plan.targets),
-      contribution_start_(upload_starts(device, plan.contributions.start)),
-      contributions_(device, plan.contributions.values),
-      ghost_rows_(device, *plan.ghost_rows, 1),
-      ghost_columns_(device, *plan.ghost_columns, 1),
-      ghost_parts_(device, *plan.ghost_parts, 1) {
-  // A P would be the largest matrix of all. Where the rows of A are short, a GPU repeats its terms instead.
-  if (device.kind() == DeviceKind::cpu || entries_per_row > 8)
-    AP_ = upload_product(plan.AP, plan.P, plan.AP.start.back());
-  coarse_ = upload_product(plan.coarse, AP_ ? plan.AP : plan.P, plan.ghost_parts->size());
+RowSumPool::RowSumPool(Index fine_columns, Index coarse_columns)
+    : fine_columns_(fine_columns), coarse_columns_(coarse_columns) {}
+
+RowSumPool::~RowSumPool() = default;
+
+RowSumPool::Sums& RowSumPool::of_this_thread() {
+  const std::lock_guard lock(mutex_);
+  std::unique_ptr<Sums>& sums = sums_[std::this_thread::get_id()];
+  if (!sums) sums = std::make_unique<Sums>(Sums{DenseRow(fine_columns_), DenseRow(coarse_columns_)});
+  return *sums;
 }
 
-GalerkinProduct::Matrix GalerkinProduct::upload_product(const Ragged<Index>& pattern, const Ragged<Index>& right,
-                                                        Offset values) {
-  const ChunkShape shape = chunk_shape(pattern, right);
-  const Offset width = device_->kind() == DeviceKind::cpu ? pattern.start.back() : shape.width;
-  std::vector<Chunk> chunks;
-  for (Index row = 0; row < pattern.size(); ++row) {
-    for (Offset first = pattern.start[row]; first < pattern.start[row + 1]; first += width) {
-      chunks.push_back({row, static_cast<Index>(first)});
-    }
+void GalerkinProduct::operator()(Index task) const {
+  const GalerkinProduct kernel = *this;  // No store can touch this copy.
+  RowSumPool::Sums& sums = pool->of_this_thread();
+  // Rows are numbered by their lengths. In the order of their fine rows, they find those in the cache.
+  sums.order.clear();
+  for (Index row = task * rows_of_task(); row < std::min((task + 1) * rows_of_task(), coarse_rows); ++row) {
+    if (!columns || !store_kept(row))
+      sums.order.emplace_back(R_length[row] > 0 ? R.slots_of(row)[R_length[row] / 2].column : 0, row);
   }
-  chunks.push_back({pattern.size(), checked_index(pattern.start.back())});
-  return {upload_starts(*device_, pattern.start),
-          {*device_, pattern.values},
-          {*device_, values},
-          {*device_, chunks},
-          shape};
-}
-
-template <class Left>
-SparseProduct<Left> GalerkinProduct::multiply(const Left& left, Matrix& right, double read, double count,
-                                              Matrix& result) {
-  const double bytes = read + static_cast<double>(3 * result.column.bytes() + result.chunks.bytes());
-  const double chunks = std::max(result.all_chunks().size(), 1);
-  return {left,
-          right.view(),
-          result.chunks.view(),
-          result.shape,
-          result.view(),
-          place_.view(),
-          {.bytes = bytes / chunks, .flops = 2 * count / chunks}};
-}
-
-void GalerkinProduct::regroup(const SourcedRows& A, std::optional<float>& usual_growth) {
-  const Range all{0, fine_rows_};
-  const MeasureGrowth measure{A, !std::exchange(has_run_, true), first_diagonal_.view(), diagonal_.view(),
-                              growth_.view()};
-  if (usual_growth) {
-    launch(*device_, all, measure);
-  } else {
-    const auto totals = reduce(*device_, communicator_, all, measure);
-    usual_growth = static_cast<float>(std::exp(totals.sum(0) / std::max(totals.sum(1), 1.0)));
-  }
-  launch(*device_, all,
-         Regroup{A, fine_rows_, diagonal_.view(), growth_.view(), *usual_growth, P_.view(), first_aggregate_.view(),
-                 aggregate_.view()});
-}
-
-void GalerkinProduct::run(const SourcedRows& A, Real max_eigenvalue, std::optional<float>& usual_growth) {
-  regroup(A, usual_growth);
-  const auto entries = static_cast<double>(R_entries_.size());
-  const double per_fine_row = entries / std::max(fine_rows_, 1);
-  const TransposedRows R{R_start_.view(), R_entries_.view(), P_.value.view()};
-  launch(
-      *device_, {0, fine_rows_},
-      SmoothProlongation{A, aggregate_.view(), 4 / (3 * max_eigenvalue), P_.view(), static_cast<float>(per_fine_row)});
-  launch(*device_, {0, coarse_rows_},
-         CoarseMagnitude{R, diagonal_.view(), coarse_.value.view().from(coarse_.column.size()),
-                         static_cast<float>(entries / std::max(coarse_rows_, 1))});
-
-  const double fine_bytes = A.bytes() * fine_rows_ + entries * (sizeof(Index) + sizeof(Real));
-  const double fine_terms = A.pattern.entries_per_row * entries;
-  const double R_bytes = entries * (sizeof(TransposedRows::Entry) + sizeof(Real));
-  const FieldView<Real> P{P_.value.data()};
-  if (AP_) {
-    const auto stored = static_cast<double>(AP_->column.size());
-    ghost_rows_.before(P, AP_->all_chunks(), multiply(A, P_, fine_bytes, fine_terms, *AP_));
-    launch(*device_, coarse_.all_chunks(),
-           multiply(R, *AP_, R_bytes + stored * (sizeof(Index) + sizeof(Real)), stored * per_fine_row, coarse_));
-  } else {
-    ghost_rows_.before(P, coarse_.all_chunks(),
-                       multiply(RestrictedRows{R, A}, P_, R_bytes + fine_bytes, fine_terms * per_fine_row, coarse_));
-  }
-  ghost_parts_.before(
-      {coarse_.value.data()}, {0, static_cast<Index>(targets_.size())},
-      AddContributions{targets_.view(), contribution_start_.view(), contributions_.view(), coarse_.value.view()});
+  std::ranges::sort(sums.order);
+  if (!values) return count_and_keep(kernel, sums);
+  for (const auto& [middle, row] : sums.order) multiply_into_slots(kernel, row, sums);
 }
 
 }  // namespace eddyline

@@ -1,94 +1,101 @@
+/// The coarse matrix R A P, a row at a time: first the row of R A, which is never stored, and then that times P. Sums
+/// are in double precision or finer, so that the null space of A reaches the coarsest level.
 #pragma once
 
-#include <optional>
-#include <vector>
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <thread>
 
-#include "kernels/amg/galerkin_kernels.hpp"
-#include "kernels/amg/scaled_hierarchy.hpp"
-#include "kernels/halo/halo.hpp"
+#include "kernels/amg/prolongation_kernels.hpp"
 
 namespace eddyline {
 
-/// The patterns of P^T A P, found on the host. Each rank multiplies its own fine rows, and sends what they add to the
-/// coarse rows of other ranks.
-/// Coarse rows and columns share one local numbering, in which this rank's own come first.
-struct GalerkinPlan {
-  Index columns = 0;             ///< The end of that numbering.
-  Ragged<Index> P;               ///< The rank's rows, then those of A's ghost columns.
-  std::vector<Index> aggregate;  ///< Of the same rows.
-  Ragged<TransposedRows::Entry> R;
-  Ragged<Index> AP;
-  /// Own rows with all their entries, then this rank's part of others. In the array of its values, a magnitude for
-  /// each row follows them, and then what other ranks send.
-  Ragged<Index> coarse;
-  std::vector<Index> targets;   ///< The values that other ranks add to,
-  Ragged<Index> contributions;  ///< and where their parts arrive.
+/// The rank's rows of A, followed by those of its ghosts.
+struct OverlappingRows {
+  Index rows;
+  StoredRows own;
+  ListedRows<Real> imported;
 
-  std::optional<ColumnMap> ghost_rows;     ///< Of P's values, for A P.
-  std::optional<ColumnMap> ghost_columns;  ///< Of P's values, for the cycle's restriction.
-  std::optional<ColumnMap> ghost_parts;    ///< Of the coarse values.
+  template <class Visit>
+  HOST_DEVICE void for_each(Index row, const Visit& visit) const {
+    row < rows ? own.for_each(row, visit) : imported.for_each(row - rows, visit);
+  }
 };
 
-/// Takes the aggregates from `coarse.P`, and gives that level the patterns and sources of its A, P and R. Collective.
-GalerkinPlan plan_galerkin(const ScaledLevel& fine, ScaledLevel& coarse);
-
-/// Computes the smoothed prolongation P and the coarse matrix P^T A P on the device. It works in double, so that the
-/// null space of A reaches the coarsest level.
-class GalerkinProduct {
+/// Dense rows for each of the host's threads to sum in.
+class RowSumPool {
  public:
-  /// `entries_per_row` are those of A.
-  GalerkinProduct(Device& device, const GalerkinPlan& plan, double entries_per_row);
+  struct Sums;
 
-  /// `max_eigenvalue` is that of diag(A)^-1 A. `usual_growth` is that of a typical diagonal
-  /// since the set-up: the finest level finds it, and the others are given it. Collective.
-  void run(const SourcedRows& A, Real max_eigenvalue, std::optional<float>& usual_growth);
+  RowSumPool(Index fine_columns, Index coarse_columns);
+  ~RowSumPool();
 
-  /// The arrays that the sources of the coarse level's matrices refer to.
-  View<Real> prolongation() { return P_.value.view(); }
-  View<const Real> coarse_values() const { return coarse_.value.view(); }
-  View<const Real> magnitudes() const { return coarse_values().from(coarse_.column.size()); }
-
-  /// Runs a kernel that reads the values of P that the restriction needs, from any rank. Collective.
-  template <class T>
-  void restrict_with(Range slots, const GatherValues<T>& kernel) {
-    ghost_columns_.before({P_.value.data()}, slots, kernel);
-  }
+  Sums& of_this_thread();
 
  private:
-  struct Matrix {
-    Array<Index> start;
-    Array<Index> column;
-    Array<Real> value;
-    Array<Chunk> chunks;
-    ChunkShape shape;
+  Index fine_columns_;
+  Index coarse_columns_;
+  std::mutex mutex_;
+  std::map<std::thread::id, std::unique_ptr<Sums>> sums_;
+};
 
-    CompressedRows view() { return {start.view(), column.view(), value.view()}; }
-    Range all_chunks() const { return {0, static_cast<Index>(chunks.size()) - 1}; }
-  };
+/// Keeps the rows that were made to be counted, as far as there is room. The others are made again.
+struct KeptRows {
+  Index room = 0;
+  View<Index> count;  ///< Of the entries so far.
+  View<Index> place;  ///< Of each row, or `no_index`.
+  View<Index> columns;
+  View<Real> values;
+};
 
-  void regroup(const SourcedRows& A, std::optional<float>& usual_growth);
-  /// `right` is the pattern of the right factor.
-  Matrix upload_product(const Ragged<Index>& pattern, const Ragged<Index>& right, Offset values);
-  /// `read` is the traffic of the factors, and `count` the number of terms.
-  template <class Left>
-  SparseProduct<Left> multiply(const Left& left, Matrix& right, double read, double count, Matrix& result);
+/// Without `values` it counts the entries of each row, and must then run again with `columns`. On the host, a row of
+/// this kernel is several of the product; galerkin_product.cuh has its shape on a GPU.
+struct GalerkinProduct {
+  static constexpr std::string_view name = "galerkin_product";
+  static constexpr Family family = Family::spmv;
+  Index coarse_rows;
+  Index fine_columns;
+  Index coarse_columns;
+  PatternView R;  ///< Its values are those of P.
+  View<const Index> R_length;
+  OverlappingRows A;
+  Prolongation P;
+  RowSumPool* pool;                       ///< On the host.
+  View<const std::int16_t> row_exponent;  ///< On a GPU; see `SmoothProlongation`.
+  KeptRows kept;
 
-  Device* device_;
-  Communicator communicator_;
-  bool has_run_ = false;
-  Index fine_rows_;
-  Index coarse_rows_;                         ///< With those that this rank adds to.
-  Array<Index> first_aggregate_, aggregate_;  ///< Those of ghost rows never change.
-  Array<float> first_diagonal_, growth_;
-  Array<Index> place_;
-  Array<Real> diagonal_;
-  Matrix P_;
-  Array<Index> R_start_;
-  Array<TransposedRows::Entry> R_entries_;
-  std::optional<Matrix> AP_;
-  Matrix coarse_;
-  Array<Index> targets_, contribution_start_, contributions_;
-  Halo<Real> ghost_rows_, ghost_columns_, ghost_parts_;
+  View<Index> length;
+  PatternView result;
+  View<Index> columns;  ///< Not given if they are stored already.
+  View<Real> values;
+  View<Real> magnitude;  ///< Of the terms of each row of R A.
+
+  Index rows_of_task() const {
+    return pool != nullptr ? static_cast<Index>(std::bit_floor(std::clamp<unsigned>(coarse_rows / 1024, 1, 256))) : 1;
+  }
+  Index tasks() const { return round_up(coarse_rows, rows_of_task()) / rows_of_task(); }
+
+  Cost cost_per_row() const {
+    const double rows = R.entries_per_row * static_cast<double>(rows_of_task());
+    return {.bytes = rows * (A.own.bytes() / 4 + 16), .flops = 4 * rows * A.own.pattern.entries_per_row};
+  }
+
+  /// Returns false if the row was not kept.
+  HOST_DEVICE bool store_kept(Index row) const {
+    const Index first = kept.place[row];
+    if (first == no_index) return false;
+    const Slots<Index> slots = result.slots_of(row);
+    for (int k = 0, end = length[row]; k < slots.count; ++k) {
+      columns.store(slots.first + Offset{k} * slots.height, k < end ? kept.columns[first + k] : row);
+      values.store(slots.first + Offset{k} * slots.height, k < end ? kept.values[first + k] : padding_value);
+    }
+    return true;
+  }
+
+  void operator()(Index task) const;
 };
 
 }  // namespace eddyline

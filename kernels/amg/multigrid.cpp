@@ -6,16 +6,13 @@
 #include <numbers>
 
 #include "core/log.hpp"
-#include "kernels/amg/hierarchy_update.hpp"
+#include "kernels/amg/hierarchy.hpp"
 #include "kernels/amg/scaled_hierarchy.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/krylov/dense_inverse.hpp"
 
 namespace eddyline {
 namespace {
-
-/// The largest coarsest level that is inverted. A larger one is only smoothed.
-constexpr GlobalIndex max_dense_rows = 1500;
 
 /// A smoother adds p(A) r to the solution, for a matrix with a unit diagonal. These are the coefficients of p, from
 /// the constant up. The error is multiplied by 1 - A p(A), the product of (1 - A / root) over the smoother's roots.
@@ -38,29 +35,14 @@ std::vector<Real> smoother_polynomial(const SmootherSettings& smoother, Real max
 template <class T>
 class Multigrid final : public Preconditioner {
  public:
-  Multigrid(Device& device, std::vector<ScaledLevel> hierarchy, const SolverSettings& settings) : device_(device) {
-    ScaledLevel& coarsest = hierarchy.back();
-    const Communicator ranks = coarsest.rows.communicator();
-    const bool invert = coarsest.rows.total() <= max_dense_rows;
-    if (!invert) {
-      log::warning("the coarsest multigrid level has {} rows, so it is smoothed and not solved (the limit is {})",
-                   coarsest.rows.total(), max_dense_rows);
-    }
-    if (settings.takes_new_values) {
-      collective_allocate(ranks, [&] { update_.emplace(device, hierarchy, invert); });
-    } else if (invert) {
-      coarsest.A = invert_level(coarsest.rows, coarsest.A, pseudo_inverse);
-    }
-    upload(hierarchy);
-    if (update_) {
-      update_->start(levels_);
-    } else {
-      const std::vector<T> scale(hierarchy.front().scale.begin(), hierarchy.front().scale.end());
-      levels_.front().scale = collective_allocate(ranks, [&] { return Array(device, scale); });
-    }
-
-    for (std::size_t number = 0; number + 1 < levels_.size(); ++number) choose_smoother(settings.smoother, number);
-    if (invert) {
+  Multigrid(Device& device, std::unique_ptr<Hierarchy<T>> hierarchy, const SmootherSettings& smoother)
+      : device_(device), hierarchy_(std::move(hierarchy)), levels_(hierarchy_->levels) {
+    std::vector<GlobalIndex> sizes;
+    for (const Level& level : levels_) sizes.push_back(level.rows.total());
+    log::info("multigrid levels of {} rows{}", fmt::join(sizes, ", "),
+              hierarchy_->is_inverted ? "" : "; the coarsest is smoothed and not solved");
+    for (std::size_t number = 0; number + 1 < levels_.size(); ++number) choose_smoother(smoother, number);
+    if (hierarchy_->is_inverted) {
       levels_.back().polynomial = {0, 1};
     } else {
       choose_smoother({.degree = SmootherSettings::max_degree, .eigenvalue_ratio = 50}, levels_.size() - 1);
@@ -68,10 +50,7 @@ class Multigrid final : public Preconditioner {
     record_cycles();
   }
 
-  void update(View<const Real> values) override {
-    if (!update_) return Preconditioner::update(values);
-    update_->run(values);
-  }
+  void update() override { hierarchy_->update(); }
 
   /// Only the first and last kernel touch r and z, so those between can be one graph.
   void apply(View<const Real> r, View<Real> z) override {
@@ -84,32 +63,6 @@ class Multigrid final : public Preconditioner {
 
  private:
   using Level = DeviceLevel<T>;
-
-  void upload(std::vector<ScaledLevel>& hierarchy) {
-    const Communicator& ranks = hierarchy.front().rows.communicator();
-    const auto stored = [&](const CsrMatrix& matrix, const Distribution& columns) {
-      return collective_allocate(ranks, [&] { return SellMatrix<T>(device_, matrix, columns); });
-    };
-    for (std::size_t number = 0; number < hierarchy.size(); ++number) {
-      ScaledLevel& host = hierarchy[number];
-      Index length = number > 0 ? levels_.back().P->columns() : 0;
-      Level level{
-          .name = fmt::format("amg{}", number), .rows = host.rows, .A = stored(std::exchange(host.A, {}), host.rows)};
-      length = std::max(length, level.A.columns());
-      if (number + 1 < hierarchy.size()) {
-        ScaledLevel& coarser = hierarchy[number + 1];
-        level.P = stored(std::exchange(coarser.P, {}), coarser.rows);
-        level.R = stored(std::exchange(coarser.R, {}), host.rows);
-        length = std::max(length, level.R->columns());
-        if (coarser.gather) level.gather = stored(coarser.gather->matrix, coarser.gather->columns);
-      }
-      collective_allocate(ranks, [&] {
-        if (level.gather) level.restricted = Array<T>(device_, level.gather->columns());
-        for (Array<T>* vector : {&level.b, &level.x, &level.r}) *vector = Array<T>(device_, length);
-      });
-      levels_.push_back(std::move(level));
-    }
-  }
 
   /// The levels at the bottom on which this rank exchanges nothing become one graph.
   void record_cycles() {
@@ -128,7 +81,8 @@ class Multigrid final : public Preconditioner {
 
   void choose_smoother(const SmootherSettings& smoother, std::size_t number) {
     Level& level = levels_[number];
-    if (!update_ && !smoother.max_eigenvalue) level.max_eigenvalue = estimate_max_eigenvalue(device_, level);
+    if (level.max_eigenvalue == 0 && !smoother.max_eigenvalue)
+      level.max_eigenvalue = estimate_max_eigenvalue(device_, level);
     const Real max_eigenvalue = smoother.max_eigenvalue.value_or(level.max_eigenvalue);
     const std::vector<Real> polynomial = smoother_polynomial(smoother, max_eigenvalue);
     level.polynomial.assign(polynomial.begin(), polynomial.end());
@@ -205,25 +159,65 @@ class Multigrid final : public Preconditioner {
   }
 
   Device& device_;
-  std::vector<Level> levels_;
-  std::optional<HierarchyUpdate<T>> update_;
+  std::unique_ptr<Hierarchy<T>> hierarchy_;
+  std::deque<Level>& levels_;
 };
+
+template <class T>
+std::unique_ptr<Hierarchy<T>> upload_hierarchy(Device& device, std::vector<ScaledLevel> scaled) {
+  auto hierarchy = std::make_unique<Hierarchy<T>>();
+  std::deque<DeviceLevel<T>>& levels = hierarchy->levels;
+  ScaledLevel& coarsest = scaled.back();
+  const Communicator ranks = coarsest.rows.communicator();
+  hierarchy->is_inverted = coarsest.rows.total() <= max_dense_rows;
+  if (hierarchy->is_inverted) coarsest.A = invert_level(coarsest.rows, coarsest.A, pseudo_inverse);
+  const auto stored = [&](const CsrMatrix& matrix, const Distribution& columns) {
+    return collective_allocate(ranks, [&] { return SellMatrix<T>(device, matrix, columns); });
+  };
+  for (std::size_t number = 0; number < scaled.size(); ++number) {
+    ScaledLevel& host = scaled[number];
+    DeviceLevel<T> level{
+        .name = fmt::format("amg{}", number), .rows = host.rows, .A = stored(std::exchange(host.A, {}), host.rows)};
+    Index length = std::max(level.A.columns(), number > 0 ? levels.back().P->columns() : 0);
+    if (number + 1 < scaled.size()) {
+      ScaledLevel& coarser = scaled[number + 1];
+      level.P = stored(std::exchange(coarser.P, {}), coarser.rows);
+      level.R = stored(std::exchange(coarser.R, {}), host.rows);
+      length = std::max(length, level.R->columns());
+      if (coarser.gather) level.gather = stored(coarser.gather->matrix, coarser.gather->columns);
+    }
+    collective_allocate(ranks, [&] {
+      if (number == 0) level.scale = {device, converted<T>(host.scale)};
+      if (level.gather) level.restricted = Array<T>(device, level.gather->columns());
+      for (Array<T>* vector : {&level.b, &level.x, &level.r}) *vector = Array<T>(device, length);
+    });
+    levels.push_back(std::move(level));
+  }
+  return hierarchy;
+}
+
+/// `make(T())` gives the hierarchy in the precision T.
+template <class Make>
+std::unique_ptr<Preconditioner> cycle_through(Device& device, const SolverSettings& settings, const Make& make) {
+  if (settings.precision == Precision::fp64)
+    return std::make_unique<Multigrid<double>>(device, make(double()), settings.smoother);
+  return std::make_unique<Multigrid<float>>(device, make(float()), settings.smoother);
+}
 
 }  // namespace
 
+std::unique_ptr<Preconditioner> make_multigrid(Device& device, SellMatrix<Real>& A, const SolverSettings& settings,
+                                               const GivenAggregates& given) {
+  return cycle_through(device, settings,
+                       [&]<class T>(T) { return aggregate_hierarchy<T>(device, A, settings, given); });
+}
+
 std::unique_ptr<Preconditioner> make_multigrid(Device& device, const Distribution& rows, const CsrMatrix& A,
                                                std::vector<CoarseLevel> coarse, const SolverSettings& settings) {
-  std::vector<ScaledLevel> hierarchy = settings.takes_new_values ? outline_hierarchy(rows, A, std::move(coarse))
-                                                                 : scale_hierarchy(rows, A, std::move(coarse));
-  gather_levels(device.kind(), hierarchy);
-  std::vector<GlobalIndex> sizes;
-  sizes.reserve(hierarchy.size());
-  for (const ScaledLevel& level : hierarchy) sizes.push_back(level.rows.total());
-  log::info("multigrid levels of {} rows", fmt::join(sizes, ", "));
-  if (settings.precision == Precision::fp64) {
-    return std::make_unique<Multigrid<double>>(device, std::move(hierarchy), settings);
-  }
-  return std::make_unique<Multigrid<float>>(device, std::move(hierarchy), settings);
+  std::vector<ScaledLevel> scaled = scale_hierarchy(device.kind(), rows, A, std::move(coarse));
+  if (const GlobalIndex coarsest = scaled.back().rows.total(); coarsest > max_dense_rows)
+    log::warning("MueLu's coarsest level has {} rows, and at most {} are solved directly", coarsest, max_dense_rows);
+  return cycle_through(device, settings, [&]<class T>(T) { return upload_hierarchy<T>(device, std::move(scaled)); });
 }
 
 }  // namespace eddyline

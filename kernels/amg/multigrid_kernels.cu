@@ -1,26 +1,16 @@
-#include "kernels/amg/galerkin_kernels.hpp"
-#include "kernels/amg/sparse_product.cuh"
-#include "kernels/amg/update_kernels.hpp"
+#include "kernels/amg/aggregation_kernels.hpp"
+#include "kernels/amg/galerkin_product.cuh"
+#include "kernels/amg/regroup_kernels.hpp"
 
 namespace eddyline {
 
-GPU_KERNEL(SparseProduct<SourcedRows>);
-GPU_KERNEL(SparseProduct<TransposedRows>);
-GPU_KERNEL(SparseProduct<RestrictedRows>);
-GPU_KERNEL(MeasureGrowth);
-GPU_KERNEL(Regroup);
-GPU_KERNEL(SmoothProlongation);
-GPU_KERNEL(CoarseMagnitude);
-GPU_KERNEL(AddContributions);
-GPU_KERNEL(FindScale<float>);
-GPU_KERNEL(FindScale<double>);
-GPU_KERNEL(ScaleOperator<float>);
-GPU_KERNEL(ScaleOperator<double>);
-GPU_KERNEL(ScaleProlongation<float>);
-GPU_KERNEL(ScaleProlongation<double>);
-GPU_KERNEL(FillRandomly<float>);
-GPU_KERNEL(FillRandomly<double>);
-GPU_KERNEL(TwoNorms<float>);
-GPU_KERNEL(TwoNorms<double>);
+template <class T>
+using LevelKernels = TypeList<FindScale<T>, ScaleOperator<T>, ScaleProlongation<T>, ScaleRestriction<T>,
+                              FillRandomly<T>, PairProducts<T>>;
+
+GPU_KERNELS(LevelKernels<float>, LevelKernels<double>);
+GPU_KERNELS(FindStrongest, LinkStrongly, ElectRoots, SeatRoots, JoinRoots, ReopenGaps, JoinAggregates);
+GPU_KERNELS(MeasureFromGhosts, NumberAggregates, MeasureGrowth, Regroup);
+GPU_KERNELS(ListNearAggregates, CopyColumns, SmoothProlongation, ListFineRows, SortColumns, GalerkinProduct);
 
 }  // namespace eddyline

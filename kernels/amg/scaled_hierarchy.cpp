@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/row_order.hpp"
+#include "kernels/amg/agglomeration.hpp"
 #include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {
@@ -96,51 +97,53 @@ void mark_aggregates(CoarseLevel& level) {
   }
 }
 
-/// The lists of `merged` consecutive ranks, end to end, on the first of them.
-template <class T>
-std::vector<T> merge(const Communicator& communicator, int merged, const std::vector<T>& list) {
-  return deliver_to(communicator.rank() / merged * merged, list, communicator);
-}
-
-CsrMatrix merge(const Communicator& communicator, int merged, const CsrMatrix& matrix) {
-  std::vector<Offset> lengths(matrix.rows());
-  for (Index row = 0; row < matrix.rows(); ++row) lengths[row] = matrix.row_start[row + 1] - matrix.row_start[row];
-  std::vector<GlobalIndex> ids(matrix.entries());
-  for (Offset entry = 0; entry < matrix.entries(); ++entry) ids[entry] = matrix.column_ids[matrix.column[entry]];
-
-  CsrMatrix result{.value = merge(communicator, merged, matrix.value), .column_ids = merge(communicator, merged, ids)};
-  result.column.resize(result.value.size());
-  std::iota(result.column.begin(), result.column.end(), 0);
-  for (const Offset length : merge(communicator, merged, lengths))
-    result.row_start.push_back(result.entries() + length);
-  return result;
-}
-
-CsrMatrix identity(const Distribution& rows) {
-  CsrMatrix matrix{.column_ids = own_ids(rows)};
-  for (Index row = 0; row < rows.owned(); ++row) {
-    matrix.add(row, 1);
-    matrix.close_row();
+void gather_levels(DeviceKind device, std::vector<ScaledLevel>& levels) {
+  const Communicator communicator = levels.front().rows.communicator();
+  for (int merged = 1; ScaledLevel & level : std::span(levels).subspan(1)) {
+    const int finer_merged = merged;
+    merged = std::max(merged, ranks_merged(static_cast<double>(level.rows.total()), communicator.size(), device));
+    if (merged == 1) continue;
+    level.P = merge_ranks(communicator, finer_merged, level.P);
+    level.R = merge_ranks(communicator, finer_merged, level.R);
+    level.A = merge_ranks(communicator, merged, level.A);
+    level.scale = merge_ranks(communicator, merged, level.scale);
+    level.rows = {communicator, level.A.rows()};
+    if (merged > finer_merged) level.gather = {{communicator, level.R.rows()}, identity(level.rows)};
   }
-  return matrix;
 }
 
 }  // namespace
 
-std::vector<ScaledLevel> outline_hierarchy(const Distribution& rows, const CsrMatrix& A,
-                                           std::vector<CoarseLevel> coarse) {
+GivenAggregates take_aggregates(DeviceKind device, const Distribution& rows, std::vector<CoarseLevel> coarse) {
+  const Communicator& ranks = rows.communicator();
   for (CoarseLevel& level : coarse) mark_aggregates(level);
-  std::vector<ScaledLevel> levels;
-  levels.push_back({.rows = rows, .A = A});
-  levels.back().A.source = sources_of(A);
+  std::vector<ScaledLevel> levels{{.rows = rows}};
   for (std::size_t number = 0; number < coarse.size(); ++number) {
-    levels.push_back(take_renumbered(rows.communicator(), number, coarse));
+    levels.push_back(take_renumbered(ranks, number, coarse));
     levels.back().R.row_start.resize(levels.back().rows.owned() + 1, 0);
   }
-  return levels;
+  gather_levels(device, levels);
+
+  GivenAggregates given{.coarsest_rows = levels.back().rows.total()};
+  for (const ScaledLevel& level : std::span(levels).subspan(1)) {
+    const Distribution owners(ranks, level.R.rows());
+    const CsrMatrix& P = level.P;
+    std::vector<Index> of_row(P.rows(), no_index);
+    bool crosses_ranks = false;
+    for (Index row = 0; row < P.rows(); ++row) {
+      for (Offset k = P.row_start[row]; k < P.row_start[row + 1]; ++k) {
+        if (P.value[k] == 0) continue;
+        crosses_ranks |= !owners.owns(P.column_ids[P.column[k]]);
+        of_row[row] = static_cast<Index>(P.column_ids[P.column[k]] - owners.first());
+      }
+    }
+    if (ranks.any(crosses_ranks)) break;
+    given.levels.push_back({owners.owned(), std::move(of_row)});
+  }
+  return given;
 }
 
-std::vector<ScaledLevel> scale_hierarchy(const Distribution& rows, const CsrMatrix& A,
+std::vector<ScaledLevel> scale_hierarchy(DeviceKind device, const Distribution& rows, const CsrMatrix& A,
                                          std::vector<CoarseLevel> coarse) {
   std::vector<ScaledLevel> levels;
   levels.reserve(coarse.size() + 1);
@@ -162,31 +165,8 @@ std::vector<ScaledLevel> scale_hierarchy(const Distribution& rows, const CsrMatr
     scale_both_sides(level);
     levels.push_back(std::move(level));
   }
+  gather_levels(device, levels);
   return levels;
-}
-
-int ranks_merged(double level_rows, int ranks, DeviceKind device) {
-  // About as many rows as a device multiplies in the time of one exchange.
-  const double fewest_rows = device == DeviceKind::gpu ? 20'000 : 300;
-  int merged = 1;
-  while (merged < ranks && level_rows * merged < fewest_rows * ranks) merged *= 2;
-  return merged;
-}
-
-/// A restriction stays with the finer level's ranks, so that only the short coarse vector travels to fewer.
-void gather_levels(DeviceKind device, std::vector<ScaledLevel>& levels) {
-  const Communicator communicator = levels.front().rows.communicator();
-  for (int merged = 1; ScaledLevel & level : std::span(levels).subspan(1)) {
-    const int finer_merged = merged;
-    merged = std::max(merged, ranks_merged(static_cast<double>(level.rows.total()), communicator.size(), device));
-    if (merged == 1) continue;
-    level.P = merge(communicator, finer_merged, level.P);
-    level.R = merge(communicator, finer_merged, level.R);
-    level.A = merge(communicator, merged, level.A);
-    level.scale = merge(communicator, merged, level.scale);
-    level.rows = {communicator, level.A.rows()};
-    if (merged > finer_merged) level.gather = {{communicator, level.R.rows()}, identity(level.rows)};
-  }
 }
 
 }  // namespace eddyline

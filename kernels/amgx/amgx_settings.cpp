@@ -262,7 +262,7 @@ PreconditionerType choose_preconditioner(const AmgxEntry& entry, PreconditionerT
   }
   const std::string& scope = entry.new_scope;
   reader.substitute(reader.choice(scope, "algorithm", {"CLASSICAL", "AGGREGATION", "ENERGYMIN"}),
-                    is_geometric ? "BlockMG" : "MueLu's smoothed aggregation");
+                    is_geometric ? "BlockMG" : "smoothed aggregation");
   reader.substitute(reader.choice(scope, "smoother", amgx_solvers, "BLOCK_JACOBI"),
                     is_geometric ? "SOR before and after" : "Chebyshev of degree 2 before and after");
   reader.substitute(reader.choice(scope, "coarse_solver", amgx_solvers, "DENSE_LU_SOLVER"), "our dense inverse");

@@ -1,6 +1,9 @@
 #include "kernels/krylov/dense_inverse.hpp"
 
 #include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace eddyline {
 
@@ -19,19 +22,32 @@ std::vector<Real> pseudo_inverse(const std::vector<Real>& matrix, int size, Real
 }
 
 std::vector<Real> pinned_inverse(const std::vector<Real>& matrix, int size, Real cutoff) {
-  // Rows of L and of its inverse W are the columns of these.
-  Eigen::MatrixXd L = Eigen::MatrixXd::Zero(size, size);
-  Eigen::MatrixXd W = Eigen::MatrixXd::Zero(size, size);
-  const Eigen::Map<const Eigen::MatrixXd> A(matrix.data(), size, size);
-  for (int j = 0; j < size; ++j) {
-    const Real pivot = A(j, j) - L.col(j).head(j).squaredNorm();
-    if (!(pivot > cutoff * A(j, j))) continue;
-    W(j, j) = 1 / std::sqrt(pivot);
-    for (int i = j + 1; i < size; ++i) L(j, i) = (A(i, j) - L.col(i).head(j).dot(L.col(j).head(j))) * W(j, j);
-    for (int k = 0; k < j; ++k) W.col(j).head(k + 1) -= W(j, j) * L(k, j) * W.col(k).head(k + 1);
+  std::vector<Real> inverse = matrix;
+  Eigen::Map<Eigen::MatrixXd> M(inverse.data(), size, size);
+  const Eigen::VectorXd diagonal = M.diagonal();
+  // The last pivot of a singular region holds the round-off of all its rows, which only the largest diagonal dwarfs.
+  std::vector<int> order(size);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int row) { return std::fmax(diagonal[row], 0); });
+  for (const int j : order) {
+    const Real pivot = M(j, j);
+    const Real factor = pivot > cutoff * diagonal[j] && pivot > 0 ? 1 / pivot : 0;
+    M(j, j) = 1;
+    M.col(j) *= factor;
+    for (int i = 0; i < size; ++i) {
+      if (i != j) M.col(i) -= std::exchange(M(j, i), 0) * M.col(j);
+    }
   }
-  Eigen::MatrixXd inverse = W.triangularView<Eigen::Upper>() * W.transpose();
-  return {inverse.data(), inverse.data() + inverse.size()};
+  return inverse;
+}
+
+Real largest_eigenvalue(const std::vector<Real>& diagonal, const std::vector<Real>& squares) {
+  const auto size = static_cast<Eigen::Index>(diagonal.size());
+  Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> modes;
+  modes.computeFromTridiagonal(Eigen::Map<const Eigen::VectorXd>(diagonal.data(), size),
+                               Eigen::Map<const Eigen::VectorXd>(squares.data(), size - 1).cwiseSqrt(),
+                               Eigen::EigenvaluesOnly);
+  return modes.eigenvalues()[size - 1];
 }
 
 CsrMatrix invert_level(const Distribution& rows, const CsrMatrix& A, decltype(pseudo_inverse) invert) {

@@ -21,7 +21,8 @@ class LinearOperator {
   /// r = b - A x. Returns its squared norm.
   virtual Real residual(View<Real> x, View<const Real> b, NormWeights weights, View<Real> r) = 0;
 
-  /// See `Preconditioner::update`.
+  /// Takes new values on the pattern of the set-up, whose settings had `takes_new_values`. They are on the device, in
+  /// the order of that matrix's `value`, or of its `source` if it has one.
   virtual void update(View<const Real> /*values*/) { throw std::logic_error("this operator takes no new values"); }
 };
 

@@ -110,7 +110,9 @@ NullSpace::NullSpace(Device& device, const Distribution& rows, const SingularReg
   const Real largest = rows.communicator().max(volumes.empty() ? 0 : std::ranges::max(volumes));
   std::vector<float> relative(volumes.size());
   std::ranges::transform(volumes, relative.begin(), [&](Real volume) { return static_cast<float>(volume / largest); });
-  for (Index row = 0; row < rows.owned(); ++row) {
+  const bool is_uniform = regions.of_row.empty() && relative.empty();
+  if (is_uniform) region_volumes_[0] = rows.owned();
+  for (Index row = 0; !is_uniform && row < rows.owned(); ++row) {
     const int region = regions.of_row.empty() ? 0 : regions.of_row[row];
     if (region >= 0) region_volumes_[region] += relative.empty() ? 1 : relative[row];
   }

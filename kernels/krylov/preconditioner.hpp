@@ -18,15 +18,19 @@ class Preconditioner {
   /// z = M^-1 r
   virtual void apply(View<const Real> r, View<Real> z) = 0;
 
-  /// Adapts to new values on the pattern of the set-up, whose settings had `takes_new_values`. They are on the device,
-  /// in the order of that matrix's `value`, or of its `source` if it has one. The result depends on that matrix and on
-  /// these values alone. Collective.
-  virtual void update(View<const Real> /*values*/) {
-    throw std::logic_error("this preconditioner takes no new values");
-  }
+  /// Adapts to the present values of its matrix, if the settings had `takes_new_values`. The result depends on those
+  /// and on the values of the set-up alone. Collective.
+  virtual void update() { throw std::logic_error("this preconditioner takes no new values"); }
 };
 
-/// The one that the settings choose. Collective.
+class StoredOperator;
+
+/// The one that the settings choose. If it takes new values, A must outlive it. Of `system`, only MueLu reads the
+/// coordinates. Collective.
+std::unique_ptr<Preconditioner> make_preconditioner(Device& device, StoredOperator& A, const SolverSettings& settings,
+                                                    const LinearSystem& system = {});
+
+/// The same for a matrix on the host, which takes no new values.
 std::unique_ptr<Preconditioner> make_preconditioner(Device& device, const Distribution& rows,
                                                     const LinearSystem& system, const SolverSettings& settings);
 

@@ -1,4 +1,5 @@
 #include "core/device/cuda/cuda_launch.cuh"
+#include "kernels/krylov/piece_kernels.hpp"
 #include "kernels/krylov/solver_kernels.hpp"
 
 namespace eddyline {
@@ -10,7 +11,8 @@ GPU_KERNEL(ListShift);
 GPU_KERNEL(BasisDots);
 GPU_KERNEL(BasisCombination);
 GPU_KERNEL(AxpyMagnitudes);
-GPU_KERNEL(SurveyRows);
+GPU_KERNELS(SurveyRows, SurveySymmetry);
+GPU_KERNELS(ConnectRows, FlagPieces, LabelPieces);
 GPU_KERNEL(ResidualScale);
 
 }  // namespace eddyline

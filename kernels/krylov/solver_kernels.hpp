@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/device/kernel.hpp"
+#include "core/math/random.hpp"
 #include "core/memory/view.hpp"
 #include "kernels/matrices/value_kernels.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
@@ -170,7 +171,7 @@ struct SurveyRows {
   static constexpr std::string_view name = "survey_rows";
   static constexpr Family family = Family::spmv;
   using Result = Totals<3, 2>;
-  SourcedRows A;
+  StoredRows A;
   View<const Real> reference;
   View<Real> diagonal;  ///< Without its sign.
   View<Real> row_sum;
@@ -197,6 +198,35 @@ struct SurveyRows {
     totals.raise(1, fabs(own) == before ? 1 : before / fabs(own));
     diagonal.store(row, fabs(own));
     row_sum.store(row, sum);
+  }
+};
+
+/// Compares u . A v with v . A u for two random vectors. The sums are their difference, the squares of the entries, and
+/// the number of negative diagonals.
+struct SurveySymmetry {
+  static constexpr std::string_view name = "survey_symmetry";
+  static constexpr Family family = Family::spmv;
+  using Result = Totals<3>;
+  StoredRows A;
+  Index rows;
+  GlobalIndex first;
+  View<const GlobalIndex> ghost_ids;
+
+  Cost cost_per_row() const { return {.bytes = A.bytes(), .flops = 12 * A.pattern.entries_per_row}; }
+
+  HOST_DEVICE Vec<Real, 2> random_pair(Index column) const {
+    const std::uint64_t bits = scramble(column < rows ? first + column : ghost_ids[column - rows]);
+    return {static_cast<std::int32_t>(bits) * 0x1p-31, static_cast<std::int32_t>(bits >> 32) * 0x1p-31};
+  }
+
+  HOST_DEVICE void operator()(Index row, Result& totals) const {
+    const Vec<Real, 2> own = random_pair(row);
+    A.for_each_slot(row, [&](Index column, Real a) {
+      const Vec<Real, 2> other = random_pair(column);
+      totals.add(0, a * (own[0] * other[1] - own[1] * other[0]));
+      totals.add(1, a * a);
+    });
+    totals.add(2, A.diagonal(row) < 0 ? 1 : 0);
   }
 };
 

@@ -8,7 +8,7 @@
 namespace eddyline {
 
 enum class KrylovMethod { cg, gmres };
-enum class PreconditionerType { none, jacobi, muelu, block_multigrid };
+enum class PreconditionerType { none, jacobi, aggregation, muelu, block_multigrid };
 enum class Precision { fp32, fp64 };
 
 /// Of a residual. Only the 2-norm takes a system's weights.
@@ -43,6 +43,13 @@ struct SmootherSettings {
   double damping = 1;                    ///< Of Jacobi.
 };
 
+/// The smoothed aggregation that is set up on the device. It has defaults of its own.
+struct AggregationSettings {
+  /// A coupling is strong if it is this share of the largest coupling of both its rows.
+  std::optional<double> strength_threshold;
+  std::optional<int> coarsest_rows;  ///< At most.
+};
+
 /// The geometric multigrid of block grids. Both smoothers are successive over-relaxation.
 struct BlockMultigridSettings {
   enum class Smoother {
@@ -65,23 +72,29 @@ struct SolverSettings {
   int max_iterations = 2000;
   int restart_length = 30;  ///< Of GMRES.
 
-  PreconditionerType preconditioner = PreconditionerType::muelu;
+  PreconditionerType preconditioner = PreconditionerType::aggregation;
   Precision precision = Precision::fp32;  ///< Of the multigrid cycle.
   std::string muelu_list;                 ///< The file's MueLu list, as XML; empty for our tuned one.
   SmootherSettings smoother;
+  AggregationSettings aggregation;
   BlockMultigridSettings block_multigrid;
   /// Why MueLu's own cycle must run, on the host. Empty if our kernels run it.
   std::string host_cycle_reason;
-  /// Whether `update` will be called. That needs more memory and a longer set-up.
+  /// Whether `update` will be called. That needs more memory.
   bool takes_new_values = false;
   /// That of an AmgX file, which has no `tolerance`.
   std::optional<StoppingRule> stopping_rule;
+
+  bool has_algebraic_multigrid() const {
+    return preconditioner == PreconditionerType::aggregation || preconditioner == PreconditionerType::muelu;
+  }
 };
 
 /// Reads a Stratimikos list, a bare MueLu list or AmgX settings, whatever the file's name. Throws `InputError`; logs
 /// every valid option that has no effect. A Stratimikos list that names no preconditioner, and AmgX's multigrid, get
 /// `otherwise`.
-SolverSettings read_solver_settings(const std::string& file, PreconditionerType otherwise = PreconditionerType::muelu);
+SolverSettings read_solver_settings(const std::string& file,
+                                    PreconditionerType otherwise = PreconditionerType::aggregation);
 
 /// The same for the text of a file that is known to be XML.
 SolverSettings read_xml_settings(const std::string& file, const std::string& text, PreconditionerType otherwise);

@@ -11,19 +11,18 @@ class StoredOperator final : public LinearOperator {
  public:
   StoredOperator(Device& device, const Communicator& communicator, const CsrMatrix& matrix,
                  const SolverSettings& settings);
+  /// Of a square matrix.
+  explicit StoredOperator(SellMatrix<Real> A) : A_(std::move(A)) {}
 
-  const Distribution& rows() const override { return rows_; }
+  const Distribution& rows() const override { return A_.layout()->columns; }
   Index columns() const override { return A_.columns(); }
   Real multiply(View<Real> x, View<Real> y) override;
   Real residual(View<Real> x, View<const Real> b, NormWeights weights, View<Real> r) override;
-  void update(View<const Real> values) override;
+  void update(View<const Real> values) override { A_.take(values); }
 
-  const SellMatrix<Real>& matrix() const { return A_; }
+  SellMatrix<Real>& matrix() { return A_; }
 
  private:
-  Device& device_;
-  bool takes_new_values_;
-  Distribution rows_;
   SellMatrix<Real> A_;
 };
 

@@ -25,16 +25,9 @@ std::vector<GlobalIndex> own_ids(const Distribution& rows) {
 
 Index checked_index(Offset entries) {
   if (entries > std::numeric_limits<Index>::max()) {
-    throw ComputationError("a matrix that takes new values has more than 2^31 entries on one rank", "use more ranks");
+    throw ComputationError("a matrix has more than 2^31 entries on one rank", "use more ranks");
   }
   return static_cast<Index>(entries);
-}
-
-std::vector<Index> sources_of(const CsrMatrix& matrix) {
-  if (!matrix.source.empty()) return matrix.source;
-  std::vector<Index> places(checked_index(matrix.entries()));
-  std::iota(places.begin(), places.end(), 0);
-  return places;
 }
 
 std::vector<Real> diagonal_of(const CsrMatrix& matrix, const Distribution& rows) {

@@ -37,9 +37,6 @@ class LocalNumbers {
 /// A count of entries, for kernels that number them with 32 bits. Throws `ComputationError` if it is too large.
 Index checked_index(Offset entries);
 
-/// The matrix's `source`, or if it has none, the places of its own values.
-std::vector<Index> sources_of(const CsrMatrix& matrix);
-
 /// The diagonal of a square matrix whose rows are distributed as `rows`.
 std::vector<Real> diagonal_of(const CsrMatrix& matrix, const Distribution& rows);
 

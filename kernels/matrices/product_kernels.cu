@@ -1,5 +1,6 @@
 #include "core/device/cuda/cuda_launch.cuh"
 #include "kernels/matrices/product_kernels.hpp"
+#include "kernels/matrices/slice_kernels.hpp"
 #include "kernels/matrices/value_kernels.hpp"
 
 namespace eddyline {
@@ -11,5 +12,8 @@ GPU_KERNEL(Residual);
 GPU_KERNEL(GatherValues<float>);
 GPU_KERNEL(GatherValues<double>);
 GPU_KERNEL(InvertDiagonal);
+GPU_KERNELS(PackRows<StoredRows>, PackRows<ListedRows<float>>);
+GPU_KERNELS(MeasureSlices, MatchDiagonals, StartSlices, FillSlices, FindInterface);
+GPU_KERNELS(CountStrays, ListForeignColumns, PlaceIndices);
 
 }  // namespace eddyline

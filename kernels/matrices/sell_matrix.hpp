@@ -1,54 +1,73 @@
 #pragma once
 
 #include "kernels/halo/halo.hpp"
-#include "kernels/matrices/csr_matrix.hpp"
-#include "kernels/matrices/sell_pattern.hpp"
-#include "kernels/matrices/value_kernels.hpp"
+#include "kernels/matrices/row_fetcher.hpp"
+#include "kernels/matrices/slices.hpp"
 
 namespace eddyline {
+
+/// Whether a matrix will take new values, and so remembers where each comes from.
+enum class ValueUse { fixed, changing };
 
 /// A distributed sliced-ELLPACK matrix on a device, with the halo of the vectors that it multiplies.
 template <class T>
 class SellMatrix {
  public:
-  /// `columns` is the distribution of those vectors. Collective.
-  SellMatrix(Device& device, const CsrMatrix& matrix, const Distribution& columns, Slicing slicing = Slicing::sliced);
+  /// `columns` is the distribution of those vectors. A matrix without values gets zeros. Collective.
+  SellMatrix(Device& device, const CsrMatrix& matrix, const Distribution& columns, Slicing slicing = Slicing::sliced,
+             ValueUse values = ValueUse::fixed);
+  /// Of zeros, until it takes its values.
+  SellMatrix(Device& device, SlicedCsr sliced);
+  /// With a value for each slot; or with zeros, until a kernel stores others.
+  SellMatrix(Device& device, std::shared_ptr<const SellLayout> layout, Array<T> values = {});
 
-  Index rows() const { return pattern_.rows(); }
+  Index rows() const { return pattern().rows(); }
   /// The length that a vector needs to be multiplied: its owned entries and room for the ghosts.
-  Index columns() const { return columns_; }
+  Index columns() const { return layout_->map.size(); }
   bool has_halo() const { return halo_.has_neighbours(); }
-  const SellPattern& pattern() const { return pattern_; }
+  const std::shared_ptr<const SellLayout>& layout() const { return layout_; }
+  const SellPattern& pattern() const { return layout_->pattern; }
   const SellView<T>& view() const { return view_; }
+  View<T> values() { return values_.view(); }
 
   /// Runs a product kernel that gathers from `x`, whose ghosts are renewed meanwhile. Totals are this rank's.
   template <Kernel K>
   auto run(View<T> x, const K& kernel) {
-    return halo_.overlap({x.data}, pattern_.inner_rows(), pattern_.interface_rows(), kernel);
+    return halo_.overlap({x.data}, pattern().inner_rows(), pattern().interface_rows(), kernel);
   }
 
   /// y = A x
   void multiply(View<T> x, View<T> y);
 
-  /// For a matrix that was made with a `source`: its pattern with other values, and the kernel that takes them in.
-  SourcedRows rows_of(View<const Real> values) const { return {pattern_.view(), sources_.view(), values}; }
-  GatherValues<T> gather_from(View<const Real> values) { return {sources_.view(), values, values_.view()}; }
-  Range slots() const { return {0, static_cast<Index>(sources_.size())}; }
-  View<T> values() { return values_.view(); }
+  /// Takes values from the device, in the order of the matrix that it was made from, or of that one's `source`.
+  void take(View<const Real> values, Real factor = 1);
+  /// By one for each slot; or by none, for a time in which the matrix is not used.
+  void replace_values(Array<T> values) {
+    values_ = std::move(values);
+    view_.value = values_.view();
+  }
+  /// Frees what `take` needs.
+  void fix_values() { source_ = {}; }
 
  private:
-  SellMatrix(Device& device, const CsrMatrix& matrix, const ColumnMap& map, Slicing slicing,
-             std::vector<Offset> positions);
-
-  Index columns_;
-  SellPattern pattern_;
+  Device* device_;
+  std::shared_ptr<const SellLayout> layout_;
   Array<T> values_;
-  Array<Index> sources_;  ///< Of each slot; `no_index` for padding.
+  Array<Index> source_;  ///< Of each slot; `no_index` for padding.
   Halo<T> halo_;
   SellView<T> view_{};
 };
 
 extern template class SellMatrix<float>;
 extern template class SellMatrix<double>;
+
+inline StoredRows rows_of(const SellMatrix<Real>& A) { return {A.view().pattern, A.view().value}; }
+
+/// Fetches all rows of A.
+RowFetcher fetcher_of(Device& device, const SellMatrix<Real>& A);
+/// A on the host, by way of that fetcher.
+CsrMatrix download(const SellMatrix<Real>& A, RowFetcher& fetcher);
+/// The same for once, with little memory on the device.
+CsrMatrix download(Device& device, const SellMatrix<Real>& A);
 
 }  // namespace eddyline

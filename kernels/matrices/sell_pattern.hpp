@@ -21,10 +21,14 @@ struct RowLists {
   Range ghosts;
 };
 
+struct Slices;
+
 class SellPattern {
  public:
   /// Fills `positions` with the place of each of the given entries in an array of entries.
   SellPattern(Device& device, const RowLists& rows, Slicing slicing, std::vector<Offset>& positions);
+  /// Of slices that were filled on the device.
+  SellPattern(Device& device, Slices slices, Range ghosts);
 
   Index rows() const { return rows_; }
   /// The length of an array of entries, with its padding.

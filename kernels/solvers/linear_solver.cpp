@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/device/launch.hpp"
+#include "kernels/krylov/collective_allocate.hpp"
+#include "kernels/krylov/connected_pieces.hpp"
 #include "kernels/krylov/solver_kernels.hpp"
 #include "kernels/krylov/stored_operator.hpp"
 
@@ -38,11 +40,19 @@ bool is_moderate(Real norm) { return norm > 1e-140 && norm < 1e140; }
 
 LinearSolver::LinearSolver(Device& device, const Communicator& communicator, const LinearSystem& system,
                            const SolverSettings& settings)
+    : LinearSolver(device, std::make_shared<StoredOperator>(device, communicator, system.matrix, settings), system,
+                   settings) {}
+
+LinearSolver::LinearSolver(Device& device, const std::shared_ptr<StoredOperator>& A, const LinearSystem& system,
+                           const SolverSettings& settings)
     : device_(device),
       settings_(settings),
-      A_(std::make_shared<StoredOperator>(device, communicator, system.matrix, settings)),
-      preconditioner_(make_preconditioner(device, rows(), system, settings)),
-      null_space_(device, rows(), find_singular_regions(rows(), system.matrix), system.volumes),
+      A_(A),
+      preconditioner_(collective_allocate(rows().communicator(),
+                                          [&] { return make_preconditioner(device, *A, settings, system); })),
+      null_space_(collective_allocate(
+          rows().communicator(),
+          [&] { return NullSpace(device, rows(), find_singular_regions(device, A->matrix()), system.volumes); })),
       norm_weights_(device, system.norm_weights),
       residual_(device, rows().owned()),
       space_(device, *A_, *preconditioner_, norm_weights()) {}

@@ -14,6 +14,9 @@ class LinearSolver {
  public:
   LinearSolver(Device& device, const Communicator& communicator, const LinearSystem& system,
                const SolverSettings& settings);
+  /// For a matrix that is on the device already, in the place of that of `system`.
+  LinearSolver(Device& device, const std::shared_ptr<StoredOperator>& A, const LinearSystem& system,
+               const SolverSettings& settings);
   /// For an operator that is not stored. The weights are those of `LinearSystem`.
   LinearSolver(Device& device, std::shared_ptr<LinearOperator> A, std::unique_ptr<Preconditioner> preconditioner,
                NullSpace null_space, const std::vector<float>& weights, SolverSettings settings);
@@ -33,10 +36,10 @@ class LinearSolver {
   /// residual is that of b as it is given, so a sum that no x can meet may be a failure. It costs a few more passes.
   SolveReport refine(View<const Real> b, const StoppingRule& rule, Real diagonal, View<Real> x);
 
-  /// New values for a stored matrix, as `Preconditioner::update` takes them. Its singular regions must stay the same.
+  /// New values for a stored matrix, as `LinearOperator::update` takes them. Its singular regions must stay the same.
   void update_operator(View<const Real> values) { A_->update(values); }
-  /// It may lag behind the operator, at the cost of iterations.
-  void update_preconditioner(View<const Real> values) { preconditioner_->update(values); }
+  /// Follows the operator. It may lag behind, at the cost of iterations.
+  void update_preconditioner() { preconditioner_->update(); }
 
   NormWeights norm_weights() const { return {norm_weights_.view()}; }
   /// b - A x, after `solve`.

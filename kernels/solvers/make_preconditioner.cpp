@@ -5,8 +5,10 @@
 #include "core/log.hpp"
 #include "core/memory/array.hpp"
 #include "kernels/amg/multigrid.hpp"
+#include "kernels/amg/scaled_hierarchy.hpp"
+#include "kernels/krylov/collective_allocate.hpp"
+#include "kernels/krylov/stored_operator.hpp"
 #include "kernels/matrices/csr_algebra.hpp"
-#include "kernels/matrices/sell_matrix.hpp"
 #include "kernels/trilinos/muelu_hierarchy.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 
@@ -18,52 +20,35 @@ class Identity final : public Preconditioner {
   Identity(Device& device, Index rows) : device_(device), rows_(rows) {}
 
   void apply(View<const Real> r, View<Real> z) override { launch(device_, {0, rows_}, Axpy<Real>{{1, r}, {}, z}); }
-  void update(View<const Real> /*values*/) override {}
+  void update() override {}
 
  private:
   Device& device_;
   Index rows_;
 };
 
-/// The entries on the diagonal, with their sources.
-CsrMatrix diagonal_part(const CsrMatrix& matrix, const Distribution& rows) {
-  const std::vector<Index> sources = sources_of(matrix);
-  CsrMatrix part{.column_ids = own_ids(rows)};
-  for (Index row = 0; row < matrix.rows(); ++row) {
-    for (Offset k = matrix.row_start[row]; k < matrix.row_start[row + 1]; ++k) {
-      if (matrix.column_ids[matrix.column[k]] != rows.first() + row) continue;
-      part.add(row, matrix.value[k]);
-      part.source.push_back(sources[k]);
-    }
-    part.close_row();
-  }
-  return part;
-}
-
 class Jacobi final : public Preconditioner {
  public:
-  Jacobi(Device& device, const Distribution& rows, const CsrMatrix& matrix, const SolverSettings& settings)
-      : device_(device), rows_{0, rows.owned()} {
-    if (settings.takes_new_values) diagonal_.emplace(device, diagonal_part(matrix, rows), rows);
-    std::vector<float> inverse;
-    for (const Real d : diagonal_of(matrix, rows)) inverse.push_back(static_cast<float>(d != 0 ? 1 / d : 0));
-    inverse_ = Array(device, inverse);
+  Jacobi(Device& device, const SellMatrix<Real>& A, const SolverSettings& settings)
+      : device_(device), rows_{0, A.rows()}, inverse_(device, A.rows()) {
+    launch(device_, rows_, InvertDiagonal{rows_of(A), inverse_.view()});
+    if (settings.takes_new_values) A_ = rows_of(A);
   }
 
   void apply(View<const Real> r, View<Real> z) override {
     launch(device_, rows_, Scale<Real, float, Real>{inverse_.view(), r, z});
   }
 
-  void update(View<const Real> values) override {
-    if (!diagonal_) return Preconditioner::update(values);
-    launch(device_, rows_, InvertDiagonal{diagonal_->rows_of(values), inverse_.view()});
+  void update() override {
+    if (!A_) return Preconditioner::update();
+    launch(device_, rows_, InvertDiagonal{*A_, inverse_.view()});
   }
 
  private:
   Device& device_;
   Range rows_;
   Array<float> inverse_;
-  std::optional<SellMatrix<float>> diagonal_;
+  std::optional<StoredRows> A_;
 };
 
 /// Whether many rows are coupled to one with a far smaller diagonal, as at the surface between two fluids.
@@ -98,17 +83,23 @@ MueLuHierarchy set_up_muelu(const Distribution& rows, const LinearSystem& system
   return {ranks, joined, settings};
 }
 
+/// A on the host, with the coordinates of `system`. Collective.
+LinearSystem for_muelu(Device& device, StoredOperator& A, const LinearSystem& system) {
+  return {collective_allocate(A.rows().communicator(), [&] { return download(device, A.matrix()); }), system.dimension,
+          system.coordinates};
+}
+
 /// MueLu's own cycle. Each residual travels to the host and back, and new values get a new set-up.
 class HostCycle final : public Preconditioner {
  public:
-  HostCycle(Device& device, const Distribution& rows, const LinearSystem& system, const SolverSettings& settings)
+  HostCycle(Device& device, StoredOperator& A, const LinearSystem& system, const SolverSettings& settings)
       : device_(device),
-        rows_(rows),
+        A_(settings.takes_new_values ? &A : nullptr),
         settings_(settings),
-        system_(settings.takes_new_values ? system : LinearSystem{}),
-        hierarchy_(set_up_muelu(rows, system, settings)),
-        r_(rows.owned()),
-        z_(rows.owned()) {}
+        coordinates_{.dimension = system.dimension, .coordinates = system.coordinates},
+        hierarchy_(set_up_muelu(A.rows(), for_muelu(device, A, system), settings)),
+        r_(A.rows().owned()),
+        z_(A.rows().owned()) {}
 
   void apply(View<const Real> r, View<Real> z) override {
     copy(r.data, r_.size(), r_.data());
@@ -116,13 +107,9 @@ class HostCycle final : public Preconditioner {
     copy(z_.data(), z_.size(), z.data);
   }
 
-  void update(View<const Real> values) override {
-    if (!settings_.takes_new_values) return Preconditioner::update(values);
-    const std::vector<Index> sources = sources_of(system_.matrix);
-    std::vector<Real> given(sources.empty() ? 0 : std::ranges::max(sources) + 1);
-    copy(values.data, given.size(), given.data());
-    std::ranges::transform(sources, system_.matrix.value.begin(), [&](Index source) { return given[source]; });
-    hierarchy_ = set_up_muelu(rows_, system_, settings_);
+  void update() override {
+    if (A_ == nullptr) return Preconditioner::update();
+    hierarchy_ = set_up_muelu(A_->rows(), for_muelu(device_, *A_, coordinates_), settings_);
   }
 
  private:
@@ -132,9 +119,9 @@ class HostCycle final : public Preconditioner {
   }
 
   Device& device_;
-  Distribution rows_;
+  StoredOperator* A_;
   SolverSettings settings_;
-  LinearSystem system_;
+  LinearSystem coordinates_;
   MueLuHierarchy hierarchy_;
   std::vector<Real> r_;
   std::vector<Real> z_;
@@ -142,21 +129,34 @@ class HostCycle final : public Preconditioner {
 
 }  // namespace
 
-std::unique_ptr<Preconditioner> make_preconditioner(Device& device, const Distribution& rows,
-                                                    const LinearSystem& system, const SolverSettings& settings) {
+std::unique_ptr<Preconditioner> make_preconditioner(Device& device, StoredOperator& A, const SolverSettings& settings,
+                                                    const LinearSystem& system) {
+  const Distribution& rows = A.rows();
   switch (settings.preconditioner) {
     case PreconditionerType::none: return std::make_unique<Identity>(device, rows.owned());
-    case PreconditionerType::jacobi: return std::make_unique<Jacobi>(device, rows, system.matrix, settings);
+    case PreconditionerType::jacobi: return std::make_unique<Jacobi>(device, A.matrix(), settings);
+    case PreconditionerType::aggregation: return make_multigrid(device, A.matrix(), settings);
     case PreconditionerType::block_multigrid:
-      throw InputError({settings.file}, "BlockMG needs a block grid", "choose MueLu, or mesh.kind = \"blocks\"");
+      throw InputError({settings.file}, "BlockMG needs a block grid",
+                       "choose SmoothedAggregation, or mesh.kind = \"blocks\"");
     case PreconditionerType::muelu: break;
   }
   if (!settings.host_cycle_reason.empty()) {
     log::warning("MueLu's own cycle runs on the host, which is slow: {}", settings.host_cycle_reason);
-    return std::make_unique<HostCycle>(device, rows, system, settings);
+    return std::make_unique<HostCycle>(device, A, system, settings);
   }
-  std::vector<CoarseLevel> coarse = set_up_muelu(rows, system, settings).coarse_levels();
-  return make_multigrid(device, rows, system.matrix, std::move(coarse), settings);
+  const LinearSystem on_host = for_muelu(device, A, system);
+  std::vector<CoarseLevel> coarse = set_up_muelu(rows, on_host, settings).coarse_levels();
+  if (!settings.takes_new_values) return make_multigrid(device, rows, on_host.matrix, std::move(coarse), settings);
+  return make_multigrid(device, A.matrix(), settings, take_aggregates(device.kind(), rows, std::move(coarse)));
+}
+
+std::unique_ptr<Preconditioner> make_preconditioner(Device& device, const Distribution& rows,
+                                                    const LinearSystem& system, const SolverSettings& settings) {
+  SolverSettings fixed = settings;
+  fixed.takes_new_values = false;
+  StoredOperator A(device, rows.communicator(), system.matrix, fixed);
+  return make_preconditioner(device, A, fixed, system);
 }
 
 }  // namespace eddyline

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "kernels/krylov/solver_kernels.hpp"
 #include "kernels/krylov/stored_operator.hpp"
 #include "kernels/solvers/linear_solver.hpp"
 #include "kernels/solvers/rebuild_rule.hpp"
@@ -17,12 +18,11 @@ class SequenceSolver {
     long updates = 0;
   };
 
-  /// The pattern has a `source` for each entry, below `value_count`.
-  SequenceSolver(Device& device, const Communicator& communicator, CsrMatrix pattern, Index value_count,
-                 SolverSettings settings);
+  /// The pattern takes `value_count` values.
+  SequenceSolver(Device& device, SellMatrix<Real> pattern, Index value_count, SolverSettings settings);
 
-  /// To be filled before each `take_values`.
-  View<Real> values() { return values_.view(); }
+  /// To be filled before each `take_values`. A large solver has them only until that ends.
+  View<Real> values();
   /// Throws `InputError` if one is not finite.
   void take_values();
 
@@ -37,15 +37,15 @@ class SequenceSolver {
   const Counts& counts() const { return counts_; }
 
  private:
-  void fill_in_values(Real factor, CsrMatrix& matrix) const;
+  SurveyRows::Result store_values();
   void set_up();
   Real openfoam_unit(View<const Real> b, View<Real> x);
 
   Device& device_;
   SolverSettings settings_;
-  LinearSystem system_;
   std::shared_ptr<StoredOperator> A_;
   Range own_;
+  Index value_count_;
   Array<Real> values_;
   Array<Real> reference_;  ///< The diagonal that the preconditioner was made for.
   Array<Real> spare_;

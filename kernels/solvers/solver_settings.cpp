@@ -17,6 +17,7 @@ std::string describe(const SolverSettings& settings) {
   switch (settings.preconditioner) {
     case PreconditionerType::none: return method + " without a preconditioner";
     case PreconditionerType::jacobi: return method + " with Jacobi";
+    case PreconditionerType::aggregation: return method + " with smoothed aggregation";
     case PreconditionerType::block_multigrid:
       return method + " with BlockMG, " +
              (settings.block_multigrid.smoother == BlockMultigridSettings::Smoother::cache_reuse ? "cache-reuse SOR"

@@ -84,17 +84,42 @@ BlockMultigridSettings read_block_multigrid(const XmlList& list) {
   return settings;
 }
 
-/// Without a type, the one that `settings` has stays.
+void read_aggregation(const XmlList& list, SolverSettings& settings) {
+  constexpr int most_coarsest_rows = 1500;
+  list.reject_other_than({"Strength Threshold", "Coarsest Rows", "Chebyshev Degree", "Eigenvalue Ratio"});
+  AggregationSettings& aggregation = settings.aggregation;
+  if (list.has("Strength Threshold")) aggregation.strength_threshold = list.positive("Strength Threshold", 0);
+  if (aggregation.strength_threshold >= 1) list.reject("Strength Threshold", "above 0 and below 1");
+  if (list.has("Coarsest Rows")) aggregation.coarsest_rows = list.count("Coarsest Rows", 0);
+  if (aggregation.coarsest_rows > most_coarsest_rows)
+    list.reject("Coarsest Rows", fmt::format("from 1 to {}", most_coarsest_rows));
+  SmootherSettings& smoother = settings.smoother;
+  smoother.degree = list.count("Chebyshev Degree", smoother.degree);
+  if (smoother.degree > SmootherSettings::max_degree)
+    list.reject("Chebyshev Degree", fmt::format("from 1 to {}", SmootherSettings::max_degree));
+  smoother.eigenvalue_ratio = list.positive("Eigenvalue Ratio", smoother.eigenvalue_ratio);
+  if (smoother.eigenvalue_ratio <= 1) list.reject("Eigenvalue Ratio", "above 1");
+}
+
+/// Without a type, the one that `settings` has stays; but in the place of our smoothed aggregation, a list for MueLu
+/// alone chooses that.
 void read_preconditioner(const XmlList& root, SolverSettings& settings) {
+  const XmlList all_options = root.sublist("Preconditioner Types");
   if (root.has("Preconditioner Type")) {
-    const std::string type = root.choice("Preconditioner Type", {"MueLu", "BlockMG", "Jacobi", "None"});
+    const std::string type =
+        root.choice("Preconditioner Type", {"SmoothedAggregation", "MueLu", "BlockMG", "Jacobi", "None"});
+    if (type == "SmoothedAggregation") settings.preconditioner = PreconditionerType::aggregation;
     if (type == "MueLu") settings.preconditioner = PreconditionerType::muelu;
     if (type == "BlockMG") settings.preconditioner = PreconditionerType::block_multigrid;
     if (type == "Jacobi") settings.preconditioner = PreconditionerType::jacobi;
     if (type == "None") settings.preconditioner = PreconditionerType::none;
+  } else if (settings.preconditioner == PreconditionerType::aggregation && all_options.has("MueLu") &&
+             !all_options.has("SmoothedAggregation")) {
+    settings.preconditioner = PreconditionerType::muelu;
   }
-  const XmlList all_options = root.sublist("Preconditioner Types");
-  if (settings.preconditioner == PreconditionerType::block_multigrid) {
+  if (settings.preconditioner == PreconditionerType::aggregation) {
+    read_aggregation(options_of(root, "Preconditioner Types", "SmoothedAggregation", settings.file), settings);
+  } else if (settings.preconditioner == PreconditionerType::block_multigrid) {
     settings.block_multigrid = read_block_multigrid(options_of(root, "Preconditioner Types", "BlockMG", settings.file));
   } else if (settings.preconditioner == PreconditionerType::muelu) {
     const XmlList muelu = options_of(root, "Preconditioner Types", "MueLu", settings.file);
@@ -147,6 +172,7 @@ SolverSettings read_xml_settings(const std::string& file, const std::string& tex
   settings.file = file;
   const XmlList root(file, text, [&](pugi::xml_node outermost) { return find_solver_list(outermost, file); });
   if (std::none_of(stratimikos.begin(), stratimikos.end(), [&](const std::string& name) { return root.has(name); })) {
+    settings.preconditioner = PreconditionerType::muelu;
     adopt_muelu_list(root, settings);
     return settings;
   }

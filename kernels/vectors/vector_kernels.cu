@@ -1,4 +1,5 @@
 #include "core/device/cuda/cuda_launch.cuh"
+#include "kernels/vectors/offsets.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 
 namespace eddyline {
@@ -6,6 +7,7 @@ namespace eddyline {
 GPU_KERNEL(Axpy<float>);
 GPU_KERNEL(Axpy<double>);
 GPU_KERNEL(AxpyNorm);
+GPU_KERNELS(ScanRuns, Renumber);
 GPU_KERNEL(Convert<float, double>);
 GPU_KERNEL(Convert<double, float>);
 GPU_KERNEL(Dot<float>);

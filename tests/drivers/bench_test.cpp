@@ -54,7 +54,7 @@ TEST_F(Bench, BlockMultigridNeedsFewIterationsAcrossJumps) {
 TEST_F(Bench, AllPreconditionersFindOneSolutionOnBlocks) {
   for (const std::string& device : user_devices()) {
     const json solvers = figures({"blocks", "--size", "32", "--device", device}, 2)["solvers"];
-    ASSERT_EQ(solvers.size(), 4);
+    ASSERT_EQ(solvers.size(), 5);
     const Real first = solvers[0]["solution_dot_rhs"];
     EXPECT_NEAR(first / std::pow(32, 6), 0.0201685, 0.0002);
     for (const json& solver : solvers) EXPECT_NEAR(solver["solution_dot_rhs"], first, 1e-9 * first);
@@ -92,7 +92,7 @@ TEST_F(Bench, AmgSolvesTheStatedProblem) {
 TEST_F(Bench, AmgAgreesWithTrilinosOnOneRankAndOnThree) {
   const json one = figures({"amg", "--size", "16", "--device", "cpu"});
   const json three = figures({"amg", "--size", "16", "--device", "cpu"}, 3);
-  for (const json& solve : {one, one["trilinos"], three, three["trilinos"]}) {
+  for (const json& solve : {one, one["muelu"], one["trilinos"], three, three["muelu"], three["trilinos"]}) {
     EXPECT_LE(solve["residual"], 1e-8);
     EXPECT_LE(solve["iterations"], 14);
     EXPECT_NEAR(solve["solution_norm"].get<double>() / one["solution_norm"].get<double>(), 1, 1e-7);

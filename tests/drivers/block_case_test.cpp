@@ -258,7 +258,7 @@ TEST(BlockCase, TakesThePreconditionerThatSuitsTheGrid) {
   };
   for (const std::string& choice : {std::string("pressure={}"), "pressure.solver=" + unnamed.string()}) {
     EXPECT_THAT(settings({choice}), HasSubstr("CG with BlockMG"));
-    EXPECT_THAT(settings({choice, "mesh.kind=box", "solid={}"}), HasSubstr("CG with MueLu"));
+    EXPECT_THAT(settings({choice, "mesh.kind=box", "solid={}"}), HasSubstr("CG with smoothed aggregation"));
   }
   EXPECT_THAT(settings({example("muelu.xml")}), HasSubstr("CG with MueLu"));
   EXPECT_THAT(refusal_of(rod, {example("blockmg.xml"), "mesh.kind=box", "solid={}"}),

@@ -94,7 +94,7 @@ TEST(VtkBlockPiece, HoldsEachPointOnceAndEachValueInItsCell) {
 
 TEST_F(Blocks, GiveTheHistoryOfTheBox) {
   const Words options = blocks + setting({"time.end=0.1", "boundary.gap={type='slip', where='y > 0.99 && x > 1.2'}"});
-  ASSERT_TRUE(ends(run("box", options + setting({"mesh.kind=box"})), 0, "with MueLu"));
+  ASSERT_TRUE(ends(run("box", options + setting({"mesh.kind=box"})), 0, "with smoothed aggregation"));
   for (const int ranks : {1, 3}) {
     ASSERT_TRUE(ends(run("blocks", options, ranks), 0, "with BlockMG"));
     expect_same_flow("blocks", "box");
@@ -104,7 +104,7 @@ TEST_F(Blocks, GiveTheHistoryOfTheBox) {
 TEST_F(Blocks, GiveOneFlowWithEveryPreconditioner) {
   const Words options = with_rod + setting({"time.max_steps=3"});
   ASSERT_TRUE(ends(run("default", options), 0));
-  for (const std::string solver : {"jacobi", "muelu", "blockmg", "blockmg-red-black"}) {
+  for (const std::string solver : {"jacobi", "aggregation", "muelu", "blockmg", "blockmg-red-black"}) {
     const std::filesystem::path file = source_folder() / "examples/solvers" / (solver + ".xml");
     ASSERT_TRUE(ends(run(solver, options + setting({"pressure.solver=" + file.string()})), 0)) << solver;
     expect_same_flow(solver, "default");
@@ -133,12 +133,12 @@ TEST_F(Blocks, RefuseAWeakInflowIntoAPocket) {
   EXPECT_TRUE(ends(run("out", blocks + pocket), 2, "do not balance"));
 }
 
-TEST_F(Blocks, TakeMueLuForVeryLongCells) {
+TEST_F(Blocks, TakeAlgebraicMultigridForVeryLongCells) {
   const Words flat =
       setting({"mesh={kind='blocks', lower=[0, 0], upper=[2000, 1], cells=[32, 32]}", "pressure={}"}) + stop_early;
-  EXPECT_TRUE(ends(run("out", flat), 0, "with MueLu"));
+  EXPECT_TRUE(ends(run("out", flat), 0, "with smoothed aggregation"));
   const Words geometric = setting({"pressure.solver=" + (source_folder() / "examples/solvers/blockmg.xml").string()});
-  EXPECT_THAT(run("out", flat + geometric).err, testing::HasSubstr("choose MueLu"));
+  EXPECT_THAT(run("out", flat + geometric).err, testing::HasSubstr("choose SmoothedAggregation"));
 }
 
 TEST_F(Blocks, WarnOfASolidThatMovesPartlyAcrossItself) {

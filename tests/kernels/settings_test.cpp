@@ -72,6 +72,7 @@ TEST(SolverFiles, TheExamplesChooseTheirPreconditioner) {
   };
   EXPECT_EQ(described("none.xml"), "Belos CG without a preconditioner");
   EXPECT_EQ(described("jacobi.xml"), "Belos CG with Jacobi");
+  EXPECT_EQ(described("aggregation.xml"), "Belos CG with smoothed aggregation");
   EXPECT_EQ(described("muelu.xml"), "Belos CG with MueLu");
   EXPECT_EQ(described("blockmg.xml"), "Belos CG with BlockMG, cache-reuse SOR");
   EXPECT_EQ(described("blockmg-red-black.xml"), "Belos CG with BlockMG, red-black SOR");
@@ -116,6 +117,27 @@ TEST(SolverFiles, FaultsOfBlockMultigridAreNamedWithTheirLine) {
     EXPECT_THAT(error_of(block_multigrid_file(name, type, value)),
                 AllOf(StartsWith("solver.xml:4: "), HasSubstr(advice)));
   }
+}
+
+TEST(SolverFiles, SetSmoothedAggregation) {
+  const auto file = [](const char* name, const char* type, const char* value) {
+    return replaced(block_multigrid_file(name, type, value), "BlockMG", "SmoothedAggregation");
+  };
+  EXPECT_EQ(settings_of(file("Strength Threshold", "double", "0.25")).aggregation.strength_threshold, 0.25);
+  EXPECT_EQ(settings_of(file("Coarsest Rows", "int", "40")).aggregation.coarsest_rows, 40);
+  EXPECT_EQ(settings_of(file("Chebyshev Degree", "int", "3")).smoother.degree, 3);
+  EXPECT_EQ(settings_of(file("Eigenvalue Ratio", "int", "9")).smoother.eigenvalue_ratio, 9);
+  for (const std::string& text : {file("Strength Threshold", "double", "1"), file("Coarsest Rows", "int", "2000"),
+                                  file("Chebyshev Degree", "int", "7"), file("Eigenvalue Ratio", "double", "0.2"),
+                                  file("Strength Treshold", "double", "0.1")}) {
+    EXPECT_THAT(error_of(text), StartsWith("solver.xml:4: "));
+  }
+}
+
+TEST(SolverFiles, WithAListForMueLuAloneChooseIt) {
+  const std::string unnamed =
+      replaced(gmres_file, R"(<Parameter name="Preconditioner Type" type="string" value="MueLu"/>)", "");
+  EXPECT_EQ(describe(settings_of(unnamed)), "Belos GMRES with MueLu");
 }
 
 TEST(SolverFiles, AreReadWithAnyLineEndsAndAByteOrderMark) {

@@ -4,7 +4,6 @@
 
 #include "core/error.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
-#include "kernels/matrices/csr_algebra.hpp"
 #include "kernels/solvers/sequence_solver.hpp"
 #include "tests/kernels/matrices.hpp"
 #include "tests/support/devices.hpp"
@@ -20,7 +19,9 @@ constexpr Real tolerance = 1e-10;
 constexpr Real solution_tolerance = 1000 * tolerance;
 
 constexpr std::array all_preconditioners{PreconditionerType::none, PreconditionerType::jacobi,
-                                         PreconditionerType::muelu};
+                                         PreconditionerType::aggregation, PreconditionerType::muelu};
+
+constexpr std::array multigrids{PreconditionerType::aggregation, PreconditionerType::muelu};
 
 struct Solution {
   SolveReport report;
@@ -82,7 +83,7 @@ TEST_P(SolverOnRanks, EveryMethodAndPreconditionerFindsTheSolution) {
       iterations.push_back(solution.report.iterations);
     }
     EXPECT_LT(iterations[1], iterations[0]);
-    EXPECT_LT(5 * iterations[2], iterations[1]);
+    EXPECT_LT(5 * std::max(iterations[2], iterations[3]), iterations[1]);
   }
 }
 
@@ -98,7 +99,8 @@ TEST_P(SolverOnRanks, GathersItsCoarsestLevelOnOneRankAndReplaysItThere) {
 
 TEST_P(SolverOnRanks, BearsRanksWithoutRows) {
   for (const Split split : {Split::first_rank_empty, Split::last_rank_empty}) {
-    expect_exact(WholeSolver(device(), A, {}, split).solve(b));
+    for (const PreconditionerType type : multigrids)
+      expect_exact(WholeSolver(device(), A, {.preconditioner = type}, split).solve(b));
     expect_exact(WholeSolver(device(), A, {.method = KrylovMethod::gmres}, split).solve(b));
   }
 }
@@ -151,8 +153,12 @@ TEST_P(SolverOnRanks, RepeatsItselfToTheBitAndAllocatesOnce) {
 }
 
 TEST_P(SolverOnRanks, ByDefaultIsWhatTheExampleFileSpellsOut) {
-  const SolverSettings settings = read_solver_settings(source_folder() / "examples/solvers/muelu.xml");
-  EXPECT_TRUE(WholeSolver(device(), A, settings).solve(b).x == WholeSolver(device(), A, {}).solve(b).x);
+  const auto solution = [&](const SolverSettings& settings) { return WholeSolver(device(), A, settings).solve(b).x; };
+  const auto example = [](const char* name) {
+    return read_solver_settings(source_folder() / "examples/solvers" / name);
+  };
+  EXPECT_TRUE(solution(example("aggregation.xml")) == solution({}));
+  EXPECT_TRUE(solution(example("muelu.xml")) == solution({.preconditioner = PreconditionerType::muelu}));
 }
 
 TEST_P(SolverOnRanks, RunsMueLusOwnCycleForASmootherThatOursLacks) {
@@ -187,17 +193,23 @@ TEST_P(SolverOnRanks, BearsARowThatLosesAllItsCouplings) {
     }
     exactly.value[diagonal] = sum;
   }
-  const SolveReport report = WholeSolver(device(), exactly, {}).solve(times(exactly, exact)).report;
-  EXPECT_EQ(report.failure, "");
-  EXPECT_LE(report.iterations, 20);
+  for (const PreconditionerType type : multigrids) {
+    const SolveReport report =
+        WholeSolver(device(), exactly, {.preconditioner = type}).solve(times(exactly, exact)).report;
+    EXPECT_EQ(report.failure, "");
+    EXPECT_LE(report.iterations, 20);
+  }
 }
 
 /// The 512 droplets are more than a coarsest level may have, and none has a strong coupling.
 TEST_P(SolverOnRanks, CoarsensThroughASpray) {
   const CsrMatrix spray = Grid{.nx = 24, .ny = 24, .nz = 24, .droplets = 1e-4}.laplacian();
-  const SolveReport report = WholeSolver(device(), spray, {}).solve(random_numbers(spray.rows(), 1)).report;
-  EXPECT_EQ(report.failure, "");
-  EXPECT_LE(report.iterations, 20);
+  for (const PreconditionerType type : multigrids) {
+    const SolveReport report =
+        WholeSolver(device(), spray, {.preconditioner = type}).solve(random_numbers(spray.rows(), 1)).report;
+    EXPECT_EQ(report.failure, "");
+    EXPECT_LE(report.iterations, 20);
+  }
   const auto has_level = [&](const char* name) {
     return std::ranges::any_of(device().profile().kernels(),
                                [&](const KernelCount& count) { return count.name.starts_with(name); });
@@ -238,7 +250,7 @@ TEST_P(SolverOnRanks, SolvesEachClosedRegionWithAZeroMean) {
       EXPECT_EQ(solution.report.failure, "");
       EXPECT_NEAR(solution.report.incompatibility, 0.25, 1e-11);
       EXPECT_LE(distance(solution.x, expected), solution_tolerance * length(expected));
-      if (preconditioner == PreconditionerType::muelu) EXPECT_LE(solution.report.iterations, 18);
+      if (std::ranges::count(multigrids, preconditioner) > 0) EXPECT_LE(solution.report.iterations, 18);
     }
   }
 }
@@ -284,11 +296,12 @@ TEST_P(SolverOnRanks, RemovesTheMeansOfThousandsOfRegionsInAFewPasses) {
 /// Sets up a `SequenceSolver`, and solves for a right-hand side that A can meet.
 SolveReport solve_once(Device& device, const CsrMatrix& A, const SolverSettings& settings) {
   const Range own = own_share(A.rows(), Split::even);
-  CsrMatrix part = part_of(A, own);
-  part.source = sources_of(part);
+  const CsrMatrix part = part_of(A, own);
   const Communicator world = Communicator::world();
-  SequenceSolver solver =
-      collective_allocate(world, [&] { return SequenceSolver(device, world, part, part.entries(), settings); });
+  SequenceSolver solver = collective_allocate(world, [&] {
+    SellMatrix<Real> pattern(device, part, {world, own.size()}, Slicing::sliced, ValueUse::changing);
+    return SequenceSolver(device, std::move(pattern), part.entries(), settings);
+  });
   device.copy(part.value.data(), part.entries() * sizeof(Real), solver.values().data, Stream::main);
   solver.take_values();
   const Numbers source = part_of(times(A, random_numbers(A.rows(), 1)), own);
@@ -305,8 +318,9 @@ TEST_P(SolverOnRanks, RunsOutOfMemoryOnAllRanksWhereverOneDoes) {
     <Parameter name="coarse: max size" type="int" value="20"/></ParameterList>)";
   const std::size_t of_the_device = device().bytes_in_use();
   for (const SolverSettings& settings :
-       {SolverSettings{.muelu_list = three_levels, .smoother = {.degree = 3}},
-        {.muelu_list = three_levels, .takes_new_values = true},
+       {SolverSettings{
+            .preconditioner = PreconditionerType::muelu, .muelu_list = three_levels, .smoother = {.degree = 3}},
+        {.aggregation = {.coarsest_rows = 20}, .takes_new_values = true},
         {.method = KrylovMethod::gmres, .preconditioner = PreconditionerType::jacobi, .takes_new_values = true}}) {
     int failures = 0;
     for (std::size_t limit = 1; limit > 0; ++failures) {

@@ -35,7 +35,7 @@ class UpdateOnRanks : public OnDevices {
     <Parameter name="aggregation: drop tol" type="double" value="0.02"/>
     <Parameter name="sa: use filtered matrix" type="bool" value="false"/></ParameterList>)";
 
-  SolverSettings settings{.muelu_list = three_levels, .takes_new_values = true};
+  SolverSettings settings{.muelu_list = three_levels, .aggregation = {.coarsest_rows = 60}, .takes_new_values = true};
   Split split = Split::even;
 
   Range share(const CsrMatrix& A) const { return own_share(A.rows(), split); }
@@ -48,7 +48,7 @@ class UpdateOnRanks : public OnDevices {
   void update(const CsrMatrix& A, LinearSolver& solver) {
     const Array<Real> values(device(), part_of(A, share(A)).value);
     solver.update_operator(values.view());
-    solver.update_preconditioner(values.view());
+    solver.update_preconditioner();
   }
 
   /// The iterations and the solution.
@@ -74,6 +74,8 @@ ON_ALL_DEVICES(UpdateOnRanks);
 TEST_P(UpdateOnRanks, FollowsAMovingBubbleNearlyAsWellAsANewSetUp) {
   for (const Split each : all_splits) {
     split = each;
+    settings.preconditioner =
+        split == Split::last_rank_empty ? PreconditionerType::muelu : PreconditionerType::aggregation;
     const Grid grid{.nx = 24, .is_open = split == Split::first_rank_empty};
     const CsrMatrix first = with_bubble(grid, 8);
     const auto solver = set_up(first);
@@ -89,7 +91,7 @@ TEST_P(UpdateOnRanks, FollowsAMovingBubbleNearlyAsWellAsANewSetUp) {
 TEST_P(UpdateOnRanks, ForgetsEarlierUpdatesAndAllocatesNothing) {
   const CsrMatrix first = with_bubble(Grid{}, 5);
   const CsrMatrix moved = with_bubble(Grid{}, 7);
-  for (const auto type : {PreconditionerType::jacobi, PreconditionerType::muelu}) {
+  for (const auto type : {PreconditionerType::jacobi, PreconditionerType::aggregation, PreconditionerType::muelu}) {
     settings.preconditioner = type;
     const auto solver = set_up(first);
     const Numbers before = solve(first, *solver).second;
@@ -106,10 +108,12 @@ TEST_P(UpdateOnRanks, ServesEveryPreconditionerAndSize) {
   for (const Grid& grid : {Grid{.nx = 5, .ny = 3, .nz = 2}, Grid{.nx = 10, .ny = 9, .nz = 8}}) {
     const CsrMatrix first = grid.laplacian();
     const CsrMatrix changed = with_bubble(grid, 1);
-    for (const SolverSettings& each : {SolverSettings{.preconditioner = PreconditionerType::none},
-                                       {.preconditioner = PreconditionerType::jacobi},
-                                       {.precision = Precision::fp64},
-                                       {.host_cycle_reason = "it is under test"}}) {
+    for (const SolverSettings& each :
+         {SolverSettings{.preconditioner = PreconditionerType::none},
+          {.preconditioner = PreconditionerType::jacobi},
+          {.precision = Precision::fp64},
+          {.preconditioner = PreconditionerType::muelu},
+          {.preconditioner = PreconditionerType::muelu, .host_cycle_reason = "it is under test"}}) {
       settings = each;
       const int iterations = iterations_of_plain_set_up(changed);
       const auto solver = set_up(first);
@@ -136,7 +140,7 @@ TEST_P(UpdateOnRanks, BearsSealedCells) {
 TEST_P(UpdateOnRanks, IsRefusedUnlessTheSettingsAskForIt) {
   settings.takes_new_values = false;
   const CsrMatrix A = Grid{}.laplacian();
-  EXPECT_THROW(set_up(A)->update_preconditioner({}), std::logic_error);
+  EXPECT_THROW(set_up(A)->update_preconditioner(), std::logic_error);
 }
 
 TEST(RebuildRule, WaitsUntilTheDriftHasCostAsMuchAsARebuild) {

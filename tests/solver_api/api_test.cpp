@@ -9,6 +9,7 @@
 #include "tests/kernels/matrices.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/threads.hpp"
 
 namespace eddyline {
 namespace {
@@ -442,6 +443,14 @@ TEST(MatrixMarket, ReadsFilesAsProgramsWriteThemAndPlacesFaults) {
     } catch (const InputError& error) {
       EXPECT_THAT(error.describe(), HasSubstr(message));
     }
+  }
+}
+
+TEST(LibraryThreads, StayAsTheProgramHasChosenThem) {
+  for (const int count : {1, 3}) {
+    const WithThreads threads(count);
+    const Solver solver({.device = "cpu"});
+    EXPECT_EQ(thread_count(), count);
   }
 }
 

@@ -31,7 +31,7 @@ class MeshGeometry final : public Geometry {
 
   /// For each slot.
   std::vector<Real> viscous_coefficients() const { return a_.download(0, layout().fluxes); }
-  std::vector<Real> gradient_coefficients() const { return c_.download(0, layout().fluxes); }
+  View<const Real> gradient_coefficients() const { return c_.view().component(0); }
 
   template <class T, int D>
   MeshFaces<T, D> faces(Variable variable) {

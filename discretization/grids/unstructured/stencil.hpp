@@ -41,6 +41,7 @@ class Stencil {
   const Subdomain& subdomain() const { return subdomain_; }
 
   const Distribution& rows() const { return rows_; }
+  const ColumnMap& map() const { return map_; }
   Layout layout() const;
   const PatternView& pattern() const { return pattern_.view(); }
   /// The slot of each face of each of the rank's cells in turn.

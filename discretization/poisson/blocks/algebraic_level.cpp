@@ -8,20 +8,6 @@
 namespace eddyline::blocks {
 namespace {
 
-/// The aggregates follow strong couplings only, so that they weld no bubbles either. The prolongation is smoothed with
-/// all of them: across a jump of the coefficients, the filtered matrix needs five times the iterations. From the
-/// third coarsening on a bubble is a row or two, and a lower tolerance welds it to others: J(256) then needs 43.
-constexpr const char* muelu_list = R"(<ParameterList name="MueLu">
-  <Parameter name="aggregation: drop tol" type="double" value="0.065"/>
-  <Parameter name="sa: use filtered matrix" type="bool" value="false"/>
-  <ParameterList name="level 1">
-    <Parameter name="aggregation: drop tol" type="double" value="0.08"/>
-  </ParameterList>
-  <ParameterList name="level 2">
-    <Parameter name="aggregation: drop tol" type="double" value="0.03"/>
-  </ParameterList>
-</ParameterList>)";
-
 /// For each cell of a leaf, the first of its piece. From the strongest face down, two pieces join unless both have a
 /// face that is far stronger than the one between them.
 std::array<int, 8> find_pieces(const FaceCoefficients& coefficients, Index leaf) {
@@ -84,13 +70,17 @@ AlgebraicLevel::AlgebraicLevel(Device& device, const LeafTopology& finer, const 
   const bool moves = coefficients == Coefficients::moving;
   const Aggregates aggregates{rows.owned(), [&](Index row) { return piece_of_cell[row]; }};
   Ragged<MatrixTerm> terms;
-  LinearSystem system{assemble(finer, two_point, aggregates, moves ? &terms : nullptr, fixed)};
-  for (Real& value : system.matrix.value) value /= 2;  // The centres are twice as far apart.
+  CsrMatrix matrix = assemble(finer, two_point, aggregates, moves ? &terms : nullptr, fixed);
+  for (Real& value : matrix.value) value /= 2;  // The centres are twice as far apart.
   for (MatrixTerm& term : terms.values) term.factor /= 2;
-  SolverSettings settings{.precision = precision, .muelu_list = muelu_list};
-  settings.takes_new_values = moves;
-  cycle_ = make_preconditioner(device, rows, system, settings);
-  if (moves) terms_.emplace(device, terms);
+  const SolverSettings settings{.precision = precision, .takes_new_values = moves};
+  A_ = std::make_unique<StoredOperator>(device, rows.communicator(), matrix, settings);
+  cycle_ = make_preconditioner(device, *A_, settings);
+  if (moves) {
+    terms_.emplace(device, terms);
+  } else {
+    A_.reset();
+  }
   pieces_ = {device, pieces};
   piece_of_cell_ = {device, piece_of_cell};
   b_ = {device, rows.owned()};

@@ -1,4 +1,4 @@
-/// The level of BlockMG below two cells along a leaf, where MueLu's hierarchy takes over.
+/// The level of BlockMG below two cells along a leaf, where smoothed aggregation takes over.
 ///
 /// A leaf becomes one row, unless it holds parts that are only weakly joined: two bubbles, or the two sides of a thin
 /// wall. As one row they would be welded together, and no coarser level could move one against the other.
@@ -10,6 +10,7 @@
 #include "discretization/grids/blocks/leaves/face_coefficients.hpp"
 #include "discretization/poisson/blocks/multigrid_kernels.hpp"
 #include "discretization/poisson/blocks/variable_preconditioner.hpp"
+#include "kernels/krylov/stored_operator.hpp"
 
 namespace eddyline::blocks {
 
@@ -22,7 +23,10 @@ class AlgebraicLevel {
                  Coefficients coefficients, const FixedCells& fixed = {});
 
   /// Takes moving coefficients, of the cells of `finer`. Collective.
-  void update_coefficients(FieldView<const Real> sides) { cycle_->update(terms_->sum(sides)); }
+  void update_coefficients(FieldView<const Real> sides) {
+    A_->update(terms_->sum(sides));
+    cycle_->update();
+  }
 
   View<Real> b() { return b_.view(); }
   View<Real> x() { return x_.view(); }
@@ -41,6 +45,7 @@ class AlgebraicLevel {
   Array<Real> b_;
   Array<Real> x_;
   std::optional<MatrixTerms> terms_;
+  std::unique_ptr<StoredOperator> A_;  ///< Only if it moves.
   std::unique_ptr<Preconditioner> cycle_;
 };
 

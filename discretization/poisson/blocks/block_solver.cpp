@@ -65,10 +65,9 @@ std::unique_ptr<Preconditioner> fixed_preconditioner(const LeafStencil& stencil,
   const LeafTopology& topology = stencil.topology();
   if (settings.preconditioner == PreconditionerType::block_multigrid)
     return make_block_multigrid(stencil.device(), topology, two_point, settings, fixed);
-  const bool needs_matrix = settings.preconditioner == PreconditionerType::muelu;
   return make_preconditioner(stencil.device(), topology.rows(),
-                             needs_matrix ? algebraic_system(topology, two_point, nullptr, fixed)
-                                          : diagonal_system(topology, two_point, fixed),
+                             settings.has_algebraic_multigrid() ? algebraic_system(topology, two_point, nullptr, fixed)
+                                                                : diagonal_system(topology, two_point, fixed),
                              settings);
 }
 

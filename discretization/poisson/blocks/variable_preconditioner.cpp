@@ -3,6 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "kernels/krylov/stored_operator.hpp"
+
 namespace eddyline::blocks {
 namespace {
 
@@ -24,14 +26,17 @@ class VariableAlgebraic final : public VariablePreconditioner {
     const unsigned faces = topology_.shape().faces();
     launch(device_, {0, topology_.leaf_count() * static_cast<Index>(faces)},
            ScaleFaces<Real>{faces, factors_.view(), coefficients, two_point_.values()});
-    if (inner_) inner_->update(terms_->sum(sides_.gather(two_point_.values())));
+    if (!inner_) return;
+    A_->update(terms_->sum(sides_.gather(two_point_.values())));
+    inner_->update();
   }
 
   void rebuild() override {
     inner_.reset();
     Ragged<MatrixTerm> terms;
-    inner_ = make_preconditioner(device_, topology_.rows(),
-                                 algebraic_system(topology_, two_point_.download(topology_), &terms), settings_);
+    const LinearSystem system = algebraic_system(topology_, two_point_.download(topology_), &terms);
+    A_.emplace(device_, topology_.rows().communicator(), system.matrix, settings_);
+    inner_ = make_preconditioner(device_, *A_, settings_, system);
     terms_.emplace(device_, terms);
   }
 
@@ -45,6 +50,7 @@ class VariableAlgebraic final : public VariablePreconditioner {
   DeviceCoefficients<Real> two_point_;
   CellSides sides_;
   std::optional<MatrixTerms> terms_;
+  std::optional<StoredOperator> A_;
   std::unique_ptr<Preconditioner> inner_;
 };
 

@@ -14,7 +14,7 @@ class VariablePreconditioner : public Preconditioner {
  public:
   /// Takes new coefficients for all faces, on the device. Those that were zero stay so.
   virtual void update_coefficients(View<const Real> coefficients) = 0;
-  /// Chooses its algebraic aggregates anew, on the host, for the last coefficients.
+  /// Chooses its algebraic aggregates anew, for the last coefficients.
   virtual void rebuild() = 0;
   /// The rows that this takes for each cell.
   virtual double algebraic_rows_per_cell() const = 0;

@@ -13,8 +13,8 @@ namespace {
 constexpr int most_iterations_in_single = 100;
 
 bool has_single_cycle(const SolverSettings& settings) {
-  return settings.precision == Precision::fp32 && (settings.preconditioner == PreconditionerType::block_multigrid ||
-                                                   settings.preconditioner == PreconditionerType::muelu);
+  return settings.precision == Precision::fp32 &&
+         (settings.preconditioner == PreconditionerType::block_multigrid || settings.has_algebraic_multigrid());
 }
 
 }  // namespace
