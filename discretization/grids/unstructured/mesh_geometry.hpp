@@ -30,7 +30,7 @@ class MeshGeometry final : public Geometry {
   const Stencil& stencil() const { return stencil_; }
 
   /// For each slot.
-  std::vector<Real> gradient_coefficients() const { return metrics_.gradient_coefficients().download(); }
+  View<const Real> gradient_coefficients() const { return metrics_.gradient_coefficients().view(); }
 
   template <class T, int D>
   MeshFaces<T, D> faces(Variable variable) {
