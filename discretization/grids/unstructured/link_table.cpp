@@ -17,8 +17,8 @@ LinkTable::LinkTable(Device& device, const Subdomain& subdomain, const std::vect
   std::vector<Index> places(count);
   parallel_for(count, [&](Index row) { places[cells[row]] = row; });
   const std::vector<Offset> start = starts_of(count, [&](Index row) { return mesh.cell_faces.length(cells[row]); });
-  std::vector<char> open;
-  for (const BoundaryCondition& condition : conditions) open.push_back(condition.is_open() ? 1 : 0);
+  std::vector<char> open(conditions.size());
+  std::ranges::transform(conditions, open.begin(), &BoundaryCondition::is_open);
 
   start_ = {device, start};
   links_ = {device, start.back()};
