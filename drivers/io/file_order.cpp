@@ -5,20 +5,14 @@
 
 #include "core/memory/large_vector.hpp"
 #include "core/parallel/exchange.hpp"
+#include "core/parallel/threaded_lists.hpp"
 
 namespace eddyline {
 namespace {
 
-/// Where each of `count` runs begins if they are laid end to end, and where the last one ends.
-template <class Length>
-std::vector<Offset> starts_of_runs(Offset count, const Length& length) {
-  std::vector<Offset> starts = large_vector<Offset>(count + 1, [&](Offset i) { return i == 0 ? 0 : length(i - 1); });
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  return starts;
-}
-
-std::vector<Offset> starts_of(const std::vector<Numbering::Group>& groups) {
-  return starts_of_runs(std::ssize(groups), [&](Offset i) { return groups[i].length; });
+/// Where each group begins if they are laid end to end, and where the last one ends.
+std::vector<Offset> starts_of_groups(const std::vector<Numbering::Group>& groups) {
+  return starts_of(static_cast<Index>(groups.size()), [&](Index i) { return groups[i].length; });
 }
 
 }  // namespace
@@ -42,7 +36,7 @@ FileOrder::FileOrder(Numbering numbering, const Communicator& communicator) : co
   std::vector<Numbering::Group> groups = std::move(numbering.own);
   std::vector<Offset> first_of_rank{0, std::ssize(groups)};
   if (communicator.size() > 1) {
-    const std::vector<Offset> starts = starts_of(groups);
+    const std::vector<Offset> starts = starts_of_groups(groups);
     const Ragged<Index> order =
         group_by(large_vector<Index>(std::ssize(groups), [](Offset i) { return i; }), communicator.size(),
                  [&](Index i) { return numbers.rank_of(groups[i].number); });
@@ -50,7 +44,7 @@ FileOrder::FileOrder(Numbering numbering, const Communicator& communicator) : co
         order.start,
         large_vector<Numbering::Group>(std::ssize(groups), [&](Offset i) { return groups[order.values[i]]; })};
     local_ = {large_vector<Offset>(std::ssize(groups), [&](Offset i) { return starts[order.values[i]]; }),
-              starts_of(outgoing.values)};
+              starts_of_groups(outgoing.values)};
     for (const Offset first : outgoing.start) local_.of_rank.push_back(local_.in_message[first]);
     Ragged<Numbering::Group> incoming = communicator.all_to_all(outgoing);
     groups = std::move(incoming.values);
@@ -62,7 +56,7 @@ FileOrder::FileOrder(Numbering numbering, const Communicator& communicator) : co
   parallel_for(static_cast<Index>(groups.size()), [&](Index i) { starts[place_of(i) + 1] = groups[i].length; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   in_slab_ = {large_vector<Offset>(std::ssize(groups), [&](Offset i) { return starts[place_of(i)]; }),
-              starts_of(groups)};
+              starts_of_groups(groups)};
   for (const Offset first : first_of_rank) in_slab_.of_rank.push_back(in_slab_.in_message[first]);
   const Runs values(starts.back(), communicator);
   slab_ = {values.begin(), values.end(), values.total()};

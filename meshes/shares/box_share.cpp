@@ -47,7 +47,6 @@ std::vector<Index> lines_around(Range brick, Index cells, bool is_periodic) {
 
 /// The brick is built as a whole box, in which a few wide cells stand for all that lies beyond the overlap.
 MeshShare box_share(const Box& box, int rank, int ranks) {
-  if (ranks == 1) return whole_share(make_box(box));
   require_sound(box);
   const Triple cells{box.cells[0], box.cells[1], box.dimension == 3 ? box.cells[2] : 1};
   const Triple bricks = count_bricks(cells, ranks);
