@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cmath>
+#include <concepts>
 #include <cstring>
 #include <type_traits>
 #include <utility>
@@ -12,7 +13,11 @@
 
 namespace eddyline {
 
-using std::fabs;  // The global one would widen a float.
+// The global ones would widen a float.
+using std::fabs;
+using std::fmax;
+using std::fmin;
+using std::sqrt;
 
 /// W numbers in one vector register.
 template <class T, int W>
@@ -87,6 +92,10 @@ struct Pack {
 
 /// A choice without a branch. What is not a number is not positive.
 HOST_DEVICE Real if_positive(Real test, Real then, Real otherwise) { return test > 0 ? then : otherwise; }
+template <std::same_as<float> T>
+HOST_DEVICE T if_positive(T test, T then, T otherwise) {
+  return test > 0 ? then : otherwise;
+}
 HOST_DEVICE bool any_positive(Real a) { return a > 0; }
 
 template <class T, int D>
@@ -136,6 +145,18 @@ struct LanesOf<T, Position<W>> {
 /// The type that holds a `T` for each lane of a row.
 template <class T, class Row>
 using Lanes = typename detail::LanesOf<std::remove_const_t<T>, Row>::Type;
+
+/// The type of one lane of a number.
+template <class Number>
+struct ScalarOf {
+  using Type = Number;
+};
+template <class T, int W>
+struct ScalarOf<Pack<T, W>> {
+  using Type = T;
+};
+template <class Number>
+using Scalar = typename ScalarOf<Number>::Type;
 
 /// A scalar, pack or vector in another precision.
 template <class To, class From>

@@ -30,7 +30,7 @@ struct Vec {
 
   friend HOST_DEVICE constexpr Vec operator+(Vec a, const Vec& b) { return a += b; }
   friend HOST_DEVICE constexpr Vec operator-(Vec a, const Vec& b) { return a -= b; }
-  friend HOST_DEVICE constexpr Vec operator-(Vec a) { return a *= -1.0; }
+  friend HOST_DEVICE constexpr Vec operator-(Vec a) { return a *= -1.0F; }
   friend HOST_DEVICE constexpr Vec operator/(Vec a, Real divisor) { return a *= 1 / divisor; }
   template <class Factor>
   friend HOST_DEVICE constexpr Vec operator*(const Factor& factor, Vec a) {
@@ -100,7 +100,7 @@ HOST_DEVICE constexpr T trace(const Tensor<T, D>& A) {
 
 template <class T, int D>
 HOST_DEVICE constexpr Tensor<T, D> symmetric_part(const Tensor<T, D>& A) {
-  return 0.5 * (A + transpose(A));
+  return 0.5F * (A + transpose(A));
 }
 
 constexpr Vec3 cross(const Vec3& a, const Vec3& b) {

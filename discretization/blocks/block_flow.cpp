@@ -8,18 +8,24 @@
 
 namespace eddyline {
 
-Discretization<Real> discretize(Device& device, const Communicator& communicator, const BlockGrid& grid,
-                                const FlowSettings& settings) {
+template <class T>
+Discretization<T> discretize(Device& device, const Communicator& communicator, const BlockGrid& grid,
+                             const FlowSettings& settings) {
   const auto geometry = std::make_shared<blocks::BlockGeometry>(device, communicator, grid, settings.boundaries);
   return with_dimension(grid.forest.dimension(),
-                        [&](auto D) { return discretize<blocks::BlockFaces<Real, D>>(geometry, settings); });
+                        [&](auto D) { return discretize<blocks::BlockFaces<T, D>>(geometry, settings); });
 }
+
+template Discretization<float> discretize(Device&, const Communicator&, const BlockGrid&, const FlowSettings&);
+template Discretization<double> discretize(Device&, const Communicator&, const BlockGrid&, const FlowSettings&);
 
 std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const BlockGrid& grid,
                                 const FlowSettings& settings) {
   if (settings.compressible) return compressible::make_gas_flow(device, communicator, grid, settings);
   if (settings.phases) return blocks::make_two_phase_flow(device, communicator, grid, settings);
-  return make_incompressible_flow(discretize(device, communicator, grid, settings), settings);
+  return settings.numerics.with_precision([&]<class T>(T) {
+    return make_incompressible_flow(discretize<T>(device, communicator, grid, settings), settings);
+  });
 }
 
 }  // namespace eddyline

@@ -15,8 +15,9 @@ template <class T>
 struct Discretization;
 
 /// Of one phase.
-Discretization<Real> discretize(Device& device, const Communicator& communicator, const BlockGrid& grid,
-                                const FlowSettings& settings);
+template <class T = Real>
+Discretization<T> discretize(Device& device, const Communicator& communicator, const BlockGrid& grid,
+                             const FlowSettings& settings);
 
 /// Its cells are those of the rank's leaves in turn. Each has a face for each side.
 std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const BlockGrid& grid,

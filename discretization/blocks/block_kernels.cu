@@ -5,10 +5,10 @@
 
 namespace eddyline {
 
-using Faces2 = blocks::BlockFaces<Real, 2>;
-using Faces3 = blocks::BlockFaces<Real, 3>;
+template <class T, int D>
+using KernelsOf =
+    TypeList<OperatorKernels<blocks::BlockFaces<T, D>>, typename FaceMomentum<blocks::BlockFaces<T, D>>::Kernels>;
 
-GPU_KERNELS(OperatorKernels<Faces2>, FaceMomentum<Faces2>::Kernels, OperatorKernels<Faces3>,
-            FaceMomentum<Faces3>::Kernels);
+GPU_KERNELS(KernelsOf<float, 2>, KernelsOf<float, 3>, KernelsOf<double, 2>, KernelsOf<double, 3>);
 
 }  // namespace eddyline

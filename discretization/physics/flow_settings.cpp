@@ -47,8 +47,8 @@ std::vector<TableKeys> FlowSettings::keys() {
   std::vector<TableKeys> all;
   for (const auto part :
        {fluid_keys, source_keys, SubgridSettings::keys, ConvectionSettings::keys, InitialVelocity::keys, boundary_keys,
-        ScalarSettings::keys, TwoPhaseSettings::keys, GasSettings::keys, SchemeSettings::keys, PressureSettings::keys,
-        monitor_keys, StatisticsSettings::keys, Line::keys}) {
+        ScalarSettings::keys, TwoPhaseSettings::keys, GasSettings::keys, SchemeSettings::keys, NumericsSettings::keys,
+        PressureSettings::keys, monitor_keys, StatisticsSettings::keys, Line::keys}) {
     std::ranges::copy(part(), std::back_inserter(all));
   }
   return all;
@@ -68,6 +68,7 @@ FlowSettings FlowSettings::read(Tables& tables, const GridKind& grid) {
   flow.convection = ConvectionSettings::read(tables);
   flow.initial = InitialVelocity::read(tables);
   flow.time = SchemeSettings::read(tables);
+  flow.numerics = NumericsSettings::read(tables);
   if (!flow.compressible) flow.pressure = PressureSettings::read(tables, grid);
   flow.monitors = read_all<MonitorFactory>(MonitorKinds{}, tables);
   flow.statistics = StatisticsSettings::read(tables);

@@ -9,6 +9,7 @@
 #include "discretization/monitors/monitor_factory.hpp"
 #include "discretization/monitors/statistics/statistics_settings.hpp"
 #include "discretization/physics/compressible/gas_settings.hpp"
+#include "discretization/physics/numerics_settings.hpp"
 #include "discretization/physics/two_phase/phase_settings.hpp"
 #include "discretization/poisson/pressure_settings.hpp"
 #include "discretization/sources/source_factory.hpp"
@@ -26,6 +27,7 @@ struct FlowSettings {
   InitialVelocity initial;
   SubgridSettings subgrid;
   SchemeSettings time;
+  NumericsSettings numerics;
   PressureSettings pressure;
   std::vector<MonitorFactory> monitors;
 

@@ -6,16 +6,22 @@
 
 namespace eddyline {
 
-Discretization<Real> discretize(Device& device, const Communicator& communicator, const Subdomain& subdomain,
-                                const FlowSettings& settings) {
+template <class T>
+Discretization<T> discretize(Device& device, const Communicator& communicator, const Subdomain& subdomain,
+                             const FlowSettings& settings) {
   const auto geometry = std::make_shared<MeshGeometry>(device, communicator, subdomain, settings.boundaries);
   return with_dimension(subdomain.mesh.dimension,
-                        [&](auto D) { return discretize<MeshFaces<Real, D>>(geometry, settings); });
+                        [&](auto D) { return discretize<MeshFaces<T, D>>(geometry, settings); });
 }
+
+template Discretization<float> discretize(Device&, const Communicator&, const Subdomain&, const FlowSettings&);
+template Discretization<double> discretize(Device&, const Communicator&, const Subdomain&, const FlowSettings&);
 
 std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const Subdomain& subdomain,
                                 const FlowSettings& settings) {
-  return make_incompressible_flow(discretize(device, communicator, subdomain, settings), settings);
+  return settings.numerics.with_precision([&]<class T>(T) {
+    return make_incompressible_flow(discretize<T>(device, communicator, subdomain, settings), settings);
+  });
 }
 
 }  // namespace eddyline

@@ -14,8 +14,9 @@ namespace eddyline {
 template <class T>
 struct Discretization;
 
-Discretization<Real> discretize(Device& device, const Communicator& communicator, const Subdomain& subdomain,
-                                const FlowSettings& settings);
+template <class T = Real>
+Discretization<T> discretize(Device& device, const Communicator& communicator, const Subdomain& subdomain,
+                             const FlowSettings& settings);
 
 std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const Subdomain& subdomain,
                                 const FlowSettings& settings);

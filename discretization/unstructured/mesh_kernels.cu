@@ -5,10 +5,9 @@
 
 namespace eddyline {
 
-using Faces2 = MeshFaces<Real, 2>;
-using Faces3 = MeshFaces<Real, 3>;
+template <class T, int D>
+using KernelsOf = TypeList<OperatorKernels<MeshFaces<T, D>>, typename FaceMomentum<MeshFaces<T, D>>::Kernels>;
 
-GPU_KERNELS(OperatorKernels<Faces2>, FaceMomentum<Faces2>::Kernels, OperatorKernels<Faces3>,
-            FaceMomentum<Faces3>::Kernels);
+GPU_KERNELS(KernelsOf<float, 2>, KernelsOf<float, 3>, KernelsOf<double, 2>, KernelsOf<double, 3>);
 
 }  // namespace eddyline

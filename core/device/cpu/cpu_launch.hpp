@@ -10,10 +10,12 @@
 
 namespace eddyline::cpu {
 
-/// Four doubles fill a 256-bit register. A kernel of floats asks for eight with `static constexpr int lanes`.
+/// Four doubles fill a 256-bit register. A kernel of floats asks for eight with `static constexpr int lanes`, or has
+/// them from its `faces`.
 template <class K>
 constexpr int lanes_of() {
   if constexpr (requires { K::lanes; }) return K::lanes;
+  if constexpr (requires { decltype(K::faces)::lanes; }) return decltype(K::faces)::lanes;
   return 4;
 }
 

@@ -42,6 +42,7 @@ struct BlockFaces {
   using Value = T;
   using Frozen = float;  ///< The precision of the terms that stay fixed through a step.
   static constexpr int dimension = D;
+  static constexpr int lanes = 32 / sizeof(T);
   static constexpr bool is_structured = true;
 
   LeavesView<D> leaves;

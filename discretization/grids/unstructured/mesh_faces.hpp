@@ -15,6 +15,7 @@ struct MeshFaces {
   using Value = T;
   using Frozen = T;  ///< The precision of the terms that stay fixed through a step.
   static constexpr int dimension = D;
+  static constexpr int lanes = 32 / sizeof(T);
   static constexpr bool is_structured = false;
 
   PatternView pattern;

@@ -1,28 +1,22 @@
-/// The step of one phase with its fields stored as `float`. Only the CPU has the face kernels for that.
+/// The step of one phase with its fields stored as `float`.
 #include <gmock/gmock.h>
 
 #include <limits>
 
-#include "tests/discretization/physics/incompressible/float_on_cpu.hpp"
-
-#include "discretization/grids/blocks/block_geometry.hpp"
-#include "discretization/grids/unstructured/mesh_geometry.hpp"
-#include "discretization/physics/incompressible/discretize.hpp"
-#include "discretization/physics/incompressible/incompressible_flow.hpp"
 #include "tests/discretization/block_grids.hpp"
 #include "tests/discretization/distorted_meshes.hpp"
 
 namespace eddyline {
 namespace {
 
-template <class Faces, class Grid>
+template <class Grid>
 void expect_float_close_to_double(const Grid& grid, FlowSettings settings) {
   const std::unique_ptr<Device> cpu = open_device(DeviceKind::cpu);
   const Communicator alone = Communicator::serial();
   settings.pressure.tolerance = 1e-8;
-  const auto geometry = std::make_shared<typename Faces::Geometry>(*cpu, alone, grid, settings.boundaries);
-  const std::unique_ptr<Flow> in_float = make_incompressible_flow(discretize<Faces>(geometry, settings), settings);
   const std::unique_ptr<Flow> in_double = make_flow(*cpu, alone, grid, settings);
+  settings.numerics.precision = Precision::fp32;
+  const std::unique_ptr<Flow> in_float = make_flow(*cpu, alone, grid, settings);
   in_float->start();
   in_double->start();
   constexpr int steps = 10;
@@ -57,12 +51,12 @@ void expect_float_close_to_double(const Grid& grid, FlowSettings settings) {
 TEST(SinglePrecision, IsCloseToDoubleOnAMesh) {
   const Mesh mesh = jittered(simplex_box({.cells = {5, 5, 4}, .periodic = duct.periodic}));
   const CellTable table(mesh, Communicator::serial());
-  expect_float_close_to_double<MeshFaces<float, 3>>(*table.subdomain, busy_settings(mesh));
+  expect_float_close_to_double(*table.subdomain, busy_settings(mesh));
 }
 
 TEST(SinglePrecision, IsCloseToDoubleOnBlocksWithLevelsAndASolid) {
   const std::vector<BlockGrid> grids = awkward_grids(periodic_along_z, 0.19, Communicator::serial());
-  expect_float_close_to_double<blocks::BlockFaces<float, 3>>(grids[1], busy_settings(grids[1]));
+  expect_float_close_to_double(grids[1], busy_settings(grids[1]));
 }
 
 }  // namespace
