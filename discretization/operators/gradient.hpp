@@ -48,7 +48,7 @@ struct Gradient {
   HOST_DEVICE void operator()(Row row) const {
     const auto cell = faces.cell(row);
     const auto g = gradient_of(cell, x, row, [](const auto& /*face*/) { return T(1); });
-    if constexpr (has_model) eddy_viscosity.store(row, as<float>(model(as<Real>(g), as<Real>(cell.width()))));
+    if constexpr (has_model) eddy_viscosity.store(row, as<float>(model(g, cell.width())));
     UNROLL for (int i = 0; i < C; ++i) gradient.row(i).store(row, as<Stored>(g[i]));
   }
 };

@@ -14,7 +14,8 @@ namespace eddyline {
 using SubgridModels = TypeList<NoModel, Wale, Smagorinsky, Vreman, Dynamic, Sigma>;
 
 /// The eddy viscosity, in m^2/s, from the velocity gradient and the cell's width V^(1/D). A number is a scalar or a
-/// pack. In 2D, the gradient is that of a 3D flow that does not vary along z. `c` starts as the default constant.
+/// pack, of the fields' type. In 2D, the gradient is that of a 3D flow that does not vary along z. `c` starts as the
+/// default constant.
 template <class Model>
 concept EddyViscosityModel = std::is_same_v<Model, NoModel> ||
     requires(const Model model, Tensor<Real, 3> g, Real width) {

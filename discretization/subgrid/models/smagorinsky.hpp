@@ -14,7 +14,7 @@ struct Smagorinsky {
   template <class T, int D>
   HOST_DEVICE T operator()(const Tensor<T, D>& g, const T& width) const {
     const Tensor<T, D> S = symmetric_part(g);
-    return square(c * width) * sqrt(2.0 * contract(S, S));
+    return square(static_cast<Scalar<T>>(c) * width) * sqrt(T(2) * contract(S, S));
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/math/pack.hpp"
+#include "discretization/subgrid/tensor_algebra.hpp"
 
 namespace eddyline {
 
@@ -11,11 +11,17 @@ struct Vreman {
   static constexpr std::string_view name = "vreman";
   Real c = 0.08;
 
+  /// B is the sum of the squares of the minors of g, which keeps its digits in a nearly pure shear.
   template <class T, int D>
   HOST_DEVICE T operator()(const Tensor<T, D>& g, const T& width) const {
-    const Tensor<T, D> b = product(g, transpose(g));
-    const T B = fmax(T(0), 0.5 * (square(trace(b)) - contract(b, b)));
-    return c * square(width) * sqrt(B / (trace(b) + least_divisor<Real>));
+    const T inverse = T(1) / (contract(g, g) + least_size<Scalar<T>>);
+    const T factor = static_cast<Scalar<T>>(c) * square(width);
+    if constexpr (D == 2) {
+      return factor * (fabs(g[0][0] * g[1][1] - g[0][1] * g[1][0]) * sqrt(inverse));
+    } else {
+      const Tensor<T, 3> minors = cofactors(g);
+      return factor * sqrt(contract(inverse * minors, minors));
+    }
   }
 };
 

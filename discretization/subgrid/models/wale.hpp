@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/math/pack.hpp"
+#include "discretization/subgrid/tensor_algebra.hpp"
 
 namespace eddyline {
 
@@ -25,15 +25,20 @@ struct Wale {
 
   template <class T, int D>
   HOST_DEVICE T operator()(const Tensor<T, D>& g, const T& width) const {
-    const Tensor<T, D> S = symmetric_part(g);
-    Tensor<T, D> Q = symmetric_part(product(g, g));
-    const T third = (1.0 / 3) * trace(Q);
+    using R = Scalar<T>;
+    const ScaledTensor<T, D> scaled(g);
+    const Tensor<T, D> S = symmetric_part(scaled.shape);
+    Tensor<T, D> Q = symmetric_part(product(scaled.shape, scaled.shape));
+    const T third = R(1.0 / 3) * trace(Q);
     UNROLL for (int i = 0; i < D; ++i) Q[i][i] -= third;
     const T SS = contract(S, S);
-    const T QQ = contract(Q, Q) + Real{3 - D} * square(third);
+    const T QQ = D == 2 ? contract(Q, Q) + square(third) : contract(Q, Q);
     const T root = sqrt(QQ);
-    const T scale = square(width) * QQ * root / (square(SS) * sqrt(SS) + QQ * sqrt(root) + least_divisor<Real>);
-    return fmax(square(c) * scale, sqrt(square(square(c_inertial) * scale) + square(nu)) - nu);
+    const T rate = scaled.size * (QQ * root / (square(SS) * sqrt(SS) + QQ * sqrt(root) + least_divisor<R>));
+    const T nu_i = square(static_cast<R>(c_inertial) * width) * rate;
+    // The bounds hold where the squares underflow.
+    const T total = fmax(nu_i, sqrt(square(nu_i) + square(static_cast<R>(nu))));
+    return fmax(square(static_cast<R>(c) * width) * rate, fmin(nu_i, total - static_cast<R>(nu)));
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "core/math/random.hpp"
 #include "discretization/subgrid/subgrid_models.hpp"
 #include "tests/discretization/both_grids.hpp"
 
@@ -31,6 +32,36 @@ TEST(SubgridModel, HasItsAnalyticValueForARotationInTwoAndThreeDimensions) {
   EXPECT_EQ(Smagorinsky{0.17}(rotation, 2.0), 0);
 }
 
+/// The error is measured against width^2 |g|, since every model vanishes for some gradients. The sigma model loses
+/// digits where two singular values are close.
+template <class Model, int D>
+void expect_float_to_give_double(const Model& model, Real tolerance) {
+  for (int seed = 0; seed < 17 * 12 * 10; ++seed) {
+    const Real rate = std::pow(10.0, seed % 17 - 8);
+    const auto width = static_cast<float>(std::pow(10.0, seed % 12 - 7));
+    Tensor<float, D> g;
+    for (int k = 0; k < D * D; ++k) g[k / D][k % D] = static_cast<float>(rate * random_number(seed, k));
+    // A shear in an oblique plane, as beside a wall.
+    if (seed % 5 == 0) g = static_cast<float>(1 / rate) * outer(g[0], g[1]) + 1e-4F * g;
+    const Real size = square(Real{width}) * std::sqrt(contract(as<Real>(g), as<Real>(g)));
+    ASSERT_NEAR(model(g, width), model(as<Real>(g), Real{width}), tolerance * size) << Model::name << " " << seed;
+  }
+  EXPECT_EQ(model(Tensor<float, D>{}, 1e4F), 0);
+}
+
+TEST(SubgridModel, GivesInSinglePrecisionWhatItGivesInDoubleAtEveryScale) {
+  for_each_type(SubgridModels{}, []<class Model>() {
+    if constexpr (!std::is_same_v<Model, NoModel>) {
+      for (const Real viscosity : {0.0, 1e-9, 1e-5, 10.0}) {
+        const auto model = std::get<Model>(model_of({std::string(Model::name)}, viscosity));
+        const Real tolerance = std::is_same_v<Model, Sigma> ? 1e-5 : 5e-7;
+        expect_float_to_give_double<Model, 2>(model, tolerance);
+        expect_float_to_give_double<Model, 3>(model, tolerance);
+      }
+    }
+  });
+}
+
 using DynamicSmagorinsky = OnOneCpu;
 
 TEST_F(DynamicSmagorinsky, IsOffInLaminarShearAndOnInTurbulence) {
@@ -57,6 +88,28 @@ TEST_F(DynamicSmagorinsky, IsOffInLaminarShearAndOnInTurbulence) {
     // Lilly's constant for an inertial range is 0.17, and those in use lie between 0.1 and 0.2.
     EXPECT_NEAR(std::sqrt(mean_viscosity(dynamic) / mean_viscosity(plain)), 0.15, 0.05);
   });
+}
+
+/// Its fit takes the fourth power of the velocity's differences.
+TEST_F(DynamicSmagorinsky, ScalesWithLengthAndSpeedInSinglePrecision) {
+  std::vector<Real> expected;
+  for (const auto& [length, speed] : {std::pair{1.0, 1.0}, {1e-6, 1e-12}, {1e2, 1e8}}) {
+    const Box box{.upper = {length, length, length}, .cells = {8, 8, 8}, .periodic = {true, true, true}};
+    const BlockGrid grid = make_block_grid(box, {}, {}, Communicator::serial());
+    FlowSettings settings = walled(grid, 1e-4 * length * speed);
+    settings.initial.velocity = in_space([wave = 2 * pi / length, size = speed](const Vec3& point) {
+      const auto [x, y, z] = (wave * point).component;
+      return size * Vec3{std::sin(y + 2 * z), std::sin(2 * x - z + 1), std::cos(x + y) + std::sin(2 * y)};
+    });
+    settings.subgrid.model = "dynamic";
+    if (!expected.empty()) settings.numerics.precision = Precision::fp32;
+    const std::vector<Real> values = started(grid, settings)->fields()["eddy_viscosity"].values;
+    if (expected.empty()) expected = values;
+    const Real largest = std::ranges::max(expected);
+    ASSERT_GT(largest, 1e-4);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      ASSERT_NEAR(values[i] / (length * speed), expected[i], 1e-4 * largest);
+  }
 }
 
 }  // namespace
