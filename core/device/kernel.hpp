@@ -30,6 +30,38 @@ struct Totals {
 
   HOST_DEVICE void add(int i, const T& term) { values[i] += term; }
   HOST_DEVICE void raise(int i, const T& candidate) { values[Sums + i] = fmax(values[Sums + i], candidate); }
+  /// Of two factors in any precision, whose product need not be within the range of theirs.
+  template <class Number>
+  HOST_DEVICE void add_product(int i, const Number& a, const Number& b) {
+    add(i, as<Real>(a) * as<Real>(b));
+  }
+
+  // A pack with more lanes than the totals is halved until it fits. On the CPU they have four, since g++ would compare
+  // wider ones lane by lane.
+
+  template <class Lane, int W>
+  requires(W * sizeof(Real) > sizeof(T)) HOST_DEVICE void add(int i, const Pack<Lane, W>& terms) {
+    add(i, widened(terms.template half<0>() + terms.template half<1>()));
+  }
+  template <class Lane, int W>
+  requires(W * sizeof(Real) > sizeof(T)) HOST_DEVICE void raise(int i, const Pack<Lane, W>& candidates) {
+    raise(i, widened(fmax(candidates.template half<0>(), candidates.template half<1>())));
+  }
+  template <class Lane, int W>
+  requires(W * sizeof(Real) > sizeof(T))
+      HOST_DEVICE void add_product(int i, const Pack<Lane, W>& a, const Pack<Lane, W>& b) {
+    add_product(i, a.template half<0>(), b.template half<0>());
+    add_product(i, a.template half<1>(), b.template half<1>());
+  }
+  template <class Number>
+  HOST_DEVICE static auto widened(const Number& x) {
+    if constexpr (sizeof(as<Real>(x)) == sizeof(T)) {
+      return as<Real>(x);
+    } else {
+      return x;
+    }
+  }
+
   HOST_DEVICE T sum(int i) const { return values[i]; }
   HOST_DEVICE T maximum(int i) const { return values[Sums + i]; }
 

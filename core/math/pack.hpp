@@ -1,5 +1,6 @@
-/// How one kernel source serves a GPU and a vector unit. A kernel is a template on its row. On a GPU the row is an
-/// `Index` and its numbers are scalars; on the CPU it is `Rows<W>`, and its numbers are packs of W lanes.
+/// How one kernel source serves a GPU and a vector unit. A kernel is a template on its row. That is an `Index`, whose
+/// numbers are scalars, or `Rows<W>`, whose numbers are packs of W lanes. The CPU takes packs wherever it can, and a
+/// GPU where one row moves too few bytes to pay for its addresses.
 #pragma once
 
 #include <cmath>
@@ -8,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/math/lane_array.hpp"
 #include "core/math/tensor.hpp"
 #include "core/types.hpp"
 
@@ -22,47 +24,89 @@ using std::sqrt;
 /// W numbers in one vector register.
 template <class T, int W>
 struct Pack {
+#ifdef __CUDACC__
+  using Register = LaneArray<T, W>;
+#else
   typedef T Register __attribute__((vector_size(W * sizeof(T))));  // An alias declaration would lose the attribute.
+#endif
   Register lanes;
 
   Pack() = default;
-  HOST_INLINE Pack(T value) : lanes(value - Register{}) {}
-  HOST_INLINE static Pack of(Register lanes) {
+  HOST_DEVICE Pack(T value) : lanes(value - Register{}) {}
+  HOST_DEVICE static Pack of(Register lanes) {
     Pack pack;
     pack.lanes = lanes;
     return pack;
   }
 
-  HOST_INLINE static Pack load(const T* first) {
+  /// On a GPU, the first must have a pack's alignment if it is said to.
+  HOST_DEVICE static Pack load(const T* first, [[maybe_unused]] bool is_aligned = false) {
+#ifdef __CUDA_ARCH__
+    return of(is_aligned ? *reinterpret_cast<const Register*>(first) : Register::of([&](int i) { return first[i]; }));
+#else
     Pack pack;
     std::memcpy(&pack.lanes, first, sizeof(Register));
     return pack;
+#endif
   }
-  HOST_INLINE void store(T* first) const { std::memcpy(first, &lanes, sizeof(Register)); }
+  HOST_DEVICE void store(T* first, [[maybe_unused]] bool is_aligned = false) const {
+#ifdef __CUDA_ARCH__
+    if (is_aligned) *reinterpret_cast<Register*>(first) = lanes;
+    UNROLL for (int lane = 0; lane < W && !is_aligned; ++lane) first[lane] = lanes[lane];
+#else
+    std::memcpy(first, &lanes, sizeof(Register));
+#endif
+  }
 
   /// Lane by lane: the gather instructions are slower than this on AMD's processors, and on Intel's since 2023.
-  HOST_INLINE static Pack gather(const T* values, const Index* indices) {
+  HOST_DEVICE static Pack gather(const T* values, const Index* indices) {
     return gather(values, indices, std::make_index_sequence<W>());
   }
 
   /// The lanes from the one before the first, or up to the one after the last.
-  HOST_INLINE Pack preceded_by(T value) const { return shifted<-1>(value, std::make_index_sequence<W>()); }
-  HOST_INLINE Pack followed_by(T value) const { return shifted<1>(value, std::make_index_sequence<W>()); }
+  HOST_DEVICE Pack preceded_by(T value) const { return shifted<-1>(value, std::make_index_sequence<W>()); }
+  HOST_DEVICE Pack followed_by(T value) const { return shifted<1>(value, std::make_index_sequence<W>()); }
 
-  HOST_INLINE Pack& operator+=(const Pack& b) { return *this = of(lanes + b.lanes); }
-  HOST_INLINE Pack& operator-=(const Pack& b) { return *this = of(lanes - b.lanes); }
-  HOST_INLINE Pack& operator*=(const Pack& b) { return *this = of(lanes * b.lanes); }
-  friend HOST_INLINE Pack operator+(const Pack& a, const Pack& b) { return of(a.lanes + b.lanes); }
-  friend HOST_INLINE Pack operator-(const Pack& a, const Pack& b) { return of(a.lanes - b.lanes); }
-  friend HOST_INLINE Pack operator*(const Pack& a, const Pack& b) { return of(a.lanes * b.lanes); }
-  friend HOST_INLINE Pack operator/(const Pack& a, const Pack& b) { return of(a.lanes / b.lanes); }
-  friend HOST_INLINE Pack operator-(const Pack& a) { return of(-a.lanes); }
-  friend HOST_INLINE Pack fmax(const Pack& a, const Pack& b) { return of(a.lanes > b.lanes ? a.lanes : b.lanes); }
-  friend HOST_INLINE Pack fmin(const Pack& a, const Pack& b) { return of(a.lanes < b.lanes ? a.lanes : b.lanes); }
-  friend HOST_INLINE Pack if_positive(const Pack& test, const Pack& then, const Pack& otherwise) {
+  /// The first lanes, or the last. One lane is a scalar.
+  template <int Which>
+  HOST_DEVICE auto half() const {
+    if constexpr (W == 2) {
+      return lanes[Which];
+    } else {
+      return lanes_from<Which * W / 2>(std::make_index_sequence<W / 2>());
+    }
+  }
+
+  HOST_DEVICE Pack& operator+=(const Pack& b) { return *this = of(lanes + b.lanes); }
+  HOST_DEVICE Pack& operator-=(const Pack& b) { return *this = of(lanes - b.lanes); }
+  HOST_DEVICE Pack& operator*=(const Pack& b) { return *this = of(lanes * b.lanes); }
+  friend HOST_DEVICE Pack operator+(const Pack& a, const Pack& b) { return of(a.lanes + b.lanes); }
+  friend HOST_DEVICE Pack operator-(const Pack& a, const Pack& b) { return of(a.lanes - b.lanes); }
+  friend HOST_DEVICE Pack operator*(const Pack& a, const Pack& b) { return of(a.lanes * b.lanes); }
+  friend HOST_DEVICE Pack operator/(const Pack& a, const Pack& b) { return of(a.lanes / b.lanes); }
+  friend HOST_DEVICE Pack operator-(const Pack& a) { return of(-a.lanes); }
+#ifdef __CUDACC__
+  friend HOST_DEVICE Pack fmax(const Pack& a, const Pack& b) {
+    return of(Register::of([&](int i) { return std::fmax(a.lanes[i], b.lanes[i]); }));
+  }
+  friend HOST_DEVICE Pack fmin(const Pack& a, const Pack& b) {
+    return of(Register::of([&](int i) { return std::fmin(a.lanes[i], b.lanes[i]); }));
+  }
+  friend HOST_DEVICE Pack fabs(const Pack& a) {
+    return of(Register::of([&](int i) { return std::fabs(a.lanes[i]); }));
+  }
+  friend HOST_DEVICE Pack if_positive(const Pack& test, const Pack& then, const Pack& otherwise) {
+    return of(Register::of([&](int i) { return test.lanes[i] > 0 ? then.lanes[i] : otherwise.lanes[i]; }));
+  }
+#else
+  friend HOST_DEVICE Pack fmax(const Pack& a, const Pack& b) { return of(a.lanes > b.lanes ? a.lanes : b.lanes); }
+  friend HOST_DEVICE Pack fmin(const Pack& a, const Pack& b) { return of(a.lanes < b.lanes ? a.lanes : b.lanes); }
+  friend HOST_DEVICE Pack fabs(const Pack& a) { return fmax(a, -a); }
+  friend HOST_DEVICE Pack if_positive(const Pack& test, const Pack& then, const Pack& otherwise) {
     return of(test.lanes > 0 ? then.lanes : otherwise.lanes);
   }
-  friend HOST_INLINE bool any_positive(const Pack& a) {
+#endif
+  friend HOST_DEVICE bool any_positive(const Pack& a) {
 #if defined(__AVX__) && !defined(__CUDACC__)  // g++ 12 would test the lanes one by one.
     if constexpr (std::is_same_v<T, double> && W == 4) return __builtin_ia32_movmskpd256(Register(a.lanes > 0)) != 0;
 #endif
@@ -70,22 +114,25 @@ struct Pack {
     for (int lane = 0; lane < W; ++lane) found |= a.lanes[lane] > 0;
     return found;
   }
-  friend HOST_INLINE Pack fabs(const Pack& a) { return fmax(a, -a); }
-  friend HOST_INLINE Pack sqrt(const Pack& a) { return a.roots(std::make_index_sequence<W>()); }
+  friend HOST_DEVICE Pack sqrt(const Pack& a) { return a.roots(std::make_index_sequence<W>()); }
 
  private:
   template <std::size_t... Lane>
-  HOST_INLINE static Pack gather(const T* values, const Index* indices, std::index_sequence<Lane...> /*lanes*/) {
+  HOST_DEVICE static Pack gather(const T* values, const Index* indices, std::index_sequence<Lane...> /*lanes*/) {
     return of(Register{values[indices[Lane]]...});
   }
+  template <int First, std::size_t... Lane>
+  HOST_DEVICE Pack<T, W / 2> lanes_from(std::index_sequence<Lane...> /*lanes*/) const {
+    return Pack<T, W / 2>::of(typename Pack<T, W / 2>::Register{lanes[First + Lane]...});
+  }
   template <int Shift, std::size_t... Lane>
-  HOST_INLINE Pack shifted(T value, std::index_sequence<Lane...> /*lanes*/) const {
-    const Pack moved = of(Register{lanes[(Lane + W + Shift) % W]...});
+  HOST_DEVICE Pack shifted(T value, std::index_sequence<Lane...> /*lanes*/) const {
+    const Pack moved = of(Register{lanes[(Lane + (W + Shift)) % W]...});
     const Pack is_outer = of(Register{T{Lane == (Shift < 0 ? 0 : W - 1)}...});
-    return of(is_outer.lanes > 0 ? Pack(value).lanes : moved.lanes);
+    return if_positive(is_outer, Pack(value), moved);
   }
   template <std::size_t... Lane>
-  HOST_INLINE Pack roots(std::index_sequence<Lane...> /*lanes*/) const {
+  HOST_DEVICE Pack roots(std::index_sequence<Lane...> /*lanes*/) const {
     return of(Register{std::sqrt(lanes[Lane])...});
   }
 };
@@ -112,6 +159,7 @@ constexpr T least_divisor = std::is_same_v<T, float> ? 1e-30 : 1e-200;
 template <int W>
 struct Rows {
   Offset first;
+  bool is_aligned = true;  ///< Whether `first` is a multiple of W. It matters to a GPU.
 };
 
 /// W positions that an array of indices gives. If they are `consecutive`, only the first is stored.
@@ -122,13 +170,14 @@ struct Columns {
   int shift;  ///< Added to the stored one, if they are consecutive.
 };
 
-/// W consecutive positions that a pass through the array does not lead to, moved along by `shift`, which is -1, 0 or 1.
-/// The lane that the shift takes beyond them is at `outer` instead.
+/// W aligned positions that a pass through the array does not lead to, moved along by `shift`, which is from -2
+/// to 2. The lanes that the shift takes beyond them are at `outer` and `outermost` instead.
 template <int W>
 struct Nearby {
   Offset first;
   int shift = 0;
   Offset outer = 0;
+  Offset outermost = 0;
 };
 
 namespace detail {
@@ -163,7 +212,7 @@ template <class To, class From>
 requires std::is_arithmetic_v<From> HOST_DEVICE To as(From value) { return static_cast<To>(value); }
 
 template <class To, class From, int W>
-HOST_INLINE Pack<To, W> as(const Pack<From, W>& pack) {
+HOST_DEVICE Pack<To, W> as(const Pack<From, W>& pack) {
   using Result = Pack<To, W>;
   // Written lane by lane, this becomes one instruction; g++ 12 makes four of __builtin_convertvector.
   return [&]<std::size_t... Lane>(std::index_sequence<Lane...> /*lanes*/) __attribute__((always_inline)) {

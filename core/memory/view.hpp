@@ -19,8 +19,10 @@ enum class CacheLevel { second = 2, first = 3 };
 /// Asks the CPU for memory that a pass through an array will soon reach. Its own prefetcher falls behind a sparse
 /// product, and loses track of the twenty and more arrays of a fused kernel, which would also overflow the first level.
 template <int Bytes, CacheLevel Level = CacheLevel::second>
-HOST_INLINE void prefetch_beyond(const void* place) {
+HOST_DEVICE void prefetch_beyond([[maybe_unused]] const void* place) {
+#ifndef __CUDA_ARCH__
   __builtin_prefetch(static_cast<const char*>(place) + Bytes, 0, static_cast<int>(Level));
+#endif
 }
 
 template <class T>
@@ -37,21 +39,23 @@ struct View {
 
   HOST_DEVICE Value operator[](Offset at) const { return data[at]; }
   template <int W>
-  HOST_INLINE Pack<Value, W> operator[](Rows<W> at) const {
+  HOST_DEVICE Pack<Value, W> operator[](Rows<W> at) const {
     prefetch_beyond<1024>(data + at.first);
-    return Pack<Value, W>::load(data + at.first);
+    return Pack<Value, W>::load(data + at.first, at.is_aligned);
   }
   template <int W>
-  HOST_INLINE Pack<Value, W> operator[](const Columns<W>& at) const {
+  HOST_DEVICE Pack<Value, W> operator[](const Columns<W>& at) const {
     if (at.consecutive) return Pack<Value, W>::load(data + at.indices[0] + at.shift);
     prefetch_beyond<512>(data + at.indices[W - 1]);  // In a banded order, later rows gather from just beyond.
     return Pack<Value, W>::gather(data, at.indices);
   }
   template <int W>
-  HOST_INLINE Pack<Value, W> operator[](const Nearby<W>& at) const {
-    const auto pack = Pack<Value, W>::load(data + at.first);
+  HOST_DEVICE Pack<Value, W> operator[](const Nearby<W>& at) const {
+    const auto pack = Pack<Value, W>::load(data + at.first, true);
     if (at.shift == 0) return pack;
-    return at.shift < 0 ? pack.preceded_by(data[at.outer]) : pack.followed_by(data[at.outer]);
+    const auto moved = at.shift < 0 ? pack.preceded_by(data[at.outer]) : pack.followed_by(data[at.outer]);
+    if (at.shift == -1 || at.shift == 1) return moved;
+    return at.shift < 0 ? moved.preceded_by(data[at.outermost]) : moved.followed_by(data[at.outermost]);
   }
 
   /// A load of something that no other thread will want, which a GPU keeps from crowding its caches.
@@ -64,7 +68,7 @@ struct View {
   }
   /// For the one array that carries most of a kernel's traffic.
   template <int W>
-  HOST_INLINE Pack<Value, W> read_once(Rows<W> at) const {
+  HOST_DEVICE Pack<Value, W> read_once(Rows<W> at) const {
     prefetch_beyond<8192>(data + at.first);
     prefetch_beyond<1024, CacheLevel::first>(data + at.first);
     return Pack<Value, W>::load(data + at.first);
@@ -72,8 +76,8 @@ struct View {
 
   HOST_DEVICE void store(Offset at, Value value) const { data[at] = value; }
   template <int W>
-  HOST_INLINE void store(Rows<W> at, const std::type_identity_t<Pack<Value, W>>& value) const {
-    value.store(data + at.first);
+  HOST_DEVICE void store(Rows<W> at, const std::type_identity_t<Pack<Value, W>>& value) const {
+    value.store(data + at.first, at.is_aligned);
   }
 };
 

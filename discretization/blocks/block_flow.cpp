@@ -11,7 +11,8 @@ namespace eddyline {
 template <class T>
 Discretization<T> discretize(Device& device, const Communicator& communicator, const BlockGrid& grid,
                              const FlowSettings& settings) {
-  const auto geometry = std::make_shared<blocks::BlockGeometry>(device, communicator, grid, settings.boundaries);
+  const auto geometry =
+      std::make_shared<blocks::BlockGeometry>(device, communicator, grid, settings.boundaries, settings.numerics.order);
   return with_dimension(grid.forest.dimension(),
                         [&](auto D) { return discretize<blocks::BlockFaces<T, D>>(geometry, settings); });
 }

@@ -6,8 +6,8 @@
 namespace eddyline {
 
 template <class T, int D>
-using KernelsOf =
-    TypeList<OperatorKernels<blocks::BlockFaces<T, D>>, typename FaceMomentum<blocks::BlockFaces<T, D>>::Kernels>;
+using KernelsOf = TypeList<typename FaceOperators<blocks::BlockFaces<T, D>>::Kernels,
+                           typename FaceMomentum<blocks::BlockFaces<T, D>>::Kernels>;
 
 GPU_KERNELS(KernelsOf<float, 2>, KernelsOf<float, 3>, KernelsOf<double, 2>, KernelsOf<double, 3>);
 

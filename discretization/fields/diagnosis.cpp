@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/memory/large_vector.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
@@ -31,10 +32,10 @@ Extreme largest(const Cells& cells, const std::vector<Real>& values, const std::
 }
 
 template <class T>
-ComputationError blow_up(const Cells& cells, const Clock& clock, const Field<T>& u) {
+ComputationError blow_up(const Cells& cells, const Clock& clock, FieldView<T> u) {
   std::vector<Real> speed(cells.count(), 0);
-  for (int axis = 0; axis < u.components(); ++axis) {
-    const std::vector<T> component = u.download(axis, cells.count());
+  for (int axis = 0; axis < u.components; ++axis) {
+    const std::vector<Real> component = download_reals(cells.device(), View<const T>(u.component(axis)), cells.count());
     std::ranges::transform(speed, component, speed.begin(), [](Real a, Real b) { return std::hypot(a, b); });
   }
   const Extreme fastest = largest(cells, speed);
@@ -45,7 +46,7 @@ ComputationError blow_up(const Cells& cells, const Clock& clock, const Field<T>&
       "if time.step or time.cfl is set, lower it");
 }
 
-template ComputationError blow_up(const Cells&, const Clock&, const Field<float>&);
-template ComputationError blow_up(const Cells&, const Clock&, const Field<double>&);
+template ComputationError blow_up(const Cells&, const Clock&, FieldView<float>);
+template ComputationError blow_up(const Cells&, const Clock&, FieldView<double>);
 
 }  // namespace eddyline

@@ -22,7 +22,7 @@ struct Extreme {
 Extreme largest(const Cells& cells, const std::vector<Real>& values, const std::vector<Real>& companions = {});
 
 template <class T>
-ComputationError blow_up(const Cells& cells, const Clock& clock, const Field<T>& u);
+ComputationError blow_up(const Cells& cells, const Clock& clock, FieldView<T> u);
 
 /// "cell 12 (prism) at (0, 1, 0.5)", or on blocks "cell 12 (level 2) at (0, 1, 0.5)".
 std::string to_string(const CellLabel& cell);

@@ -6,17 +6,11 @@
 
 namespace eddyline {
 
-std::vector<Real> FieldRegistry::reals_of(View<const float> values) const {
-  return download_reals(cells_.device(), values, cells_.count());
-}
-
-std::vector<Real> FieldRegistry::reals_of(View<const double> values) const {
-  return download_reals(cells_.device(), values, cells_.count());
-}
-
 void FieldRegistry::add_entry(Entry entry) {
   if (entry.traits.is_output && entry.axis <= 0) {
-    add_derived([this, name = entry.traits.name](FlowFields& fields) { fields.arrays.push_back(download(name)); });
+    add_derived([this, name = entry.traits.name](FlowFields& fields) {
+      fields.arrays.push_back(download(name, Selection(cells_)));
+    });
   }
   entries_.push_back(std::move(entry));
 }
@@ -24,7 +18,7 @@ void FieldRegistry::add_entry(Entry entry) {
 void FieldRegistry::save(Snapshot& snapshot, const std::vector<std::string_view>& left_out) const {
   for (const Entry& entry : entries_) {
     if (std::ranges::count(left_out, entry.traits.name) > 0) continue;
-    snapshot.cells[entry.saved_name()] = entry.download();
+    snapshot.cells[entry.saved_name()] = entry.download(Selection(cells_));
   }
 }
 
@@ -44,15 +38,15 @@ std::vector<CellArray> FieldRegistry::remapped_arrays() const {
   return arrays;
 }
 
-NamedField FieldRegistry::download(std::string_view name) const {
+NamedField FieldRegistry::download(std::string_view name, const Selection& selection) const {
   NamedField field{std::string(name)};
   for (const Entry& entry : entries_) {
     if (entry.traits.name != name) continue;
-    if (entry.axis == no_index) return {field.name, 1, entry.download()};
+    if (entry.axis == no_index) return {field.name, 1, entry.download(selection)};
     field.components = 3;
-    if (field.values.empty()) field.values = large_vector<Real>(3 * Offset{cells_.count()});
-    const std::vector<Real> values = entry.download();
-    parallel_for(cells_.count(), [&](Offset row) { field.values[3 * row + entry.axis] = values[row]; });
+    if (field.values.empty()) field.values = large_vector<Real>(3 * Offset{selection.count()});
+    const std::vector<Real> values = entry.download(selection);
+    parallel_for(selection.count(), [&](Offset row) { field.values[3 * row + entry.axis] = values[row]; });
   }
   return field;
 }

@@ -10,6 +10,7 @@
 #include "discretization/fields/cell_array.hpp"
 #include "discretization/fields/cells.hpp"
 #include "discretization/fields/flow_fields.hpp"
+#include "discretization/fields/selection.hpp"
 #include "discretization/fields/snapshot.hpp"
 
 namespace eddyline {
@@ -36,16 +37,14 @@ class FieldRegistry {
   template <class T>
   void add(const FieldTraits& traits, Array<T>& array) {
     const auto upload = [&array](const std::vector<Real>& values) { array.upload(converted<T>(values)); };
-    add_entry(
-        {traits, no_index, [&, this] { return reals_of(array.view()); }, upload, [&array] { return array.view(); }});
+    add_entry({traits, no_index, upload, [&array] { return array.view(); }});
   }
 
   /// One component of a field, as the component `axis` of a vector, or as a scalar if that is `no_index`.
   template <class T>
   void add_component(const FieldTraits& traits, int axis, Field<T>& field, int i) {
     const auto upload = [&field, i](const std::vector<Real>& values) { field.upload(i, converted<T>(values)); };
-    add_entry({traits, axis, [&, i, this] { return reals_of(field.view().component(i)); }, upload,
-               [&field, i] { return field.view().component(i); }});
+    add_entry({traits, axis, upload, [&field, i] { return field.view().component(i); }});
   }
 
   /// Results that follow from the state. `derive` appends them, and may be collective.
@@ -61,7 +60,7 @@ class FieldRegistry {
   std::vector<CellArray> remapped_arrays() const;
 
   /// One that was added, with its name.
-  NamedField download(std::string_view name) const;
+  NamedField download(std::string_view name, const Selection& selection) const;
 
   /// In the order in which they were added. Collective.
   FlowFields output() const;
@@ -70,15 +69,15 @@ class FieldRegistry {
   struct Entry {
     FieldTraits traits;
     int axis;
-    std::function<std::vector<Real>()> download;
     std::function<void(const std::vector<Real>&)> upload;
     std::function<std::variant<View<float>, View<double>>()> view;
 
+    std::vector<Real> download(const Selection& selection) const {
+      return std::visit([&](auto values) { return selection.download(values); }, view());
+    }
     std::string saved_name() const { return axis == no_index ? traits.name : traits.name + '_' + "xyz"[axis]; }
   };
 
-  std::vector<Real> reals_of(View<const float> values) const;
-  std::vector<Real> reals_of(View<const double> values) const;
   void add_entry(Entry entry);
 
   const Cells& cells_;

@@ -14,7 +14,7 @@ struct FieldTerm {
 /// A sum of fields, in which each cell may have a `factor`.
 template <class T, class Factor = T>
 struct FieldSum {
-  Vec<FieldTerm<T>, 2> terms;
+  Vec<FieldTerm<T>, 4> terms;
   View<const Factor> factor;
 };
 

@@ -32,6 +32,18 @@ struct FlowFields {
     }
     return none;
   }
+
+  FlowFields of_rows(const std::vector<Index>& rows) const {
+    FlowFields some;
+    for (const NamedField& array : arrays) {
+      std::vector<Real>& values = some.arrays.emplace_back(NamedField{array.name, array.components}).values;
+      values.reserve(rows.size() * array.components);
+      for (const Offset row : rows) {
+        for (int i = 0; i < array.components; ++i) values.push_back(array.values[row * array.components + i]);
+      }
+    }
+    return some;
+  }
 };
 
 /// Values on this rank's faces of walls.

@@ -7,21 +7,34 @@
 
 namespace eddyline {
 
+/// Which gradients of the pressure the steps carry along. That leaves each one Gc to apply, that of the correction.
+enum class Carried { nothing, gradient, gradient_and_change };
+
 /// What every step of an incompressible flow reads. Its fields are stored as `T`. Pressure is kept over the density,
 /// or over that of the liquid, in m^2/s^2.
 template <class T>
 struct State final : Stateful {
-  State(Device& device, const Layout& layout, FieldRegistry& registry)
+  State(Device& device, const Layout& layout, Carried carried_gradients, FieldRegistry& registry)
       : u(device, layout.cells_and_ghosts, layout.dimension),
         f(device, layout.fluxes),
-        p(device, layout.cells_and_ghosts),
-        grad_p(device, layout.cells, layout.dimension),
-        grad_p_change(device, layout.cells, layout.dimension) {
+        pressures(device, layout.cells_and_ghosts, 2),
+        carried(carried_gradients) {
     registry.add({.name = "velocity", .remap = Remap::by_mass, .is_output = true}, u);
-    registry.add({"pressure"}, p);
+    registry.add_component({"pressure"}, no_index, pressures, 0);
+    registry.add_component({.name = "pressure_change", .is_optional = true}, no_index, pressures, 1);
+    if (carried == Carried::nothing) return;
+    grad_p = {device, layout.cells, layout.dimension};
     registry.add({.name = "pressure_gradient", .is_optional = true}, grad_p);
+    if (carried == Carried::gradient) return;
+    grad_p_change = {device, layout.cells, layout.dimension};
     registry.add({.name = "pressure_gradient_change", .is_optional = true}, grad_p_change);
   }
+
+  /// In the middle of the last step.
+  View<T> p() { return pressures.view().component(0); }
+  View<const T> p() const { return pressures.view().component(0); }
+  /// In the last projection.
+  View<T> p_change() { return pressures.view().component(1); }
 
   void save(Snapshot& snapshot) const override {
     snapshot.numbers["clock"] = {static_cast<Real>(clock.step), clock.time, clock.dt, earlier_dt, nominal_dt, rate_age};
@@ -46,9 +59,10 @@ struct State final : Stateful {
 
   Field<T> u;
   Array<T> f;
-  Array<T> p;              ///< In the middle of the last step.
-  Field<T> grad_p;         ///< Gc p. Carrying it along leaves a step one Gc to apply, that of the correction.
-  Field<T> grad_p_change;  ///< In the last step.
+  Field<T> pressures;  ///< Those two. Between the steps of one phase they have their ghosts.
+  Carried carried;
+  Field<T> grad_p;  ///< Gc p. Unless it is carried along, only `Equations::find_pressure_gradient` sets it.
+  Field<T> grad_p_change;
 };
 
 }  // namespace eddyline

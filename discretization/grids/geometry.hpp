@@ -32,6 +32,8 @@ class Geometry {
   virtual void exchange_halo(FieldView<double> field, CoarseFine rule) = 0;
 
   virtual Regularity regularity() const = 0;
+  /// Of the differences for momentum and pressure.
+  virtual int order() const { return 2; }
 
   /// Collective. Of the velocity or a scalar, if solids cut any cells.
   virtual std::unique_ptr<MassMatrix> mass_matrix(Variable /*variable*/) const { return nullptr; }

@@ -1,16 +1,15 @@
 /// Gc, the transpose of the interpolation. A `Jump` says what stands for p_N - p_P, and a `Use` what becomes of the
 /// gradient, so that neither costs a pass of its own.
 #pragma once
-
-#include "discretization/grids/faces.hpp"
-#include "discretization/operators/operators.hpp"
+#include "discretization/operators/order.hpp"
 
 namespace eddyline {
 
 /// p_N - p_P
-template <class T>
+template <class T, class Order>
 struct PressureJump {
   static constexpr std::string_view name = "cell_gradient";
+  Order order;
   View<const T> p;
 
   static FaceReads reads() { return {}; }
@@ -23,16 +22,21 @@ struct PressureJump {
 
   template <class Number, class Face, class Writer>
   HOST_DEVICE Number across(const Number& own, const Face& face, Writer& /*faces*/) const {
-    return p[face.neighbour()] - own;
+    const Number other = p[face.neighbour()];
+    Number jump = other - own;
+    order.widen(
+        face, VISIT_WIDE_FACE { jump += added_sum(wide, p, own, other); });
+    return jump;
   }
 
   HOST_DEVICE static View<T> on_faces() { return {}; }
 };
 
 /// The difference in pressure that would balance a force between two centres. It stores G of that.
-template <class T, int D>
+template <class T, int D, class Order>
 struct ForceJump {
   static constexpr std::string_view name = "balanced_force";
+  Order order;
   VectorView<const T, D> force;
   View<T> face_force;
   /// Of blocks with solids, with the pressure's ghosts. Where a solid cuts a coarse-fine face, the fine cells' mean
@@ -49,7 +53,8 @@ struct ForceJump {
 
   template <class Number, class Face, class Writer>
   HOST_DEVICE Number across(const Vec<Number, D>& own, const Face& face, Writer& faces) const {
-    const auto mean = T(0.5) * (own + force[face.neighbour()]);
+    const auto other = force[face.neighbour()];
+    const auto mean = T(0.5) * (own + other);
     const auto offset = face.offset();
     Number jump = dot(mean, offset);
     if constexpr (std::is_same_v<decltype(offset), const AxisVector<Number>>) {
@@ -59,7 +64,15 @@ struct ForceJump {
         jump += dot(mean, sideways);
       }
     }
-    faces.set(face, face.gradient_coefficient() * jump);
+    Number difference = jump;
+    order.widen(
+        face, VISIT_WIDE_FACE {
+          const Number behind = T(0.5) * dot(force[wide.behind] + own, offset);
+          const Number beyond = T(0.5) * dot(other + force[wide.beyond], offset);
+          difference += wide.weight * (T(2) * jump - behind - beyond);
+          jump += (T(2) * wide.weight) * (behind - beyond);
+        });
+    faces.set(face, face.gradient_coefficient() * difference);
     return jump;
   }
 
@@ -79,40 +92,12 @@ struct StoreGradient {
   }
 };
 
-/// A `CellCorrection`. It sums V |u|^2 / 2, in which a cut cell has the mass of a whole one, and finds the largest
-/// |u|^2.
-template <class T, int D>
-struct CorrectCells {
-  using Result = Totals<1, 1>;
-  CellCorrection<T> c;
-
-  int numbers() const { return (c.balanced.data != nullptr ? 6 : 5) * D + 2; }
-
-  /// All loads come before the first store, which a GPU could not move them past.
-  template <class Row, class Cell, class Sums>
-  HOST_DEVICE void use(Row row, const Cell& cell, const Vec<Lanes<T, Row>, D>& grad_q, Sums& totals) const {
-    using Vectors = VectorView<T, D>;
-    const VectorView<const T, D> balanced(c.balanced);
-    const auto grad_p = Vectors(c.grad_p)[row];
-    auto u = VectorView<const T, D>(c.v)[row] - c.theta * grad_p - grad_q;
-    const auto p = c.p[row] + c.inverse_dt * c.q[row];
-    if (balanced) u += c.theta * balanced[row];
-    c.p.store(row, p);
-    Vectors(c.u).store(row, u);
-    Vectors(c.grad_p).store(row, grad_p + c.inverse_dt * grad_q);
-    Vectors(c.grad_p_change).store(row, c.inverse_dt * grad_q);
-    totals.add(0, as<Real>(T(0.5) * cell.volume() * dot(u, u)));
-    totals.raise(0, as<Real>(dot(u, u)));
-  }
-};
-
 /// The first factor of Gc, and all of it on a regular grid:
 ///
 ///     gradient = sum (1/2 + bias) jump S / V,   moment = sum jump S skew^T / 2
 template <class Faces, class Jump, class Use, class T = typename Faces::Value, int D = Faces::dimension>
 struct CellGradient : Use {
-  static constexpr std::string_view name = requires { typename Use::Result; }
-  ? "correct_cells" : Jump::name;
+  static constexpr std::string_view name = Jump::name;
   static constexpr Family family = Family::spmv;
   Faces faces;
   Jump jump;
@@ -125,8 +110,8 @@ struct CellGradient : Use {
     return faces.cost(reads, (jump.numbers() + Use::numbers() + tensor) * sizeof(T), 2 * D + 2 + 3 * tensor);
   }
 
-  template <class Row, class... Sums>
-  HOST_DEVICE void operator()(Row row, Sums&... totals) const {
+  template <class Row>
+  HOST_DEVICE void operator()(Row row) const {
     const auto own = jump.at(row);
     const auto cell = faces.cell(row);
     auto on_faces = cell.writer(jump.on_faces());
@@ -141,7 +126,7 @@ struct CellGradient : Use {
         moments += outer(half, face.skew());
       }
     });
-    Use::use(row, cell, cell.per_volume(sum), totals...);
+    Use::use(row, cell, cell.per_volume(sum));
     if (faces.is_irregular()) moment.store(row, moments);
     on_faces.flush();
   }

@@ -53,11 +53,15 @@ struct DeferredStress {
 
   template <class Row>
   HOST_DEVICE void operator()(Row row) const {
+    source.store(row, rate(faces.cell(row), row));
+  }
+
+  template <class Cell, class Row>
+  HOST_DEVICE Vec<Lanes<T, Row>, D> rate(const Cell& cell, Row row) const {
     using Number = Lanes<T, Row>;
     const bool has_eddy = Faces::is_structured || eddy;
     const auto own_gradient = gradient[row];
     const auto own_eddy = has_eddy ? eddy[row] : Lanes<float, Row>(0);
-    const auto cell = faces.cell(row);
     Vec<Number, D> sum{};
     cell.for_each_face(VISIT_FACE {
       const auto twice_g = as<T>(own_gradient + gradient[face.neighbour()]);
@@ -77,7 +81,7 @@ struct DeferredStress {
             if_positive(nu_t, Number(1), Number(0)) * (dot(transpose(stress), S) + dot(stress, face.non_orthogonal()));
       }
     });
-    source.store(row, T(0.5) * cell.per_volume(sum));
+    return T(0.5) * cell.per_volume(sum);
   }
 };
 

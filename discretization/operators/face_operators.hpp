@@ -7,6 +7,7 @@
 #include "core/type_list.hpp"
 #include "discretization/grids/geometry.hpp"
 #include "discretization/operators/cell_gradient.hpp"
+#include "discretization/operators/correction.hpp"
 #include "discretization/operators/divergence.hpp"
 #include "discretization/operators/gradient.hpp"
 #include "discretization/operators/interpolation.hpp"
@@ -15,8 +16,21 @@ namespace eddyline {
 
 template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
 class FaceOperators : public Operators<T> {
+  using Store = StoreGradient<T, D>;
+  using FaceGradient = Divergence<Faces, StoredFlux<T>>;
+  template <class Order>
+  using PredictFluxes = Divergence<Faces, InterpolatedFlux<Faces, Order>, Order>;
+  template <class Order>
+  using KernelsOf =
+      TypeList<Interpolate<Faces, Order>, PredictFluxes<Order>, Correct<Faces, Order>,
+               CellGradient<Faces, PressureJump<T, Order>, Store>, CellGradient<Faces, ForceJump<T, D, Order>, Store>>;
+
  public:
   using Grid = typename Faces::Geometry;
+  using Kernels = TypeList<FaceGradient, ForEachOrder<Faces, KernelsOf>,
+                           std::conditional_t<Faces::is_structured, TypeList<>,
+                                              TypeList<Gradient<Faces, D, T>, SkewGradient<Faces, Store>,
+                                                       SkewGradient<Faces, CorrectCells<T, D>>>>>;
 
   explicit FaceOperators(std::shared_ptr<Grid> grid)
       : FaceOperators(grid, grid->template faces<T, D>(Variable::pressure)) {}
@@ -28,36 +42,68 @@ class FaceOperators : public Operators<T> {
   Layout layout() const final { return grid_->layout(); }
 
   void interpolate(Real a, FieldView<T> u, BoundaryValues values, Real b, View<T> f) override {
-    grid_->boundaries().set_velocity_ghosts(values, u);
-    const FieldView<T> gradient = scratch_tensors();
-    if constexpr (!Faces::is_structured) {
-      if (faces_.is_irregular()) grid_->run(u, CoarseFine::slope, Gradient<Faces, D, T>{faces_, u, gradient});
-    }
-    grid_->run(faces_.is_irregular() ? gradient : u, CoarseFine::face_value,
-               Interpolate<Faces>{faces_, T(a), u, gradient, T(b), f});
+    const FieldView<T> gathered = prepare_interpolation(u, values);
+    with_order(*grid_, [&]<class Order>(const Order& order) {
+      grid_->run(gathered, CoarseFine::face_value,
+                 Interpolate<Faces, Order>{faces_, {order, T(a), u, scratch_tensors(), T(b), f}, f});
+    });
   }
 
   FluxBalance divergence(Real a, View<const T> f, View<T> result, NormWeights weights) final {
-    const auto totals =
-        reduce(grid_->device(), grid_->cells().rows(), Divergence<Faces, false>{faces_, weights, f, T(a), result});
-    return {totals.sum(0), totals.sum(1)};
+    return balance_of(
+        reduce(grid_->device(), grid_->cells().rows(), FaceGradient{faces_, {}, weights, {f}, T(a), result}));
   }
 
   FluxBalance subtract_face_gradient(Real a, View<T> p, View<const T> f, View<T> result, View<T> poisson_rhs,
                                      NormWeights weights) final {
-    const Divergence<Faces, true> kernel{faces_, weights, f, -1, poisson_rhs, T(a), p, result};
-    const auto totals = grid_->run(with_pressure_ghosts(p), CoarseFine::slope, kernel);
-    return {totals.sum(0), totals.sum(1)};
+    const FaceGradient kernel{faces_, {}, weights, {f}, -1, poisson_rhs, T(a), p, result};
+    return balance_of(grid_->run(with_pressure_ghosts({p.data}), CoarseFine::slope, kernel));
   }
 
   void cell_gradient(View<T> p, FieldView<T> gradient) final {
-    apply_cell_gradient(faces_, with_pressure_ghosts(p), CoarseFine::slope, PressureJump<T>{p},
-                        StoreGradient<T, D>{gradient});
+    with_order(*grid_, [&]<class Order>(const Order& order) {
+      apply_cell_gradient(faces_, with_pressure_ghosts({p.data}), CoarseFine::slope, PressureJump<T, Order>{order, p},
+                          gradient);
+    });
   }
 
-  Totals<1, 1> correct_cells(const CellCorrection<T>& c) final {
-    return apply_cell_gradient(faces_, with_pressure_ghosts(c.q), CoarseFine::slope, PressureJump<T>{c.q},
-                               CorrectCells<T, D>{c});
+  void set_pressure_ghosts(FieldView<T> pressures) final {
+    grid_->exchange_halo(with_pressure_ghosts(pressures), CoarseFine::slope);
+  }
+
+  FluxBalance predict_fluxes(const FluxPrediction<T>& c) final {
+    const FieldView<T> gathered = prepare_interpolation(c.v, BoundaryValues::given);
+    return with_order(*grid_, [&]<class Order>(const Order& order) {
+      const InterpolatedFlux<Faces, Order> flux{order, 1, c.v, scratch_tensors(), c.beta, c.f, c.theta, c.balanced};
+      const PredictFluxes<Order> kernel{faces_, order, c.weights, flux, -1, c.poisson_rhs, c.theta, c.p, c.result};
+      return balance_of(grid_->run(gathered, CoarseFine::face_value, kernel));
+    });
+  }
+
+  CorrectionTotals correct(const Correction<T>& c) final {
+    const View<T> p = c.pressures.component(0);
+    const View<T> change = c.pressures.component(1);
+    launch(grid_->device(), grid_->cells().rows(), UpdatePressure<T>{1 / c.dt, p, change});
+    with_pressure_ghosts(c.pressures);
+    if constexpr (!Faces::is_structured) {
+      if (faces_.is_irregular()) {
+        const Real squared_divergence = grid_
+                                            ->run(c.pressures, CoarseFine::slope,
+                                                  FaceGradient{faces_, {}, {}, {c.predicted}, 0, {}, c.dt, change, c.f})
+                                            .sum(0);
+        launch(grid_->device(), grid_->cells().rows(),
+               first_factor_of(faces_, PressureJump<T, SecondOrder>{{}, change}));
+        CorrectionTotals totals = apply_second_factor(faces_, CorrectCells<T, D>{c});
+        totals.add(1, squared_divergence);
+        return totals;
+      }
+    }
+    // theta p_old + q = theta p + (dt - theta) change
+    const T share = c.grad_p.data != nullptr ? 0 : c.theta / c.dt;
+    return with_order(*grid_, [&]<class Order>(const Order& order) {
+      return grid_->run(c.pressures, CoarseFine::slope,
+                        Correct<Faces, Order>{{c}, faces_, order, {share, 1 - share, p, change}});
+    });
   }
 
   /// Where the flux is given, the face has no force, as it has no gradient of the pressure.
@@ -65,11 +111,27 @@ class FaceOperators : public Operators<T> {
     if (!force_ghosts_) force_ghosts_ = grid_->boundaries().ghosts_for(&BoundaryCondition::normal_velocity);
     if (grid_->cells().has_solids() && centres_.components() == 0) store_centres();
     if (ghosts == ForceGhosts::unset) force_ghosts_->apply(force);
-    apply_cell_gradient(grid_->template faces<T, D>(Variable::balanced_force), force, CoarseFine::common,
-                        ForceJump<T, D>{force, on_faces, centres_.view()}, StoreGradient<T, D>{in_cells});
+    with_order(*grid_, [&]<class Order>(const Order& order) {
+      apply_cell_gradient(grid_->template faces<T, D>(Variable::balanced_force), force, CoarseFine::common,
+                          ForceJump<T, D, Order>{order, force, on_faces, centres_.view()}, in_cells);
+    });
   }
 
  private:
+  static FluxBalance balance_of(const Totals<2>& totals) { return {totals.sum(0), totals.sum(1)}; }
+
+  /// Returns the field that the second factor of Gamma gathers from.
+  FieldView<T> prepare_interpolation(FieldView<T> u, BoundaryValues values) {
+    grid_->boundaries().set_velocity_ghosts(values, u);
+    if constexpr (!Faces::is_structured) {
+      if (faces_.is_irregular()) {
+        grid_->run(u, CoarseFine::slope, Gradient<Faces, D, T>{faces_, u, scratch_tensors()});
+        return scratch_tensors();
+      }
+    }
+    return u;
+  }
+
   void store_centres() {
     const Cells& cells = grid_->cells();
     std::vector<Vec3> centres(cells.count());
@@ -80,24 +142,35 @@ class FaceOperators : public Operators<T> {
     grid_->exchange_halo(centres_.view(), CoarseFine::slope);
   }
 
-  FieldView<T> with_pressure_ghosts(View<T> p) const {
+  FieldView<T> with_pressure_ghosts(FieldView<T> p) const {
     grid_->boundaries().pressure().apply(p);
-    return {p.data};
+    return p;
   }
 
-  template <class Jump, class Use>
-  auto apply_cell_gradient(const Faces& faces, FieldView<T> field, CoarseFine rule, const Jump& jump, const Use& use) {
+  template <class Jump>
+  void apply_cell_gradient(const Faces& faces, FieldView<T> field, CoarseFine rule, const Jump& jump,
+                           FieldView<T> gradient) {
     if constexpr (!Faces::is_structured) {
       if (faces.is_irregular()) {
-        const FieldView<T> moments = scratch_tensors();
-        const FieldView<T> first_factor{scratch_.view().component(D * D).data, moments.stride, D};
-        grid_->run(field, rule, CellGradient<Faces, Jump, StoreGradient<T, D>>{{first_factor}, faces, jump, moments});
-        return grid_->run(moments, rule, SkewGradient<Faces, Use>{use, faces, first_factor, moments});
+        grid_->run(field, rule, first_factor_of(faces, jump));
+        return apply_second_factor(faces, Store{gradient});
       }
     }
-    return grid_->run(field, rule, CellGradient<Faces, Jump, Use>{use, faces, jump});
+    grid_->run(field, rule, CellGradient<Faces, Jump, Store>{{gradient}, faces, jump});
   }
 
+  template <class Jump>
+  CellGradient<Faces, Jump, Store> first_factor_of(const Faces& faces, const Jump& jump) {
+    return {{scratch_vectors()}, faces, jump, scratch_tensors()};
+  }
+
+  template <class Use>
+  auto apply_second_factor(const Faces& faces, const Use& use) {
+    return grid_->run(scratch_tensors(), CoarseFine::slope,
+                      SkewGradient<Faces, Use>{use, faces, scratch_vectors(), scratch_tensors()});
+  }
+
+  FieldView<T> scratch_vectors() { return {scratch_.view().component(D * D).data, scratch_.view().stride, D}; }
   FieldView<T> scratch_tensors() { return {scratch_.view().data, scratch_.view().stride, D * D}; }
 
   std::shared_ptr<Grid> grid_;
@@ -106,16 +179,5 @@ class FaceOperators : public Operators<T> {
   std::optional<RobinGhosts> force_ghosts_;
   Field<T> centres_;  ///< See `ForceJump`.
 };
-
-/// What it launches.
-template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
-using OperatorKernels =
-    TypeList<Interpolate<Faces>, Divergence<Faces, false>, Divergence<Faces, true>,
-             CellGradient<Faces, PressureJump<T>, StoreGradient<T, D>>,
-             CellGradient<Faces, PressureJump<T>, CorrectCells<T, D>>,
-             CellGradient<Faces, ForceJump<T, D>, StoreGradient<T, D>>,
-             std::conditional_t<Faces::is_structured, TypeList<>,
-                                TypeList<Gradient<Faces, D, T>, SkewGradient<Faces, StoreGradient<T, D>>,
-                                         SkewGradient<Faces, CorrectCells<T, D>>>>>;
 
 }  // namespace eddyline

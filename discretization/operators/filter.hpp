@@ -13,15 +13,8 @@ namespace eddyline {
 ///
 /// A wave that meets an inflow makes vorticity of its own size, so the factor 8 falls to 1 where width |w| is under 1%
 /// of the speed. On an irregular mesh a linear field has an L of its own, and twice that counts as resolved too.
-///
-/// It sums the rate at which `AddFilter` then takes energy.
 template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
 struct FindTwoCellWaves {
-  static constexpr std::string_view name = "filter_gate";
-  static constexpr Family family = Family::spmv;
-  using Result = Totals<1>;
-
-  Faces faces;
   T strength;
   T fastest;  ///< The largest rate of decay.
   VectorView<const T, D> u;
@@ -29,7 +22,7 @@ struct FindTwoCellWaves {
   View<const T> f;
   VectorView<typename Faces::Frozen, D> filtered;
 
-  Cost cost_per_row() const {
+  Cost cost_per_row(const Faces& faces) const {
     const int read = faces.is_irregular() ? D * D : D * D - D;
     return faces.cost({.arrays = 1}, D * (sizeof(T) + sizeof(typename Faces::Frozen)) + read * sizeof(float),
                       6 * D + 2);
@@ -43,12 +36,12 @@ struct FindTwoCellWaves {
     return as<T>(w);
   }
 
-  template <class Row, class Sums>
-  HOST_DEVICE void operator()(Row row, Sums& totals) const {
+  /// Stores `filtered`, and returns the rate at which `filter_rate` then takes energy.
+  template <class Cell, class Row>
+  HOST_DEVICE Lanes<T, Row> find(const Cell& cell, Row row) const {
     using Number = Lanes<T, Row>;
     const auto own = u[row];
     const auto own_vorticity = vorticity(row);
-    const auto cell = faces.cell(row);
     Vec<Number, D> net{};
     decltype(vorticity(row)) carried{};
     Number gross = least_divisor<T>;
@@ -63,20 +56,30 @@ struct FindTwoCellWaves {
     const Number swirl = square(cell.width()) * dot(w, w);
     Number resolved = fmax(swirl, T(64) * (swirl - T(1e-4) * dot(own, own)));
     if constexpr (!Faces::is_structured) {
-      if (faces.is_irregular()) {
+      if (cell.faces.is_irregular()) {
         const auto g = as<T>(gradient[row]);
-        resolved += square(T(2) * as<T>(faces.lopsidedness[row])) * contract(g, g);
+        resolved += square(T(2) * as<T>(cell.faces.lopsidedness[row])) * contract(g, g);
       }
     }
     const Number share = fmax(Number(0), T(1) - resolved / (dot(L, L) + least_divisor<T>));
     const Number limited = fmin(Number(strength), fastest / fmax(Number(fastest), T(0.5) * cell.per_volume(gross)));
     const auto value = (T(1.0 / 16) * limited * share * square(share)) * L;
-    totals.add(0, as<Real>(cell.integral(dot(value, net))));
     filtered.store(row, as<typename Faces::Frozen>(value));
+    return cell.integral(dot(value, net));
   }
 };
 
-/// frozen -= sum |f| (filtered_N - filtered_P) / V
+/// -sum |f| (filtered_N - filtered_P) / V
+template <class Cell, class Row, class Frozen, int D, class T>
+HOST_DEVICE auto filter_rate(const Cell& cell, Row row, const VectorView<const Frozen, D>& filtered, View<const T> f) {
+  const auto own = filtered[row];
+  Vec<Lanes<T, Row>, D> sum{};
+  cell.for_each_face(
+      VISIT_FACE { sum += fabs(face.outward() * face.of(f)) * as<T>(own - filtered[face.neighbour()]); });
+  return cell.per_volume(sum);
+}
+
+/// frozen += `filter_rate`
 template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
 struct AddFilter {
   static constexpr std::string_view name = "filter";
@@ -95,13 +98,8 @@ struct AddFilter {
 
   template <class Row>
   HOST_DEVICE void operator()(Row row) const {
-    const auto own = filtered[row];
     const auto kept = keeps_frozen ? frozen[row] : Vec<Lanes<Frozen, Row>, D>{};
-    const auto cell = faces.cell(row);
-    Vec<Lanes<T, Row>, D> sum{};
-    cell.for_each_face(
-        VISIT_FACE { sum += fabs(face.outward() * face.of(f)) * as<T>(filtered[face.neighbour()] - own); });
-    frozen.store(row, kept - as<Frozen>(cell.per_volume(sum)));
+    frozen.store(row, kept + as<Frozen>(filter_rate(faces.cell(row), row, filtered, f)));
   }
 };
 

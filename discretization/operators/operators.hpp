@@ -21,21 +21,39 @@ struct FluxBalance {
   Real squared_throughflow = 0;  ///< The flow through the cells, in the norm of the given weights.
 };
 
-/// The part of a projection in the cells:
-///
-///     u = v - theta (Gc p - b) - Gc q,   p += q / dt
+/// The beginning of a projection: result = Gamma v + beta f - theta (G p - b), and poisson_rhs = -M result.
 template <class T>
-struct CellCorrection {
-  FieldView<const T> v;
-  View<T> q;
+struct FluxPrediction {
+  FieldView<T> v;
+  T beta;
+  View<const T> f;
   T theta;
-  T inverse_dt;
-  FieldView<const T> balanced;  ///< b. May be left out.
-  FieldView<T> u;
-  View<T> p;
-  FieldView<T> grad_p;
-  FieldView<T> grad_p_change;
+  View<const T> p;         ///< With its ghosts.
+  View<const T> balanced;  ///< b. May be left out.
+  View<T> result;
+  View<T> poisson_rhs;
+  NormWeights weights;
 };
+
+/// Its end, with the solution q:
+///
+///     f = predicted - G q,   u = v - theta (Gc p - b) - Gc q,   p += q / dt
+template <class T>
+struct Correction {
+  View<const T> predicted;
+  FieldView<const T> v;
+  T theta;
+  T dt;
+  FieldView<const T> balanced;  ///< b. May be left out.
+  FieldView<T> pressures;       ///< p and q, which becomes the change of p. Both are left with their ghosts.
+  View<T> f;
+  FieldView<T> u;
+  FieldView<T> grad_p;         ///< If it is carried along, as it must be on an irregular mesh.
+  FieldView<T> grad_p_change;  ///< Likewise.
+};
+
+/// The sums of V |u|^2 / 2 and of V (M f / V)^2, and the largest |u|^2.
+using CorrectionTotals = Totals<2, 1>;
 
 /// Whether a balanced force comes with its ghosts at the boundaries.
 enum class ForceGhosts { unset, given };
@@ -60,8 +78,9 @@ class Operators {
   /// gradient = Gc p
   virtual void cell_gradient(View<T> p, FieldView<T> gradient) = 0;
 
-  /// Returns the sum of V |u|^2 / 2, and the largest |u|^2.
-  virtual Totals<1, 1> correct_cells(const CellCorrection<T>& correction) = 0;
+  virtual void set_pressure_ghosts(FieldView<T> pressures) = 0;
+  virtual FluxBalance predict_fluxes(const FluxPrediction<T>& prediction) = 0;
+  virtual CorrectionTotals correct(const Correction<T>& correction) = 0;
 
   /// G and Gc of the differences in pressure that would balance a force per unit mass between the cells' centres. A
   /// force that is a gradient is then taken up by the pressure alone, and moves nothing.

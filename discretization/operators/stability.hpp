@@ -40,7 +40,7 @@ template <class Faces, class Diffusivity, class Motion, class T = typename Faces
 struct StabilityBounds {
   static constexpr std::string_view name = Motion::name;
   static constexpr Family family = Family::spmv;
-  using Result = Totals<0, 4>;
+  using Result = Totals<2, 4>;
   Faces faces;
   Diffusivity diffusivity;
   Motion motion;
@@ -57,9 +57,13 @@ struct StabilityBounds {
 
   template <class Row, class Sums>
   HOST_DEVICE void operator()(Row row, Sums& totals) const {
+    find(faces.cell(row), row, totals);
+  }
+
+  template <class Cell, class Row, class Sums>
+  HOST_DEVICE void find(const Cell& cell, Row row, Sums& totals) const {
     using Number = Lanes<T, Row>;
     const auto own_diffusivity = diffusivity.at(row);
-    const auto cell = faces.cell(row);
     Number throughflow = 0;
     Number conductance = 0;
     cell.for_each_link(VISIT_FACE {
@@ -68,9 +72,11 @@ struct StabilityBounds {
     });
     const Number convection = motion.bound(row, cell, T(0.5) * cell.per_volume(throughflow));
     const Number diffusion = diffusivity.per_mass(row, T(2) * cell.per_volume(conductance));
-    totals.raise(0, as<Real>(T(weights.convection) * convection + T(weights.diffusion) * diffusion));
-    totals.raise(1, as<Real>(convection));
-    totals.raise(2, as<Real>(diffusion));
+    totals.raise(0, T(weights.convection) * convection + T(weights.diffusion) * diffusion);
+    totals.raise(1, convection);
+    totals.raise(2, diffusion);
+    totals.add(0, square(convection));
+    totals.add_product(1, square(convection), square(convection));
     if constexpr (requires { motion.extreme(row); }) totals.raise(3, as<Real>(motion.extreme(row)));
     if (rates.data == nullptr) return;
     rates.component(0).store(row, T(weights.convection) * convection);

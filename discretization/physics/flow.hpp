@@ -72,6 +72,8 @@ class Flow {
 
   /// All results of the cells. There are always "velocity" and "pressure".
   virtual FlowFields fields() = 0;
+  /// The same for some rows, with the means perhaps left out.
+  virtual FlowFields fields_of(const std::vector<Index>& rows) { return fields().of_rows(rows); }
   /// One field of the state, such as "velocity" or "liquid", at less cost.
   virtual NamedField field(std::string_view name) const = 0;
   /// A bit for each cell, which is set at the interface of two phases.

@@ -41,6 +41,28 @@ Physics physics_of(const Tables& tables, const GridKind& grid) {
   return Physics::compressible;
 }
 
+/// Fourth order is the default where it gives the same error sooner and nothing falls back to second order. A case that
+/// sets its own step keeps the order that it was set for.
+int order_of(const Tables& tables, const GridKind& grid, const FlowSettings& flow) {
+  const Section numerics = tables.one("numerics");
+  if (numerics.has("order")) {
+    const auto order = static_cast<int>(numerics.number("order"));
+    if (order == 3) numerics.refuse("order", "must be 2 or 4");
+    if (order == 4 && !grid.is_blocks)
+      numerics.refuse("order", "can be 4 only on a block grid", "set mesh.kind = \"blocks\"");
+    if (order == 4 && flow.time.scheme == TimeScheme::implicit)
+      numerics.refuse("order", "cannot be 4 with the implicit scheme", "leave time.scheme out");
+    return order;
+  }
+  const bool is_plain = grid.is_blocks && std::ranges::count(grid.box->periodic, true) == grid.box->dimension &&
+                        !tables.has("solid") && !tables.has("refine") && !tables.has("adapt");
+  const bool has_own_step =
+      flow.time.scheme != TimeScheme::automatic || flow.time.cfl || tables.one("time").has("step");
+  const bool has_more_terms =
+      flow.subgrid.has_model() || flow.scalar || !flow.sources.empty() || flow.convection.upwind > 0;
+  return is_plain && !has_own_step && !has_more_terms ? 4 : 2;
+}
+
 }  // namespace
 
 std::vector<TableKeys> FlowSettings::keys() {
@@ -69,6 +91,11 @@ FlowSettings FlowSettings::read(Tables& tables, const GridKind& grid) {
   flow.initial = InitialVelocity::read(tables);
   flow.time = SchemeSettings::read(tables);
   flow.numerics = NumericsSettings::read(tables);
+  if (tables.physics() == Physics::one_phase) {
+    flow.numerics.order = order_of(tables, grid, flow);
+    if (flow.numerics.order == 4 && tables.one("numerics").has("order") && flow.time.scheme == TimeScheme::automatic)
+      flow.time.scheme = TimeScheme::rk4;
+  }
   if (!flow.compressible) flow.pressure = PressureSettings::read(tables, grid);
   flow.monitors = read_all<MonitorFactory>(MonitorKinds{}, tables);
   flow.statistics = StatisticsSettings::read(tables);

@@ -29,7 +29,7 @@ FractionalStep<T>::FractionalStep(Discretization<T> discretization, const FlowSe
       equations_(std::move(discretization), settings.sources),
       projection_(equations_, settings.pressure.tolerance),
       reference_density_(reference_density) {
-  equations_.registry.add_derived([this](FlowFields& fields) { add_outputs(fields); });
+  equations_.registry.add_derived([this](FlowFields& fields) { add_outputs(Selection(equations_.cells), fields); });
 }
 
 template <class T>
@@ -65,6 +65,7 @@ StepReport FractionalStep<T>::survey(const StepTally& tally) {
                     tally.pressure_solves, tally.pressure_iterations};
   for (Real* sum : {&report.kinetic_energy, &report.divergence, &report.backflow}) totals_.sum(*sum);
   for (Real* radius : {&radii_.weighted, &radii_.convection, &radii_.diffusion}) totals_.maximum(*radius);
+  for (Real* sum : {&radii_.squares, &radii_.fourth_powers}) totals_.sum(*sum);
   totals_.maximum(top_speed_ = tally.top_speed);
   equations_.sources.add_totals(totals_);
   totals_.complete(equations_.cells.communicator());
@@ -90,7 +91,7 @@ StepReport FractionalStep<T>::conclude(const StepTally& tally) {
   if (!std::isfinite(speed) || top_speed_ > absurd_top_speed_ratio * std::max(forced_top_speed_, plausible) ||
       (plausible > 0 && speed > absurd_speed_ratio * plausible) ||
       (tally.momentum_iterations == 0 && s.clock.dt * radii_.convection > absurd_courant_number)) {
-    throw blow_up(equations_.cells, s.clock, s.u);
+    throw blow_up(equations_.cells, s.clock, s.u.view());
   }
   report.kinetic_energy *= reference_density_;
   return report;
@@ -105,8 +106,9 @@ ForcingScales FractionalStep<T>::forcing_scales() const {
 
 template <class T>
 Real FractionalStep<T>::forcing_rate(Real later, Baseline baseline) const {
-  return weights_.convection * std::max(equations_.boundaries.forcing_rate(later, baseline),
-                                        equations_.sources.forcing_rate(later, baseline));
+  return std::max(equations_.boundaries.forcing_rate(later, baseline),
+                  equations_.sources.forcing_rate(later, baseline)) /
+         courant_number();
 }
 
 template <class T>
@@ -226,16 +228,17 @@ Vec3 FractionalStep<T>::force_on(Index boundary) {
 }
 
 template <class T>
-void FractionalStep<T>::add_outputs(FlowFields& fields) {
+void FractionalStep<T>::add_outputs(const Selection& selection, FlowFields& fields) {
   const Cells& cells = equations_.cells;
-  std::vector<Real> p = download_reals(cells.device(), whole_pressure(), cells.count());
-  if (reference_density_ != 1) parallel_for(cells.count(), [&](Index row) { p[row] *= reference_density_; });
+  std::vector<Real> p = selection.download(whole_pressure());
+  if (reference_density_ != 1) parallel_for(selection.count(), [&](Index i) { p[i] *= reference_density_; });
   fields.arrays.push_back({"pressure", 1, std::move(p)});
 
-  equations_.momentum->add_outputs(equations_.state.u.view(), fields);
+  equations_.momentum->add_outputs(equations_.state.u.view(), selection, fields);
   if (!cells.has_solids()) return;
-  fields.arrays.push_back(
-      {"fluid_share", 1, large_vector<Real>(cells.count(), [&](Index row) { return cells.fluid_share(row); })});
+  fields.arrays.push_back({"fluid_share", 1, large_vector<Real>(selection.count(), [&](Index i) {
+                             return cells.fluid_share(selection.row(i));
+                           })});
 }
 
 template class FractionalStep<float>;

@@ -31,7 +31,9 @@ class FractionalStep : public Flow {
   void measure(Readings& row) override;
   Vec3 force_on(Index boundary) final;
   FlowFields fields() final { return equations_.registry.output(); }
-  NamedField field(std::string_view name) const final { return equations_.registry.download(name); }
+  NamedField field(std::string_view name) const final {
+    return equations_.registry.download(name, Selection(equations_.cells));
+  }
 
  protected:
   /// The state's pressure, and the energy of a `StepTally`, are over the reference density.
@@ -49,11 +51,16 @@ class FractionalStep : public Flow {
   virtual Real longest_step() { return stable_step(); }
   /// Each cell's two weighted bounds, of the equation that limits the step. Returns the largest sum on this rank.
   virtual Real find_rates(FieldView<T> rates);
+  /// That which resolves the flow.
+  virtual Real courant_number() const { return 1 / weights_.convection; }
   virtual ForcingScales forcing_scales() const;
   /// The inverse of the longest first step, apart from the forcing.
   virtual Real starting_rate() const { return radii_.weighted; }
   /// With its hydrostatic part.
-  virtual View<const T> whole_pressure() { return equations_.state.p.view(); }
+  virtual View<const T> whole_pressure() { return equations_.state.p(); }
+
+  /// Appends the pressure, the eddy viscosity, Q, and the share that solids leave.
+  void add_outputs(const Selection& selection, FlowFields& fields);
 
   /// What monitors see. `scalar` may be null.
   Observed<T> observed(ScalarTransport<T>* scalar);
@@ -77,7 +84,6 @@ class FractionalStep : public Flow {
   StepReport survey(const StepTally& tally);
   Real forcing_rate(Real later, Baseline baseline) const;
   std::vector<NamedField> sample(Probes& probes, ScalarTransport<T>* scalar);
-  void add_outputs(FlowFields& fields);
 
   Real reference_density_;
   DeferredTotals totals_;

@@ -15,7 +15,10 @@ std::vector<TableKeys> NumericsSettings::keys() {
             {.name = "precision", .type = KeyType::choice, .preset = "\"auto\"",
              .choices = {{"auto", PrecisionChoice::automatic}, {"single", PrecisionChoice::fp32},
                          {"double", PrecisionChoice::fp64}},
-             .meaning = "Of the fields. Time, geometry and sums are always in double precision."}}}};
+             .meaning = "Of the fields. Time, geometry and sums are always in double precision."}}},
+          {.name = "numerics", .physics = Physics::one_phase, .keys = {
+            {.name = "order", .type = KeyType::integer, .otherwise = "see below", .limits = {2, 4},
+             .meaning = "The order of accuracy in space: 2, or on blocks 4."}}}};
 }
 // clang-format on
 

@@ -11,6 +11,7 @@ namespace eddyline {
 struct NumericsSettings {
   /// Of the fields. If the case leaves it open, the simulation chooses; `make_flow` takes none for double.
   std::optional<Precision> precision;
+  int order = 2;  ///< Of one phase on blocks.
 
   static std::vector<TableKeys> keys();
   static NumericsSettings read(const Tables& tables);

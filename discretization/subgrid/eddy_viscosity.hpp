@@ -41,11 +41,11 @@ class EddyViscosity {
   }
 
   /// Appends the eddy viscosity and Q. With a model, they are those of the last `update`.
-  void add_outputs(FieldView<T> u, FlowFields& fields) {
+  void add_outputs(FieldView<T> u, const Selection& selection, FlowFields& fields) {
     const bool is_kept = tensors_.components() > 0;
     keep_gradient();
     if (!has_model()) update(u);
-    add_gradient_results(grid_.cells(), tensors(), values(), fields);
+    add_gradient_results(selection, tensors(), values(), fields);
     if (!is_kept) tensors_ = {};
   }
 

@@ -17,6 +17,7 @@ struct Discretization {
   std::unique_ptr<PressureSolver<T>> pressure_solver;
   std::unique_ptr<Momentum<T>> momentum;
   std::unique_ptr<MassMatrix> mass;  ///< None where every cell has the mass of a whole one.
+  Carried carried = Carried::gradient;
 };
 
 /// du/dt = R(u, f) + sources - Gc p,   M f = 0
@@ -27,13 +28,26 @@ struct Equations : Discretization<T> {
         cells(this->geometry->cells()),
         boundaries(this->geometry->boundaries()),
         registry(cells),
-        state(cells.device(), this->geometry->layout(), registry),
+        state(cells.device(), this->geometry->layout(), this->carried, registry),
         sources({*this->geometry, state}, *this->operators, factories) {}
 
   /// Collective. Evaluates the boundary velocities and the explicit forces.
   void set_time(Real time) {
     boundaries.set_time(time);
     sources.set_time(time);
+  }
+
+  /// Collective. Makes the state's Gc p that of its p.
+  void find_pressure_gradient() {
+    if (state.carried != Carried::nothing) return;
+    if (state.grad_p.components() == 0) state.grad_p = {cells.device(), cells.count(), cells.dimension()};
+    this->operators->cell_gradient(state.p(), state.grad_p.view());
+  }
+
+  /// Collective. After anything but a projection has changed the pressure.
+  void follow_pressure() {
+    this->operators->set_pressure_ghosts(state.pressures.view());
+    if (state.carried != Carried::nothing) this->operators->cell_gradient(state.p(), state.grad_p.view());
   }
 
   /// A vector of cells, with room for ghosts.

@@ -31,18 +31,16 @@ ImplicitScheme<T>::ImplicitScheme(Equations<T>& equations, OnePhaseMomentum<T>& 
       history_(equations.cells),
       earlier_u_(equations.cells.device(), equations.cells.count(), equations.cells.dimension()),
       earlier_f_(equations.cells.device(), s_.f.size()),
-      pressure_change_(equations.cells.device(), equations.cells.count()),
       w_(equations.make_velocity()),
       theta_(equations.cells.device(), equations.cells.count()),
-      upwind_(equations.cells.device(), s_.p.size()),
+      upwind_(equations.cells.device(), s_.pressures.size()),
       shift_(equations.cells.device(), equations.cells.count()),
       diagonal_(equations.cells.device(), equations.cells.count()),
       volumes_(equations.cells.device(), converted<float>(fluid_weights(equations.cells))),
-      solver_(equations.cells, static_cast<Index>(s_.p.size()), equations.cells.dimension()) {
+      solver_(equations.cells, static_cast<Index>(s_.pressures.size()), equations.cells.dimension()) {
   if (equations.mass) inertia_ = {equations.cells.device(), equations.cells.count(), equations.cells.dimension()};
   history_.add({"earlier_velocity"}, earlier_u_);
   history_.add({"midpoint_velocity"}, w_);
-  history_.add({"pressure_change"}, pressure_change_);
   history_.add({"upwind_share"}, upwind_);
 }
 
@@ -58,6 +56,7 @@ StepTally ImplicitScheme<T>::advance(const Clock& begin, Real tau, bool continue
   // f_m = f + r (f - f_old) / 2
   launch(cells.device(), faces, Axpy<T>{{T(1 + r / 2), s_.f.view()}, {T(-r / 2), earlier_f_.view()}, flux});
   launch(cells.device(), faces, Axpy<T>{{1, s_.f.view()}, {}, earlier_f_.view()});
+  momentum_.complete_terms(s_.f.view());
   projection_.keep_flux_difference(rhie_chow);
   extrapolate_pressure(r);
 
@@ -82,8 +81,7 @@ StepTally ImplicitScheme<T>::advance(const Clock& begin, Real tau, bool continue
 
   equations_.set_time(s_.clock.time);
   StepTally tally{.momentum_iterations = solver_.iterations()};
-  projection_.project(scratch_, dt, rhie_chow, tally);
-  launch(cells.device(), cells.rows(), Axpy<T>{{T(1 / dt), projection_.correction()}, {}, pressure_change_.view()});
+  projection_.project(scratch_.view(), dt, rhie_chow, tally);
 
   // The correction is u'' dt (dt + dt_old) / 4. In a wave both quotients are its frequency; each fails at its own
   // zeros.
@@ -101,7 +99,9 @@ void ImplicitScheme<T>::extrapolate_pressure(Real r) {
   const auto add = [&](View<const T> change, View<T> x) {
     if (r > 0) launch(cells.device(), cells.rows(), Axpy<T>{{1, x}, {T(0.5 * std::min(1.0, r)), change}, x});
   };
-  add(pressure_change_.view(), s_.p.view());
+  add(s_.p_change(), s_.p());
+  if (s_.carried == Carried::nothing) return equations_.find_pressure_gradient();
+  equations_.operators->set_pressure_ghosts({s_.p().data});
   for (int i = 0; i < cells.dimension(); ++i) add(s_.grad_p_change.view().component(i), s_.grad_p.view().component(i));
 }
 
@@ -126,7 +126,7 @@ void ImplicitScheme<T>::solve_momentum(Real r, View<const T> flux) {
   momentum_.evaluate({.u = w_.view(),
                       .flux = flux,
                       .upwind = upwind_.view(),
-                      .kappa = 1,
+                      .divergence = {1},
                       .force = sources.explicit_force(),
                       .terms = {{{-1, s_.grad_p.view()}, {1, sources.balanced_in_cells()}}},
                       .rate_weight = 1,
@@ -148,7 +148,7 @@ void ImplicitScheme<T>::solve_momentum(Real r, View<const T> flux) {
     return momentum_.multiply(product);
   };
   if (solver_.solve(matrix, target, multiply)) return;
-  if (solver_.iterations() <= ConjugateResidual::most_iterations) throw blow_up(cells, s_.clock, w_);
+  if (solver_.iterations() <= ConjugateResidual::most_iterations) throw blow_up(cells, s_.clock, w_.view());
   throw ComputationError("the implicit momentum solve did not converge in " + step_text(s_.clock),
                          "take a shorter step, or raise time.percentile");
 }

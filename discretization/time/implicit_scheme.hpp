@@ -42,7 +42,6 @@ class ImplicitScheme final : public Stateful {
   FieldRegistry history_;
   Field<T> earlier_u_;
   Array<T> earlier_f_;
-  Array<T> pressure_change_;
   Field<T> w_;
   Array<T> theta_;
   Array<T> upwind_;

@@ -11,6 +11,7 @@ namespace eddyline {
 struct StabilityLimits {
   Real convection;
   Real diffusion;
+  Real accurate;  ///< The Courant number that resolves a flow of one speed. Only faster cells get beyond it.
 };
 
 /// A scheme in time for one phase. Every call but the first is collective.
@@ -23,12 +24,14 @@ class Integrator {
   /// A vector of cells that holds nothing from one step to the next.
   virtual Field<T>& spare_velocity() = 0;
 
-  /// Takes the state over a step from the time `begin`. Its clock already shows the end.
-  virtual StepTally advance(const Clock& begin, Real tau) = 0;
+  /// Takes the state over a step from the time `begin`. Its clock already shows the end. `courant` is the
+  /// largest Courant number.
+  virtual StepTally advance(const Clock& begin, Real courant, Real tau) = 0;
 };
 
-/// The equations and the projection must outlive it.
+/// Its arguments must outlive it.
 template <class T>
-std::unique_ptr<Integrator<T>> make_integrator(TimeScheme scheme, Equations<T>& equations, Projection<T>& projection);
+std::unique_ptr<Integrator<T>> make_integrator(TimeScheme scheme, Equations<T>& equations,
+                                               OnePhaseMomentum<T>& momentum, Projection<T>& projection);
 
 }  // namespace eddyline

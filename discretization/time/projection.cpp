@@ -44,44 +44,55 @@ Projection<T>::Projection(Equations<T>& equations, Real tolerance)
       s_(equations.state),
       given_tolerance_(tolerance),
       predicted_(equations.cells.device(), s_.f.size()),
-      poisson_rhs_(equations.cells.device(), equations.cells.count()),
-      q_(equations.cells.device(), s_.p.size()) {}
+      poisson_rhs_(equations.cells.device(), equations.cells.count()) {}
 
 template <class T>
-void Projection<T>::project(Field<T>& v, Real dt, const RhieChow& rhie_chow, StepTally& tally) {
+void Projection<T>::project(FieldView<T> v, Real dt, const RhieChow& rhie_chow, StepTally& tally) {
+  const NamedRange range("projection");
   // Gamma v holds Gamma u* and the cell gradient's half of the Rhie-Chow term.
-  operators_.interpolate(1, v.view(), BoundaryValues::given, rhie_chow.beta, s_.f.view());
-  add_balanced_force(rhie_chow.theta, s_.f.view());
-  project_flux(v, dt, rhie_chow.theta, tally);
+  const FluxBalance balance = operators_.predict_fluxes(
+      {v, T(rhie_chow.beta), s_.f.view(), T(rhie_chow.theta), s_.p(), equations_.sources.balanced_on_faces(),
+       predicted_.view(), poisson_rhs_.view(), equations_.pressure_solver->norm_weights()});
+  finish(balance, v, dt, rhie_chow.theta, tally);
 }
 
 template <class T>
-void Projection<T>::project_flux(Field<T>& v, Real dt, Real theta, StepTally& tally) {
+void Projection<T>::project_flux(FieldView<T> v, Real dt, Real theta, StepTally& tally) {
   const NamedRange range("projection");
-  // f* = f - theta G p,   M G q = M f*
-  const FluxBalance balance =
-      operators_.subtract_face_gradient(theta, s_.p.view(), s_.f.view(), predicted_.view(), poisson_rhs_.view(),
-                                        equations_.pressure_solver->norm_weights());
+  // f* = f - theta G p
+  const FluxBalance balance = operators_.subtract_face_gradient(
+      theta, s_.p(), s_.f.view(), predicted_.view(), poisson_rhs_.view(), equations_.pressure_solver->norm_weights());
+  finish(balance, v, dt, theta, tally);
+}
+
+template <class T>
+void Projection<T>::finish(const FluxBalance& balance, FieldView<T> v, Real dt, Real theta, StepTally& tally) {
+  // M G q = M f*
   if (kept_share_ > 0) add(kept_divergence_.view(), poisson_rhs_.view());
-  const std::string imbalance = imbalance_text(solve(balance, v, FirstGuess::from_earlier_solutions, tally));
+  const std::string imbalance =
+      imbalance_text(solve(balance, v, FirstGuess::from_earlier_solutions, tally, s_.p_change()));
   kept_share_ = 0;
   if (!imbalance.empty())
     throw ComputationError(fmt::format("in {} {}", step_text(s_.clock), imbalance), imbalance_hint);
-  correct(v, theta, 1 / dt, tally);
+  correct(v, dt, theta, tally);
 }
 
 template <class T>
-void Projection<T>::correct(const Field<T>& v, Real theta, Real inverse_dt, StepTally& tally) {
-  // f = f* - G q
-  tally.squared_divergence =
-      operators_.subtract_face_gradient(1, q_.view(), predicted_.view(), s_.f.view(), {}).squared_divergence;
-  // u = u* - Gc q,   p += q / dt
-  const Totals<1, 1> totals =
-      operators_.correct_cells({v.view(), q_.view(), T(theta), T(inverse_dt), equations_.sources.balanced_in_cells(),
-                                s_.u.view(), s_.p.view(), s_.grad_p.view(), s_.grad_p_change.view()});
+void Projection<T>::correct(FieldView<T> v, Real dt, Real theta, StepTally& tally) {
+  // f = f* - G q,   u = u* - Gc q,   p += q / dt
+  const CorrectionTotals totals = operators_.correct(
+      {predicted_.view(), v, T(theta), T(dt), equations_.sources.balanced_in_cells(), s_.pressures.view(), s_.f.view(),
+       s_.u.view(), s_.carried == Carried::nothing ? FieldView<T>{} : s_.grad_p.view(), s_.grad_p_change.view()});
   tally.energy = totals.sum(0);
-  if (equations_.mass) tally.energy += equations_.mass->solve_change_for_energy(v.view(), s_.u.view());
+  tally.squared_divergence = totals.sum(1);
+  if (equations_.mass) tally.energy += equations_.mass->template solve_change_for_energy<T>(v, s_.u.view());
   tally.top_speed = std::sqrt(totals.maximum(0));
+}
+
+template <class T>
+View<T> Projection<T>::spare_pressure() {
+  if (spare_pressure_.size() == 0) spare_pressure_ = {equations_.cells.device(), s_.pressures.size()};
+  return spare_pressure_.view();
 }
 
 template <class T>
@@ -114,25 +125,25 @@ Real Projection<T>::tolerance() const {
 }
 
 template <class T>
-void Projection<T>::follow_force() {
+void Projection<T>::follow_force(FieldView<T> scratch) {
   const FieldView<T> change = equations_.sources.balanced_change();
   if (change.data == nullptr) return;
   StepTally uncounted;
   // The step's own solve follows, so this one need not give a better pressure than that will.
   const Real squared_slack = square(tolerance() / s_.clock.dt) * set_poisson_rhs(s_.f.view()).squared_throughflow;
-  operators_.balance(change, predicted_.view(), s_.grad_p.view());
-  solve_for_force(s_.u, squared_slack, uncounted);
-  add(q_.view(), s_.p.view());
-  operators_.cell_gradient(s_.p.view(), s_.grad_p.view());
+  operators_.balance(change, predicted_.view(), scratch);
+  solve_for_force(s_.u.view(), squared_slack, uncounted, spare_pressure());
+  add(spare_pressure(), s_.p());
+  equations_.follow_pressure();
 }
 
 template <class T>
-void Projection<T>::solve_for_force(const Field<T>& v, Real squared_slack, StepTally& tally) {
+void Projection<T>::solve_for_force(FieldView<T> v, Real squared_slack, StepTally& tally, View<T> q) {
   const Real share = share_of_stable_step_;
   if (equations_.sources.balanced_on_faces()) share_of_stable_step_ = hydrostatic_share;
   FluxBalance balance = set_poisson_rhs(predicted_.view());
   balance.squared_throughflow += squared_slack / square(tolerance());
-  (void)solve(balance, v, FirstGuess::zero, tally);
+  (void)solve(balance, v, FirstGuess::zero, tally, q);
   share_of_stable_step_ = share;
 }
 
@@ -140,27 +151,29 @@ template <class T>
 void Projection<T>::project_start(StepTally& tally) {
   operators_.interpolate(1, s_.u.view(), BoundaryValues::given, 0, predicted_.view());
   const std::string imbalance =
-      imbalance_text(solve(set_poisson_rhs(predicted_.view()), s_.u, FirstGuess::zero, tally));
+      imbalance_text(solve(set_poisson_rhs(predicted_.view()), s_.u.view(), FirstGuess::zero, tally, s_.p_change()));
   if (!imbalance.empty()) throw InputError({}, imbalance, imbalance_hint);
-  if (!equations_.mass) return correct(s_.u, 0, 0, tally);
+  if (!equations_.mass) return correct(s_.u.view(), 1, 0, tally);
   Field<T> given = equations_.make_velocity();
   for (int i = 0; i < given.components(); ++i) add(s_.u.view().component(i), given.view().component(i));
-  correct(given, 0, 0, tally);
+  correct(given.view(), 1, 0, tally);
 }
 
 template <class T>
 void Projection<T>::rebuild_flux() {
   StepTally uncounted;
   operators_.interpolate(1, s_.u.view(), BoundaryValues::given, 0, predicted_.view());
-  (void)solve(set_poisson_rhs(predicted_.view()), s_.u, FirstGuess::zero, uncounted);
-  operators_.subtract_face_gradient(1, q_.view(), predicted_.view(), s_.f.view(), {});
+  (void)solve(set_poisson_rhs(predicted_.view()), s_.u.view(), FirstGuess::zero, uncounted, spare_pressure());
+  operators_.subtract_face_gradient(1, spare_pressure(), predicted_.view(), s_.f.view(), {});
 }
 
 template <class T>
-void Projection<T>::find_pressure(const Field<T>& acceleration, StepTally& tally) {
-  solve_for_force(acceleration, 0, tally);
-  std::swap(s_.p, q_);
-  operators_.cell_gradient(s_.p.view(), s_.grad_p.view());
+void Projection<T>::find_pressure(FieldView<T> acceleration, StepTally& tally) {
+  solve_for_force(acceleration, 0, tally, s_.p());
+  const auto clear = [&](View<T> x) { launch(equations_.cells.device(), equations_.cells.rows(), Axpy<T>{{}, {}, x}); };
+  clear(s_.p_change());
+  for (int i = 0; i < s_.grad_p_change.components(); ++i) clear(s_.grad_p_change.view().component(i));
+  equations_.follow_pressure();
 }
 
 template <class T>
@@ -169,13 +182,14 @@ FluxBalance Projection<T>::set_poisson_rhs(View<const T> f) {
 }
 
 template <class T>
-SolveReport Projection<T>::solve(const FluxBalance& balance, const Field<T>& v, FirstGuess guess, StepTally& tally) {
+SolveReport Projection<T>::solve(const FluxBalance& balance, FieldView<T> v, FirstGuess guess, StepTally& tally,
+                                 View<T> q) {
   const Cells& cells = equations_.cells;
   PressureSolver<T>& solver = *equations_.pressure_solver;
   const Real throughflow = std::sqrt(cells.communicator().sum(balance.squared_throughflow));
   if (!(throughflow < absurd_throughflow)) throw blow_up(cells, s_.clock, v);
   const Real target = std::max(tolerance() * throughflow, negligible_residual);
-  SolveReport solved = solver.solve(poisson_rhs_.view(), target, guess, q_.view());
+  SolveReport solved = solver.solve(poisson_rhs_.view(), target, guess, q);
   if (!solved.converged()) throw failed_solve(cells, s_.clock, solved, target, solver.residual());
   ++tally.pressure_solves;
   tally.pressure_iterations += solved.iterations;

@@ -38,23 +38,21 @@ class Projection {
   /// A vector of faces that holds nothing from one projection to the next.
   View<T> spare_flux() { return predicted_.view(); }
 
-  /// q of the last projection.
-  View<const T> correction() const { return q_.view(); }
   /// The pressure is the correction over dt, and so is its error. A step far below the stable one therefore needs a
   /// tighter solve.
   void tighten_for(Real share_of_stable_step) { share_of_stable_step_ = share_of_stable_step; }
 
-  /// Projects the initial velocity, and leaves the pressure zero.
+  /// Projects the initial velocity, and leaves the pressure to `find_pressure`.
   void project_start(StepTally& tally);
 
   /// Sets f to the flux of u, made free of divergence. The cells stay as they are.
   void rebuild_flux();
 
   /// Sets the pressure that keeps an acceleration free of divergence. `spare_flux` holds that on the faces.
-  void find_pressure(const Field<T>& acceleration, StepTally& tally);
+  void find_pressure(FieldView<T> acceleration, StepTally& tally);
 
   /// Adds to the pressure what balances the sources' `balanced_change`, if they give one.
-  void follow_force();
+  void follow_force(FieldView<T> scratch);
 
   /// Begins a projection. Turns f into f - Gamma u, if the interpolation keeps any of that. The equations' time must be
   /// that of u.
@@ -64,21 +62,24 @@ class Projection {
   void add_balanced_force(Real weight, View<T> f);
 
   /// Ends a stage of length dt, whose prediction is v = u* + theta (Gc p - b). The equations' time must be its end.
-  void project(Field<T>& v, Real dt, const RhieChow& rhie_chow, StepTally& tally);
+  void project(FieldView<T> v, Real dt, const RhieChow& rhie_chow, StepTally& tally);
 
   /// The same, if f already holds the flux of v.
-  void project_flux(Field<T>& v, Real dt, Real theta, StepTally& tally);
+  void project_flux(FieldView<T> v, Real dt, Real theta, StepTally& tally);
 
  private:
   Real tolerance() const;
+  View<T> spare_pressure();
   void add(View<const T> change, View<T> x) const;
   /// For the acceleration in `spare_flux`. `squared_slack` is the rank's part of what is added to the squared target.
-  void solve_for_force(const Field<T>& v, Real squared_slack, StepTally& tally);
+  void solve_for_force(FieldView<T> v, Real squared_slack, StepTally& tally, View<T> q);
   FluxBalance set_poisson_rhs(View<const T> f);
 
   /// Solves -M G q = poisson_rhs, if `v`, whose fluxes have this balance, has not blown up.
-  SolveReport solve(const FluxBalance& balance, const Field<T>& v, FirstGuess guess, StepTally& tally);
-  void correct(const Field<T>& v, Real theta, Real inverse_dt, StepTally& tally);
+  SolveReport solve(const FluxBalance& balance, FieldView<T> v, FirstGuess guess, StepTally& tally, View<T> q);
+  void correct(FieldView<T> v, Real dt, Real theta, StepTally& tally);
+  /// From the predicted flux and its balance on.
+  void finish(const FluxBalance& balance, FieldView<T> v, Real dt, Real theta, StepTally& tally);
 
   /// What is wrong if more flows into a sealed region than out of it; else empty.
   std::string imbalance_text(const SolveReport& solved) const;
@@ -94,7 +95,7 @@ class Projection {
   Array<T> kept_divergence_;
   Array<T> predicted_;
   Array<T> poisson_rhs_;
-  Array<T> q_;
+  Array<T> spare_pressure_;  ///< Made when it is first needed.
 };
 
 }  // namespace eddyline

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <limits>
 #include "core/log.hpp"
 #include "discretization/fields/cell_values.hpp"
 
@@ -23,6 +24,10 @@ constexpr Real settling_steps = 24;
 constexpr Real most_diffusion = 15;
 /// The step times the flow's frequency. The midpoint rule then errs by 0.3% in a phase or a rate of decay.
 constexpr Real most_phase = 0.2;
+/// The share of the accurate Courant number that a typical cell may have, while the fastest ones go beyond it.
+constexpr Real typical_share = 0.7;
+/// The step times the rate of decay of a deferred term. The next step may be longer, and 2 is the limit.
+constexpr Real euler_limit = 1.5;
 
 constexpr std::string_view name_of(TimeScheme scheme) {
   return scheme == TimeScheme::rk3 ? "rk3" : scheme == TimeScheme::ab2 ? "ab2" : "rk4";
@@ -48,26 +53,42 @@ TimeStepper<T>::TimeStepper(const SchemeSettings& settings, Real upwind, std::op
       equations_(equations),
       momentum_(momentum),
       projection_(projection),
-      explicit_(make_integrator(settings.scheme, equations, projection)) {
+      explicit_(make_integrator(settings.scheme, equations, momentum, projection)) {
   // Upwinding takes steps of Euler's method, which at a large share must be shorter.
   const StabilityLimits limits = explicit_->limits();
-  weights_ = {1 / settings.cfl.value_or(limits.convection / std::max(1.0, 1.5 * upwind)), 1 / limits.diffusion};
+  courant_ = settings.cfl.value_or(limits.accurate / std::max(1.0, 1.5 * upwind));
+  const Real longest = std::clamp(limits.accurate / (1.5 * upwind), courant_, std::max(courant_, limits.convection));
+  weights_ = {1 / settings.cfl.value_or(longest), 1 / limits.diffusion};
+}
+
+template <class T>
+Real TimeStepper<T>::fastest_lagged_rate() const {
+  constexpr Real unlimited = std::numeric_limits<float>::max();
+  if (!was_implicit_ && explicit_->limits().convection <= euler_limit) return unlimited;
+  return std::min((was_implicit_ ? euler_limit / 2 : euler_limit) / equations_.state.nominal_dt, unlimited);
+}
+
+template <class T>
+Real TimeStepper<T>::explicit_step(const SpectralRadii& radii) const {
+  const Real typical = typical_share * courant_ / radii.typical_convection();
+  return std::min(1 / radii.weighted, std::max(courant_ / radii.convection, typical));
 }
 
 template <class T>
 RateDistribution TimeStepper<T>::distribution(Bound bound, const SpectralRadii& radii) {
   State<T>& s = equations_.state;
   const bool is_whole = bound == Bound::explicit_step;
-  momentum_.spectral_radii(s.u.view(), s.f.view(), {weights_.convection, 1, is_whole}, spare_velocity().view());
+  const Real weight = is_whole ? weights_.convection : 1 / courant_;
+  momentum_.spectral_radii(s.u.view(), s.f.view(), {weight, 1, is_whole}, spare_velocity().view());
   return {equations_.cells, spare_velocity().view(), is_whole ? weights_.diffusion : 0,
-          is_whole ? radii.weighted : weights_.convection * radii.convection};
+          is_whole ? radii.weighted : weight * radii.convection};
 }
 
 template <class T>
 void TimeStepper<T>::find_steady_step(const SpectralRadii& radii) {
   const RateDistribution rates = distribution(Bound::convection, radii);
   Real bulk = rates.percentile(settings_.percentile);
-  if (const Real largest = weights_.convection * radii.convection; largest > outlier_ratio * bulk) {
+  if (const Real largest = radii.convection / courant_; largest > outlier_ratio * bulk) {
     const Cells& cells = equations_.cells;
     if (volumes_.size() != cells.count()) volumes_ = {cells.device(), converted<float>(fluid_weights(cells))};
     const RateDistribution by_energy(cells, spare_velocity().view(), 0, largest, equations_.state.u.view(),
@@ -82,13 +103,13 @@ template <class T>
 Real TimeStepper<T>::bulk_step(const SpectralRadii& radii) {
   if (!has_steady_step_) find_steady_step(radii);
   const Real frequency = was_implicit_ ? implicit_->frequency() : 0;
-  return std::min(steady_step_, std::max(most_phase / frequency, 1 / radii.weighted));
+  return std::min(steady_step_, std::max(most_phase / frequency, explicit_step(radii)));
 }
 
 template <class T>
 Real TimeStepper<T>::longest_step(const SpectralRadii& radii, Real limit) {
   const long step = equations_.state.clock.step;
-  const Real stable = std::min(1 / radii.weighted, limit);
+  const Real stable = std::min(explicit_step(radii), limit);
   if (settings_.scheme == TimeScheme::implicit) return std::min(bulk_step(radii), limit);
   if (!may_be_implicit() || (!takes_long_steps_ && step < next_look_)) return stable;
 
@@ -104,7 +125,7 @@ Real TimeStepper<T>::longest_step(const SpectralRadii& radii, Real limit) {
 template <class T>
 bool TimeStepper<T>::is_implicit(const SpectralRadii& radii, Real nominal_dt) const {
   if (settings_.scheme != TimeScheme::automatic) return settings_.scheme == TimeScheme::implicit;
-  const bool is_at_limit = nominal_dt == 1 / radii.weighted;
+  const bool is_at_limit = nominal_dt == explicit_step(radii);
   return !is_at_limit && nominal_dt * radii.weighted > (was_implicit_ ? 0.7 : 1);
 }
 
@@ -135,7 +156,11 @@ StepTally TimeStepper<T>::advance(const Clock& begin, const SpectralRadii& radii
   const Real nominal_dt = equations_.state.nominal_dt;
   if (was_implicit_ && !has_steady_step_) find_steady_step(radii);
   has_steady_step_ = false;
-  if (!was_implicit_) return explicit_->advance(begin, damping_time_.value_or(rhie_chow_share_ * nominal_dt));
+  if (!was_implicit_) {
+    const Real accurate_dt = std::min(nominal_dt, std::max(courant_, explicit_->limits().accurate) / radii.convection);
+    return explicit_->advance(begin, nominal_dt * radii.convection,
+                              damping_time_.value_or(rhie_chow_share_ * accurate_dt));
+  }
 
   // The pressure of stiff cells depends on the time scale, and follows it slowly. So it is set by the step that the
   // flow will allow, and does not grow with the short ones of a start.

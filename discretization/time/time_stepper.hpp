@@ -8,7 +8,6 @@
 #include <optional>
 #include <string>
 
-#include <limits>
 #include "discretization/time/implicit_scheme.hpp"
 #include "discretization/time/integrator.hpp"
 #include "discretization/time/rate_distribution.hpp"
@@ -24,13 +23,13 @@ class TimeStepper final : public Stateful {
 
   /// Those of the explicit scheme, which the `radii` below must have.
   RateWeights weights() const { return weights_; }
+  /// That which resolves the flow.
+  Real courant_number() const { return courant_; }
   Field<T>& spare_velocity() { return explicit_->spare_velocity(); }
   /// The velocity from which the next step takes the terms that stay fixed through it.
   FieldView<T> lagged_velocity() { return was_implicit_ ? implicit_->midpoint_velocity() : equations_.state.u.view(); }
   /// The largest rate of decay at which such a term is stable, if the next step is like the last.
-  Real fastest_lagged_rate() const {
-    return was_implicit_ ? 0.7 / equations_.state.nominal_dt : std::numeric_limits<float>::max();
-  }
+  Real fastest_lagged_rate() const;
   /// Of the last step. Left out if that was explicit.
   View<const T> upwind() const { return was_implicit_ ? implicit_->upwind() : View<const T>{}; }
   bool was_implicit() const { return was_implicit_; }
@@ -56,6 +55,8 @@ class TimeStepper final : public Stateful {
  private:
   enum class Bound { explicit_step, convection };
 
+  /// The longest that is stable, and resolves the flow in a typical cell.
+  Real explicit_step(const SpectralRadii& radii) const;
   bool is_implicit(const SpectralRadii& radii, Real nominal_dt) const;
   /// Of the bounds that the explicit scheme has, or of plain convection.
   RateDistribution distribution(Bound bound, const SpectralRadii& radii);
@@ -72,6 +73,7 @@ class TimeStepper final : public Stateful {
   std::optional<ImplicitScheme<T>> implicit_;  ///< Made when it is first needed.
   Array<float> volumes_;                       ///< Likewise.
   RateWeights weights_;
+  Real courant_;
   bool has_steady_step_ = false;  ///< Of the present state.
   Real steady_step_ = 0;          ///< `bulk_step`, if the flow as a whole did not change.
   bool was_implicit_ = false;

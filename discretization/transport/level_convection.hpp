@@ -8,9 +8,9 @@
 
 namespace eddyline::blocks {
 
-/// Adds the missing eighth of the change across a coarse cell, (m - c) / 6, to the flux of `AddFilter`, by its ghosts.
-/// Where the flow enters the finer level, that would be downwind, so twice the change behind the coarse cell limits it.
-/// It sums the rate at which that takes energy.
+/// Adds the missing eighth of the change across a coarse cell, (m - c) / 6, to the flux of `filter_rate`, by its
+/// ghosts. Where the flow enters the finer level, that would be downwind, so twice the change behind the coarse cell
+/// limits it. It sums the rate at which that takes energy.
 template <class T, class Frozen, int D>
 struct CorrectLevelConvection {
   static constexpr std::string_view name = "level_convection";

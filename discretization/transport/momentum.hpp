@@ -5,6 +5,7 @@
 
 #include "discretization/boundaries/wall_model.hpp"
 #include "discretization/fields/flow_fields.hpp"
+#include "discretization/fields/selection.hpp"
 #include "discretization/operators/stage.hpp"
 #include "discretization/transport/scalar_stage.hpp"
 #include "discretization/transport/transport_settings.hpp"
@@ -27,7 +28,7 @@ class Momentum {
   virtual Vec3 force_on(Index boundary, FieldView<const T> u, View<const T> p) = 0;
 
   /// Appends the eddy viscosity and Q.
-  virtual void add_outputs(FieldView<T> u, FlowFields& fields) = 0;
+  virtual void add_outputs(FieldView<T> u, const Selection& selection, FlowFields& fields) = 0;
 };
 
 /// Rates of change of the kinetic energy: three losses and a gain.
@@ -55,9 +56,21 @@ struct EnergyFields {
 template <class T>
 class OnePhaseMomentum : public Momentum<T> {
  public:
-  /// Takes the place of `update_viscosity`, and also makes the filter and the upwinding a part of R. What stays fixed
-  /// through the next step comes from `lagged`, which may be u. The filter's rate is at most `fastest`.
-  virtual void update_terms(FieldView<T> u, FieldView<T> lagged, View<const T> f, Real fastest) = 0;
+  /// Takes the place of `update_viscosity`, and of `spectral_radii`, and also finds the filter and the upwinding. What
+  /// stays fixed through the next step comes from `lagged`, which may be u. The filter's rate is at most `fastest`.
+  virtual SpectralRadii update_terms(FieldView<T> u, FieldView<T> lagged, View<const T> f, Real fastest,
+                                     RateWeights weights) = 0;
+
+  // After that, a step begins with one of these two, which add the filter.
+
+  /// For `evaluate`.
+  virtual void complete_terms(View<const T> f) = 0;
+  /// For `take_stage`. They then also have b - Gc (pressure), where b may be left out.
+  virtual void hold_terms(View<const T> f, const PressureTerm<T>& pressure, FieldView<const T> balanced) = 0;
+  virtual void take_stage(StagePlace place, const RungeKuttaStage<T>& stage) = 0;
+  /// A vector of cells with ghosts that is free from then on until the next `update_terms`.
+  virtual FieldView<T> spare_field() = 0;
+
   /// After an `evaluate` with the same flux.
   virtual ImplicitSums multiply(const ImplicitProduct<T>& product) = 0;
   /// Integrals over the cells, after `update_terms`. The numerical one includes all the work against Gc p.

@@ -6,7 +6,8 @@
 namespace eddyline {
 
 template <class T, int D>
-using KernelsOf = TypeList<OperatorKernels<MeshFaces<T, D>>, typename FaceMomentum<MeshFaces<T, D>>::Kernels>;
+using KernelsOf =
+    TypeList<typename FaceOperators<MeshFaces<T, D>>::Kernels, typename FaceMomentum<MeshFaces<T, D>>::Kernels>;
 
 GPU_KERNELS(KernelsOf<float, 2>, KernelsOf<float, 3>, KernelsOf<double, 2>, KernelsOf<double, 3>);
 

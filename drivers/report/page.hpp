@@ -5,16 +5,20 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "drivers/grids/grid.hpp"
 #include "drivers/io/output_folder.hpp"
 #include "drivers/report/analysis.hpp"
 
 namespace eddyline::report {
 
+/// Collective.
+using FieldsOfRows = std::function<FlowFields(const std::vector<Index>&)>;
+
 /// Pictures of the fields on planes, in the folder `slices` of a run's results.
 /// Collective. Each rank sends the root only the values that its pixels show. The root gets the list of planes and
 /// pictures that summary.json holds. Throws `ComputationError`.
-nlohmann::ordered_json write_slices(const OutputFolder& folder, const Grid& grid, const FlowFields& fields,
+nlohmann::ordered_json write_slices(const OutputFolder& folder, const Grid& grid, const FieldsOfRows& fields_of,
                                     const Communicator& communicator);
 
 /// All that `write_slices` may write.

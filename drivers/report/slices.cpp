@@ -33,23 +33,23 @@ struct Sample {
   std::array<Real, quantities.size()> values;
 };
 
-/// On the root, those of all ranks.
-std::vector<Sample> gather_samples(const std::vector<Span>& spans, const FlowFields& fields,
+/// On the root, those of all ranks. The fields have a value for each span, from `first` on.
+std::vector<Sample> gather_samples(const std::vector<Span>& spans, const FlowFields& fields, Index first,
                                    const Communicator& communicator) {
+  const auto count = static_cast<Index>(spans.size());
   const NamedField& fluid_share = fields["fluid_share"];
-  std::vector<Sample> samples;
-  samples.reserve(spans.size());
-  for (const Span& span : spans) {
-    if (!fluid_share.values.empty() && fluid_share.values[span.row] < 0.5) continue;
-    samples.push_back({span});
-  }
-  for (std::size_t i = 0; i < quantities.size(); ++i) {
-    const bool is_speed = quantities[i].name == std::string_view("speed");
-    const NamedField& field = fields[is_speed ? "velocity" : quantities[i].name];
-    if (field.values.empty()) continue;
-    for (auto& [span, values] : samples)
-      values[i] = is_speed ? norm(field.vector_at(span.row)) : field.values[span.row];
-  }
+  std::array<const NamedField*, quantities.size()> sources{};
+  std::ranges::transform(quantities, sources.begin(), [&](const Quantity& quantity) {
+    return &fields[quantity.name == std::string_view("speed") ? "velocity" : quantity.name];
+  });
+  std::vector<Sample> samples = collect<Sample>(count, [&](Index number, std::vector<Sample>& found) {
+    const Index k = first + number;
+    if (!fluid_share.values.empty() && fluid_share.values[k] < 0.5) return;
+    std::ranges::transform(
+        sources, found.emplace_back(Sample{spans[number]}).values.begin(), [&](const NamedField* field) {
+          return field->values.empty() ? 0 : field->components == 3 ? norm(field->vector_at(k)) : field->values[k];
+        });
+  });
   if (communicator.size() > 1) return deliver_to(0, samples, communicator);
   return samples;
 }
@@ -110,14 +110,22 @@ FileSet slice_files(const OutputFolder& folder) {
   return files;
 }
 
-nlohmann::ordered_json write_slices(const OutputFolder& folder, const Grid& grid, const FlowFields& fields,
+nlohmann::ordered_json write_slices(const OutputFolder& folder, const Grid& grid, const FieldsOfRows& fields_of,
                                     const Communicator& communicator) {
   const auto describe = [](const Plane::Side& side) {
     return nlohmann::ordered_json{{"axis", std::string(1, "xyz"[side.axis])}, {"from", side.from}, {"to", side.to}};
   };
   auto slices = nlohmann::ordered_json::array();
-  for (const Plane& plane : choose_planes(grid, communicator)) {
-    const std::vector<Sample> samples = gather_samples(spans_of(grid, plane), fields, communicator);
+  const std::vector<Plane> planes = choose_planes(grid, communicator);
+  std::vector<std::vector<Span>> spans;
+  std::vector<Index> rows;
+  for (const Plane& plane : planes)
+    std::ranges::transform(spans.emplace_back(spans_of(grid, plane)), std::back_inserter(rows), &Span::row);
+  const FlowFields fields = fields_of(rows);
+  Index first = 0;
+  for (std::size_t i = 0; i < planes.size(); first += static_cast<Index>(spans[i++].size())) {
+    const Plane& plane = planes[i];
+    const std::vector<Sample> samples = gather_samples(spans[i], fields, first, communicator);
     on_root(communicator, [&] {
       if (samples.empty()) return;
       std::filesystem::create_directories(folder.slices());

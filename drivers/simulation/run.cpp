@@ -155,7 +155,8 @@ class Run {
       is_interrupted() ? recorder.finish_in_haste() : recorder.finish();
       in_phase(WallPhase::report, [&] {
         if (!is_interrupted()) summary_.walls = report_walls(simulation);
-        summary_.slices = report::write_slices(folder_, simulation.grid(), *recorder.present_fields(), communicator_);
+        const auto fields_of = [&](const std::vector<Index>& rows) { return recorder.present_fields_of(rows); };
+        summary_.slices = report::write_slices(folder_, simulation.grid(), fields_of, communicator_);
       });
       recorder.complete();
     } catch (const std::exception&) {

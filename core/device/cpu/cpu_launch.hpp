@@ -54,14 +54,14 @@ __attribute__((noinline)) void run_packs(Range rows, const K& given, Real* resul
   const K kernel = given;  // No store can touch this copy, so its members stay in registers.
   const Index packed_end = rows.end - rows.size() % W;
   if constexpr (Reduction<K>) {
-    using PackedTotals = typename K::Result::template Of<Pack<Real, W>>;
+    using PackedTotals = typename K::Result::template Of<Pack<Real, 4>>;
     if constexpr (std::is_invocable_v<K, Rows<W>, PackedTotals&>) {
       PackedTotals packed;
       for (Index row = rows.begin; row < packed_end; row += W) kernel(Rows<W>{row}, packed);
       typename K::Result totals;
       run_rows({packed_end, rows.end}, given, totals.values);
       for (int i = 0; i < totals.count; ++i) {
-        for (int lane = 0; lane < W; ++lane) totals.merge(i, packed.values[i].lanes[lane]);
+        for (int lane = 0; lane < 4; ++lane) totals.merge(i, packed.values[i].lanes[lane]);
       }
       std::copy_n(totals.values, totals.count, result);
       return;

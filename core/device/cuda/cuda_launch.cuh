@@ -1,5 +1,5 @@
-/// The shapes in which a kernel runs on a GPU: a thread a row, several threads a row, a reduction, and a block a tile.
-/// A kernel with a shape of its own has a function `launch_tuned(rows, kernel, stream)` beside it.
+/// The shapes in which a kernel runs on a GPU: a thread a row or a pack of rows, several threads a row, a reduction,
+/// and a block a tile. A kernel with a shape of its own has a function `launch_tuned(rows, kernel, stream)` beside it.
 #pragma once
 
 #include <algorithm>
@@ -22,10 +22,39 @@ constexpr int warp_size = 32;
 constexpr int block_size = 256;
 constexpr int largest_block = 1024;
 
+/// The rows that a thread takes as a pack. A kernel that asks for several, or whose `faces` do, is only launched on
+/// whole and aligned packs.
 template <class K>
-__global__ void __launch_bounds__(block_size) thread_per_row(const Range rows, const __grid_constant__ K kernel) {
-  const Offset row = rows.begin + Offset{blockIdx.x} * block_size + threadIdx.x;
-  if (row < rows.end) kernel(static_cast<Index>(row));
+constexpr int lanes_of() {
+  if constexpr (requires { K::gpu_lanes; }) {
+    return K::gpu_lanes;
+  } else if constexpr (requires { decltype(K::faces)::gpu_lanes; }) {
+    return decltype(K::faces)::gpu_lanes;
+  } else {
+    return 1;
+  }
+}
+
+template <class K>
+constexpr int threads_of = lanes_of<K>() > 1 ? block_size / 2 : block_size;
+/// Packs get 168 registers, so that the loads of all their faces are in flight at once. Zero leaves it to the compiler.
+template <class K>
+constexpr int least_blocks_of = lanes_of<K>() > 1 ? 3 : 0;
+
+template <int Lanes>
+__device__ __forceinline__ auto rows_from(Index first) {
+  if constexpr (Lanes == 1) {
+    return first;
+  } else {
+    return Rows<Lanes>{first};
+  }
+}
+
+template <class K, int Lanes = lanes_of<K>()>
+__global__ void __launch_bounds__(threads_of<K>, least_blocks_of<K>)
+    thread_per_row(const Range rows, const __grid_constant__ K kernel) {
+  const Offset row = rows.begin + (Offset{blockIdx.x} * threads_of<K> + threadIdx.x) * Lanes;
+  if (row < rows.end) kernel(rows_from<Lanes>(static_cast<Index>(row)));
 }
 
 /// A block is (row in a slice, thread of that row, slice). Each warp still reads whole columns of its slice.
@@ -88,17 +117,17 @@ __device__ __forceinline__ void merge_over_grid(Result& totals, const ReductionS
 }
 
 /// As many blocks as fit at once stride over the rows.
-template <class K>
-__global__ void __launch_bounds__(block_size)
+template <class K, int Lanes = lanes_of<K>()>
+__global__ void __launch_bounds__(threads_of<K>, least_blocks_of<K>)
     reduction(const Range rows, const __grid_constant__ K kernel, const ReductionScratch scratch) {
   constexpr int unroll = K::family == Family::dot ? 4 : 1;  // A plain sum needs several loads in flight.
   typename K::Result totals;
-  const unsigned stride = gridDim.x * block_size;
+  const unsigned stride = gridDim.x * threads_of<K> * Lanes;
 #pragma unroll unroll
-  for (unsigned row = rows.begin + blockIdx.x * block_size + threadIdx.x; row < rows.end; row += stride) {
-    kernel(static_cast<Index>(row), totals);
+  for (unsigned row = rows.begin + (blockIdx.x * threads_of<K> + threadIdx.x) * Lanes; row < rows.end; row += stride) {
+    kernel(rows_from<Lanes>(static_cast<Index>(row)), totals);
   }
-  merge_over_grid<block_size>(totals, scratch);
+  merge_over_grid<threads_of<K>>(totals, scratch);
 }
 
 template <int Threads>
@@ -167,9 +196,9 @@ void run(Device& device, Range rows, const K& kernel, Stream stream) {
     const int blocks = std::min(rows.size(), resident * gpu.multiprocessors());
     block_per_tile<<<blocks, K::team_size, bytes, queue>>>(rows, kernel, gpu.scratch(stream));
   } else if constexpr (Reduction<K>) {
-    static const int resident = resident_blocks(reduction<K>, K::name, block_size, 0);
-    const int blocks = std::min(blocks_for(rows, block_size), resident * gpu.multiprocessors());
-    reduction<<<blocks, block_size, 0, queue>>>(rows, kernel, gpu.scratch(stream));
+    static const int resident = resident_blocks(reduction<K>, K::name, threads_of<K>, 0);
+    const int blocks = std::min(blocks_for(rows, threads_of<K> * lanes_of<K>()), resident * gpu.multiprocessors());
+    reduction<<<blocks, threads_of<K>, 0, queue>>>(rows, kernel, gpu.scratch(stream));
   } else {
     if constexpr (Divisible<K>) {
       if (const int threads = kernel.threads_per_row(); threads > 1) {
@@ -179,7 +208,7 @@ void run(Device& device, Range rows, const K& kernel, Stream stream) {
         return;
       }
     }
-    thread_per_row<<<blocks_for(rows, block_size), block_size, 0, queue>>>(rows, kernel);
+    thread_per_row<<<blocks_for(rows, threads_of<K> * lanes_of<K>()), threads_of<K>, 0, queue>>>(rows, kernel);
   }
 }
 

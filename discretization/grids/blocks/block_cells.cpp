@@ -6,10 +6,10 @@
 namespace eddyline::blocks {
 
 BlockCells::BlockCells(Device& device, const Communicator& communicator, const BlockGrid& grid,
-                       const std::vector<bool>& open)
+                       const std::vector<bool>& open, int layers)
     : Cells(device, communicator, grid.forest.dimension(), grid.part.leaf_count() * grid.forest.cells_per_leaf()),
       grid_(grid),
-      topology_(communicator, grid.forest, grid.part, leaf_width),
+      topology_(communicator, grid.forest, grid.part, leaf_width, layers),
       cuts_(topology_, grid, {}, open) {
   const int cells = topology_.shape().cells();
   const auto fluid_in = [&](Index leaf) {

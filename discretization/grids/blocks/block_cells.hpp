@@ -10,9 +10,9 @@ namespace eddyline::blocks {
 /// collective.
 class BlockCells final : public Cells {
  public:
-  /// `open` is as in `CutCells`.
+  /// `open` is as in `CutCells`, and `layers` as in `LeafTopology`.
   BlockCells(Device& device, const Communicator& communicator, const BlockGrid& grid,
-             const std::vector<bool>& open = {});
+             const std::vector<bool>& open = {}, int layers = 1);
 
   const BlockGrid& grid() const { return grid_; }
   const LeafTopology& topology() const { return topology_; }

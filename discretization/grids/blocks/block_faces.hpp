@@ -20,7 +20,7 @@ struct WallView {
   HOST_DEVICE Index ghost_at(Offset at) const { return ghosts[at]; }
 
   template <int W>
-  HOST_INLINE Columns<W> ghost_at(Rows<W> at) const {
+  HOST_DEVICE Columns<W> ghost_at(Rows<W> at) const {
     return {ghosts.data + at.first, false, 0};
   }
 };
@@ -43,10 +43,11 @@ struct BlockFaces {
   using Frozen = float;  ///< The precision of the terms that stay fixed through a step.
   static constexpr int dimension = D;
   static constexpr int lanes = 32 / sizeof(T);
+  static constexpr int gpu_lanes = std::is_same_v<T, float> ? 4 : 1;
   static constexpr bool is_structured = true;
 
   LeavesView<D> leaves;
-  CoefficientView<Real> apertures;
+  CoefficientView<T> apertures;
   CoefficientView<float> viscous_weights;
   WallView walls;
   OpeningView openings;
@@ -201,7 +202,7 @@ struct BlockFaces {
     }
 
     HOST_DEVICE T inverse_size(int side) const { return static_cast<T>(faces.leaves.inverse_size_of(place, side)); }
-    HOST_DEVICE Number aperture(int side) const { return as<T>(faces.apertures.at(place, aperture_block, side)); }
+    HOST_DEVICE Number aperture(int side) const { return faces.apertures.at(place, aperture_block, side); }
   };
 
   /// The place is built where it stays. g++ would copy it through the stack, which triples the time of a short kernel.

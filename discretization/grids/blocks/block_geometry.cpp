@@ -17,10 +17,11 @@ std::vector<bool> open_solids(const BlockGrid& grid, const std::vector<BoundaryC
 }  // namespace
 
 BlockGeometry::BlockGeometry(Device& device, const Communicator& communicator, const BlockGrid& grid,
-                             const std::vector<BoundaryCondition>& conditions)
-    : cells_(device, communicator, grid, open_solids(grid, conditions)),
+                             const std::vector<BoundaryCondition>& conditions, int order)
+    : cells_(device, communicator, grid, open_solids(grid, conditions), order / 2),
       stencil_(device, topology(), cells_.cuts().apertures, 2 * square(grid.forest.dimension())),
       apertures_(device, cells_.cuts().apertures),
+      wide_faces_(device, order == 4 ? find_wide_faces(cells_) : std::vector<WideFaceMasks>{}),
       walls_(cells_, cells_.cuts().walls, stencil_.size()),
       openings_(cells_, conditions, first_opening_ghost()),
       has_openings_(communicator.any(!cells_.cuts().openings.empty())),

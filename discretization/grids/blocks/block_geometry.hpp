@@ -8,6 +8,7 @@
 #include "discretization/grids/blocks/cut_masses.hpp"
 #include "discretization/grids/blocks/leaves/leaf_stencil.hpp"
 #include "discretization/grids/blocks/wall_links.hpp"
+#include "discretization/grids/blocks/wide_faces.hpp"
 #include "discretization/grids/geometry.hpp"
 
 namespace eddyline::blocks {
@@ -17,7 +18,7 @@ class BlockGeometry final : public Geometry {
  public:
   /// The grid must outlive it. There is a condition for each of its boundaries.
   BlockGeometry(Device& device, const Communicator& communicator, const BlockGrid& grid,
-                const std::vector<BoundaryCondition>& conditions);
+                const std::vector<BoundaryCondition>& conditions, int order = 2);
 
   const BlockCells& cells() const override { return cells_; }
   Layout layout() const override;
@@ -39,6 +40,9 @@ class BlockGeometry final : public Geometry {
   LeafStencil& stencil() { return stencil_; }
   CoefficientView<Real> apertures() const { return apertures_.view(); }
 
+  int order() const override { return 2 * topology().layers(); }
+  FourthOrder fourth_order() const { return {wide_faces_.view()}; }
+
   /// Of a face in a side of the box.
   bool is_outflow(Index row, int side) const;
 
@@ -48,7 +52,8 @@ class BlockGeometry final : public Geometry {
 
   template <class T, int D>
   BlockFaces<T, D> faces(Variable variable) {
-    BlockFaces<T, D> view{stencil_.view<D>(), apertures(), weights_for(variable), walls_.view(), openings_.view()};
+    BlockFaces<T, D> view{stencil_.view<D>(), apertures_in<T>(), weights_for(variable), walls_.view(),
+                          openings_.view()};
     std::copy_n(topology().cell_size(0).component, D, view.size.component);
     view.widest = std::pow(topology().cell_volume(0), 1.0 / D);
     return view;
@@ -60,6 +65,15 @@ class BlockGeometry final : public Geometry {
   }
 
  private:
+  template <class T>
+  CoefficientView<T> apertures_in() {
+    if constexpr (std::is_same_v<T, Real>) {
+      return apertures();
+    } else {
+      if (!rounded_apertures_) rounded_apertures_.emplace(device(), cells_.cuts().apertures);
+      return rounded_apertures_->view();
+    }
+  }
   CoefficientView<float> weights_for(Variable variable);
   std::vector<BoundaryFace> boundary_faces() const;
   Index first_opening_ghost() const { return stencil_.size() + static_cast<Index>(cells_.cuts().walls.size()); }
@@ -72,6 +86,8 @@ class BlockGeometry final : public Geometry {
   BlockCells cells_;
   LeafStencil stencil_;
   DeviceCoefficients<Real> apertures_;
+  std::optional<DeviceCoefficients<float>> rounded_apertures_;
+  Array<WideFaceMasks> wide_faces_;
   WallLinks walls_;
   OpeningFaces openings_;
   bool has_openings_;  ///< On any rank.

@@ -25,11 +25,12 @@ class EnergyBudgetMonitor final : public Monitor {
     Sources<T>& sources = equations_.sources;
     const Boundaries& boundaries = equations_.boundaries;
     const Real share = std::exchange(earlier_share_, 0.5);
+    equations_.find_pressure_gradient();
     own_ = momentum_.energy_rates({s.u.view(), earlier_.view(), T(share), s.grad_p.view(), sources.explicit_force(),
                                    sources.balanced_in_cells(), sources.drag(), s.f.view(), upwind_()});
     own_.viscous -= momentum_.wall_model().viscosity() * boundaries.curved_slip_work<T>(s.u.view());
     if (boundaries.scales().flow > 0) {
-      const InflowWork<T> kernel{boundaries.view(), boundaries.given_velocities(), s.p.view(), share,
+      const InflowWork<T> kernel{boundaries.view(), boundaries.given_velocities(), s.p(), share,
                                  earlier_inflow_.view()};
       own_.numerical -= reduce(boundaries.device(), boundaries.all(), kernel).sum(0);
     }

@@ -123,7 +123,7 @@ WallFields FlowResults<T>::wall_fields() {
   const WallValues& values = wall_values();
   const bool has_means = statistics_.has_samples();
   const std::vector<Real> pressures =
-      values.pressures(download_reals(geometry_.device(), state_.p.view(), geometry_.cells().count()));
+      values.pressures(download_reals(geometry_.device(), state_.p(), geometry_.cells().count()));
   add("", pressures, has_means ? values.loads(statistics_.wall_loads()) : mean_loads());
   if (!settings_) return walls;
   const std::vector<Real> mean_pressures = has_means ? values.pressures(moments()[pressure_moment]) : pressures;

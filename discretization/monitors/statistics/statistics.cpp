@@ -89,7 +89,7 @@ void Statistics<T>::add_sample(Real until, Field<Real>& moments) const {
   for (int axis = 0; axis < state_.u.components(); ++axis) x[axis] = state_.u.view().component(axis);
   if (scalar_ != nullptr) x[variables() - 1] = scalar_->values();
   const auto add = [&]<int M>() {
-    launch(geometry_.device(), {0, cells_}, AddSample<T, M>{x, state_.p.view(), share, pressure_share, moments.view()});
+    launch(geometry_.device(), {0, cells_}, AddSample<T, M>{x, state_.p(), share, pressure_share, moments.view()});
   };
   variables() == 2   ? add.template operator()<2>()
   : variables() == 3 ? add.template operator()<3>()
@@ -143,7 +143,7 @@ Moments Statistics<T>::moments() const {
   } else {
     for (int axis = 0; axis < state_.u.components(); ++axis)
       all[axis] = download_reals(device, state_.u.view().component(axis), cells_);
-    all[pressure_moment] = download_reals(device, state_.p.view(), cells_);
+    all[pressure_moment] = download_reals(device, state_.p(), cells_);
     if (scalar_ != nullptr) all[scalar_moment] = download_reals(device, scalar_->values(), cells_);
   }
   return all;

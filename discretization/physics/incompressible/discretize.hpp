@@ -21,9 +21,12 @@ Discretization<T> discretize(const std::shared_ptr<typename Faces::Geometry>& gr
     return make_krylov_pressure_solver<T>(grid->device(), make_poisson_solver(*grid, settings.pressure.solver),
                                           Coefficients::constant);
   };
-  return {grid, std::make_unique<FaceOperators<Faces>>(grid), in_phase(WallPhase::pressure_solver, make_solver),
+  return {grid,
+          std::make_unique<FaceOperators<Faces>>(grid),
+          in_phase(WallPhase::pressure_solver, make_solver),
           std::make_unique<FaceMomentum<Faces>>(*grid, settings.viscosity, settings.subgrid, settings.convection),
-          grid->mass_matrix(Variable::velocity)};
+          grid->mass_matrix(Variable::velocity),
+          Faces::is_structured ? Carried::nothing : Carried::gradient_and_change};
 }
 
 }  // namespace eddyline

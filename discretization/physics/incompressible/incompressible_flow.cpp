@@ -69,7 +69,7 @@ class IncompressibleFlow final : public FractionalStep<T> {
 
     if (scalar_) scalar_->take_half_step();  // T += dt / 2 (D - C(f)) T
     equations_.sources.begin_step();         // b, from T
-    projection_.follow_force();
+    projection_.follow_force(stepper_.spare_velocity().view());
     const StepTally tally = stepper_.advance(begin, radii_);  // u += dt (R + b - Gc p),   M f = 0
     if (scalar_) scalar_->take_half_step();                   // T, with the new f
     return this->end_step(begin, tally);                      // nu_t and the stable step, from u
@@ -89,19 +89,16 @@ class IncompressibleFlow final : public FractionalStep<T> {
     return snapshot;
   }
 
-  /// An explicit step only extrapolates with the change of Gc p, for its inner stages. An implicit one adds it to Gc p.
+  /// The next step only extrapolates with the change of the pressure.
   void trim_state() override {
     equations_.pressure_solver->forget_solutions();
-    derive_pressure_gradient();
     if constexpr (std::is_same_v<T, Real>) {
       const Cells& cells = equations_.cells;
       Array<float> rounded(cells.device(), cells.count());
-      for (int i = 0; i < cells.dimension() && !stepper_.was_implicit(); ++i) {
-        const View<T> change = s_.grad_p_change.view().component(i);
-        launch(cells.device(), cells.rows(), Convert<T, float>{change, rounded.view()});
-        launch(cells.device(), cells.rows(), Convert<float, T>{rounded.view(), change});
-      }
+      launch(cells.device(), cells.rows(), Convert<T, float>{s_.p_change(), rounded.view()});
+      launch(cells.device(), cells.rows(), Convert<float, T>{rounded.view(), s_.p_change()});
     }
+    derive_pressure_gradients();
   }
 
   Real stable_step() override { return 1 / std::max(radii_.weighted, wave_frequency()); }
@@ -113,6 +110,14 @@ class IncompressibleFlow final : public FractionalStep<T> {
   }
 
   std::string describe_scheme(Real dt) override { return stepper_.describe(radii_, dt); }
+
+  FlowFields fields_of(const std::vector<Index>& rows) override {
+    const Selection selection(equations_.cells, rows);
+    FlowFields fields{{equations_.registry.download("velocity", selection)}};
+    if (scalar_) fields.arrays.push_back(equations_.registry.download("scalar", selection));
+    this->add_outputs(selection, fields);
+    return fields;
+  }
 
   WallFields wall_fields() override { return results_->wall_fields(); }
   std::vector<WallResolution> wall_resolution() override { return results_->wall_resolution(); }
@@ -137,34 +142,39 @@ class IncompressibleFlow final : public FractionalStep<T> {
     if (equations_.mass) equations_.mass->solve_change({}, rate.view());
     equations_.operators->interpolate(1, rate.view(), BoundaryValues::zero, 0, projection_.spare_flux());
     projection_.add_balanced_force(1, projection_.spare_flux());
-    projection_.find_pressure(rate, tally);
+    projection_.find_pressure(rate.view(), tally);
     return tally;
   }
 
-  /// The steps carry it along, so that it gathers their round-off.
-  void derive_pressure_gradient() {
-    equations_.operators->cell_gradient(s_.p.view(), s_.grad_p.view());
+  /// Where the steps carry them along, they gather their round-off.
+  void derive_pressure_gradients() {
+    equations_.follow_pressure();
+    if (s_.carried == Carried::gradient_and_change)
+      equations_.operators->cell_gradient(s_.p_change(), s_.grad_p_change.view());
     has_derived_gradient_ = true;
   }
 
   std::vector<std::string_view> unsaved_fields() const override {
-    if (has_derived_gradient_) return {"pressure_gradient"};
+    if (has_derived_gradient_) return {"pressure_gradient", "pressure_gradient_change"};
     return {};
   }
 
   void resume(const Snapshot& snapshot, typename Base::Origin origin) override {
     has_derived_gradient_ = false;
     if (origin == Base::Origin::other_grid) projection_.rebuild_flux();
-    if (origin == Base::Origin::other_grid || !snapshot.cells.contains("pressure_gradient_x"))
-      derive_pressure_gradient();
+    if (origin == Base::Origin::other_grid || !snapshot.cells.contains("pressure_gradient_x")) {
+      derive_pressure_gradients();
+    } else {
+      equations_.operators->set_pressure_ghosts(s_.pressures.view());
+    }
     if (scalar_ && origin == Base::Origin::same_grid) scalar_->restore(snapshot);
     stepper_.restore(snapshot);
     results_->restore(snapshot);
   }
 
   void look_ahead(DeferredTotals& totals) override {
-    momentum_.update_terms(s_.u.view(), stepper_.lagged_velocity(), s_.f.view(), stepper_.fastest_lagged_rate());
-    radii_ = momentum_.spectral_radii(s_.u.view(), s_.f.view(), this->weights_, {});
+    radii_ = momentum_.update_terms(s_.u.view(), stepper_.lagged_velocity(), s_.f.view(),
+                                    stepper_.fastest_lagged_rate(), this->weights_);
     if (scalar_) scalar_->add_totals(totals);
   }
 
@@ -179,6 +189,8 @@ class IncompressibleFlow final : public FractionalStep<T> {
     scales.acceleration += scalar_limits().buoyancy;
     return scales;
   }
+
+  Real courant_number() const override { return stepper_.courant_number(); }
 
   Real starting_rate() const override { return std::max(radii_.weighted, scalar_ ? scalar_->heating_rate() : 0); }
 

@@ -85,7 +85,7 @@ class MixtureMomentum final : public Momentum<Real> {
 
   void evaluate(const Stage<Real>& stage) override {
     set_ghosts(stage.u);
-    grid_.run(stage.u, CoarseFine::neighbour, MixtureDiffusion<D>{faces_, viscosity(), stress_.view(), stage});
+    grid_.run(stage.u, CoarseFine::neighbour, MixtureDiffusion<D>{faces_, {}, viscosity(), stress_.view(), stage});
   }
 
   SpectralRadii spectral_radii(FieldView<Real> /*u*/, View<const Real> f, RateWeights weights,
@@ -99,7 +99,9 @@ class MixtureMomentum final : public Momentum<Real> {
     return grid_.boundaries().force_on(boundary, 1, fluidity_.view(), u, p) + phases_.weight_on(boundary);
   }
 
-  void add_outputs(FieldView<Real> u, FlowFields& fields) override { eddy_.add_outputs(u, fields); }
+  void add_outputs(FieldView<Real> u, const Selection& selection, FlowFields& fields) override {
+    eddy_.add_outputs(u, selection, fields);
+  }
 
  private:
   void set_ghosts(FieldView<Real> u) { grid_.boundaries().set_velocity_ghosts(BoundaryValues::given, u); }

@@ -78,7 +78,7 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
     equations_.operators->interpolate(1, convection_.view(), BoundaryValues::zero, 0, projection_.spare_flux());
     phases_->add_interface_force(1, 1, projection_.spare_flux(), stage_u_[0].view());
     projection_.tighten_for(0.005);  // The first step keeps what this solve leaves over.
-    projection_.find_pressure(convection_, tally);
+    projection_.find_pressure(convection_.view(), tally);
     phases_->add_interface_force(0, 1, projection_.spare_flux(), s_.grad_p.view());
     return conclude(tally);
   }
@@ -154,7 +154,7 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
     phases_->integrate(s_.u.view());
   }
 
-  std::vector<std::string_view> unsaved_fields() const override { return {"pressure_gradient_change"}; }
+  std::vector<std::string_view> unsaved_fields() const override { return {"pressure_change"}; }
 
   ForcingScales forcing_scales() const override {
     ForcingScales scales = phases_->scales();
@@ -162,7 +162,7 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
     return scales;
   }
 
-  View<const Real> whole_pressure() override { return phases_->whole_pressure(s_.p.view()); }
+  View<const Real> whole_pressure() override { return phases_->whole_pressure(s_.p()); }
 
   Range rows() const { return equations_.cells.rows(); }
 
@@ -225,10 +225,10 @@ class TwoPhaseFlow final : public FractionalStep<Real> {
     Field<Real>& v = diffuse(span);  // v = w + lead convection + span div(mu (grad u + grad u^T)) / rho
     set_leading_time(time);
     operators.interpolate(1, v.view(), BoundaryValues::given, 0, s_.f.view());  // f* = Gamma v
-    operators.cell_gradient(s_.p.view(), s_.grad_p.view());
+    operators.cell_gradient(s_.p(), s_.grad_p.view());
     phases_->add_interface_force(1, span, s_.f.view(), s_.grad_p.view());  // f* += span phi G a
     projection_.tighten_for(span * radii_.weighted);
-    projection_.project_flux(v, span, span, tally);  // f = f* - span G p, with the new p
+    projection_.project_flux(v.view(), span, span, tally);  // f = f* - span G p, with the new p
     launch(device_, rows(),
            Synchronise<D>{dt, lead_, liquid_.velocity(), convection_.view(), acceleration_.view(), s_.u.view()});
     launch(device_, liquid_.cuts().rows(),

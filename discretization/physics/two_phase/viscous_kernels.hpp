@@ -132,7 +132,7 @@ struct SetGradientGhosts {
 template <int D>
 using MixtureStress = DeferredStress<BlockFaces<Real, D>, HarmonicMean>;
 template <int D>
-using MixtureDiffusion = ConvectionDiffusion<BlockFaces<Real, D>, D, MixtureDiffusivity, StageFlux::none>;
+using MixtureDiffusion = ConvectionDiffusion<BlockFaces<Real, D>, MixtureDiffusivity, StageFlux::none>;
 template <int D>
 using MixtureBounds = StabilityBounds<BlockFaces<Real, D>, MixtureDiffusivity, FluidMotion<Real, D>>;
 

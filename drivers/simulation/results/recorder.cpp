@@ -91,6 +91,10 @@ std::shared_ptr<const FlowFields> Recorder::present_fields() {
   return present_;
 }
 
+FlowFields Recorder::present_fields_of(const std::vector<Index>& rows) {
+  return present_ ? present_->of_rows(rows) : simulation_.flow().fields_of(rows);
+}
+
 void Recorder::open_history() {
   on_root(simulation_.communicator(), [&] { history_.emplace(folder_, loop_.readings()); });
 }

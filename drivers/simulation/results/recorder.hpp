@@ -38,6 +38,8 @@ class Recorder {
 
   /// After `finish`, the fields that its files share.
   std::shared_ptr<const FlowFields> present_fields();
+  /// As `Flow::fields_of`, from those if they are at hand.
+  FlowFields present_fields_of(const std::vector<Index>& rows);
 
  private:
   void open_history();

@@ -89,8 +89,9 @@ void LeafStencil::lay_out() {
       const int axis = axis_of(side);
       const Index first = topology_.row_at(leaf, shape.place_on(side, 0));
       if (has_ghosts(leaf, side)) {
-        const int plane = planes[axis]++ % shape.width;
-        if (plane == 0) stack[axis] = std::exchange(size, size + shape.cells());
+        const int lowest = std::exchange(planes[axis], planes[axis] + topology_.layers()) % shape.width;
+        if (lowest == 0) stack[axis] = std::exchange(size, size + shape.cells());
+        const int plane = is_upper(side) ? lowest : lowest + topology_.layers() - 1;
         record.jump[side] = static_cast<Index>(stack[axis] + plane * shape.stride(axis) - first);
       } else if (const Index other = topology_.own_leaf_beyond(leaf, side); other != no_index) {
         record.jump[side] = topology_.row_at(other, shape.place_on(opposite(side), 0)) - first;
@@ -120,7 +121,10 @@ void LeafStencil::link_ghosts(const FaceCoefficients& coefficients) {
     if (others.count == 0) return;
     const int list = topology_.rows().owns(others.ids[0]) ? 0 : 1;
     if (others.kind == Kind::same) {
-      copies[list].push_back({map.local(others.ids[0]), behind(row, side)});
+      for (int layer = 0; layer < topology_.layers(); ++layer) {
+        const int step = layer * topology_.shape().step_towards(side);
+        copies[list].push_back({map.local(others.ids[0] + step), behind(row, side) + step});
+      }
     } else if (others.kind == Kind::finer) {
       coarse_fine_faces[list].push_back(
           coarse_fine_face(map, topology_.rows().first() + row, others, opposite(side), coefficients_of));

@@ -78,6 +78,12 @@ class LeafStencil {
     run(field, rule, {}, {}, Axpy<T>{});
   }
 
+  /// Gives the ghosts between levels another meaning, if the field has not changed since its halo was exchanged.
+  template <class T>
+  void rejoin_levels(FieldView<T> field, CoarseFine rule) {
+    for (const Ghosts* ghosts : {&own_, &foreign_}) join_levels(*ghosts, rule, field, Stream::main);
+  }
+
  private:
   struct Ghosts {
     Array<GhostCopy> copies;
@@ -91,13 +97,16 @@ class LeafStencil {
 
   template <class T>
   void fill(const Ghosts& ghosts, CoarseFine rule, FieldView<T> field, Stream stream) {
-    const auto all = [](const auto& array) { return Range{0, static_cast<Index>(array.size())}; };
-    launch(device_, all(ghosts.copies), CopyGhosts<T>{ghosts.copies.view(), field}, stream);
-    if (rule == CoarseFine::ignored) return;
+    launch(device_, {0, static_cast<Index>(ghosts.copies.size())}, CopyGhosts<T>{ghosts.copies.view(), field}, stream);
+    if (rule != CoarseFine::ignored) join_levels(ghosts, rule, field, stream);
+  }
+
+  template <class T>
+  void join_levels(const Ghosts& ghosts, CoarseFine rule, FieldView<T> field, Stream stream) {
     const bool has_slopes = rule == CoarseFine::interpolated || rule == CoarseFine::face_value;
     const JoinLevels<T> join{ghosts.coarse_fine_faces.view(), rule, field,
                              has_slopes ? ghosts.slopes.view() : View<const CoarseSlopes>{}};
-    launch(device_, all(ghosts.coarse_fine_faces), join, stream);
+    launch(device_, {0, static_cast<Index>(ghosts.coarse_fine_faces.size())}, join, stream);
   }
 
   Device& device_;

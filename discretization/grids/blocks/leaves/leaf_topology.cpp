@@ -5,10 +5,12 @@
 
 namespace eddyline::blocks {
 
-LeafTopology::LeafTopology(const Communicator& communicator, const Forest& forest, const ForestPart& part, int width)
+LeafTopology::LeafTopology(const Communicator& communicator, const Forest& forest, const ForestPart& part, int width,
+                           int layers)
     : forest_(forest),
       part_(part),
       shape_(LeafShape{forest.dimension(), width}),
+      layers_(layers),
       sides_(find_sides(communicator.halo_mode())),
       rows_(communicator, part.leaf_count() * shape_.cells()),
       map_(rows_, find_foreign_cells()) {}
@@ -32,6 +34,7 @@ std::vector<GlobalIndex> LeafTopology::find_foreign_cells() const {
   return collect_on_sides<GlobalIndex>(*this, may_be_foreign, [&](Index row, int side, std::vector<GlobalIndex>& ids) {
     const Adjacent others = adjacent(row, side);
     std::ranges::copy(others.cells(), std::back_inserter(ids));
+    if (layers_ == 2 && others.kind == Kind::same) ids.push_back(others.ids[0] + shape_.step_towards(side));
   });
 }
 
@@ -59,7 +62,7 @@ Adjacent LeafTopology::adjacent(Index row, int side) const {
   const Index number = shape_.leaf_of(row);
   Coordinates place = shape_.place_of(row);
   if (place[axis] != shape_.end_at(side)) {
-    return {Kind::same, 1, {rows_.first() + row + (is_upper(side) ? 1 : -1) * shape_.stride(axis)}};
+    return {Kind::same, 1, {rows_.first() + row + shape_.step_towards(side)}};
   }
 
   const Side& beyond = sides_[number * shape_.sides() + side];

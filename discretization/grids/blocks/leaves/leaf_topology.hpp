@@ -26,6 +26,8 @@ struct Adjacent {
 struct HostShape : LeafShape {
   HostShape(LeafShape shape) : LeafShape(shape) {}
 
+  /// From a cell to its neighbour within a leaf.
+  int step_towards(int side) const { return (is_upper(side) ? 1 : -1) * stride(axis_of(side)); }
   int bits() const { return std::countr_zero(static_cast<unsigned>(width)); }
   Index leaf_of(Index row) const { return row >> dimension * bits(); }
   Coordinates place_of(Index row) const {
@@ -36,14 +38,17 @@ struct HostShape : LeafShape {
 
 class LeafTopology {
  public:
-  /// For leaves of `width` cells along each axis. Collective.
-  LeafTopology(const Communicator& communicator, const Forest& forest, const ForestPart& part, int width);
+  /// For leaves of `width` cells along each axis, which see one or two `layers` of a neighbour on their level.
+  /// Collective.
+  LeafTopology(const Communicator& communicator, const Forest& forest, const ForestPart& part, int width,
+               int layers = 1);
 
   const Forest& forest() const { return forest_; }
   const ForestPart& part() const { return part_; }
   HostShape shape() const { return shape_; }
+  int layers() const { return layers_; }
   const Distribution& rows() const { return rows_; }
-  /// Its ghosts are all the cells of other ranks that adjoin this one's.
+  /// Its ghosts are all the cells of other ranks that adjoin this one's, or lie in their second layer.
   const ColumnMap& map() const { return map_; }
 
   Index leaf_count() const { return part_.leaf_count(); }
@@ -112,6 +117,7 @@ class LeafTopology {
   const Forest& forest_;
   const ForestPart& part_;
   HostShape shape_;
+  int layers_;
   std::vector<Side> sides_;
   Distribution rows_;
   ColumnMap map_;

@@ -17,10 +17,10 @@ struct alignas(16) LeafRecord {
 };
 
 /// A position in an array, for as many lanes as the row has.
-HOST_DEVICE Offset in_lanes_of(Index /*row*/, Offset position) { return position; }
+HOST_DEVICE Offset in_lanes_of(Index /*row*/, Offset position, bool /*is_aligned*/ = true) { return position; }
 template <int W>
-HOST_INLINE Rows<W> in_lanes_of(Rows<W> /*row*/, Offset position) {
-  return {position};
+HOST_DEVICE Rows<W> in_lanes_of(Rows<W> /*row*/, Offset position, bool is_aligned = true) {
+  return {position, is_aligned};
 }
 
 /// One cell of a leaf with N cells along each of D axes, or a pack of them along x.
@@ -54,6 +54,25 @@ struct LeafCell {
     }
   }
 
+  /// Likewise the cell behind the neighbour. Unless two cells can be reached beyond that side of the leaf, the first
+  /// stands for the second.
+  HOST_DEVICE auto second_beside(int side, bool reaches_on) const {
+    const int sign = is_upper(side) ? 1 : -1;
+    const int stride = sign * shape().stride(axis_of(side));
+    const Index jump = record.jump[side];
+    const Index beyond = jump + (reaches_on ? stride : 0);
+    const bool is_second = place[axis_of(side)] + sign == shape().end_at(side);
+    const Index step = touches(side) ? beyond : stride + (is_second ? jump : stride);
+    if constexpr (lanes == 1) {
+      return first + step;
+    } else if (axis_of(side) == 0) {
+      const Index last = first + (side == 1 ? lanes - 1 : 0);
+      return Nearby<lanes>{first, 2 * sign, last + (touches(side) ? jump : sign), last + step};
+    } else {
+      return Nearby<lanes>{first + step};
+    }
+  }
+
   /// The neighbours' values.
   template <class T>
   HOST_DEVICE Vec<Lanes<T, Row>, 2 * D> around(View<T> x) const {
@@ -64,7 +83,7 @@ struct LeafCell {
 
   /// Where an array of faces holds that of a side, if it has the leaf's as its `block`.
   HOST_DEVICE auto face_in(Index block, int side) const {
-    return in_lanes_of(row, Offset{block} * shape().faces() + shape().face_at(place, side));
+    return in_lanes_of(row, Offset{block} * shape().faces() + shape().face_at(place, side), axis_of(side) != 0);
   }
   HOST_DEVICE auto face(int side) const { return face_in(leaf, side); }
   HOST_DEVICE auto cell_in(Index block) const {
