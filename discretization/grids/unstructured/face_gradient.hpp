@@ -2,13 +2,19 @@
 ///
 /// A cell's velocity u adds w S . u to the flux of each of some faces. With lambda the largest eigenvalue of the cell's
 /// sum |w| S S^T / (a V), a face has g = sum |w| lambda over the cells. By the Cauchy-Schwarz inequality that holds the
-/// eigenvalues of (M G)^-1 M Gamma Gc to one, so the Rhie-Chow interpolation adds no energy at any step.
+/// eigenvalues of (M G)^-1 M Gamma Gc to one, so the Rhie-Chow interpolation adds no energy at any step. If all those
+/// faces lie across the axes, each takes the eigenvalue of its own axis, so M G is separable in a graded box.
 #pragma once
 
 #include "core/math/eigenvalues.hpp"
 #include "discretization/grids/unstructured/link_table.hpp"
 
 namespace eddyline {
+
+HOST_DEVICE int axis_nearest_to(const Vec3& direction) {
+  const int in_plane = std::abs(direction[1]) > std::abs(direction[0]) ? 1 : 0;
+  return std::abs(direction[2]) > std::abs(direction[in_plane]) ? 2 : in_plane;
+}
 
 /// The weights w of Gamma.
 struct MapWeights {
@@ -35,12 +41,12 @@ struct MapWeights {
   }
 };
 
-/// lambda
+/// lambda, for the faces across each axis.
 struct FindMapNorms {
   static constexpr std::string_view name = "map_norms";
   static constexpr Family family = Family::spmv;
   MapWeights weights;
-  View<Real> norms;
+  View<Vec3> norms;
 
   Cost cost_per_row() const { return weights.table.cost(sizeof(Vec<float, 3>), 25 * weights.table.links_per_cell); }
 
@@ -48,10 +54,13 @@ struct FindMapNorms {
     const LinkView& table = weights.table;
     const Vec3 gradient_sum = weights.sum_of_gradient_weights(cell);
     Tensor<Real, 3> sum{};
+    bool is_aligned = true;
     const auto add = [&](const Link& link, Real w) {
       constexpr Real negligible = 1e-9;
+      if (w <= negligible || link.a <= 0) return;
       // An outflow's pressure is given on the face itself.
-      if (w > negligible && link.a > 0) sum += outer(w / (link.is_boundary() ? 2 * link.a : link.a) * link.S, link.S);
+      sum += outer(w / (link.is_boundary() ? 2 * link.a : link.a) * link.S, link.S);
+      is_aligned = is_aligned && square(link.S[axis_nearest_to(link.S)]) > (1 - 1e-14) * dot(link.S, link.S);
     };
     table.for_each_link(cell, [&](Offset entry, const Link& link) {
       add(link, weights.of_own_cell(entry, gradient_sum));
@@ -61,7 +70,9 @@ struct FindMapNorms {
         if (far_entry != back) add(far, weights.of_cell_beyond(far, back));
       });
     });
-    norms.store(cell, largest_eigenvalue(sum) / table.volumes[cell]);
+    const Vec3 eigenvalues =
+        is_aligned ? Vec3{sum[0][0], sum[1][1], sum[2][2]} : largest_eigenvalue(sum) * Vec3{1, 1, 1};
+    norms.store(cell, eigenvalues / table.volumes[cell]);
   }
 };
 
@@ -70,7 +81,7 @@ struct FindHalfBounds {
   static constexpr std::string_view name = "half_bounds";
   static constexpr Family family = Family::spmv;
   MapWeights weights;
-  View<const Real> norms;
+  View<const Vec3> norms;
   View<Real> halves;
 
   Cost cost_per_row() const { return weights.table.cost(4 * sizeof(Real), 8 * weights.table.links_per_cell); }
@@ -78,9 +89,11 @@ struct FindHalfBounds {
   HOST_DEVICE void operator()(Index cell) const {
     const Vec3 gradient_sum = weights.sum_of_gradient_weights(cell);
     weights.table.for_each_link(cell, [&](Offset entry, const Link& link) {
-      Real sum = weights.of_own_cell(entry, gradient_sum) * norms[cell];
+      const int axis = axis_nearest_to(link.S);
+      Real sum = weights.of_own_cell(entry, gradient_sum) * norms.data[cell][axis];
       weights.table.for_each_link(cell, [&](Offset beside, const Link& other) {
-        if (beside != entry && !other.is_boundary()) sum += weights.of_cell_beyond(link, beside) * norms[other.other];
+        if (beside != entry && !other.is_boundary())
+          sum += weights.of_cell_beyond(link, beside) * norms.data[other.other][axis];
       });
       halves.store(entry, sum);
     });

@@ -58,7 +58,7 @@ void MeshMetrics::store_irregular_metrics(const Links& links) {
   Device& device = stencil_.device();
   const LinkTable& table = links.table;
   Array<Vec<float, 3>> gradient_weights(device, table.entries());
-  Array<Real> norms(device, table.cells().size());
+  Array<Vec3> norms(device, table.cells().size());
   Array<Real> half_bounds(device, table.entries());
   const MapWeights weights{table.view(), gradient_weights.view()};
   launch(device, table.cells(), FitInteriorGradients{table.view(), gradient_weights.view()});
