@@ -47,7 +47,7 @@ class KrylovPressureSolver final : public PressureSolver<T> {
   }
 
   void restore(const Snapshot& snapshot) override {
-    if (!history_) return;
+    if (!history_ || !snapshot.numbers.contains("pressure_corrections")) return forget_solutions();
     SolutionHistory::Contents contents{
         saved_entry(snapshot.numbers, "pressure_corrections", 1 + square(max_basis_size))};
     for (int i = 0; i < std::min<Real>(contents.numbers.front(), max_basis_size); ++i)

@@ -33,9 +33,7 @@ LinearSystem describe_rows(const Subdomain& subdomain, const SolverSettings& set
   const Mesh& mesh = subdomain.mesh;
   const Index rows = subdomain.cell_count();
   LinearSystem system{.volumes = tabulate(rows, [&](Index row) { return mesh.cell_volume[subdomain.cells[row]]; }),
-                      .norm_weights = tabulate(rows, [&](Index row) {
-                        return static_cast<float>(1 / surface_of(mesh, subdomain.cells[row]));
-                      })};
+                      .norm_weights = norm_weights_of(subdomain)};
   if (settings.preconditioner != PreconditionerType::muelu) return system;
   system.dimension = mesh.dimension;
   for (const Index cell : subdomain.cells) {
@@ -45,6 +43,11 @@ LinearSystem describe_rows(const Subdomain& subdomain, const SolverSettings& set
 }
 
 }  // namespace
+
+std::vector<float> norm_weights_of(const Subdomain& subdomain) {
+  return tabulate(subdomain.cell_count(),
+                  [&](Index row) { return static_cast<float>(1 / surface_of(subdomain.mesh, subdomain.cells[row])); });
+}
 
 std::unique_ptr<LinearSolver> make_poisson_solver(MeshGeometry& geometry, const SolverSettings& settings) {
   const Stencil& stencil = geometry.stencil();

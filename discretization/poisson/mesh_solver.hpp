@@ -7,7 +7,10 @@
 
 namespace eddyline {
 
-/// For -M G, assembled. Its residual is weighted by the inverse of each cell's surface. Collective.
+/// A residual is weighted by the inverse of each cell's surface.
+std::vector<float> norm_weights_of(const Subdomain& subdomain);
+
+/// For -M G, assembled. Collective.
 std::unique_ptr<LinearSolver> make_poisson_solver(MeshGeometry& geometry, const SolverSettings& settings);
 
 }  // namespace eddyline

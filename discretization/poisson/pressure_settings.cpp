@@ -23,7 +23,18 @@ bool is_steeply_graded(const Box& box) {
   return std::ranges::any_of(box.grading, [](Real grading) { return std::max(grading, 1 / grading) > 1000; });
 }
 
+/// What the direct solver needs and the case's tables deny it. Empty if nothing.
+std::string unmet_need(const Tables& tables) {
+  if (tables.physics() != Physics::one_phase) return "one phase";
+  if (!tables.all("solid").empty()) return "a grid without solids";
+  return !tables.all("refine").empty() || tables.has("adapt") ? "a grid of one level" : "";
+}
+
 }  // namespace
+
+InputError unsuited_to_direct_solver(const Place& place, const std::string& need) {
+  return {place, "the direct solver needs " + need, "leave out pressure.solver, or choose Belos in its file"};
+}
 
 SolverSettings choose_solver(const GridKind& grid, const std::string& file, const Place& place) {
   const bool is_stretched = grid.box && (has_long_cells(*grid.box) || is_steeply_graded(*grid.box));
@@ -31,8 +42,16 @@ SolverSettings choose_solver(const GridKind& grid, const std::string& file, cons
   const PreconditionerType fastest =
       suits_blocks ? PreconditionerType::block_multigrid : PreconditionerType::aggregation;
   // The smallest eigenvalues of a long domain drown in the round-off of single precision.
-  if (file.empty()) return {.preconditioner = fastest, .precision = is_stretched ? Precision::fp64 : Precision::fp32};
+  if (file.empty()) {
+    return {.preconditioner = fastest,
+            .precision = is_stretched ? Precision::fp64 : Precision::fp32,
+            .direct = grid.box ? DirectChoice::where_faster : DirectChoice::never};
+  }
   SolverSettings settings = read_solver_settings(file, fastest);
+  if (settings.direct == DirectChoice::always) {
+    if (!grid.box) throw unsuited_to_direct_solver(place, "mesh.kind = \"box\" or \"blocks\"");
+    return settings;
+  }
   if (settings.preconditioner == PreconditionerType::block_multigrid && !grid.is_blocks) {
     throw InputError(place, fmt::format("'{}' chooses BlockMG, which needs a block grid", file),
                      "choose SmoothedAggregation, or mesh.kind = \"blocks\"");
@@ -48,7 +67,7 @@ SolverSettings choose_solver(const GridKind& grid, const std::string& file, cons
 // clang-format off
 std::vector<TableKeys> PressureSettings::keys() {
   return {{.name = "pressure", .physics = Physics::incompressible, .keys = {
-            {.name = "solver", .type = KeyType::path, .otherwise = "CG with smoothed aggregation; on blocks with BlockMG",
+            {.name = "solver", .type = KeyType::path, .otherwise = "the direct solver in a plain box; else CG with smoothed aggregation, or on blocks with BlockMG",
              .meaning = "A Stratimikos list or a bare MueLu list, as Teuchos XML, or AmgX settings."},
             {.name = "tolerance", .otherwise = fmt::format("the solver file's, or else {}", PressureSettings().tolerance),
              .limits = {.lowest = 0, .highest = 1, .is_open = true},
@@ -63,7 +82,13 @@ PressureSettings PressureSettings::read(const Tables& tables, const GridKind& gr
   const Section pressure = tables.one("pressure");
   const std::string file = pressure.has("solver") ? pressure.path("solver").string() : "";
   PressureSettings settings{choose_solver(grid, file, pressure.place_of("solver"))};
-  pressure.note("method", describe(settings.solver));
+  DirectChoice& direct = settings.solver.direct;
+  if (const std::string need = unmet_need(tables); !need.empty()) {
+    if (direct == DirectChoice::always) throw unsuited_to_direct_solver(pressure.place_of("solver"), need);
+    direct = DirectChoice::never;
+  }
+  const char* first_choice = direct == DirectChoice::where_faster ? "the direct solver where it suits, or else " : "";
+  pressure.note("method", first_choice + describe(settings.solver));
   if (pressure.has("tolerance")) {
     settings.tolerance = pressure.number("tolerance");
   } else {

@@ -25,8 +25,12 @@ struct PressureSettings {
   static PressureSettings read(const Tables& tables, const GridKind& grid);
 };
 
-/// That of `file`, which may be empty. Unless it names a preconditioner, blocks get BlockMG, and meshes and very long
-/// cells smoothed aggregation. Throws `InputError`; at `place` if the preconditioner does not suit the grid.
+/// That of `file`. Without one, a box gets the direct solver where that is faster. Unless a preconditioner is named,
+/// blocks get BlockMG, and meshes and very long cells smoothed aggregation. Throws `InputError`; at `place` if the
+/// choice does not suit the grid.
 SolverSettings choose_solver(const GridKind& grid, const std::string& file, const Place& place);
+
+/// For a file that chooses the direct solver, which has this `need`.
+InputError unsuited_to_direct_solver(const Place& place, const std::string& need);
 
 }  // namespace eddyline

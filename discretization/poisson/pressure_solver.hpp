@@ -17,13 +17,14 @@ class PressureSolver : public Stateful {
   /// Those in which it measures a residual, and so makes it a velocity.
   virtual NormWeights norm_weights() const = 0;
 
-  /// Finds a q whose residual is at most `target`. In a region without an outflow, b loses its sum and q its mean.
+  /// Finds a q whose residual is at most `target`. In a region without an outflow, the sum of b is left out, and q
+  /// has a mean of zero. It may change b.
   virtual SolveReport solve(View<T> b, Real target, FirstGuess guess, View<T> q) = 0;
 
   /// The next first guess is then zero.
   virtual void forget_solutions() {}
 
-  /// Of the last solve, for each cell.
+  /// Of a solve that has failed, for each cell.
   virtual std::vector<Real> residual() const = 0;
 };
 

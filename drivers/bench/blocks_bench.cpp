@@ -9,9 +9,11 @@
 #include "discretization/input/placing.hpp"
 #include "discretization/poisson/blocks/block_solver.hpp"
 #include "discretization/poisson/blocks/block_system.hpp"
+#include "discretization/poisson/direct/grid_box.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/host_reference.hpp"
 #include "drivers/bench/timed_work.hpp"
+#include "kernels/direct/box_solver.hpp"
 #include "meshes/forest/block_grid.hpp"
 
 namespace eddyline {
@@ -136,8 +138,13 @@ constexpr GlobalIndex most_algebraic_rows = 1 << 24;
 
 /// The default comes last, so that its kernels are shown.
 std::vector<SolverSettings> solvers_for(const BenchOptions& options, GlobalIndex rows, DeviceKind device) {
-  if (!options.solver_file.empty())
-    return {read_solver_settings(options.solver_file, PreconditionerType::block_multigrid)};
+  const bool is_plain = options.problem.value_or("P") == "P" || options.problem == "long";
+  if (!options.solver_file.empty()) {
+    const SolverSettings chosen = read_solver_settings(options.solver_file, PreconditionerType::block_multigrid);
+    if (chosen.direct == DirectChoice::always && !is_plain)
+      throw InputError({"--solver"}, "the direct solver needs the problem P or long");
+    return {chosen};
+  }
   std::vector<SolverSettings> solvers;
   if (rows <= most_algebraic_rows || device == DeviceKind::gpu) {
     solvers.push_back({.max_iterations = 100000, .preconditioner = PreconditionerType::jacobi});
@@ -149,7 +156,30 @@ std::vector<SolverSettings> solvers_for(const BenchOptions& options, GlobalIndex
   for (const Smoother smoother : {Smoother::red_black, Smoother::cache_reuse}) {
     solvers.push_back({.preconditioner = PreconditionerType::block_multigrid, .block_multigrid = {smoother}});
   }
+  if (is_plain) solvers.push_back({.direct = DirectChoice::always});
   return solvers;
+}
+
+/// The residual is found afterwards, with the operator of `checker`.
+ProfiledSolve time_direct_solve(Device& device, const BlockProblem& problem, LinearSolver& checker) {
+  const Distribution& rows = problem.topology.rows();
+  const Communicator& communicator = rows.communicator();
+  const Stopwatch setup;
+  const BoxSystem system = system_of_leaves(problem.topology, {true, true, true, true, true, true});
+  const std::optional<BoxPlan> plan = plan_box(system.axes, sizeof(Real), device.kind(), communicator.size());
+  if (!plan) throw InputError({"--size"}, "the box is too large for the direct solver");
+  BoxSolver<Real> solver(device, communicator, system, *plan);
+  ProfiledSolve result{{.iterations = 1, .seconds_setup = communicator.max(setup.seconds())}};
+
+  Array<Real> b(device, problem.b);
+  Array<Real> x(device, checker.vector_size());
+  const auto solve = [&] { solver.solve(b.view(), x.view()); };
+  result.seconds_solve = best_seconds_of(device, communicator, 6, solve);
+  result.table = profile_of(device, communicator, rows.total(), solve);
+  result.x = x.download(0, rows.owned());
+  result.residual = checker.solve(b.view(), std::numeric_limits<Real>::infinity(), x.view()).residual /
+                    std::sqrt(host_dot(problem.b, problem.b, communicator));
+  return result;
 }
 
 }  // namespace
@@ -179,20 +209,23 @@ BenchReport bench_blocks(const BenchOptions& options, Device& device, const Comm
   KernelTable table;
   for (const SolverSettings& settings : solvers_for(options, rows, device.kind())) {
     const Stopwatch setup;
-    const auto solver = blocks::make_block_solver(stencil, system, coefficients.view(), settings);
-    const double seconds_setup = communicator.max(setup.seconds());
-    const ProfiledSolve timed =
-        time_solve(device, *solver, seconds_setup, problem.b, settings.tolerance.value_or(bench_tolerance));
+    const bool is_direct = settings.direct == DirectChoice::always;
+    const auto solver =
+        blocks::make_block_solver(stencil, system, coefficients.view(),
+                                  is_direct ? SolverSettings{.preconditioner = PreconditionerType::none} : settings);
+    const ProfiledSolve timed = is_direct ? time_direct_solve(device, problem, *solver)
+                                          : time_solve(device, *solver, communicator.max(setup.seconds()), problem.b,
+                                                       settings.tolerance.value_or(bench_tolerance));
     table = timed.table;
 
     const Real product = host_dot(problem.b, timed.x, communicator);
     report.text += fmt::format("{:42} {:10} {:9.2e} {:9.2f} {:10.2f}\n", describe(settings), timed.iterations,
-                               timed.residual, seconds_setup, 1e3 * timed.seconds_solve);
+                               timed.residual, timed.seconds_setup, 1e3 * timed.seconds_solve);
     report.json["solvers"].push_back({{"solver", describe(settings)},
                                       {"iterations", timed.iterations},
                                       {"residual", timed.residual},
                                       {"solution_dot_rhs", product},
-                                      {"seconds_setup", seconds_setup},
+                                      {"seconds_setup", timed.seconds_setup},
                                       {"seconds_solve", timed.seconds_solve}});
   }
   add_solve_kernels(device, communicator, table, report);

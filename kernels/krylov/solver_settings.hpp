@@ -10,6 +10,8 @@ namespace eddyline {
 enum class KrylovMethod { cg, gmres };
 enum class PreconditionerType { none, jacobi, aggregation, muelu, block_multigrid };
 enum class Precision { fp32, fp64 };
+/// Whether a flow in a box takes the direct solver in the place of the Krylov method.
+enum class DirectChoice { never, where_faster, always };
 
 /// Of a residual. Only the 2-norm takes a system's weights.
 enum class Norm { two, one, maximum };
@@ -82,6 +84,7 @@ struct SolverSettings {
   std::string host_cycle_reason;
   /// Whether `update` will be called. That needs more memory.
   bool takes_new_values = false;
+  DirectChoice direct = DirectChoice::never;
   /// That of an AmgX file, which has no `tolerance`.
   std::optional<StoppingRule> stopping_rule;
 

@@ -131,6 +131,8 @@ class HostCycle final : public Preconditioner {
 
 std::unique_ptr<Preconditioner> make_preconditioner(Device& device, StoredOperator& A, const SolverSettings& settings,
                                                     const LinearSystem& system) {
+  if (settings.direct == DirectChoice::always)
+    throw InputError({settings.file}, "the direct solver needs the box of a flow, not a matrix", "choose Belos");
   const Distribution& rows = A.rows();
   switch (settings.preconditioner) {
     case PreconditionerType::none: return std::make_unique<Identity>(device, rows.owned());

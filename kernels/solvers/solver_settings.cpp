@@ -13,6 +13,7 @@ SolverSettings read_solver_settings(const std::string& file, PreconditionerType 
 }
 
 std::string describe(const SolverSettings& settings) {
+  if (settings.direct == DirectChoice::always) return "the direct solver";
   const std::string method = settings.method == KrylovMethod::cg ? "Belos CG" : "Belos GMRES";
   switch (settings.preconditioner) {
     case PreconditionerType::none: return method + " without a preconditioner";

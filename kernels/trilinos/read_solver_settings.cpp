@@ -178,7 +178,13 @@ SolverSettings read_xml_settings(const std::string& file, const std::string& tex
   }
   root.reject_other_than(stratimikos);
   settings.preconditioner = otherwise;
-  root.choice("Linear Solver Type", {"Belos"});
+  if (root.choice("Linear Solver Type", {"Belos", "Direct"}) == "Direct") {
+    settings.direct = DirectChoice::always;
+    for (const std::string& name : root.names()) {
+      if (name != "Linear Solver Type") log::info("{}: '{}' has no effect on the direct solver", file, name);
+    }
+    return settings;
+  }
   const XmlList solvers = root.sublist("Linear Solver Types");
   solvers.reject_other_than({"Belos", "Amesos", "Amesos2", "AztecOO"});
   read_belos(solvers.sublist("Belos"), settings);

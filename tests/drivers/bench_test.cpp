@@ -54,7 +54,7 @@ TEST_F(Bench, BlockMultigridNeedsFewIterationsAcrossJumps) {
 TEST_F(Bench, AllPreconditionersFindOneSolutionOnBlocks) {
   for (const std::string& device : user_devices()) {
     const json solvers = figures({"blocks", "--size", "32", "--device", device}, 2)["solvers"];
-    ASSERT_EQ(solvers.size(), 5);
+    ASSERT_EQ(solvers.size(), 6);
     const Real first = solvers[0]["solution_dot_rhs"];
     EXPECT_NEAR(first / std::pow(32, 6), 0.0201685, 0.0002);
     for (const json& solver : solvers) EXPECT_NEAR(solver["solution_dot_rhs"], first, 1e-9 * first);

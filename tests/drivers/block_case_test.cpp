@@ -262,6 +262,12 @@ TEST(BlockCase, TakesThePreconditionerThatSuitsTheGrid) {
   EXPECT_THAT(settings({example("muelu.xml")}), HasSubstr("CG with MueLu"));
   EXPECT_THAT(refusal_of(rod, {example("blockmg.xml"), "mesh.kind=box", "solid={}"}),
               AllOf(StartsWith("--set pressure.solver: "), HasSubstr("needs a block grid")));
+
+  EXPECT_THAT(settings({"solid={}"}), HasSubstr("the direct solver where it suits, or else Belos CG with BlockMG"));
+  for (const Overrides& other : {Overrides{}, {"solid={}", example("blockmg.xml")}})
+    EXPECT_THAT(settings(other), testing::Not(HasSubstr("direct solver")));
+  EXPECT_THAT(refusal_of(rod, {example("direct.xml")}),
+              AllOf(StartsWith("--set pressure.solver: "), HasSubstr("the direct solver needs a grid without solids")));
 }
 
 }  // namespace

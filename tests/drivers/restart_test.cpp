@@ -62,6 +62,17 @@ TEST_F(Restart, GoesOnWithOtherRanksAndDevices) {
   expect_same_flow("parts", "whole");
 }
 
+TEST_F(Restart, GoesOnWithAnotherPressureSolver) {
+  const Words krylov{"--set", "pressure.solver=" + (source_folder() / "examples/solvers/aggregation.xml").string()};
+  expect_exact_restart(krylov, 1, "cpu");
+  ASSERT_TRUE(ends(run("mixed", krylov + Words{"--set", "time.max_steps=2"}), 0));
+  ASSERT_TRUE(ends(run("mixed", restart + Words{"--set", "time.max_steps=4"}), 0));
+  ASSERT_TRUE(ends(run("mixed", restart + krylov), 0, "Restarting from step 4"));
+  expect_same_flow("mixed", "whole");
+  const std::vector<double> iterations = read_history(path("mixed")).column("pressure_iterations");
+  EXPECT_LT(iterations.at(4), read_history(path("whole")).column("pressure_iterations").at(4));
+}
+
 TEST_F(Restart, GoesOnWithAnotherScheme) {
   const Words fixed{"--set", "time.step=0.005"};
   ASSERT_TRUE(ends(run("whole", fixed), 0));

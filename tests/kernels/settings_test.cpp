@@ -76,6 +76,7 @@ TEST(SolverFiles, TheExamplesChooseTheirPreconditioner) {
   EXPECT_EQ(described("muelu.xml"), "Belos CG with MueLu");
   EXPECT_EQ(described("blockmg.xml"), "Belos CG with BlockMG, cache-reuse SOR");
   EXPECT_EQ(described("blockmg-red-black.xml"), "Belos CG with BlockMG, red-black SOR");
+  EXPECT_EQ(described("direct.xml"), "the direct solver");
 }
 
 /// Its one parameter stands on line 4.

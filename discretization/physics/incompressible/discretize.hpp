@@ -7,6 +7,7 @@
 #include "discretization/operators/face_operators.hpp"
 #include "discretization/physics/flow_settings.hpp"
 #include "discretization/poisson/blocks/block_solver.hpp"
+#include "discretization/poisson/direct/direct_pressure_solver.hpp"
 #include "discretization/poisson/krylov_pressure_solver.hpp"
 #include "discretization/poisson/mesh_solver.hpp"
 #include "discretization/time/equations.hpp"
@@ -18,6 +19,7 @@ namespace eddyline {
 template <class Faces, class T = typename Faces::Value>
 Discretization<T> discretize(const std::shared_ptr<typename Faces::Geometry>& grid, const FlowSettings& settings) {
   const auto make_solver = [&] {
+    if (auto solver = make_direct_pressure_solver<Faces>(*grid, settings.pressure.solver)) return solver;
     return make_krylov_pressure_solver<T>(grid->device(), make_poisson_solver(*grid, settings.pressure.solver),
                                           Coefficients::constant);
   };
