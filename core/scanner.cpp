@@ -9,11 +9,6 @@
 #include "core/text_file.hpp"
 
 namespace eddyline {
-namespace {
-
-bool is_space(char c) { return c == ' ' || ('\t' <= c && c <= '\r'); }
-
-}  // namespace
 
 Scanner::Scanner(const std::filesystem::path& file, Syntax syntax) : Scanner(file, read_file(file), syntax) {}
 
@@ -21,10 +16,6 @@ Scanner::Scanner(const std::filesystem::path& file, std::string text, Syntax syn
     : file_(file.string()), syntax_(syntax), text_(std::move(text)) {
   if (text_.empty()) throw InputError({file_}, "the file is empty");
   require_text(file_, text_.substr(0, 8));
-}
-
-bool Scanner::is_punctuation(char c) const {
-  return syntax_ == Syntax::openfoam && (c == '(' || c == ')' || c == '{' || c == '}' || c == ';');
 }
 
 void Scanner::skip_space() {

@@ -37,6 +37,12 @@ class Scanner {
 
   /// What stays to be read of this line.
   std::string_view rest_of_line() const;
+  /// Whether that is nothing but blanks.
+  bool is_at_line_end() const {
+    std::size_t at = position_;
+    while (text_[at] == ' ' || text_[at] == '\t') ++at;
+    return at == text_.size() || text_[at] == '\n' || text_[at] == '\r';
+  }
   /// Moves to the start of the next line, where binary data begin.
   void skip_line();
   /// Moves past the next occurrence of `marker`. If there is none, stays and returns false.
@@ -46,7 +52,14 @@ class Scanner {
   /// A finite number, written as text.
   template <class T>
   T number() {
-    const std::string_view digits = word();
+    while (is_space(text_[position_])) ++position_;
+    T plain{};
+    const auto [end, error] = std::from_chars(text_.data() + position_, text_.data() + text_.size(), plain);
+    if (error == std::errc() && (is_space(*end) || is_punctuation(*end))) {
+      position_ = end - text_.data();
+      return finite(plain);
+    }
+    const std::string_view digits = word();  // After a comment, with a plus sign, at the end, or wrong.
     const std::optional<T> value = parse_number<T>(digits);
     if (!value) fail_on(digits, std::is_integral_v<T> ? "a whole number" : "a number");
     return finite(*value);
@@ -78,7 +91,10 @@ class Scanner {
   }
 
   void skip_space();
-  bool is_punctuation(char c) const;
+  static bool is_space(char c) { return c == ' ' || ('\t' <= c && c <= '\r'); }
+  bool is_punctuation(char c) const {
+    return syntax_ == Syntax::openfoam && (c == '(' || c == ')' || c == '{' || c == '}' || c == ';');
+  }
 
   std::string file_;
   Syntax syntax_;

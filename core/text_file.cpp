@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 
 #include "core/error.hpp"
@@ -17,6 +18,9 @@ std::string read_file(const std::string& file, const SizeLimit& limit) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rb"), gzclose);
   if (!stream) throw InputError({file}, fmt::format("cannot open the file: {}", std::strerror(errno)));
   std::string bytes;
+  std::error_code no_size;
+  if (const std::uintmax_t size = std::filesystem::file_size(file, no_size); !no_size && size <= limit.bytes)
+    bytes.reserve(size);
   std::string chunk(1 << 16, '\0');
   for (int count = 0; (count = gzread(stream.get(), chunk.data(), chunk.size())) > 0;) {
     bytes.append(chunk, 0, count);
@@ -33,8 +37,8 @@ std::string read_file(const std::string& file, const SizeLimit& limit) {
 std::string read_text_file(const std::string& file, const SizeLimit& limit) {
   std::string text = read_file(file, limit);
   require_text(file, text);
-  std::size_t kept = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
+  std::size_t kept = std::min(text.find('\r'), text.size());
+  for (std::size_t at = kept; at < text.size(); ++at) {
     if (text[at] != '\r' || text[at + 1] != '\n') text[kept++] = text[at] == '\r' ? '\n' : text[at];
   }
   text.resize(kept);

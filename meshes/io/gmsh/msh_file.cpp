@@ -252,6 +252,8 @@ class MshParser {
   }
 
   void index_nodes() {
+    tags_are_positions_ = std::ranges::all_of(nodes_, [](const Node& node) { return node.first == node.second + 1; });
+    if (tags_are_positions_) return;
     std::sort(nodes_.begin(), nodes_.end());
     const auto twice = std::ranges::adjacent_find(nodes_, {}, &Node::first);
     if (twice != nodes_.end()) in_.fail(fmt::format("node {} is defined twice", twice->first));
@@ -259,6 +261,8 @@ class MshParser {
 
   /// The point of a node, or `no_index`. Tags mostly count from 1 without gaps.
   Index point_of(std::int64_t wanted) const {
+    if (tags_are_positions_)
+      return wanted >= 1 && wanted <= std::ssize(nodes_) ? static_cast<Index>(wanted - 1) : no_index;
     if (wanted >= 1 && wanted <= std::ssize(nodes_) && nodes_[wanted - 1].first == wanted)
       return nodes_[wanted - 1].second;
     const auto found = std::ranges::lower_bound(nodes_, wanted, {}, &Node::first);
@@ -323,13 +327,24 @@ class MshParser {
     }
   }
 
+  /// For a large block. Small ones leave the growth to the lists, or each would copy them.
+  void make_room(const ElementType& type, std::size_t added) {
+    MshElements& elements = file_.elements[type.dimension];
+    if (added < elements.list.size()) return;
+    elements.list.reserve(elements.list.size() + added);
+    elements.corners.start.reserve(elements.corners.start.size() + added);
+    elements.corners.values.reserve(elements.corners.values.size() + added * type.corners());
+  }
+
   void read_element_blocks() {
     for (Index blocks = block_count(); blocks > 0; --blocks) {
       const std::pair<int, int> key = block_entity();
       const ElementType& type = element_type();
       auto& [origin, groups] = entities_.try_emplace(key, Entity{key.second}).first->second;
       if (groups.empty()) groups.push_back(0);
-      for (Index left = count(2); left > 0; --left) read_element_nodes(type, tag(), origin, groups);
+      const Index n = count(2);
+      make_room(type, n);
+      for (Index k = 0; k < n; ++k) read_element_nodes(type, tag(), origin, groups);
     }
   }
 
@@ -360,6 +375,7 @@ class MshParser {
   bool is_binary_ = false;
   bool has_elements_ = false;
   std::vector<Node> nodes_;
+  bool tags_are_positions_ = false;                 ///< Whether the file lists the nodes from 1 on, in order.
   std::map<std::pair<int, int>, Entity> entities_;  ///< By dimension and tag.
   std::int64_t partition_count_ = 0;
   std::set<int> partitions_with_cells_;

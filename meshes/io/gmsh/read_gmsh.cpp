@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "meshes/io/formats.hpp"
 #include "meshes/io/gmsh/msh_file.hpp"
 #include "meshes/unstructured/boundaries.hpp"
@@ -11,6 +13,9 @@ namespace {
 void add_cells(const MshElements& cells, MeshParts& parts) {
   Index curved = 0;
   std::vector<Index> corners;
+  parts.cell_numbers.reserve(cells.list.size());
+  parts.cell_points.start.reserve(cells.corners.start.size());
+  parts.cell_points.values.reserve(cells.corners.values.size());
   for (Index k = 0; k < cells.corners.size(); ++k) {
     const MshElement& cell = cells.list[k];
     const bool is_in_another_group =
@@ -109,7 +114,7 @@ Mesh read_gmsh(Scanner in, Real periodic_tolerance) {
   MshFile msh = parse_msh(std::move(in));
   MeshParts parts{.dimension = msh.has_volumes || !msh.elements[3].list.empty() ? 3 : 2,
                   .points = std::move(msh.points)};
-  add_cells(msh.elements[parts.dimension], parts);
+  add_cells(std::exchange(msh.elements[parts.dimension], {}), parts);
   require_volume_or_plane(
       "Gmsh saves only what is in a physical group: add a Physical Volume and mesh with -3, "
       "or a Physical Surface for a 2D mesh",
