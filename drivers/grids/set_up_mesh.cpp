@@ -115,7 +115,7 @@ MeshShare make_coarse_share(const Case& definition, const MemoryBudget& memory, 
 template <class Check>
 void check_each_cell(const MeshShare& share, const Communicator& communicator, const Check& check) {
   collective_try_in_order(communicator, [&](GlobalIndex& number) {
-    for (const Index cell : share.own_cells()) {
+    for (const Index cell : share.own_cells_by_number()) {
       number = share.numbers[cell];
       check(cell);
     }

@@ -1,46 +1,15 @@
-/// Morton numbers: the bits of three coordinates in turn, with those of x lowest.
+/// The Morton curve through the leaves of a forest.
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <limits>
 #include <vector>
 
 #include "core/parallel/exchange.hpp"
 #include "meshes/forest/forest.hpp"
+#include "meshes/unstructured/morton_key.hpp"
 
 namespace eddyline {
-
-using MortonKey = std::uint64_t;
-
-constexpr int morton_bits = 21;  ///< Of each coordinate.
-
-constexpr MortonKey morton_key(const Coordinates& position) {
-  MortonKey key = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    MortonKey bits = position[axis];
-    bits = (bits | bits << 32) & 0x001f00000000ffff;
-    bits = (bits | bits << 16) & 0x001f0000ff0000ff;
-    bits = (bits | bits << 8) & 0x100f00f00f00f00f;
-    bits = (bits | bits << 4) & 0x10c30c30c30c30c3;
-    bits = (bits | bits << 2) & 0x1249249249249249;
-    key |= bits << axis;
-  }
-  return key;
-}
-
-constexpr Coordinates morton_position(MortonKey key) {
-  Coordinates position{};
-  for (int axis = 0; axis < 3; ++axis) {
-    MortonKey bits = key >> axis & 0x1249249249249249;
-    bits = (bits | bits >> 2) & 0x10c30c30c30c30c3;
-    bits = (bits | bits >> 4) & 0x100f00f00f00f00f;
-    bits = (bits | bits >> 8) & 0x001f0000ff0000ff;
-    bits = (bits | bits >> 16) & 0x001f00000000ffff;
-    position[axis] = static_cast<Index>((bits | bits >> 32) & 0x1fffff);
-  }
-  return position;
-}
 
 /// The Morton curve through a box, on its deepest level.
 class MortonCurve {

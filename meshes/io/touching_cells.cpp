@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "core/disjoint_sets.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "meshes/unstructured/assemble.hpp"
 #include "meshes/unstructured/box_tree.hpp"
+#include "meshes/unstructured/facts.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/polygon.hpp"
 
@@ -53,14 +53,6 @@ bool share_a_point(std::span<const Index> a, std::span<const Index> b) {
   return std::ranges::find_first_of(a, b) != a.end();
 }
 
-DisjointSets connected_parts(const Mesh& mesh) {
-  DisjointSets parts(mesh.cell_count());
-  for (Index face = 0; face < mesh.face_count(); ++face) {
-    if (mesh.neighbour[face] != no_index) parts.join(mesh.owner[face], mesh.neighbour[face]);
-  }
-  return parts;
-}
-
 /// The same cells on the merged points. All faces keep their boundary and their twin, but for those that are joined.
 Mesh with_merged_points(const Mesh& mesh, DisjointSets& points, const std::vector<bool>& is_joined) {
   const auto merged = [&](std::span<const Index> list) {
@@ -71,6 +63,8 @@ Mesh with_merged_points(const Mesh& mesh, DisjointSets& points, const std::vecto
   MeshParts parts = parts_like(mesh);
   parts.is_excerpt = false;
   parts.points = mesh.points;
+  parts.file_positions = mesh.file_positions;
+  parts.cell_numbers.assign(mesh.file_positions.begin(), mesh.file_positions.end());
   for (Index cell = 0; cell < mesh.cell_count(); ++cell) {
     if (mesh.cell_shape[cell] != CellShape::polyhedron) {
       parts.add_cell(mesh.cell_shape[cell], merged(mesh.cell_points[cell]));
@@ -116,7 +110,7 @@ void join_touching_cells(Joints joints, Mesh& mesh) {
     tree.for_each_meeting({box.lower - margin, box.upper + margin}, [&](Index near) {
       const Index other = faces[near];
       if (mesh.owner[other] == mesh.owner[face] || !covers_centre(mesh, face, other, distance)) return;
-      if (!parts) parts = connected_parts(mesh);
+      if (!parts) parts = connected_parts(mesh, PeriodicPairs::ignored);
       const std::vector<Index> images = coincident_points(mesh, face, other, distance);
       const bool hangs = images.empty() && share_a_point(mesh.face_points[face], mesh.face_points[other]);
       if (joints == Joints::between_parts && !hangs && parts->of(mesh.owner[face]) == parts->of(mesh.owner[other])) {

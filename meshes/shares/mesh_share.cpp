@@ -67,6 +67,11 @@ void keep_faces_of(const Selection& cells, Mesh& mesh) {
   }
 }
 
+void look_up_numbers(MeshShare& whole) {
+  assign_on_threads(whole.cell_of_number, whole.numbers.size());
+  parallel_for(whole.mesh.cell_count(), [&](Index cell) { whole.cell_of_number[whole.numbers[cell]] = cell; });
+}
+
 }  // namespace
 
 std::vector<Index> MeshShare::own_cells() const {
@@ -76,14 +81,16 @@ std::vector<Index> MeshShare::own_cells() const {
 }
 
 Index MeshShare::own_cell(GlobalIndex number) const {
+  if (!cell_of_number.empty()) return number >= 0 && number < total_cells ? cell_of_number[number] : no_index;
   const Index cell = count_below(numbers, number);
   return cell < mesh.cell_count() && numbers[cell] == number && owns(cell) ? cell : no_index;
 }
 
 MeshShare whole_share(Mesh mesh) {
   const Index cells = mesh.cell_count();
-  MeshShare share{std::move(mesh), std::vector<GlobalIndex>(cells), std::vector<int>(cells), 0, cells};
-  std::iota(share.numbers.begin(), share.numbers.end(), 0);
+  MeshShare share{std::move(mesh), {}, std::vector<int>(cells), 0, cells};
+  share.numbers = tabulate(cells, [&](Index cell) -> GlobalIndex { return share.mesh.number_of(cell); });
+  if (!share.mesh.file_positions.empty()) look_up_numbers(share);
   return share;
 }
 
@@ -170,6 +177,7 @@ MeshShare refine(const MeshShare& share, const ChildNumbers& children) {
     }
   }
   fine.mesh = refine(share.mesh, fine.numbers);
+  if (!share.cell_of_number.empty()) look_up_numbers(fine);
   trim(fine);
   return fine;
 }

@@ -19,13 +19,17 @@ struct MeshShare {
   /// It has all boundaries of the whole mesh, with faces or without. A face at which the overlap ends has no neighbour,
   /// no twin and no boundary.
   Mesh mesh;
-  std::vector<GlobalIndex> numbers;  ///< Of each cell in the whole mesh. They ascend.
+  std::vector<GlobalIndex> numbers;  ///< Of each cell in the whole mesh.
   std::vector<int> ranks;            ///< The one that owns each cell.
   int rank = 0;                      ///< The one that holds this share.
   GlobalIndex total_cells = 0;       ///< Of the whole mesh.
+  /// The cell with each number, if the numbers do not ascend. Only a rank that is alone may have them so.
+  std::vector<Index> cell_of_number;
 
   bool owns(Index cell) const { return ranks[cell] == rank; }
   std::vector<Index> own_cells() const;
+  /// The same in the order of their numbers.
+  std::vector<Index> own_cells_by_number() const { return cell_of_number.empty() ? own_cells() : cell_of_number; }
   /// The own cell that has this number in the whole mesh, or `no_index`.
   Index own_cell(GlobalIndex number) const;
 };

@@ -76,8 +76,8 @@ Mesh mesh_from_outline(std::span<const Index> outline) {
 void append_record(const Mesh& mesh, Index cell, std::span<const Index> place, Ragged<Index>& records) {
   std::vector<Index>& words = records.values;
   const std::span<const Index> corners = mesh.cell_points[cell];
-  words.insert(words.end(), {cell, static_cast<Index>(mesh.cell_shape[cell]), mesh.cell_points.length(cell),
-                             mesh.cell_faces.length(cell)});
+  words.insert(words.end(), {mesh.number_of(cell), static_cast<Index>(mesh.cell_shape[cell]),
+                             mesh.cell_points.length(cell), mesh.cell_faces.length(cell)});
   words.insert(words.end(), corners.begin(), corners.end());
   for (const Index face : mesh.cell_faces[cell]) {
     const Index other = mesh.across(cell, face);

@@ -7,6 +7,7 @@
 #include "core/parallel/threaded_lists.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/polygon.hpp"
+#include "meshes/unstructured/topology/cell_order.hpp"
 #include "meshes/unstructured/topology/match_faces.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
@@ -17,6 +18,8 @@ namespace {
 constexpr Real flatness = 1e-14;
 
 Real signed_volume(const MeshParts& parts, Index cell) {
+  if (parts.cell_shape[cell] == CellShape::tetrahedron)
+    return tetrahedron_volume({parts.points, parts.cell_points[cell]});
   const Vec3& origin = parts.points[parts.cell_points[cell].front()];
   Real sum = 0;
   for_each_face(parts.cell_shape[cell], parts.cell_points[cell], [&](std::span<const Index> face) {
@@ -192,6 +195,7 @@ void refuse_tangled_cells(const Mesh& mesh, const MeshParts& parts) {
 
 Mesh assemble(MeshParts parts) {
   if (parts.cell_shape.empty() && !parts.is_excerpt) throw InputError({}, "the mesh has no cells");
+  order_scattered_cells(parts);
   turn_mirrored_cells(parts);
   FaceMatches matches = match_faces(parts);
 
@@ -203,6 +207,7 @@ Mesh assemble(MeshParts parts) {
   mesh.points = std::move(parts.points);
   mesh.cell_shape = std::move(parts.cell_shape);
   mesh.cell_points = std::move(parts.cell_points);
+  mesh.file_positions = std::move(parts.file_positions);
   update_geometry(mesh);
   refuse_tangled_cells(mesh, parts);
   return mesh;

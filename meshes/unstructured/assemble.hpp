@@ -28,6 +28,7 @@ struct MeshParts {
   std::vector<CellShape> cell_shape;
   Ragged<Index> cell_points;
   std::vector<std::int64_t> cell_numbers;  ///< What messages call the cells. If empty, they count from 0.
+  std::vector<Index> file_positions;       ///< See `Mesh`.
   Ragged<Index> polyhedron_faces;          ///< Those of all polyhedra in turn, pointing outwards.
   std::vector<Range> polyhedra;            ///< Into `polyhedron_faces`, for each polyhedron among the cells.
 
@@ -60,8 +61,9 @@ struct MeshParts {
 /// An excerpt with the dimension and the boundaries of a mesh, and no cells yet. All its boundary faces must be named.
 MeshParts parts_like(const Mesh& mesh);
 
-/// Cells and points keep their numbers, and each cell has its faces in the order of its shape. Mirrored cells are
-/// turned; flat and tangled ones are an InputError. Boundaries that get no face are left out.
+/// Points keep their order, and so do cells, but for `order_scattered_cells`. Each cell has its faces in the order of
+/// its shape. Mirrored cells are turned; flat and tangled ones are an InputError. Boundaries that get no face are left
+/// out.
 Mesh assemble(MeshParts parts);
 
 }  // namespace eddyline

@@ -5,7 +5,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/disjoint_sets.hpp"
 #include "core/parallel/threaded_lists.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
@@ -149,13 +148,19 @@ std::string describe_poor_cells(const PoorCells& poor, int dimension) {
   return lines.empty() ? "Poor cells: none\n" : "Poor cells:\n" + lines;
 }
 
-Index count_regions(const Mesh& mesh) {
+DisjointSets connected_parts(const Mesh& mesh, PeriodicPairs pairs) {
   DisjointSets parts(mesh.cell_count());
-  Index regions = mesh.cell_count();
   for (Index face = 0; face < mesh.face_count(); ++face) {
-    const Index other = mesh.across(mesh.owner[face], face);
-    if (other != no_index && parts.join(mesh.owner[face], other)) --regions;
+    const Index other = pairs == PeriodicPairs::join ? mesh.across(mesh.owner[face], face) : mesh.neighbour[face];
+    if (other != no_index) parts.join(mesh.owner[face], other);
   }
+  return parts;
+}
+
+Index count_regions(const Mesh& mesh) {
+  DisjointSets parts = connected_parts(mesh, PeriodicPairs::join);
+  Index regions = 0;
+  for (Index cell = 0; cell < mesh.cell_count(); ++cell) regions += parts.of(cell) == cell ? 1 : 0;
   return regions;
 }
 

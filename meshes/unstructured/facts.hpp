@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/disjoint_sets.hpp"
 #include "meshes/unstructured/mesh.hpp"
 
 namespace eddyline {
@@ -75,6 +76,11 @@ PoorCells find_poor_cells(const Mesh& mesh, std::span<const Index> cells);
 
 /// Whole lines, and just one if there are none.
 std::string describe_poor_cells(const PoorCells& poor, int dimension);
+
+enum class PeriodicPairs { join, ignored };
+
+/// The sets of cells that faces join.
+DisjointSets connected_parts(const Mesh& mesh, PeriodicPairs pairs);
 
 /// The number of parts that no face and no periodic pair joins.
 Index count_regions(const Mesh& mesh);

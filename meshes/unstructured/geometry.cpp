@@ -39,7 +39,7 @@ CellGeometry cell_geometry(const Mesh& mesh, Index cell) {
     return {corners.centroid(S), S[2]};
   }
   if (mesh.cell_shape[cell] != CellShape::tetrahedron) return solid_cell(mesh, cell);
-  return {corners.mean(), dot(cross(corners[1] - corners[0], corners[2] - corners[0]), corners[3] - corners[0]) / 6};
+  return {corners.mean(), tetrahedron_volume(corners)};
 }
 
 }  // namespace

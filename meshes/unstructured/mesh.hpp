@@ -61,8 +61,13 @@ struct Mesh {
 
   std::optional<Flattening> flattening;
 
+  /// The position that each cell has in its file, if `assemble` has put them in another order.
+  std::vector<Index> file_positions;
+
   Index cell_count() const { return static_cast<Index>(cell_shape.size()); }
   Index face_count() const { return static_cast<Index>(owner.size()); }
+  /// The number by which results, checkpoints and partitioned meshes know a cell of a whole mesh.
+  Index number_of(Index cell) const { return file_positions.empty() ? cell : file_positions[cell]; }
 
   /// The cell on the other side of one of `cell`'s faces, through a periodic pair too; `no_index` at a true boundary.
   /// In a periodic column one cell thick, it is `cell` itself.

@@ -57,4 +57,9 @@ struct Polygon {
   }
 };
 
+/// Negative if the corners are the mirror image of VTK's order.
+inline Real tetrahedron_volume(const Polygon& corners) {
+  return dot(cross(corners[1] - corners[0], corners[2] - corners[0]), corners[3] - corners[0]) / 6;
+}
+
 }  // namespace eddyline
