@@ -17,12 +17,14 @@ CellCentres::CellCentres(const Cells& cells) : cells_(cells), points_{.count = c
     points_.frame = lattices.frame;
   } else {
     listed_ = {device, cells.count(), cells.dimension()};
-    std::vector<Real> coordinates(cells.count());
-    for (int axis = 0; axis < cells.dimension(); ++axis) {
-      parallel_for(
-          cells.count(), [&](Index row) { coordinates[row] = cells.label_of(row).centre[axis]; }, 4096);
-      listed_.upload(axis, coordinates);
-    }
+    std::vector<std::vector<Real>> coordinates(cells.dimension());
+    for (std::vector<Real>& values : coordinates) assign_on_threads(values, cells.count());
+    const auto list = [&](Index row) {
+      const Vec3 centre = cells.label_of(row).centre;
+      for (std::size_t axis = 0; axis < coordinates.size(); ++axis) coordinates[axis][row] = centre.component[axis];
+    };
+    parallel_for(cells.count(), list, 4096);
+    for (int axis = 0; axis < cells.dimension(); ++axis) listed_.upload(axis, coordinates[axis]);
     points_.listed = listed_.view();
   }
   if (!cells.has_solids()) return;

@@ -20,10 +20,10 @@ struct MolecularConductance {
   static constexpr std::string_view name = "molecular_conductance";
   static constexpr Family family = Family::axpy;
   Real viscosity;
-  View<const Real> a;
+  View<const T> a;
   View<T> conductance;
 
-  static Cost cost_per_row() { return {.bytes = sizeof(Real) + sizeof(T), .flops = 1}; }
+  static Cost cost_per_row() { return {.bytes = 2 * sizeof(T), .flops = 1}; }
 
   HOST_DEVICE void operator()(Index slot) const { conductance.store(slot, static_cast<T>(viscosity * a[slot])); }
 };

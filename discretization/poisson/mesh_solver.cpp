@@ -49,7 +49,7 @@ LinearSystem describe_rows(const Subdomain& subdomain, const SolverSettings& set
 std::unique_ptr<LinearSolver> make_poisson_solver(MeshGeometry& geometry, const SolverSettings& settings) {
   const Stencil& stencil = geometry.stencil();
   const auto A = collective_allocate(stencil.communicator(), [&] {
-    return std::make_shared<StoredOperator>(poisson_matrix(stencil, geometry.gradient_coefficients()));
+    return std::make_shared<StoredOperator>(poisson_matrix(stencil, geometry.gradient_coefficients().view()));
   });
   return std::make_unique<LinearSolver>(geometry.device(), A, describe_rows(stencil.subdomain(), settings), settings);
 }

@@ -9,7 +9,8 @@ namespace eddyline {
 template <class T>
 Discretization<T> discretize(Device& device, const Communicator& communicator, const Subdomain& subdomain,
                              const FlowSettings& settings) {
-  const auto geometry = std::make_shared<MeshGeometry>(device, communicator, subdomain, settings.boundaries);
+  const MetricNeeds needs{.is_single = std::is_same_v<T, float>, .has_scalar = settings.scalar.has_value()};
+  const auto geometry = std::make_shared<MeshGeometry>(device, communicator, subdomain, settings.boundaries, needs);
   return with_dimension(subdomain.mesh.dimension,
                         [&](auto D) { return discretize<MeshFaces<T, D>>(geometry, settings); });
 }

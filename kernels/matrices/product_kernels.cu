@@ -13,7 +13,7 @@ GPU_KERNEL(GatherValues<float>);
 GPU_KERNEL(GatherValues<double>);
 GPU_KERNEL(InvertDiagonal);
 GPU_KERNELS(PackRows<StoredRows>, PackRows<ListedRows<float>>);
-GPU_KERNELS(MeasureSlices, MatchDiagonals, StartSlices, FillSlices, FindInterface);
+GPU_KERNELS(MeasureSlices, MatchDiagonals, StartSlices, FillSlices, FindSlots, FindInterface);
 GPU_KERNELS(CountStrays, ListForeignColumns, PlaceIndices);
 
 }  // namespace eddyline

@@ -1,8 +1,5 @@
-/// Lays rows out as sliced ELLPACK; sell_view.hpp describes the format.
+/// Owns a pattern in sliced ELLPACK. sell_view.hpp describes the format, and slices.hpp lays rows out in it.
 #pragma once
-
-#include <span>
-#include <vector>
 
 #include "core/memory/array.hpp"
 #include "kernels/matrices/sell_view.hpp"
@@ -14,19 +11,10 @@ enum class Slicing {
   ellpack  ///< All are as wide as the longest row of all.
 };
 
-/// The columns of each row, numbered as the local vectors are: owned ones first, then `ghosts` from other ranks.
-struct RowLists {
-  std::span<const Offset> start;
-  std::span<const Index> column;
-  Range ghosts;
-};
-
 struct Slices;
 
 class SellPattern {
  public:
-  /// Fills `positions` with the place of each of the given entries in an array of entries.
-  SellPattern(Device& device, const RowLists& rows, Slicing slicing, std::vector<Offset>& positions);
   /// Of slices that were filled on the device.
   SellPattern(Device& device, Slices slices, Range ghosts);
 

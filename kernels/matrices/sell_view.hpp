@@ -72,6 +72,12 @@ struct PatternView {
   /// The traffic of a row, if each of its entries has `bytes_per_entry` of data.
   double bytes(double bytes_per_entry) const { return bytes_per_row + entries_per_row * bytes_per_entry; }
 
+  HOST_DEVICE Index slice_of(Index row) const { return static_cast<Index>(unsigned(row) / (on_gpu ? 32U : height)); }
+  template <int W>
+  HOST_INLINE Index slice_of(Rows<W> rows) const {
+    return static_cast<Index>(rows.first >> 3);
+  }
+
   HOST_DEVICE Slots<Index> slots_of(Index row) const { return locate<Index>(row, on_gpu ? 32 : height); }
   template <int W>
   HOST_INLINE Slots<Rows<W>> slots_of(Rows<W> rows) const {

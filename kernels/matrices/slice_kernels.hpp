@@ -51,6 +51,23 @@ struct CsrView {
     }
     return entry == end;
   }
+
+  /// Whether a row is short enough to be put in the order of its columns, and is not so yet.
+  HOST_DEVICE bool needs_sorting(Index row) const {
+    constexpr Index longest_sorted = 64;
+    bool ascends = true;
+    for (Index k = lengths.start[row] + 1; k < lengths.start[row + 1]; ++k) ascends &= column[k - 1] <= column[k];
+    return !ascends && lengths[row] <= longest_sorted;
+  }
+
+  /// The place of a row's entry `k` in that order.
+  HOST_DEVICE Index sorted_place(Index row, Index k) const {
+    const View<const Index> own = column.from(lengths.start[row]);
+    Index place = 0;
+    for (Index other = 0, end = lengths[row]; other < end; ++other)
+      place += own[other] < own[k] + (other < k ? 1 : 0) ? 1 : 0;
+    return place;
+  }
 };
 
 /// The width of each slice, and the column numbers that it stores: one a slot if it has a `model`, which is its longest
@@ -127,7 +144,6 @@ struct StartSlices {
 struct FillSlices {
   static constexpr std::string_view name = "fill_slices";
   static constexpr Family family = Family::spmv;
-  static constexpr Index longest_sorted = 64;
   CsrView A;
   View<const Index> model;
   PatternView pattern;
@@ -140,7 +156,10 @@ struct FillSlices {
     const Slots<Index> slots = pattern.slots_of(row);
     const View<Index> stored = columns.from(slots.columns.data - pattern.columns.data);
     if (slots.consecutive) {
-      A.follow(model[static_cast<unsigned>(row) / slots.height], row, [&](Index slot, Index column, Index entry) {
+      const Index own_model = model[static_cast<unsigned>(row) / slots.height];
+      const bool sorts = A.needs_sorting(own_model);
+      A.follow(own_model, row, [&](Index k, Index column, Index entry) {
+        const Index slot = sorts ? A.sorted_place(own_model, k) : k;
         if (slots.lane == 0) stored.store(slot, column);
         source.store(slots.first + slot * slots.height, entry);
       });
@@ -149,16 +168,28 @@ struct FillSlices {
     const Index first = A.lengths.start[row];
     const Index length = A.lengths[row];
     const View<const Index> own = A.column.from(first);
-    bool ascends = true;
-    for (Index k = 1; k < length; ++k) ascends &= own[k - 1] <= own[k];
+    const bool sorts = A.needs_sorting(row);
     for (Index k = 0; k < slots.count; ++k) {
-      Index slot = k;
-      if (!ascends && k < length && length <= longest_sorted) {
-        slot = 0;
-        for (Index other = 0; other < length; ++other) slot += own[other] < own[k] + (other < k ? 1 : 0) ? 1 : 0;
-      }
+      const Index slot = sorts && k < length ? A.sorted_place(row, k) : k;
       stored.store(slot * slots.height, length == 0 ? 0 : own[k < length ? k : length - 1]);
       source.store(slots.first + slot * slots.height, k < length ? first + k : no_index);
+    }
+  }
+};
+
+/// Stores the slot of each entry, given the entry of each slot.
+struct FindSlots {
+  static constexpr std::string_view name = "find_slots";
+  static constexpr Family family = Family::spmv;
+  PatternView pattern;
+  View<const Index> source;
+  View<Index> slots;
+
+  Cost cost_per_row() const { return {.bytes = pattern.bytes(2 * sizeof(Index))}; }
+
+  HOST_DEVICE void operator()(Index row) const {
+    for (const auto slot : pattern.slots_of(row)) {
+      if (source[slot.at] != no_index) slots.store(source[slot.at], static_cast<Index>(slot.at));
     }
   }
 };
@@ -170,13 +201,13 @@ struct FindInterface {
   using Result = Totals<0, 1>;
   PatternView pattern;
   Index rows;
-  Index first_ghost;
+  Range ghosts;
 
   Cost cost_per_row() const { return {.bytes = pattern.bytes(0)}; }
 
   HOST_DEVICE void operator()(Index row, Result& totals) const {
     bool has_ghost = false;
-    for (const auto slot : pattern.slots_of(row)) has_ghost |= slot.column >= first_ghost;
+    for (const auto slot : pattern.slots_of(row)) has_ghost |= slot.column >= ghosts.begin && slot.column < ghosts.end;
     totals.raise(0, has_ghost ? rows - row : 0);
   }
 };

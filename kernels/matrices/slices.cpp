@@ -74,7 +74,7 @@ SellPattern::SellPattern(Device& device, Slices slices, Range ghosts)
   columns_ = std::move(slices.columns);
   if (ghosts.size() == 0) return;
   first_interface_row_ -=
-      static_cast<Index>(reduce(device, {0, rows_}, FindInterface{view_, rows_, ghosts.begin}).maximum(0));
+      static_cast<Index>(reduce(device, {0, rows_}, FindInterface{view_, rows_, ghosts}).maximum(0));
   if (first_interface_row_ < rows_) first_interface_row_ -= first_interface_row_ % view_.height;
 }
 

@@ -5,6 +5,7 @@
 /// eigenvalues of (M G)^-1 M Gamma Gc to one, so the Rhie-Chow interpolation adds no energy at any step.
 #pragma once
 
+#include "core/math/bits.hpp"
 #include "core/math/eigenvalues.hpp"
 #include "discretization/grids/unstructured/link_table.hpp"
 
@@ -30,8 +31,35 @@ struct MapWeights {
   }
 
   /// |w| in the face of `link` of the cell beyond another entry of the same cell, which enters through the gradient.
-  HOST_DEVICE Real of_cell_beyond(const Link& link, Offset entry) const {
+  HOST_DEVICE float of_cell_beyond(const Link& link, Offset entry) const {
     return 0.5F * std::abs(dot(link.skew, gradient_weights[entry]));
+  }
+};
+
+/// The entries xx, yy, zz, xy, yz and zx of a symmetric tensor.
+using SymmetricEntries = Vec<float, 6>;
+
+/// For each entry, the sum of |w| S S^T / a that N has from the other faces of P. Found in P, it needs no cell's links
+/// but its own.
+struct SumFarFaces {
+  static constexpr std::string_view name = "sum_far_faces";
+  static constexpr Family family = Family::spmv;
+  MapWeights weights;
+  View<SymmetricEntries> sums;  ///< Of zeros.
+
+  Cost cost_per_row() const { return weights.table.cost(9 * sizeof(float), 18 * weights.table.links_per_cell); }
+
+  HOST_DEVICE void operator()(Index cell) const {
+    weights.table.for_each_link(cell, [&](Offset far_entry, const Link& far) {
+      if (far.is_boundary() || far.a == 0) return;
+      const Vec3& S = far.S;
+      const Vec3 d = S / far.a;
+      const SymmetricEntries moment =
+          as<float>(Vec<Real, 6>{d[0] * S[0], d[1] * S[1], d[2] * S[2], d[0] * S[1], d[1] * S[2], d[2] * S[0]});
+      weights.table.for_each_link(cell, [&](Offset entry, const Link& /*link*/) {
+        sums.data[entry] += kept_if(entry != far_entry, weights.of_cell_beyond(far, entry)) * moment;
+      });
+    });
   }
 };
 
@@ -40,27 +68,24 @@ struct FindMapNorms {
   static constexpr std::string_view name = "map_norms";
   static constexpr Family family = Family::spmv;
   MapWeights weights;
+  View<const SymmetricEntries> of_far_faces;
   View<Real> norms;
 
-  Cost cost_per_row() const { return weights.table.cost(sizeof(Vec<float, 3>), 25 * weights.table.links_per_cell); }
+  Cost cost_per_row() const { return weights.table.cost(12 * sizeof(float), 40); }
 
   HOST_DEVICE void operator()(Index cell) const {
     const LinkView& table = weights.table;
     const Vec3 gradient_sum = weights.sum_of_gradient_weights(cell);
     Tensor<Real, 3> sum{};
-    const auto add = [&](const Link& link, Real w) {
-      constexpr Real negligible = 1e-9;
-      // An outflow's pressure is given on the face itself.
-      if (w > negligible && link.a > 0) sum += outer(w / (link.is_boundary() ? 2 * link.a : link.a) * link.S, link.S);
-    };
+    SymmetricEntries far{};
     table.for_each_link(cell, [&](Offset entry, const Link& link) {
-      add(link, weights.of_own_cell(entry, gradient_sum));
-      if (link.is_boundary()) return;
-      const Offset back = table.reverse_of(entry);
-      table.for_each_link(link.other, [&](Offset far_entry, const Link& far) {
-        if (far_entry != back) add(far, weights.of_cell_beyond(far, back));
-      });
+      if (!link.is_boundary()) far += of_far_faces[table.reverse_of(entry)];
+      if (link.a == 0) return;
+      // An outflow's pressure is given on the face itself.
+      const Real a = link.is_boundary() ? 2 * link.a : link.a;
+      sum += outer(weights.of_own_cell(entry, gradient_sum) / a * link.S, link.S);
     });
+    sum += Tensor<Real, 3>{Vec3{far[0], far[3], far[5]}, Vec3{far[3], far[1], far[4]}, Vec3{far[5], far[4], far[2]}};
     norms.store(cell, largest_eigenvalue(sum) / table.volumes[cell]);
   }
 };
@@ -80,7 +105,8 @@ struct FindHalfBounds {
     weights.table.for_each_link(cell, [&](Offset entry, const Link& link) {
       Real sum = weights.of_own_cell(entry, gradient_sum) * norms[cell];
       weights.table.for_each_link(cell, [&](Offset beside, const Link& other) {
-        if (beside != entry && !other.is_boundary()) sum += weights.of_cell_beyond(link, beside) * norms[other.other];
+        if (other.is_boundary()) return;
+        sum += kept_if(beside != entry, weights.of_cell_beyond(link, beside)) * norms[other.other];
       });
       halves.store(entry, sum);
     });

@@ -47,7 +47,7 @@ struct FitInteriorGradients {
     }
     const Tensor<Real, 3> solver = symmetric_inverse(fit.moments);
     table.for_each_link(cell, [&](Offset entry, const Link& link) {
-      if (!link.is_boundary()) weights.store(entry, as<float>(dot(solver, fit.weighted(link.d))));
+      if (!link.is_boundary()) weights.store(entry, without_round_off(dot(solver, fit.weighted(link.d))));
     });
   }
 };
@@ -94,12 +94,12 @@ struct FitViscousGradients {
   LinkView table;
   ViscousSplit split;
   View<const char> has_value;  ///< Of each boundary.
-  View<const Offset> slots;    ///< Of each entry.
+  View<const Index> slots;     ///< Of each entry.
   FieldView<float> weights;    ///< Of each slot.
   /// The share that a cell may take of the explicit terms with an eddy viscosity. May be left out.
   View<float> stress_limiters;
 
-  Cost cost_per_row() const { return table.cost(sizeof(Offset) + 3 * sizeof(float), 200); }
+  Cost cost_per_row() const { return table.cost(sizeof(Index) + 3 * sizeof(float), 200); }
 
   HOST_DEVICE bool gives_value(const Link& link) const { return link.is_boundary() && has_value[link.boundary] != 0; }
 
@@ -132,7 +132,8 @@ struct FitViscousGradients {
       solver *= limiter;
     }
     table.for_each_link(row, [&](Offset entry, const Link& link) {
-      store_components(weights, slots[entry], dot(solver, fit.weighted(fit.offset_of(link, gives_value(link)))));
+      const Vec3 weight = dot(solver, fit.weighted(fit.offset_of(link, gives_value(link))));
+      store_components(weights, slots[entry], without_round_off(weight));
     });
   }
 };

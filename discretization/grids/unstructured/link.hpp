@@ -8,6 +8,21 @@
 
 namespace eddyline {
 
+/// A smaller share of a length, an area or a weight is taken for round-off.
+constexpr Real metric_round_off = 1e-9;
+
+/// In single precision, and with zero for the components that are round-off beside a vector of `squared_size`. Cells of
+/// the same shape then have the same bits.
+HOST_DEVICE Vec<float, 3> without_round_off(const Vec3& vector, Real squared_size) {
+  const Real least = square(Real{metric_round_off}) * squared_size;
+  Vec<float, 3> rounded{};
+  UNROLL for (int i = 0; i < 3; ++i) rounded[i] = square(vector[i]) <= least ? 0 : static_cast<float>(vector[i]);
+  return rounded;
+}
+HOST_DEVICE Vec<float, 3> without_round_off(const Vec3& vector) {
+  return without_round_off(vector, dot(vector, vector));
+}
+
 /// Behind a boundary face N is a ghost, at the point reflection of P's centre, so the face lies halfway.
 /// The two links of a face agree to the last bit, through a periodic pair too.
 struct Link {
@@ -23,10 +38,10 @@ struct Link {
 
   /// Whether it is skewed or not orthogonal, or joins cells of different size, by more than round-off.
   HOST_DEVICE bool is_irregular() const {
-    constexpr Real round_off = 1e-9;
-    const Vec3 remainder = is_boundary() ? Vec3{} : S - a * d;
-    return std::abs(bias) > round_off || dot(as<Real>(skew), as<Real>(skew)) > square(round_off) * dot(d, d) ||
-           dot(remainder, remainder) > square(round_off) * dot(S, S);
+    if (is_boundary()) return false;
+    if (bias != 0 || skew[0] != 0 || skew[1] != 0 || skew[2] != 0) return true;
+    const Vec3 remainder = S - a * d;
+    return dot(remainder, remainder) > square(Real{metric_round_off}) * dot(S, S);
   }
 };
 
@@ -71,8 +86,8 @@ struct MeshView {
     link.a = area_squared / reach;
     if (link.is_boundary()) return link;
     const Real bias = std::clamp(dot(link.S, to_face) / reach - 0.5, -0.5, 0.5);
-    link.bias = static_cast<float>(bias);
-    link.skew = as<float>(to_face - (0.5 - bias) * link.d);
+    link.bias = std::abs(bias) > metric_round_off ? static_cast<float>(bias) : 0;
+    link.skew = without_round_off(to_face - (0.5 - bias) * link.d, dot(link.d, link.d));
     return link;
   }
 };

@@ -3,6 +3,7 @@
 #include "core/device/launch.hpp"
 #include "core/memory/mirror.hpp"
 #include "core/parallel/threaded_lists.hpp"
+#include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {
 
@@ -22,12 +23,12 @@ LinkTable::LinkTable(Device& device, const Subdomain& subdomain, const std::vect
 
   start_ = {device, start};
   links_ = {device, start.back()};
-  reverse_sides_ = {device, start.back()};
+  reverses_ = {device, checked_index(start.back())};
   volumes_ = {device, tabulate(count, [&](Index row) { return mesh.cell_volume[cells[row]]; })};
   open_boundaries_ = {device, open};
   view_ = {mesh.dimension,         static_cast<float>(start.back()) / static_cast<float>(std::max(count, 1)),
            start_.view(),          links_.view(),
-           reverse_sides_.view(),  volumes_.view(),
+           reverses_.view(),       volumes_.view(),
            open_boundaries_.view()};
 
   // The mirrors live until the end of the expression that launches the kernel and waits for it.
@@ -41,7 +42,7 @@ LinkTable::LinkTable(Device& device, const Subdomain& subdomain, const std::vect
                                    mirror(places).view(),
                                    view_,
                                    links_.view(),
-                                   reverse_sides_.view()})
+                                   reverses_.view()})
                       .maximum(0) > 0;
 }
 

@@ -16,12 +16,12 @@ struct LinkView {
   float links_per_cell;
   View<const Offset> start;
   View<const Link> links;
-  View<const Index> reverse_sides;  ///< The place of the link back, among those of N.
+  View<const Index> reverses;  ///< The entry of the link back.
   View<const Real> volumes;
   View<const char> open_boundaries;
 
   HOST_DEVICE const Link& operator[](Offset entry) const { return links.data[entry]; }
-  HOST_DEVICE Offset reverse_of(Offset entry) const { return start[(*this)[entry].other] + reverse_sides[entry]; }
+  HOST_DEVICE Offset reverse_of(Offset entry) const { return reverses[entry]; }
 
   /// Whether it lies in a boundary with a given pressure.
   HOST_DEVICE bool is_open(const Link& link) const {
@@ -61,7 +61,7 @@ struct FindLinks {
   View<const Index> places;  ///< Of each of the mesh's cells, in the table.
   LinkView table;
   View<Link> links;
-  View<Index> reverse_sides;
+  View<Index> reverses;
 
   Cost cost_per_row() const { return table.cost(sizeof(Link), 50); }
 
@@ -75,8 +75,8 @@ struct FindLinks {
         const Index back = mesh.neighbour[face] == no_index ? mesh.twin[face] : face;
         Index reverse = 0;
         while (faces[face_start[link.other] + reverse] != back) ++reverse;
-        reverse_sides.store(entry, reverse);
         link.other = places[link.other];
+        reverses.store(entry, static_cast<Index>(table.start[link.other]) + reverse);
       }
       links.store(entry, link);
     }
@@ -100,7 +100,7 @@ class LinkTable {
   Device& device_;
   Array<Offset> start_;
   Array<Link> links_;
-  Array<Index> reverse_sides_;
+  Array<Index> reverses_;
   Array<Real> volumes_;
   Array<char> open_boundaries_;
   LinkView view_;

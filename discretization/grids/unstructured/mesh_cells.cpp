@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/parallel/threaded_lists.hpp"
 #include "discretization/grids/unstructured/link.hpp"
 #include "meshes/shares/find_cells.hpp"
 
@@ -21,10 +22,10 @@ CellLabel MeshCells::label_of(Index row) const {
 }
 
 Real MeshCells::inverse_width() const {
-  Real most = 0;
-  for (const Index cell : subdomain_.cells)
-    most = std::max(most, surface_of(mesh_, cell) / (2 * mesh_.cell_volume[cell]));
-  return most;
+  const std::vector<Real> parts = in_parts<Real>(mesh_.cell_count(), [&](Index cell, Real& most) {
+    if (subdomain_.owns(cell)) most = std::max(most, surface_of(mesh_, cell) / (2 * mesh_.cell_volume[cell]));
+  });
+  return parts.empty() ? 0 : std::ranges::max(parts);
 }
 
 std::vector<Cells::Step> MeshCells::locate(std::span<const Vec3> points) const {

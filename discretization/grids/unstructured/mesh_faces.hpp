@@ -19,18 +19,22 @@ struct MeshFaces {
   static constexpr bool is_structured = false;
 
   PatternView pattern;
-  View<const Real> inverse_volume;
+  /// For each slice, how far before its own slots it finds the same geometry, which is then in the cache: see
+  /// repeated_slices.hpp. That is zero for most slices of an irregular mesh.
+  View<const Index> repeats;
+  float share_read;  ///< Of the slices: those that repeat no other.
+  View<const T> inverse_volume;
   View<const float> widths;
-  VectorView<const Real, D> S;
-  View<const Real> c;
-  View<const Real> a;
+  VectorView<const T, D> S;
+  View<const T> c;
+  View<const T> a;
   VectorView<const float, D> l;
-  VectorView<const Real, D> d;
+  VectorView<const T, D> d;
   View<const float> biases;
   VectorView<const float, D> skews;
   VectorView<const float, D> remainders;  ///< S - a d
   VectorView<const float, D> reverse_l;   ///< The weight of P in the gradient of N.
-  VectorView<const Real, D> l_sum;
+  VectorView<const T, D> l_sum;
   View<const float> lopsidedness;     ///< Of the cells: see `StoreCorrections`.
   View<const float> stress_limiters;  ///< Of the cells: see `FitViscousGradients`.
 
@@ -38,30 +42,39 @@ struct MeshFaces {
 
   /// For a kernel that moves `bytes` of each cell besides.
   Cost cost(const FaceReads& reads, double bytes, double flops_per_face) const {
-    const int doubles = D * (reads.area + reads.offset) + reads.gradient_coefficient + reads.viscous_coefficient;
+    const int plain = D * reads.area + reads.gradient_coefficient + reads.viscous_coefficient;
     const int corrections = is_irregular() ? (D + 1) * reads.skewness + D * reads.non_orthogonality : 0;
-    const double per_face = doubles * sizeof(Real) + (D * reads.gradient_weight + corrections) * sizeof(float);
-    return {.bytes = pattern.bytes(per_face + reads.arrays * sizeof(T)) + sizeof(Real) + bytes,
-            .flops = pattern.entries_per_row * flops_per_face};
+    const double geometry = plain * sizeof(T) + (D * reads.gradient_weight + corrections) * sizeof(float);
+    const double per_face = share_read * geometry + (D * reads.offset + reads.arrays) * sizeof(T);
+    return {.bytes = pattern.bytes(per_face) + sizeof(T) + bytes, .flops = pattern.entries_per_row * flops_per_face};
   }
 
   template <class Row>
   struct Face {
     const MeshFaces& faces;
     Slot<Row> slot;
+    Index repeat = 0;
+
+    HOST_DEVICE auto geometry() const {
+      if constexpr (std::is_integral_v<Row>) {
+        return slot.at - repeat;
+      } else {
+        return Row{slot.at.first - repeat};
+      }
+    }
 
     HOST_DEVICE auto neighbour() const { return slot.column; }
     HOST_DEVICE Lanes<T, Row> of(View<const T> f) const { return f[slot.at]; }
     HOST_DEVICE static T outward() { return 1; }
-    HOST_DEVICE auto area() const { return as<T>(faces.S[slot.at]); }
-    HOST_DEVICE auto gradient_coefficient() const { return as<T>(faces.c[slot.at]); }
-    HOST_DEVICE auto viscous_coefficient() const { return as<T>(faces.a[slot.at]); }
-    HOST_DEVICE auto gradient_weight() const { return as<T>(faces.l[slot.at]); }
-    HOST_DEVICE auto reverse_gradient_weight() const { return as<T>(faces.reverse_l[slot.at]); }
-    HOST_DEVICE auto offset() const { return as<T>(faces.d[slot.at]); }
-    HOST_DEVICE auto bias() const { return as<T>(faces.biases[slot.at]); }
-    HOST_DEVICE auto skew() const { return as<T>(faces.skews[slot.at]); }
-    HOST_DEVICE auto non_orthogonal() const { return as<T>(faces.remainders[slot.at]); }
+    HOST_DEVICE auto area() const { return faces.S[geometry()]; }
+    HOST_DEVICE auto gradient_coefficient() const { return faces.c[geometry()]; }
+    HOST_DEVICE auto viscous_coefficient() const { return faces.a[geometry()]; }
+    HOST_DEVICE auto gradient_weight() const { return as<T>(faces.l[geometry()]); }
+    HOST_DEVICE auto reverse_gradient_weight() const { return as<T>(faces.reverse_l[geometry()]); }
+    HOST_DEVICE auto offset() const { return faces.d[slot.at]; }
+    HOST_DEVICE auto bias() const { return as<T>(faces.biases[geometry()]); }
+    HOST_DEVICE auto skew() const { return as<T>(faces.skews[geometry()]); }
+    HOST_DEVICE auto non_orthogonal() const { return as<T>(faces.remainders[geometry()]); }
   };
 
   struct Writer {
@@ -81,10 +94,11 @@ struct MeshFaces {
     const MeshFaces& faces;
     Row row;
     Number inverse_volume;
+    Index repeat;
 
     template <class Visit>
     HOST_DEVICE void for_each_face(const Visit& visit) const {
-      for (const auto slot : faces.pattern.slots_of(row)) visit(Face<Row>{faces, slot});
+      for (const auto slot : faces.pattern.slots_of(row)) visit(Face<Row>{faces, slot, repeat});
     }
 
     template <class Visit>
@@ -106,7 +120,7 @@ struct MeshFaces {
 
   template <class Row>
   HOST_DEVICE Cell<Row> cell(Row row) const {
-    return {*this, row, as<T>(inverse_volume[row])};
+    return {*this, row, inverse_volume[row], repeats[pattern.slice_of(row)]};
   }
 };
 

@@ -57,10 +57,10 @@ std::vector<BoundaryFace> boundary_faces_of(const Stencil& stencil) {
 }  // namespace
 
 MeshGeometry::MeshGeometry(Device& device, const Communicator& communicator, const Subdomain& subdomain,
-                           const std::vector<BoundaryCondition>& conditions)
+                           const std::vector<BoundaryCondition>& conditions, const MetricNeeds& needs)
     : cells_(device, communicator, subdomain),
       stencil_(device, communicator, subdomain),
       boundaries_(cells_, subdomain.mesh.boundary_names, conditions, boundary_faces_of(stencil_)),
-      metrics_(stencil_, conditions) {}
+      metrics_(stencil_, conditions, needs) {}
 
 }  // namespace eddyline

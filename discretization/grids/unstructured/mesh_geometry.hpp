@@ -13,7 +13,7 @@ class MeshGeometry final : public Geometry {
  public:
   /// The subdomain must outlive it. There is a condition for each of the mesh's boundaries.
   MeshGeometry(Device& device, const Communicator& communicator, const Subdomain& subdomain,
-               const std::vector<BoundaryCondition>& conditions);
+               const std::vector<BoundaryCondition>& conditions, const MetricNeeds& needs = {});
 
   const Cells& cells() const override { return cells_; }
   Layout layout() const override { return stencil_.layout(); }
@@ -30,7 +30,7 @@ class MeshGeometry final : public Geometry {
   const Stencil& stencil() const { return stencil_; }
 
   /// For each slot.
-  View<const Real> gradient_coefficients() const { return metrics_.gradient_coefficients().view(); }
+  Array<Real> gradient_coefficients() const { return metrics_.gradient_coefficients(); }
 
   template <class T, int D>
   MeshFaces<T, D> faces(Variable variable) {

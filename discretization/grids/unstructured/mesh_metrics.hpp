@@ -1,41 +1,53 @@
 /// The arrays behind `MeshFaces`, which kernels make from a mesh. Every call that is not `const` is collective.
 #pragma once
 
+#include <variant>
+
 #include "discretization/boundaries/boundary_condition.hpp"
 #include "discretization/grids/unstructured/mesh_faces.hpp"
 #include "discretization/grids/unstructured/stencil.hpp"
 
 namespace eddyline {
 
+/// What a flow knows beforehand of the metrics that it will read.
+struct MetricNeeds {
+  bool is_single = false;   ///< Whether its faces are of floats.
+  bool has_scalar = false;  ///< Otherwise a scalar's weights are made when they are asked for, which takes longer.
+};
+
 class MeshMetrics {
  public:
   /// The stencil must outlive them. There is a condition for each of the mesh's boundaries.
-  MeshMetrics(Stencil& stencil, std::vector<BoundaryCondition> conditions);
+  MeshMetrics(Stencil& stencil, std::vector<BoundaryCondition> conditions, const MetricNeeds& needs);
 
   /// Whether any face is skewed or not orthogonal, or lies between cells of different size, by more than round-off.
   bool is_irregular() const { return is_irregular_; }
-  /// For each slot.
-  const Array<Real>& gradient_coefficients() const { return c_; }
+  /// For each slot: a copy of the very numbers that the faces have.
+  Array<Real> gradient_coefficients() const;
 
+  /// T is the precision that they were made in.
   template <class T, int D>
   MeshFaces<T, D> faces(Variable variable) {
     if (variable == Variable::balanced_force || variable == Variable::scalar) add_metrics_of(variable);
     const Field<float>& l = variable == Variable::velocity ? velocity_l_
                             : variable == Variable::scalar ? scalar_l_
                                                            : interior_l_;
+    const Plain<T>& plain = std::get<Plain<T>>(plain_);
     return {stencil_.pattern(),
-            inverse_volume_.view(),
+            repeats_.view(),
+            share_read_,
+            plain.inverse_volume.view(),
             widths_.view(),
-            S_.view(),
-            c_.view(),
-            a_.view(),
+            plain.S.view(),
+            plain.c.view(),
+            plain.a.view(),
             l.view(),
-            d_.view(),
+            plain.d.view(),
             biases_.view(),
             skews_.view(),
             remainders_.view(),
             reverse_l_.view(),
-            l_sum_.view(),
+            plain.l_sum.view(),
             lopsidedness_.view(),
             stress_limiters_.view()};
   }
@@ -43,8 +55,25 @@ class MeshMetrics {
  private:
   struct Links;
 
-  void store_plain_metrics(const Links& links, View<const Real> half_bounds);
-  void store_irregular_metrics(const Links& links);
+  /// Those in the precision of the flow. They are made in double, from differences of positions.
+  template <class T>
+  struct Plain {
+    Array<T> inverse_volume;
+    Field<T> S;
+    Array<T> c;
+    Array<T> a;  ///< Zero on an outflow.
+    Field<T> d;
+    Field<T> l_sum;
+  };
+
+  template <class T>
+  void store_plain_metrics(const Links& links, View<const Real> half_bounds, Plain<T>& plain);
+  template <class T>
+  void store_irregular_metrics(const Links& links, Plain<T>& plain);
+  template <class T>
+  void store_offsets(Plain<T>& plain);
+  template <class T>
+  void find_repeats(const Plain<T>& plain);
   Field<float> fit_gradients(const Links& links, Variable variable, View<float> stress_limiters) const;
   /// Makes what few flows need, unless it is there.
   void add_metrics_of(Variable variable);
@@ -58,12 +87,10 @@ class MeshMetrics {
   std::vector<BoundaryCondition> conditions_;
   bool is_irregular_ = false;
 
-  Array<Real> inverse_volume_;
+  Array<Index> repeats_;
+  float share_read_ = 1;
+  std::variant<Plain<double>, Plain<float>> plain_;
   Array<float> widths_;
-  Field<Real> S_;
-  Array<Real> c_;
-  Array<Real> a_;  ///< Zero on an outflow.
-  Field<Real> d_;
   Field<float> velocity_l_;
   Field<float> scalar_l_;
 
@@ -74,7 +101,6 @@ class MeshMetrics {
   Field<float> remainders_;
   Field<float> interior_l_;
   Field<float> reverse_l_;
-  Field<Real> l_sum_;
   Array<float> lopsidedness_;
   Array<float> stress_limiters_;
 };

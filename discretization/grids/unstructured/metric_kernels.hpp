@@ -6,50 +6,52 @@
 
 namespace eddyline {
 
-/// The members of `MeshFaces` that every mesh has.
+/// The members of `MeshFaces` that every mesh has. Rounding to T keeps the two sides of a face equal or opposite.
+template <class T>
 struct StoreMetrics {
   static constexpr std::string_view name = "store_metrics";
   static constexpr Family family = Family::spmv;
   LinkView table;
   ViscousSplit split;
   View<const Real> half_bounds;  ///< Left out on a regular mesh, where Gamma is a mean and g is one.
-  View<const Offset> slots;
-  View<Real> inverse_volume;
+  View<const Index> slots;
+  View<T> inverse_volume;
   View<float> widths;
-  FieldView<Real> S;
-  View<Real> a;
-  View<Real> c;
+  FieldView<T> S;
+  View<T> a;
+  View<T> c;
 
-  Cost cost_per_row() const { return table.cost(8 * sizeof(Real), 10); }
+  Cost cost_per_row() const { return table.cost(2 * sizeof(Real) + 5 * sizeof(T), 10); }
 
   HOST_DEVICE void operator()(Index row) const {
     const Real volume = table.volumes[row];
-    inverse_volume.store(row, 1 / volume);
+    inverse_volume.store(row, static_cast<T>(1 / volume));
     widths.store(row, static_cast<float>(table.dimension == 2 ? std::sqrt(volume) : std::cbrt(volume)));
     table.for_each_link(row, [&](Offset entry, const Link& link) {
       const Offset slot = slots[entry];
       store_components(S, slot, link.S);
-      a.store(slot, table.is_open(link) ? 0 : split.coefficient(row, link));
+      a.store(slot, static_cast<T>(table.is_open(link) ? 0 : split.coefficient(row, link)));
       Real g = 1;
       if (half_bounds) g = half_bounds[entry] + (link.is_boundary() ? 0 : half_bounds[table.reverse_of(entry)]);
-      c.store(slot, table.is_sealed(link) ? 0 : link.a * std::max(1.0, g));
+      c.store(slot, static_cast<T>(table.is_sealed(link) ? 0 : link.a * std::max(1.0, g)));
     });
   }
 };
 
 /// Those of an irregular mesh.
+template <class T>
 struct StoreCorrections {
   static constexpr std::string_view name = "store_corrections";
   static constexpr Family family = Family::spmv;
   MapWeights weights;
   ViscousSplit split;
-  View<const Offset> slots;
+  View<const Index> slots;
   View<float> biases;
   FieldView<float> skews;
   FieldView<float> remainders;
   FieldView<float> l;
   FieldView<float> reverse_l;
-  FieldView<Real> l_sum;
+  FieldView<T> l_sum;
   View<float> lopsidedness;
 
   Cost cost_per_row() const { return weights.table.cost(21 * sizeof(float), 14 * weights.table.links_per_cell); }
@@ -61,7 +63,8 @@ struct StoreCorrections {
       const Offset slot = slots[entry];
       biases.store(slot, link.bias);
       store_components(skews, slot, link.skew);
-      store_components(remainders, slot, split.remainder(link, split.coefficient(row, link)));
+      const Vec3 remainder = split.remainder(link, split.coefficient(row, link));
+      store_components(remainders, slot, without_round_off(remainder, dot(link.S, link.S)));
       store_components(l, slot, weights.gradient_weights[entry]);
       store_components(reverse_l, slot, weights.gradient_weights[table.reverse_of(entry)]);
     });
@@ -84,20 +87,6 @@ struct StoreCorrections {
       if (gross > 0) largest = std::max(largest, dot(net, net) / square(gross));
     });
     return 2 * std::sqrt(largest);
-  }
-};
-
-struct StoreOffsets {
-  static constexpr std::string_view name = "store_offsets";
-  static constexpr Family family = Family::spmv;
-  LinkView table;
-  View<const Offset> slots;
-  FieldView<Real> d;
-
-  Cost cost_per_row() const { return table.cost(4 * sizeof(Real), 0); }
-
-  HOST_DEVICE void operator()(Index row) const {
-    table.for_each_link(row, [&](Offset entry, const Link& link) { store_components(d, slots[entry], link.d); });
   }
 };
 

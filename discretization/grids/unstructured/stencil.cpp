@@ -1,6 +1,10 @@
 #include "discretization/grids/unstructured/stencil.hpp"
 
+#include "core/device/launch.hpp"
+#include "core/memory/large_vector.hpp"
+#include "core/memory/mirror.hpp"
 #include "core/parallel/threaded_lists.hpp"
+#include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {
 namespace {
@@ -26,11 +30,11 @@ Stencil::Stencil(Device& device, const Communicator& communicator, const Subdoma
       subdomain_(subdomain),
       rows_(communicator, subdomain.cell_count()),
       map_(map_neighbours(subdomain, rows_)),
-      pattern_(lay_out()),
+      slices_(lay_out()),
       halos_(Halo<float>(device, map_, square(mesh_.dimension) + 1),
              Halo<double>(device, map_, square(mesh_.dimension))) {}
 
-SellPattern Stencil::lay_out() {
+std::shared_ptr<const SellLayout> Stencil::lay_out() {
   const Index rows = subdomain_.cell_count();
   Ragged<Index> columns{starts_of(rows, [&](Index row) { return mesh_.cell_faces.length(subdomain_.cells[row]); }), {}};
   assign_on_threads(columns.values, columns.start.back());
@@ -51,14 +55,24 @@ SellPattern Stencil::lay_out() {
                [&](const BoundarySlot& found) { return mesh_.face_boundary[found.face]; });
   Index ghost = first_boundary_ghost();
   for (const BoundarySlot& face : boundary_faces_.values) columns.values[face.entry] = ghost++;
-  return {device_, {columns.start, columns.values, map_.ghosts()}, Slicing::sliced, positions_};
+
+  const Index entries = checked_index(columns.start.back());
+  const Array<Index> start(device_,
+                           tabulate(rows + 1, [&](Index row) { return static_cast<Index>(columns.start[row]); }));
+  const Mirror<Index> column(device_, columns.values);
+  SlicedCsr sliced = slice_rows(device_, {{.rows = rows, .start = start.view()}, column.view(), entries}, rows_, map_);
+  Array<Index> slots(device_, entries);
+  launch(device_, {0, rows}, FindSlots{sliced.layout->pattern.view(), sliced.source.view(), slots.view()});
+  positions_ = std::move(columns.values);
+  download_into(device_, slots.view(), positions_);
+  return std::move(sliced.layout);
 }
 
 Layout Stencil::layout() const {
   return {.dimension = mesh_.dimension,
           .cells = subdomain_.cell_count(),
           .cells_and_ghosts = first_boundary_ghost() + static_cast<Index>(boundary_faces_.values.size()),
-          .fluxes = pattern_.slots()};
+          .fluxes = slices_->pattern.slots()};
 }
 
 }  // namespace eddyline

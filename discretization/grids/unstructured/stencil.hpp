@@ -5,6 +5,7 @@
 /// ranks, then a ghost behind each boundary face.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -12,7 +13,7 @@
 #include "discretization/fields/layout.hpp"
 #include "discretization/grids/unstructured/link.hpp"
 #include "kernels/halo/halo.hpp"
-#include "kernels/matrices/sell_pattern.hpp"
+#include "kernels/matrices/slices.hpp"
 #include "kernels/vectors/vector_kernels.hpp"
 #include "meshes/shares/subdomain.hpp"
 
@@ -43,9 +44,10 @@ class Stencil {
   const Distribution& rows() const { return rows_; }
   const ColumnMap& map() const { return map_; }
   Layout layout() const;
-  const PatternView& pattern() const { return pattern_.view(); }
+  Index slice_count() const { return round_up(rows_.owned(), device_.slice_height()) / device_.slice_height(); }
+  const PatternView& pattern() const { return slices_->pattern.view(); }
   /// The slot of each face of each of the rank's cells in turn.
-  std::span<const Offset> positions() const { return positions_; }
+  std::span<const Index> positions() const { return positions_; }
   /// For each of the mesh's boundaries, the rank's faces, in the order of their ghosts.
   const Ragged<BoundarySlot>& boundary_faces() const { return boundary_faces_; }
   Index first_boundary_ghost() const { return map_.size(); }
@@ -58,7 +60,8 @@ class Stencil {
   /// Runs a kernel that gathers from `field`, and meanwhile exchanges its halo.
   template <class T, Kernel K>
   auto run(FieldView<T> field, const K& kernel) {
-    return std::get<Halo<T>>(halos_).overlap(field, pattern_.inner_rows(), pattern_.interface_rows(), kernel);
+    return std::get<Halo<T>>(halos_).overlap(field, slices_->pattern.inner_rows(), slices_->pattern.interface_rows(),
+                                             kernel);
   }
 
   template <class T>
@@ -68,7 +71,7 @@ class Stencil {
 
  private:
   /// It also finds the boundary faces and the positions.
-  SellPattern lay_out();
+  std::shared_ptr<const SellLayout> lay_out();
 
   Device& device_;
   const Mesh& mesh_;
@@ -76,8 +79,8 @@ class Stencil {
   Distribution rows_;
   ColumnMap map_;
   Ragged<BoundarySlot> boundary_faces_;
-  std::vector<Offset> positions_;
-  SellPattern pattern_;
+  std::vector<Index> positions_;
+  std::shared_ptr<const SellLayout> slices_;
   std::tuple<Halo<float>, Halo<double>> halos_;
 };
 
