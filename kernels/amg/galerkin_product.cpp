@@ -68,6 +68,17 @@ struct RowSumPool::Sums {
 
 namespace {
 
+/// Asks for a fine row of P and of A. In a sliced matrix, each entry of a row lies in a cache line of its own.
+HOST_INLINE void prefetch_rows(const GalerkinProduct& kernel, Index row) {
+  __builtin_prefetch(kernel.P[row].entries);
+  if (row >= kernel.A.rows) return;
+  const Slots<Index> slots = kernel.A.own.pattern.slots_of(row);
+  for (int k = 0; k < slots.count; ++k) {
+    __builtin_prefetch(kernel.A.own.value.data + slots.first + k * slots.height);
+    if (!slots.consecutive) __builtin_prefetch(slots.columns.data + k * slots.height);
+  }
+}
+
 /// Each loop is long, or of a length that repeats, so that the CPU has many loads in flight.
 RowSum multiply_row(const GalerkinProduct& kernel, Index row, RowSumPool::Sums& sums) {
   constexpr int batch = Prolongation::batch;
@@ -81,6 +92,7 @@ RowSum multiply_row(const GalerkinProduct& kernel, Index row, RowSumPool::Sums& 
   const int height = kernel.R.height;
   make_room(length);
   Real* factors = sums.factors.data();
+  for (Index k = 0; k < length; ++k) prefetch_rows(kernel, middle[k * height]);
   for (Index k = 0; k < length; ++k) factors[k] = kernel.P.at(middle[k * height], row);
 
   RowSum RA = sums.fine.start();
@@ -96,6 +108,7 @@ RowSum multiply_row(const GalerkinProduct& kernel, Index row, RowSumPool::Sums& 
   }
   kernel.magnitude.store(row, magnitude);
 
+  for (Index k = 0; k < RA.count; ++k) __builtin_prefetch(kernel.P[RA.met[k]].entries);
   make_room(RA.count);
   factors = sums.factors.data();
   RowEntry<float>* const terms = sums.terms.data();
