@@ -5,11 +5,13 @@
 #include <cmath>
 #include <eddyline/solver.hpp>
 
+#include "core/memory/large_vector.hpp"
 #include "core/parallel/collective.hpp"
 #include "core/stopwatch.hpp"
 #include "drivers/cli/commands.hpp"
 #include "drivers/io/files.hpp"
 #include "drivers/solver_api/saved_system.hpp"
+#include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {
 namespace {
@@ -34,18 +36,22 @@ WholeSystem read_system(const SolveOptions& options) {
 }
 
 void set_own_rows(const Triplets& matrix, Range own, Solver& solver) {
-  const auto by_row =
-      group_by(matrix.entries, static_cast<Index>(matrix.rows), [](const auto& entry) { return entry.row; });
-  std::vector<Index> start{0};
-  std::vector<GlobalIndex> columns;
-  std::vector<Real> values;
-  for (Index row = own.begin; row < own.end; ++row) {
-    for (const Triplets::Entry& entry : by_row[row]) {
-      columns.push_back(entry.column);
-      values.push_back(entry.value);
+  const auto for_each_own = [&](const auto& visit) {
+    for (const Triplets::Entry& entry : matrix.entries) {
+      if (own.contains(static_cast<Index>(entry.row))) visit(entry.row - own.begin, entry);
     }
-    start.push_back(static_cast<Index>(values.size()));
-  }
+  };
+  std::vector<Index> start(own.size() + 1);
+  for_each_own([&](Offset row, const Triplets::Entry& /*entry*/) { ++start[row + 1]; });
+  const Index entries = checked_index(std::accumulate(start.begin(), start.end(), Offset{0}));
+  std::partial_sum(start.begin(), start.end(), start.begin());
+  std::vector<GlobalIndex> columns = large_vector<GlobalIndex>(entries);
+  std::vector<Real> values = large_vector<Real>(entries);
+  std::vector<Index> next = start;
+  for_each_own([&](Offset row, const Triplets::Entry& entry) {
+    columns[next[row]] = entry.column;
+    values[next[row]++] = entry.value;
+  });
   solver.set(eddyline_csr{
       .rows = own.size(), .row_start = start.data(), .columns64 = columns.data(), .values = values.data()});
 }

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "core/scanner.hpp"
 #include "core/spelling.hpp"
 #include "core/text_file.hpp"
@@ -21,14 +22,15 @@ namespace eddyline {
 namespace {
 
 /// Empty at the end of the line.
-std::string_view word_in_line(Scanner& in) { return trimmed(in.rest_of_line()).empty() ? "" : in.word(); }
+std::string_view word_in_line(Scanner& in) { return in.is_at_line_end() ? "" : in.word(); }
 
 /// Passes over comments and blank lines. False at the end of the file.
 bool next_line(Scanner& in) {
   const std::string_view extra = word_in_line(in);
   if (!extra.empty() && !extra.starts_with('%')) in.fail(fmt::format("'{}' is one word too many", extra));
-  for (in.skip_line(); in.peek().starts_with('%');) in.skip_line();
-  return !in.peek().empty();
+  for (in.skip_line();; in.skip_line()) {
+    if (const std::string_view next = in.peek(); !next.starts_with('%')) return !next.empty();
+  }
 }
 
 std::string read_choice(std::string_view what, const std::vector<std::string>& choices, Scanner& in) {
@@ -46,10 +48,84 @@ GlobalIndex read_integer(std::string_view what, GlobalIndex least, GlobalIndex m
 /// Fortran writes D for the exponent.
 Real read_real(Scanner& in) {
   const std::string_view text = word_in_line(in);
-  std::string digits = lower_case(text);
-  std::ranges::replace(digits, 'd', 'e');
-  if (const auto number = parse_number<Real>(digits); number && std::isfinite(*number)) return *number;
+  std::optional<Real> number = parse_number<Real>(text);
+  if (!number) {
+    std::string digits = lower_case(text);
+    std::ranges::replace(digits, 'd', 'e');
+    number = parse_number<Real>(digits);
+  }
+  if (number && std::isfinite(*number)) return *number;
   in.fail(fmt::format("a value must be a finite number, not '{}'", text));
+}
+
+/// How the entries of a file are written.
+struct EntryFormat {
+  GlobalIndex rows;
+  GlobalIndex columns;
+  GlobalIndex first_index;
+  bool is_array;
+  bool is_mirrored;
+};
+
+/// Those of consecutive lines.
+struct EntryList {
+  std::vector<Triplets::Entry> entries;
+  GlobalIndex lines = 0;
+  std::optional<bool> is_lower;
+  Triplets::Entry last{.row = -1, .column = 0};
+
+  void read_line(const EntryFormat& format, Scanner& in) {
+    auto& [row, column, value] = last;
+    if (const GlobalIndex first = format.first_index; !format.is_array) {
+      row = read_integer("a row", first, format.rows - 1 + first, in) - first;
+      column = read_integer("a column", first, format.columns - 1 + first, in) - first;
+    } else if (++row == format.rows) {
+      ++column;
+      row = format.is_mirrored ? column : 0;
+    }
+    value = read_real(in);
+    ++lines;
+    if (format.is_array && value == 0) return;
+    entries.push_back(last);
+    if (!format.is_mirrored || row == column) return;
+    if (std::exchange(is_lower, row > column) == (row < column))
+      in.fail("a symmetric matrix has entries on both sides of its diagonal", "give one triangle, or call it general");
+    entries.push_back({column, row, value});
+  }
+};
+
+/// The entries of a text that has `count` lines of coordinates and no others, read in pieces on all threads. Nothing
+/// for any other text, whose fault a reading from the start then finds, with its line.
+std::optional<std::vector<Triplets::Entry>> read_in_pieces(std::string_view text, const EntryFormat& format,
+                                                           GlobalIndex count) {
+  constexpr std::size_t piece_bytes = 1 << 18;
+  const auto pieces = static_cast<Index>(text.size() / piece_bytes + 1);
+  const auto start_of = [&](Index piece) {
+    return piece == 0 ? 0 : std::min(text.find('\n', piece * piece_bytes), text.size());
+  };
+  const auto read_piece = [&](Index piece, EntryList& list) {
+    Scanner in({}, std::string("\n").append(text.substr(start_of(piece), start_of(piece + 1) - start_of(piece))));
+    list.entries.reserve((format.is_mirrored ? 2 : 1) * (std::ranges::count(in.text(), '\n') + 1));
+    while (next_line(in)) list.read_line(format, in);
+  };
+  std::vector<EntryList> lists;
+  try {
+    lists = in_parts<EntryList>(pieces, read_piece, 1);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  const auto has_side = [&](bool is_lower) { return std::ranges::count(lists, is_lower, &EntryList::is_lower) > 0; };
+  for (const EntryList& list : lists) count -= list.lines;
+  if (count != 0 || (has_side(true) && has_side(false))) return std::nullopt;
+
+  const std::vector<Offset> start = starts_of(pieces, [&](Index piece) { return std::ssize(lists[piece].entries); });
+  std::vector<Triplets::Entry> entries;
+  assign_on_threads(entries, start.back());
+  const auto move_piece = [&](Index piece) {
+    std::ranges::copy(std::exchange(lists[piece].entries, {}), entries.begin() + start[piece]);
+  };
+  parallel_for(pieces, move_piece, 1);
+  return entries;
 }
 
 /// What AmgX's line after the first says.
@@ -89,7 +165,7 @@ void read_amgx_parts(const AmgxLayout& layout, Scanner& in, MarketSystem& system
     in.fail(fmt::format("the matrix is not a square of blocks of {} rows, as its %%AMGX line says", block));
   std::vector<Real> values;
   while (next_line(in)) {
-    while (!trimmed(in.rest_of_line()).empty() && !in.peek().starts_with('%')) values.push_back(read_real(in));
+    while (!in.is_at_line_end() && !in.peek().starts_with('%')) values.push_back(read_real(in));
   }
   const GlobalIndex diagonal = layout.has_diagonal ? rows * block : 0;
   const int vectors = (layout.has_rhs ? 1 : 0) + (layout.has_solution ? 1 : 0);
@@ -128,7 +204,6 @@ MarketSystem read_market_system(const std::filesystem::path& file) {
   const bool is_mirrored = read_choice("symmetry", {"general", "symmetric"}, in) == "symmetric";
   while (!word_in_line(in).empty()) continue;
   const AmgxLayout layout = amgx_layout(in.text());
-  const GlobalIndex first = layout.first_index;
 
   if (!next_line(in)) in.fail("the file ends before the line with its sizes");
   constexpr GlobalIndex most = std::numeric_limits<Index>::max();
@@ -137,28 +212,22 @@ MarketSystem read_market_system(const std::filesystem::path& file) {
   GlobalIndex count = is_mirrored ? matrix.rows * (matrix.rows + 1) / 2 : matrix.rows * matrix.columns;
   if (!is_array) count = read_integer("the number of entries", 0, most * most, in);
 
-  GlobalIndex row = -1;
-  GlobalIndex column = 0;
-  std::optional<bool> is_lower;
-  for (GlobalIndex done = 0; done < count; ++done) {
-    if (!next_line(in)) in.fail(fmt::format("the file ends after {} of its {} entries", done, count));
-    if (!is_array) {
-      row = read_integer("a row", first, matrix.rows - 1 + first, in) - first;
-      column = read_integer("a column", first, matrix.columns - 1 + first, in) - first;
-    } else if (++row == matrix.rows) {
-      ++column;
-      row = is_mirrored ? column : 0;
+  const EntryFormat format{matrix.rows, matrix.columns, layout.first_index, is_array, is_mirrored};
+  const bool has_more_parts = layout.has_diagonal || layout.has_rhs || layout.has_solution;
+  if (!is_array && !has_more_parts && in.is_at_line_end()) {
+    if (auto entries = read_in_pieces({in.rest_of_line().end(), in.text().data() + in.text().size()}, format, count)) {
+      matrix.entries = std::move(*entries);
+      return {std::move(matrix)};
     }
-    const Real value = read_real(in);
-    if (is_array && value == 0) continue;
-    matrix.entries.push_back({row, column, value});
-    if (!is_mirrored || row == column) continue;
-    if (std::exchange(is_lower, row > column) == (row < column))
-      in.fail("a symmetric matrix has entries on both sides of its diagonal", "give one triangle, or call it general");
-    matrix.entries.push_back({column, row, value});
   }
+  EntryList list;
+  while (list.lines < count) {
+    if (!next_line(in)) in.fail(fmt::format("the file ends after {} of its {} entries", list.lines, count));
+    list.read_line(format, in);
+  }
+  matrix.entries = std::move(list.entries);
   MarketSystem system{std::move(matrix)};
-  if (layout.has_diagonal || layout.has_rhs || layout.has_solution) read_amgx_parts(layout, in, system);
+  if (has_more_parts) read_amgx_parts(layout, in, system);
   if (next_line(in)) in.fail(fmt::format("the file goes on after its {} entries", count));
   return system;
 }

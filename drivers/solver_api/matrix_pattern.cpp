@@ -4,7 +4,10 @@
 
 #include <numeric>
 
+#include <limits>
 #include "core/error.hpp"
+#include "core/memory/large_vector.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {
@@ -14,9 +17,8 @@ template <class T>
 std::vector<T> fetch(Device& device, std::string_view name, const T* array, Offset count) {
   if (count < 0) throw InputError({}, fmt::format("'{}' cannot have {} items", name, count));
   if (count > 0 && array == nullptr) throw InputError({}, fmt::format("'{}' is null", name));
-  std::vector<T> copy(count);
-  device.copy(array, count * sizeof(T), copy.data(), Stream::main);
-  device.wait(Stream::main);
+  std::vector<T> copy = large_vector<T>(count);
+  download_into<T>(device, {array}, copy);
   return copy;
 }
 
@@ -28,25 +30,70 @@ void require_below(std::string_view name, std::size_t place, GlobalIndex number,
 template <class T>
 std::vector<T> fetch_numbers(Device& device, std::string_view name, const T* array, Offset count, GlobalIndex end) {
   std::vector<T> numbers = fetch(device, name, array, count);
-  for (std::size_t i = 0; i < numbers.size(); ++i) require_below(name, i, numbers[i], end);
+  parallel_for(checked_index(count), [&](Index i) {
+    if (numbers[i] < 0 || numbers[i] >= end) require_below(name, i, numbers[i], end);
+  });
   return numbers;
 }
+
+/// One cell of each face, so kept that a thread quickly finds the faces of its own cells.
+class FaceCells {
+ public:
+  explicit FaceCells(std::vector<Index> cells) : cells_(std::move(cells)) {
+    const auto widen = [&](Index face, Reach& reach) {
+      reach = {std::min(reach.lowest, cells_[face]), std::max(reach.highest, cells_[face])};
+    };
+    reaches_ = in_parts<Reach>(static_cast<Index>(cells_.size()), widen, run_length);
+  }
+
+  Index operator[](Index face) const { return cells_[face]; }
+
+  /// Calls `visit(face, cell)` for the faces of some cells, in their order.
+  template <class Visit>
+  void for_each_of(Range cells, const Visit& visit) const {
+    for (Offset run = 0; run < std::ssize(reaches_); ++run) {
+      if (reaches_[run].lowest >= cells.end || reaches_[run].highest < cells.begin) continue;
+      const auto end = static_cast<Index>(std::min((run + 1) * run_length, std::ssize(cells_)));
+      for (auto face = static_cast<Index>(run * run_length); face < end; ++face) {
+        if (cells.contains(cells_[face])) visit(face, cells_[face]);
+      }
+    }
+  }
+
+ private:
+  static constexpr Index run_length = 4096;
+
+  /// Of a run of faces.
+  struct Reach {
+    Index lowest = std::numeric_limits<Index>::max();
+    Index highest = 0;
+  };
+
+  std::vector<Index> cells_;
+  std::vector<Reach> reaches_;
+};
 
 /// The rank's own columns come first, and each use of another rank's is appended.
 class PatternBuilder {
  public:
   PatternBuilder(const RowNumbering& numbering, std::vector<Offset> row_start)
-      : first_(numbering.start[numbering.rank]), next_(row_start), matrix_{.row_start = std::move(row_start)} {
-    matrix_.column.resize(checked_index(matrix_.entries()));
-    matrix_.source.resize(matrix_.entries());
-    matrix_.column_ids.resize(matrix_.rows());
-    std::iota(matrix_.column_ids.begin(), matrix_.column_ids.end(), first_);
+      : first_(numbering.start[numbering.rank]), matrix_{.row_start = std::move(row_start)} {
+    assign_on_threads(matrix_.column, checked_index(matrix_.entries()));
+    assign_on_threads(matrix_.source, matrix_.entries());
+    next_ = tabulate(matrix_.rows(), [&](Index row) { return static_cast<Index>(matrix_.row_start[row]); });
+    matrix_.column_ids = tabulate(matrix_.rows(), [&](Index row) { return first_ + row; });
+  }
+
+  /// Threads may do this for different rows.
+  void add_local(Index row, Index column, Index source) {
+    const Index entry = next_[row]++;
+    matrix_.column[entry] = column;
+    matrix_.source[entry] = source;
   }
 
   void add(Index row, GlobalIndex column, Index source) {
     const bool is_own = column >= first_ && column < first_ + matrix_.rows();
-    matrix_.column[next_[row]] = static_cast<Index>(is_own ? column - first_ : std::ssize(matrix_.column_ids));
-    matrix_.source[next_[row]++] = source;
+    add_local(row, static_cast<Index>(is_own ? column - first_ : std::ssize(matrix_.column_ids)), source);
     if (!is_own) matrix_.column_ids.push_back(column);
   }
 
@@ -54,7 +101,7 @@ class PatternBuilder {
 
  private:
   GlobalIndex first_;
-  std::vector<Offset> next_;
+  std::vector<Index> next_;
   CsrMatrix matrix_;
 };
 
@@ -79,25 +126,32 @@ CsrMatrix pattern_of(Device& device, const RowNumbering& numbering, const eddyli
 }
 
 CsrMatrix pattern_of(Device& device, const RowNumbering& numbering, const eddyline_ldu& matrix) {
-  const auto lower = fetch_numbers(device, "lower_cell", matrix.lower_cell, matrix.faces, matrix.cells);
-  const auto upper = fetch_numbers(device, "upper_cell", matrix.upper_cell, matrix.faces, matrix.cells);
+  const FaceCells lower(fetch_numbers(device, "lower_cell", matrix.lower_cell, matrix.faces, matrix.cells));
+  const FaceCells upper(fetch_numbers(device, "upper_cell", matrix.upper_cell, matrix.faces, matrix.cells));
   const auto coupled = fetch_numbers(device, "coupled_cell", matrix.coupled_cell, matrix.couplings, matrix.cells);
   const auto ranks =
       fetch_numbers(device, "neighbour_rank", matrix.neighbour_rank, matrix.couplings, std::ssize(numbering.start) - 1);
   const auto neighbours = fetch(device, "neighbour_cell", matrix.neighbour_cell, matrix.couplings);
 
-  std::vector<Offset> start(Offset{matrix.cells} + 1, 1);
+  const auto for_spans_of_cells = [&](SpanBody body) { for_each_span({0, matrix.cells}, 4096, Load::even, body); };
+  std::vector<Offset> start;
+  assign_on_threads(start, Offset{matrix.cells} + 1, 1);
   start[0] = 0;
-  for (const auto* cells : {&lower, &upper, &coupled}) {
-    for (const Index cell : *cells) ++start[cell + 1];
-  }
+  for_spans_of_cells([&](Range cells) {
+    for (const FaceCells* side : {&lower, &upper})
+      side->for_each_of(cells, [&](Index /*face*/, Index cell) { ++start[cell + 1]; });
+  });
+  for (const Index cell : coupled) ++start[cell + 1];
   std::partial_sum(start.begin(), start.end(), start.begin());
 
   PatternBuilder builder(numbering, std::move(start));
-  const GlobalIndex first = numbering.start[numbering.rank];
-  for (Index face = 0; face < matrix.faces; ++face) builder.add(upper[face], first + lower[face], matrix.cells + face);
-  for (Index cell = 0; cell < matrix.cells; ++cell) builder.add(cell, first + cell, cell);
-  for (Index face = 0; face < matrix.faces; ++face) builder.add(lower[face], first + upper[face], matrix.cells + face);
+  for_spans_of_cells([&](Range cells) {
+    upper.for_each_of(cells,
+                      [&](Index face, Index cell) { builder.add_local(cell, lower[face], matrix.cells + face); });
+    for (Index cell = cells.begin; cell < cells.end; ++cell) builder.add_local(cell, cell, cell);
+    lower.for_each_of(cells,
+                      [&](Index face, Index cell) { builder.add_local(cell, upper[face], matrix.cells + face); });
+  });
   for (Index i = 0; i < matrix.couplings; ++i) {
     const GlobalIndex their_first = numbering.start[ranks[i]];
     require_below("neighbour_cell", i, neighbours[i], numbering.start[ranks[i] + 1] - their_first);

@@ -7,7 +7,9 @@
 
 #include "core/disjoint_sets.hpp"
 #include "core/log.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "kernels/krylov/solver_kernels.hpp"
+#include "kernels/matrices/csr_algebra.hpp"
 
 namespace eddyline {
 namespace {
@@ -20,14 +22,23 @@ Real last_digit(int digits) { return std::pow(10.0, 1 - digits); }
 /// Twice the relative error that these numbers may have, to judge by their digits.
 template <class Items, class ValueOf>
 Real rounding_of(const Items& items, const ValueOf& value_of) {
-  int digits = 0;
-  bool are_floats = true;
-  for (const auto& item : items) {
-    const Real value = std::abs(value_of(item));
+  struct Survey {
+    int digits = 0;
+    bool are_floats = true;
+  };
+  const auto look_at = [&](Index item, Survey& survey) {
+    if (survey.digits == std::numeric_limits<Real>::max_digits10 && !survey.are_floats) return;
+    const Real value = std::abs(value_of(items[item]));
     std::array<char, 32> text{};
     char* end = std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific).ptr;
-    digits = std::max(digits, static_cast<int>(std::find(text.begin(), end, 'e') - text.begin()) - 1);
-    are_floats = are_floats && value <= std::numeric_limits<float>::max() && static_cast<float>(value) == value;
+    survey.digits = std::max(survey.digits, static_cast<int>(std::find(text.begin(), end, 'e') - text.begin()) - 1);
+    survey.are_floats &= value <= std::numeric_limits<float>::max() && static_cast<float>(value) == value;
+  };
+  int digits = 0;
+  bool are_floats = true;
+  for (const Survey& survey : in_parts<Survey>(checked_index(std::ssize(items)), look_at)) {
+    digits = std::max(digits, survey.digits);
+    are_floats &= survey.are_floats;
   }
   if (digits < fewest_digits) return 0;
   const bool is_single = are_floats || digits <= std::numeric_limits<float>::max_digits10;

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <eddyline/solver.hpp>
@@ -444,6 +445,54 @@ TEST(MatrixMarket, ReadsFilesAsProgramsWriteThemAndPlacesFaults) {
       EXPECT_THAT(error.describe(), HasSubstr(message));
     }
   }
+}
+
+TEST(MatrixMarket, ReadsALongFileInPiecesOnAnyThreads) {
+  constexpr int rows = 40'000;
+  const Scratch scratch;
+  const auto file_with = [&](int count, const std::string& at_row_30000) {
+    std::string text = fmt::format("%%MatrixMarket matrix coordinate real symmetric\n{0} {0} {1}\n", rows, count);
+    for (int row = 2; row <= rows; ++row)
+      text += fmt::format("{}{} {} {}\n", row == 30'000 ? at_row_30000 : "", row, row - 1, 1.0 / row);
+    return scratch.write("A", text);
+  };
+  for (const int count : {1, 3}) {
+    const WithThreads threads(count);
+    const Triplets matrix = read_matrix_market(file_with(rows - 1, "% a note\n\n"));
+    ASSERT_EQ(matrix.entries.size(), 2 * (rows - 1));
+    for (int row = 1; row < rows; ++row) {
+      const Triplets::Entry& mirrored = matrix.entries[2 * row - 1];
+      ASSERT_EQ(std::tuple(mirrored.row, mirrored.column, mirrored.value), std::tuple(row - 1, row, 1.0 / (row + 1)));
+    }
+  }
+  for (const auto& [count, line, message] : {std::tuple(rows, "1 1 x\n", "A:30001: error: a value must be"),
+                                             std::tuple(rows, "1 2 1\n", "A:30001: error: a symmetric matrix has"),
+                                             std::tuple(rows - 1, "1 1 1\n", "A:40002: error: the file goes on")}) {
+    try {
+      read_matrix_market(file_with(count, line));
+      ADD_FAILURE() << line;
+    } catch (const InputError& error) {
+      EXPECT_THAT(error.describe(), HasSubstr(message));
+    }
+  }
+}
+
+TEST(LibraryThreads, ShareTheRowsOfAnLduMatrix) {
+  const CsrMatrix A = Grid{.nx = 30, .ny = 25, .nz = 20}.laplacian();
+  Share share(A, {0, A.rows()});
+  for (std::size_t face = 0; face < share.lower.size() / 2;
+       face += 1000) {  // Some faces are far from their cells' others.
+    const std::size_t other = share.lower.size() - 1 - face;
+    for (std::vector<Index>* cells : {&share.lower, &share.upper}) std::swap((*cells)[face], (*cells)[other]);
+    std::swap(share.triangle[face], share.triangle[other]);
+  }
+  const Numbers b = times(A, random_numbers(A.rows(), 1));
+  const WithThreads threads(3);
+  Solver solver({.device = "cpu", .quiet = 1});
+  solver.set(share.ldu());
+  Numbers x(A.rows(), 0);
+  EXPECT_TRUE(solver.solve(b.data(), {.relative = 1e-9}, x.data()).converged());
+  EXPECT_LE(distance(times(A, x), b), 1.01e-9 * length(b));
 }
 
 TEST(LibraryThreads, StayAsTheProgramHasChosenThem) {
