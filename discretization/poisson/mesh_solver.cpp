@@ -52,7 +52,7 @@ std::vector<float> norm_weights_of(const Subdomain& subdomain) {
 std::unique_ptr<LinearSolver> make_poisson_solver(MeshGeometry& geometry, const SolverSettings& settings) {
   const Stencil& stencil = geometry.stencil();
   const auto A = collective_allocate(stencil.communicator(), [&] {
-    return std::make_shared<StoredOperator>(poisson_matrix(stencil, geometry.gradient_coefficients()));
+    return std::make_shared<StoredOperator>(poisson_matrix(stencil, geometry.gradient_coefficients().view()));
   });
   return std::make_unique<LinearSolver>(geometry.device(), A, describe_rows(stencil.subdomain(), settings), settings);
 }

@@ -6,6 +6,7 @@
 /// faces lie across the axes, each takes the eigenvalue of its own axis, so M G is separable in a graded box.
 #pragma once
 
+#include "core/math/bits.hpp"
 #include "core/math/eigenvalues.hpp"
 #include "discretization/grids/unstructured/link_table.hpp"
 
@@ -36,8 +37,40 @@ struct MapWeights {
   }
 
   /// |w| in the face of `link` of the cell beyond another entry of the same cell, which enters through the gradient.
-  HOST_DEVICE Real of_cell_beyond(const Link& link, Offset entry) const {
+  HOST_DEVICE float of_cell_beyond(const Link& link, Offset entry) const {
     return 0.5F * std::abs(dot(link.skew, gradient_weights[entry]));
+  }
+};
+
+/// The entries xx, yy, zz, xy, yz and zx of a sum of symmetric tensors, and the sum of their `off_diagonal`.
+using SymmetricEntries = Vec<float, 7>;
+
+/// Of a b^T, where a and b are parallel. It is zero if they lie along an axis.
+HOST_DEVICE Real off_diagonal(const Vec3& a, const Vec3& b) {
+  return std::abs(a[0] * b[1]) + std::abs(a[1] * b[2]) + std::abs(a[2] * b[0]);
+}
+
+/// For each entry, the sum of |w| S S^T / a that N has from the other faces of P. Found in P, it needs no cell's links
+/// but its own.
+struct SumFarFaces {
+  static constexpr std::string_view name = "sum_far_faces";
+  static constexpr Family family = Family::spmv;
+  MapWeights weights;
+  View<SymmetricEntries> sums;  ///< Of zeros.
+
+  Cost cost_per_row() const { return weights.table.cost(9 * sizeof(float), 18 * weights.table.links_per_cell); }
+
+  HOST_DEVICE void operator()(Index cell) const {
+    weights.table.for_each_link(cell, [&](Offset far_entry, const Link& far) {
+      if (far.is_boundary() || far.a == 0) return;
+      const Vec3& S = far.S;
+      const Vec3 d = S / far.a;
+      const SymmetricEntries moment = as<float>(Vec<Real, 7>{d[0] * S[0], d[1] * S[1], d[2] * S[2], d[0] * S[1],
+                                                             d[1] * S[2], d[2] * S[0], off_diagonal(d, S)});
+      weights.table.for_each_link(cell, [&](Offset entry, const Link& /*link*/) {
+        sums.data[entry] += kept_if(entry != far_entry, weights.of_cell_beyond(far, entry)) * moment;
+      });
+    });
   }
 };
 
@@ -46,30 +79,28 @@ struct FindMapNorms {
   static constexpr std::string_view name = "map_norms";
   static constexpr Family family = Family::spmv;
   MapWeights weights;
+  View<const SymmetricEntries> of_far_faces;
   View<Vec3> norms;
 
-  Cost cost_per_row() const { return weights.table.cost(sizeof(Vec<float, 3>), 25 * weights.table.links_per_cell); }
+  Cost cost_per_row() const { return weights.table.cost(12 * sizeof(float), 40); }
 
   HOST_DEVICE void operator()(Index cell) const {
     const LinkView& table = weights.table;
     const Vec3 gradient_sum = weights.sum_of_gradient_weights(cell);
     Tensor<Real, 3> sum{};
-    bool is_aligned = true;
-    const auto add = [&](const Link& link, Real w) {
-      constexpr Real negligible = 1e-9;
-      if (w <= negligible || link.a <= 0) return;
-      // An outflow's pressure is given on the face itself.
-      sum += outer(w / (link.is_boundary() ? 2 * link.a : link.a) * link.S, link.S);
-      is_aligned = is_aligned && square(link.S[axis_nearest_to(link.S)]) > (1 - 1e-14) * dot(link.S, link.S);
-    };
+    SymmetricEntries far{};
+    Real obliqueness = 0;
     table.for_each_link(cell, [&](Offset entry, const Link& link) {
-      add(link, weights.of_own_cell(entry, gradient_sum));
-      if (link.is_boundary()) return;
-      const Offset back = table.reverse_of(entry);
-      table.for_each_link(link.other, [&](Offset far_entry, const Link& far) {
-        if (far_entry != back) add(far, weights.of_cell_beyond(far, back));
-      });
+      if (!link.is_boundary()) far += of_far_faces[table.reverse_of(entry)];
+      if (link.a == 0) return;
+      // An outflow's pressure is given on the face itself.
+      const Real a = link.is_boundary() ? 2 * link.a : link.a;
+      const Vec3 d = weights.of_own_cell(entry, gradient_sum) / a * link.S;
+      sum += outer(d, link.S);
+      obliqueness += off_diagonal(d, link.S);
     });
+    sum += Tensor<Real, 3>{Vec3{far[0], far[3], far[5]}, Vec3{far[3], far[1], far[4]}, Vec3{far[5], far[4], far[2]}};
+    const bool is_aligned = obliqueness + far[6] < 1e-7 * trace(sum);
     const Vec3 eigenvalues =
         is_aligned ? Vec3{sum[0][0], sum[1][1], sum[2][2]} : largest_eigenvalue(sum) * Vec3{1, 1, 1};
     norms.store(cell, eigenvalues / table.volumes[cell]);
@@ -92,8 +123,8 @@ struct FindHalfBounds {
       const int axis = axis_nearest_to(link.S);
       Real sum = weights.of_own_cell(entry, gradient_sum) * norms.data[cell][axis];
       weights.table.for_each_link(cell, [&](Offset beside, const Link& other) {
-        if (beside != entry && !other.is_boundary())
-          sum += weights.of_cell_beyond(link, beside) * norms.data[other.other][axis];
+        if (other.is_boundary()) return;
+        sum += kept_if(beside != entry, weights.of_cell_beyond(link, beside)) * norms.data[other.other][axis];
       });
       halves.store(entry, sum);
     });
