@@ -125,10 +125,10 @@ std::vector<EdgeCell> cells_on_edge(const MeshGeometry& geometry, const std::vec
   }
   Device& device = geometry.device();
   const Array<Index> wanted(device, slots);
+  const Array<Real> all = geometry.gradient_coefficients();
   Array<Real> found(device, wanted.size());
-  launch(
-      device, {0, static_cast<Index>(slots.size())},
-      direct::MoveRuns<Real>{direct::Move::pack, wanted.view(), 1, 1, geometry.gradient_coefficients(), found.view()});
+  launch(device, {0, static_cast<Index>(slots.size())},
+         direct::MoveRuns<Real>{direct::Move::pack, wanted.view(), 1, 1, all.view(), found.view()});
   const std::vector<Real> coefficients = found.download();
   for (std::size_t k = 0; k < slots.size(); ++k) cells[k / 2].links[k % 2] *= coefficients[k];
 
