@@ -38,7 +38,9 @@ double bytes_of(const StepCounts& counts) {
 }
 
 const StepCounts& small_blocks() {
-  static const StepCounts counts = counts_of({"mesh.kind=blocks", "mesh.cells=[32, 32, 32]"});
+  static const StepCounts counts =
+      counts_of({"mesh.kind=blocks", "mesh.cells=[32, 32, 32]",
+                 "pressure.solver=" + (source_folder() / "examples/solvers/blockmg.xml").string()});
   return counts;
 }
 

@@ -41,14 +41,14 @@ template <class T>
 Real noise_of(const BoxAxes& axes, const BoxPlan& plan) {
   constexpr Real epsilon = std::numeric_limits<T>::epsilon();
   constexpr Real of_geometry = 1e-11;  // The grid is a tensor product only to its own round-off.
-  Real squares = square(2.5 * epsilon) + square(of_geometry);
+  Real squares = square(3 * epsilon) + square(of_geometry);
   for (int k = 0; k < 3; ++k) {
     const BoxAxis& axis = axes[plan.order[k]];
     if (is_uniform(axis)) squares += square(unevenness(axis));
     if (plan.methods[k] != AxisMethod::dense) continue;
     const auto [thinnest, widest] = std::ranges::minmax(axis.widths);
     const Real of_modes = std::numeric_limits<Real>::epsilon() * square(widest / thinnest);
-    squares += square(0.25 * epsilon) * axis.size() + square(of_modes);
+    squares += square(0.3 * epsilon) * axis.size() + square(of_modes);
   }
   return std::sqrt(squares);
 }
