@@ -32,10 +32,10 @@ SellMatrix<Real> poisson_matrix(const Stencil& stencil, View<const Real> coeffic
 LinearSystem describe_rows(const Subdomain& subdomain, const SolverSettings& settings) {
   const Mesh& mesh = subdomain.mesh;
   const Index rows = subdomain.cell_count();
+  const std::vector<Real> surfaces = tabulate(mesh.cell_count(), [&](Index cell) { return surface_of(mesh, cell); });
   LinearSystem system{.volumes = tabulate(rows, [&](Index row) { return mesh.cell_volume[subdomain.cells[row]]; }),
-                      .norm_weights = tabulate(rows, [&](Index row) {
-                        return static_cast<float>(1 / surface_of(mesh, subdomain.cells[row]));
-                      })};
+                      .norm_weights = tabulate(
+                          rows, [&](Index row) { return static_cast<float>(1 / surfaces[subdomain.cells[row]]); })};
   if (settings.preconditioner != PreconditionerType::muelu) return system;
   system.dimension = mesh.dimension;
   for (const Index cell : subdomain.cells) {

@@ -7,7 +7,6 @@
 #include "core/parallel/threaded_lists.hpp"
 #include "meshes/unstructured/geometry.hpp"
 #include "meshes/unstructured/polygon.hpp"
-#include "meshes/unstructured/topology/cell_order.hpp"
 #include "meshes/unstructured/topology/match_faces.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
@@ -195,7 +194,6 @@ void refuse_tangled_cells(const Mesh& mesh, const MeshParts& parts) {
 
 Mesh assemble(MeshParts parts) {
   if (parts.cell_shape.empty() && !parts.is_excerpt) throw InputError({}, "the mesh has no cells");
-  order_scattered_cells(parts);
   turn_mirrored_cells(parts);
   FaceMatches matches = match_faces(parts);
 

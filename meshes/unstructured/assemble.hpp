@@ -61,9 +61,8 @@ struct MeshParts {
 /// An excerpt with the dimension and the boundaries of a mesh, and no cells yet. All its boundary faces must be named.
 MeshParts parts_like(const Mesh& mesh);
 
-/// Points keep their order, and so do cells, but for `order_scattered_cells`. Each cell has its faces in the order of
-/// its shape. Mirrored cells are turned; flat and tangled ones are an InputError. Boundaries that get no face are left
-/// out.
+/// Cells and points keep their order, and each cell has its faces in the order of its shape. Mirrored cells are
+/// turned; flat and tangled ones are an InputError. Boundaries that get no face are left out.
 Mesh assemble(MeshParts parts);
 
 }  // namespace eddyline

@@ -61,7 +61,7 @@ struct Mesh {
 
   std::optional<Flattening> flattening;
 
-  /// The position that each cell has in its file, if `assemble` has put them in another order.
+  /// The position that each cell has in its file, if its reader has put them in another order.
   std::vector<Index> file_positions;
 
   Index cell_count() const { return static_cast<Index>(cell_shape.size()); }

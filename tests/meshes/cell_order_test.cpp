@@ -1,4 +1,5 @@
 /// A large mesh whose file lists its cells at random is stored in another order, which no cell's number may show.
+#include "meshes/io/cell_order.hpp"
 #include "meshes/shares/mesh_table.hpp"
 #include "tests/meshes/samples.hpp"
 #include "tests/support/threads.hpp"
@@ -66,9 +67,8 @@ Real mean_jump(const Mesh& mesh) {
 TEST(CellOrder, FollowsSpaceWhileCellsKeepTheirNumbers) {
   for (const Mesh& tidy : {simplex_box({.cells = {15, 14, 14}}), box_with_polyhedra({.cells = {27, 26, 24}}),
                            mixed_box({.dimension = 2, .cells = {120, 100, 1}})}) {
-    EXPECT_TRUE(tidy.file_positions.empty());
     const ShuffledMesh shuffled(tidy);
-    const MeshShare share = whole_share(assemble(shuffled.parts()));
+    const MeshShare share = whole_share(assemble_in_spatial_order(shuffled.parts()));
     EXPECT_EQ(flaw_of(share.mesh), "");
     EXPECT_LT(mean_jump(share.mesh), 0.1);  // That of a random order is over 0.5.
     EXPECT_LT(shuffled.misplacement(share), round_off);
@@ -78,13 +78,19 @@ TEST(CellOrder, FollowsSpaceWhileCellsKeepTheirNumbers) {
       ASSERT_EQ(by_number[share.numbers[cell]], cell);
     }
     const WithThreads threads(3);
-    EXPECT_EQ(assemble(shuffled.parts()).file_positions, share.mesh.file_positions);
+    EXPECT_EQ(assemble_in_spatial_order(shuffled.parts()).file_positions, share.mesh.file_positions);
   }
+}
+
+TEST(CellOrder, OfAStructuredMeshStays) {
+  ShuffledMesh in_lines(make_box({.cells = {30, 25, 24}}));
+  std::ranges::sort(in_lines.tidy_cell);
+  EXPECT_TRUE(assemble_in_spatial_order(in_lines.parts()).file_positions.empty());
 }
 
 TEST(CellOrder, LeavesTheNumbersOfChildrenAndOfFaultyCells) {
   const ShuffledMesh shuffled(simplex_box({.dimension = 2, .cells = {100, 90, 1}}));
-  const MeshShare coarse = whole_share(assemble(shuffled.parts()));
+  const MeshShare coarse = whole_share(assemble_in_spatial_order(shuffled.parts()));
   const MeshShare fine = refine(coarse, number_children(coarse, Communicator::serial()));
   for (Index parent = 0; parent < coarse.mesh.cell_count(); ++parent) {
     const Vec3& of_middle_child = fine.mesh.cell_centre[fine.own_cell(4 * parent + 3)];
@@ -93,12 +99,12 @@ TEST(CellOrder, LeavesTheNumbersOfChildrenAndOfFaultyCells) {
 
   MeshParts parts = shuffled.parts();
   parts.cell_points[1234][1] = parts.cell_points[1234][0];
-  EXPECT_THAT(refusal_of([&] { assemble(parts); }), testing::HasSubstr("cell 1234 (triangle)"));
+  EXPECT_THAT(refusal_of([&] { assemble_in_spatial_order(parts); }), testing::HasSubstr("cell 1234 (triangle)"));
 }
 
 TEST(CellOrderOnRanks, DoesNotShowInTheShares) {
   const ShuffledMesh shuffled(simplex_box({.dimension = 2, .cells = {100, 90, 1}}));
-  const Mesh mesh = assemble(shuffled.parts());
+  const Mesh mesh = assemble_in_spatial_order(shuffled.parts());
   EXPECT_LT(shuffled.misplacement(hand_out(mesh, Communicator::world())), round_off);
   std::vector<Index> order(mesh.cell_count());
   std::iota(order.begin(), order.end(), 0);

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/parallel/exchange.hpp"
+#include "meshes/io/cell_order.hpp"
 #include "meshes/io/cgns/cgns_zone.hpp"
 #include "meshes/io/formats.hpp"
 #include "meshes/io/touching_cells.hpp"
@@ -166,7 +167,7 @@ Mesh read_cgns(const std::filesystem::path& file, Real periodic_tolerance) {
   require_volume_or_plane("export the volume mesh, and not only its surface", parts);
   report_curved_cells(curved);
   name_faces_by_vertices(std::move(vertex_patches), parts);
-  Mesh mesh = assemble(std::move(parts));
+  Mesh mesh = assemble_in_spatial_order(std::move(parts));
   join_periodic_patches(periodic, periodic_tolerance, mesh);
   join_touching_cells(Joints::everywhere, mesh);
   return mesh;

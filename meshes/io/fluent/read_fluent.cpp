@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/log.hpp"
+#include "meshes/io/cell_order.hpp"
 #include "meshes/io/fluent/fluent_file.hpp"
 #include "meshes/io/formats.hpp"
 #include "meshes/unstructured/boundaries.hpp"
@@ -92,7 +93,7 @@ Mesh read_fluent(Scanner in, Real periodic_tolerance) {
   add_cells_by_faces(file.faces, file.face_cells, static_cast<Index>(parts.cell_numbers.size()), parts);
   require_volume_or_plane("export the volume mesh, and not only its surface", parts);
   name_zone_faces(file, parts);
-  Mesh mesh = assemble(std::move(parts));
+  Mesh mesh = assemble_in_spatial_order(std::move(parts));
   join_periodic_zones(file.periodic_zones, periodic_tolerance, mesh);
   return mesh;
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "meshes/io/cell_order.hpp"
 #include "meshes/io/formats.hpp"
 #include "meshes/io/gmsh/msh_file.hpp"
 #include "meshes/unstructured/boundaries.hpp"
@@ -120,7 +121,7 @@ Mesh read_gmsh(Scanner in, Real periodic_tolerance) {
       "or a Physical Surface for a 2D mesh",
       parts);
   add_boundaries(msh, parts);
-  Mesh mesh = assemble(std::move(parts));
+  Mesh mesh = assemble_in_spatial_order(std::move(parts));
   apply_periodic_links(msh, periodic_tolerance, mesh);
   return mesh;
 }

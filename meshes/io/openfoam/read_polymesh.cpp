@@ -2,6 +2,7 @@
 
 #include "core/log.hpp"
 #include "core/spelling.hpp"
+#include "meshes/io/cell_order.hpp"
 #include "meshes/io/formats.hpp"
 #include "meshes/io/openfoam/patch_groups.hpp"
 #include "meshes/io/openfoam/polymesh.hpp"
@@ -126,7 +127,7 @@ Mesh read_polymesh(const std::filesystem::path& folder, Real periodic_tolerance)
   } else {
     add_solid(source, parts);
   }
-  Mesh mesh = assemble(std::move(parts));
+  Mesh mesh = assemble_in_spatial_order(std::move(parts));
   mesh.flattening = std::move(flattening);
   join_cyclic_patches(source.patches, periodic_tolerance, mesh);
   return mesh;

@@ -6,6 +6,7 @@
 
 #include "core/spelling.hpp"
 #include "core/text_file.hpp"
+#include "meshes/io/cell_order.hpp"
 #include "meshes/io/formats.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
@@ -123,6 +124,6 @@ class Su2Parser {
 
 }  // namespace
 
-Mesh read_su2(const std::filesystem::path& file) { return assemble(Su2Parser(file).parse()); }
+Mesh read_su2(const std::filesystem::path& file) { return assemble_in_spatial_order(Su2Parser(file).parse()); }
 
 }  // namespace eddyline

@@ -7,6 +7,7 @@
 
 #include "core/spelling.hpp"
 #include "core/text_file.hpp"
+#include "meshes/io/cell_order.hpp"
 #include "meshes/io/formats.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
 
@@ -158,6 +159,6 @@ class UnvParser {
 
 }  // namespace
 
-Mesh read_unv(const std::filesystem::path& file) { return assemble(UnvParser(file).parse()); }
+Mesh read_unv(const std::filesystem::path& file) { return assemble_in_spatial_order(UnvParser(file).parse()); }
 
 }  // namespace eddyline

@@ -11,6 +11,7 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "meshes/io/cell_order.hpp"
 #include "meshes/io/formats.hpp"
 #include "meshes/io/vtk/load_grid.hpp"
 #include "meshes/unstructured/topology/shapes.hpp"
@@ -205,7 +206,7 @@ Mesh read_vtk(const std::filesystem::path& file) {
   if (grid->GetNumberOfCells() > 0 && !grid->GetCells()->IsValid()) {
     throw InputError({}, "the offsets of the cells do not fit their connectivity");
   }
-  return assemble(GridConverter(*grid).convert());
+  return assemble_in_spatial_order(GridConverter(*grid).convert());
 }
 
 }  // namespace eddyline

@@ -1,4 +1,4 @@
-#include "meshes/unstructured/topology/cell_order.hpp"
+#include "meshes/io/cell_order.hpp"
 
 #include "core/parallel/threaded_lists.hpp"
 #include "meshes/unstructured/geometry.hpp"
@@ -65,12 +65,8 @@ void reorder_polyhedra(const std::vector<Index>& order, MeshParts& parts) {
   });
 }
 
-}  // namespace
-
-void order_scattered_cells(MeshParts& parts) {
+void order_along_curve(MeshParts& parts) {
   const Index count = parts.cell_points.size();
-  if (parts.is_excerpt || !parts.file_positions.empty() || count < least_ordered_cells) return;
-  if (!is_scattered(parts.cell_points)) return;
   std::vector<Index> order = cells_along_curve(parts);
   reorder_polyhedra(order, parts);
 
@@ -86,6 +82,13 @@ void order_scattered_cells(MeshParts& parts) {
     return parts.cell_numbers.empty() ? order[cell] : parts.cell_numbers[order[cell]];
   });
   parts.file_positions = std::move(order);
+}
+
+}  // namespace
+
+Mesh assemble_in_spatial_order(MeshParts parts) {
+  if (parts.cell_points.size() >= least_ordered_cells && is_scattered(parts.cell_points)) order_along_curve(parts);
+  return assemble(std::move(parts));
 }
 
 }  // namespace eddyline
