@@ -1,8 +1,9 @@
-/// The points at which a kernel evaluates a formula: a list, or uniform lattices, whose coordinates need no memory.
+/// The points at which a kernel evaluates a formula: a list, or lattices, whose coordinates need no memory.
 #pragma once
 
 #include <cmath>
 
+#include "core/math/piecewise_linear.hpp"
 #include "core/memory/view.hpp"
 
 namespace eddyline {
@@ -20,6 +21,8 @@ struct LatticeFrame {
   Vec3 shift{};
   Vec3 origin{};
   Vec3 upper{};  ///< Round-off takes no point beyond it, where a formula may have no value.
+  /// Along a graded axis, all the above count from 0 to `upper`, and these are the coordinates at the whole numbers.
+  const Real* lines[3]{};
 
   HOST_DEVICE Index size() const { return counts[0] * counts[1] * counts[2]; }
   HOST_DEVICE Vec<Index, 3> place_of(Index number) const {
@@ -86,6 +89,10 @@ struct Points {
       if (++place[2] < frame.counts[2]) continue;
       place[2] = 0;
       ++lattice;
+    }
+    UNROLL for (int axis = 0; axis < 3; ++axis) {
+      for (int i = 0; i < Lanes && frame.lines[axis] != nullptr; ++i)
+        x[axis][i] = piecewise_linear(frame.lines[axis], static_cast<Index>(frame.upper[axis]), x[axis][i]);
     }
   }
 

@@ -21,6 +21,8 @@ template Discretization<double> discretize(Device&, const Communicator&, const B
 
 std::unique_ptr<Flow> make_flow(Device& device, const Communicator& communicator, const BlockGrid& grid,
                                 const FlowSettings& settings) {
+  if ((settings.compressible || settings.phases) && grid.forest.box().is_graded())
+    throw InputError({}, "graded blocks are for one incompressible phase only");
   if (settings.compressible) return compressible::make_gas_flow(device, communicator, grid, settings);
   if (settings.phases) return blocks::make_two_phase_flow(device, communicator, grid, settings);
   return settings.numerics.with_precision([&]<class T>(T) {

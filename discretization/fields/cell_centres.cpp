@@ -15,6 +15,11 @@ CellCentres::CellCentres(const Cells& cells) : cells_(cells), points_{.count = c
     lattices_ = {device, lattices.list};
     points_.lattices = lattices_.view();
     points_.frame = lattices.frame;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (lattices.lines[axis].empty()) continue;
+      lines_[axis] = {device, std::vector(lattices.lines[axis].begin(), lattices.lines[axis].end())};
+      points_.frame.lines[axis] = lines_[axis].data();
+    }
   } else {
     listed_ = {device, cells.count(), cells.dimension()};
     std::vector<Real> coordinates(cells.count());

@@ -32,6 +32,7 @@ class CellCentres {
   const Cells& cells_;
   Field<Real> listed_;
   Array<Lattice> lattices_;
+  std::array<Array<Real>, 3> lines_;
   Array<std::uint8_t> is_solid_;
   Points points_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,7 @@ class Cells {
   struct Lattices {
     LatticeFrame frame;
     std::vector<Lattice> list;
+    std::array<std::span<const Real>, 3> lines;  ///< For the frame, once they are on a device.
   };
 
   Cells(const Cells&) = delete;

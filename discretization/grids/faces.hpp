@@ -5,7 +5,8 @@
 ///     divergence.store(row, cell.per_volume(net));
 ///
 /// `MeshFaces` reads the geometry from sliced-ELLPACK slots. `BlockFaces` derives it from the leaf, and unrolls the
-/// loop. With P the cell and N the one behind a face, a face has
+/// loop; if it `is_graded()`, each leaf has a short table along each axis. With P the cell and N the one behind a face,
+/// a face has
 ///
 ///     neighbour()              where a vector of cells holds N, which may be a ghost
 ///     of(f)                    its entry in a vector of faces
@@ -15,6 +16,7 @@
 ///     viscous_coefficient()    a in the outward diffusive flux -diffusivity a (x_N - x_P)
 ///     gradient_weight()        l in grad x = sum (x_N - x_P) l
 ///     offset()                 x_N - x_P
+///     bias()                   P's weight in the interpolation, less one half: on an irregular mesh, or on any blocks
 ///
 /// and a cell has
 ///

@@ -13,6 +13,7 @@
 
 namespace eddyline {
 
+/// Graded blocks are irregular, as the same cells are on a mesh.
 enum class Regularity { uniform, cut_or_refined, irregular };
 
 /// A rank's share of a grid, on a device. For the operators, which are compiled for each kind of grid, it also has

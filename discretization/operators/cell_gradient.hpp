@@ -133,9 +133,11 @@ struct CellGradient : Use {
     Vec<Lanes<T, Row>, D> sum{};
     Tensor<Lanes<T, Row>, D> moments{};
     cell.for_each_face(VISIT_FACE {
-      const auto half = ((T(0.5) * face.outward()) * jump.across(own, face, on_faces)) * face.area();
-      sum += half;
-      if constexpr (!Faces::is_structured) {
+      if constexpr (Faces::is_structured) {
+        sum += jump.across(own, face, on_faces) * face.gradient_weight();  // That is (1/2 + bias) S / V.
+      } else {
+        const auto half = ((T(0.5) * face.outward()) * jump.across(own, face, on_faces)) * face.area();
+        sum += half;
         if (!faces.is_irregular()) return;
         sum += (T(2) * face.bias()) * half;
         moments += outer(half, face.skew());

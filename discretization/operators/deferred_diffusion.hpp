@@ -32,8 +32,8 @@ struct MolecularConductance {
 ///
 ///     source = sum [nu_t g^T S + (nu + nu_t) g (S - a d)] / V,   conductance = (nu + nu_t) a
 ///
-/// On an irregular mesh nu_t g is the mean of the cells' products, each with its limiter. A cell's share of the
-/// conductance then outweighs its explicit terms, however much nu_t varies.
+/// On an irregular grid nu_t g is the mean of the cells' products, on a mesh each with its limiter. A cell's share of
+/// the conductance then outweighs its explicit terms, however much nu_t varies.
 template <class Faces, class Mean = ArithmeticMean, class T = typename Faces::Frozen, int D = Faces::dimension>
 struct DeferredStress {
   static constexpr std::string_view name = "viscous_terms";
@@ -75,6 +75,9 @@ struct DeferredStress {
         // A boundary's face has no eddy viscosity.
         sum +=
             if_positive(nu_t, Number(1), Number(0)) * (dot(transpose(stress), S) + dot(stress, face.non_orthogonal()));
+      } else if (faces.is_graded()) {
+        const Number spread = as<T>(face.is_inner()) * (as<T>(own_eddy) - nu_t);
+        sum += spread * dot(transpose(as<T>(own_gradient - gradient[face.neighbour()])), S);
       }
     });
     source.store(row, T(0.5) * cell.per_volume(sum));

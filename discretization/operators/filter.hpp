@@ -12,7 +12,7 @@ namespace eddyline {
 ///     filtered = strength max(0, 1 - (8 width |w| / |L|)^2)^3 L / 16
 ///
 /// A wave that meets an inflow makes vorticity of its own size, so the factor 8 falls to 1 where width |w| is under 1%
-/// of the speed. On an irregular mesh a linear field has an L of its own, and twice that counts as resolved too.
+/// of the speed. On an irregular grid a linear field has an L of its own, and twice that counts as resolved too.
 ///
 /// It sums the rate at which `AddFilter` then takes energy.
 template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
@@ -30,7 +30,7 @@ struct FindTwoCellWaves {
   VectorView<typename Faces::Frozen, D> filtered;
 
   Cost cost_per_row() const {
-    const int read = faces.is_irregular() ? D * D : D * D - D;
+    const int read = faces.is_irregular() || faces.is_graded() ? D * D : D * D - D;
     return faces.cost({.arrays = 1}, D * (sizeof(T) + sizeof(typename Faces::Frozen)) + read * sizeof(float),
                       6 * D + 2);
   }
@@ -67,6 +67,8 @@ struct FindTwoCellWaves {
         const auto g = as<T>(gradient[row]);
         resolved += square(T(2) * as<T>(faces.lopsidedness[row])) * contract(g, g);
       }
+    } else if (faces.is_graded()) {
+      resolved += square(T(2) * cell.lopsidedness()) * as<T>(contract(gradient[row], gradient[row]));
     }
     const Number share = fmax(Number(0), T(1) - resolved / (dot(L, L) + least_divisor<T>));
     const Number limited = fmin(Number(strength), fastest / fmax(Number(fastest), T(0.5) * cell.per_volume(gross)));

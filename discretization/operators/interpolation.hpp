@@ -35,6 +35,7 @@ struct Interpolate {
     cell.for_each_face(VISIT_FACE {
       const auto other = u[face.neighbour()];
       auto twice = own + other;
+      if constexpr (Faces::is_structured) twice += (T(2) * face.bias()) * (own - other);
       if constexpr (!Faces::is_structured) {
         if (faces.is_irregular()) {
           twice += (T(2) * face.bias()) * (own - other);

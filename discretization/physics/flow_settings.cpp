@@ -34,6 +34,8 @@ Physics physics_of(const Tables& tables, const GridKind& grid) {
                      is_compressible ? "compressible flow needs a block grid" : "two phases need a block grid",
                      "set mesh.kind = \"blocks\"");
   }
+  if (grid.box && grid.box->is_graded())
+    tables.one("mesh").refuse("grading", "applies to one incompressible phase only", "remove it, and use more cells");
   if (!is_compressible) return Physics::two_phases;
   for (const char* table : {"refine", "adapt"})
     tables.refuse(table, "cannot be used: a compressible flow needs a grid of one level", "raise mesh.cells");

@@ -6,6 +6,7 @@
 
 #include "core/log.hpp"
 #include "discretization/input/tables.hpp"
+#include "discretization/poisson/aspect_ratio.hpp"
 
 namespace eddyline {
 namespace {
@@ -18,6 +19,9 @@ bool has_long_cells(const Box& box) {
   return std::ranges::max(sizes) > longest_ratio * std::ranges::min(sizes);
 }
 
+/// Beyond this, smoothed aggregation is the faster on graded blocks.
+bool has_long_graded_cells(const Box& box) { return box.is_graded() && aspect_ratio_of(box) > 4; }
+
 /// Single precision then cannot hold the links along the thinnest cells beside those across them.
 bool is_steeply_graded(const Box& box) {
   return std::ranges::any_of(box.grading, [](Real grading) { return std::max(grading, 1 / grading) > 1000; });
@@ -27,7 +31,7 @@ bool is_steeply_graded(const Box& box) {
 
 SolverSettings choose_solver(const GridKind& grid, const std::string& file, const Place& place) {
   const bool is_stretched = grid.box && (has_long_cells(*grid.box) || is_steeply_graded(*grid.box));
-  const bool suits_blocks = grid.is_blocks && !is_stretched;
+  const bool suits_blocks = grid.is_blocks && !is_stretched && !(grid.box && has_long_graded_cells(*grid.box));
   const PreconditionerType fastest =
       suits_blocks ? PreconditionerType::block_multigrid : PreconditionerType::aggregation;
   // The smallest eigenvalues of a long domain drown in the round-off of single precision.
@@ -37,7 +41,8 @@ SolverSettings choose_solver(const GridKind& grid, const std::string& file, cons
     throw InputError(place, fmt::format("'{}' chooses BlockMG, which needs a block grid", file),
                      "choose SmoothedAggregation, or mesh.kind = \"blocks\"");
   }
-  if (settings.preconditioner == PreconditionerType::block_multigrid && !suits_blocks)
+  if (settings.preconditioner == PreconditionerType::block_multigrid &&
+      (is_stretched || (grid.box && aspect_ratio_of(*grid.box) > 16)))
     log::warning("{}: BlockMG converges slowly or not at all on cells this long: choose SmoothedAggregation", file);
   if (is_stretched && settings.has_algebraic_multigrid() && settings.precision == Precision::fp32)
     log::warning("{}: on cells this long, multigrid may need a 'Preconditioner Precision' of double", file);

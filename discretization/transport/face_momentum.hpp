@@ -169,8 +169,7 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
       if (grid_.cells().grid().forest.finest_level() > 0) {
         grid_.exchange_halo(filtered_.view(), CoarseFine::neighbour);
         for (const Array<blocks::CoarseFineFace>* faces : grid_.stencil().coarse_fine_faces()) {
-          const LevelConvection correction{
-              faces->view(), grid_.stencil().template view<D>(), T(fastest), u, eddy_.tensors(), filtered_.view()};
+          const LevelConvection correction{faces->view(), faces_, T(fastest), u, eddy_.tensors(), filtered_.view()};
           filter_loss_ += reduce(grid_.device(), {0, static_cast<Index>(faces->size())}, correction).sum(0);
         }
         return launch(grid_.device(), grid_.cells().rows(), filter);

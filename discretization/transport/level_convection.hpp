@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/math/limiter.hpp"
+#include "discretization/grids/blocks/block_faces.hpp"
 #include "discretization/grids/blocks/leaves/ghost_kernels.hpp"
 
 namespace eddyline::blocks {
@@ -18,7 +19,7 @@ struct CorrectLevelConvection {
   using Result = Totals<1>;
 
   View<const CoarseFineFace> coarse_fine_faces;
-  LeavesView<D, leaf_width> leaves;
+  BlockFaces<T, D> faces;
   T fastest;  ///< The largest rate of decay.
   VectorView<const T, D> u;
   TensorView<const float, D> gradient;
@@ -32,10 +33,9 @@ struct CorrectLevelConvection {
     const CoarseFineFace face = coarse_fine_faces[number];
     const int axis = axis_of(face.fine_side);
     const bool is_coarse_side = face.coarse_ghost != no_index;
-    const LeafRecord record =
-        leaves.records[(is_coarse_side ? face.coarse : face.fine[0]) / LeafShape{D, leaf_width}.cells()];
-    const Real coarseness = (is_coarse_side ? 1 : 2) * record.coarseness;
-    const Real width = coarseness / leaves.inverse_size[axis];
+    const auto cell = faces.cell(is_coarse_side ? face.coarse : face.fine[0]);
+    const typename BlockFaces<T, D>::template Face<Index> own{cell, face.fine_side ^ (is_coarse_side ? 1 : 0)};
+    const Real width = (is_coarse_side ? 1 : 2) * std::abs(own.offset().length);
     const Real to_fine = -outward(face.fine_side);
 
     const Vec<T, D> coarse = u[face.coarse];
@@ -55,7 +55,7 @@ struct CorrectLevelConvection {
     };
     add(face.coarse_ghost, 1);
     UNROLL for (const Index ghost : face.fine_ghost) add(ghost, -1);
-    const Real area = leaves.volume * leaves.inverse_size[axis] * (D == 3 ? square(coarseness) : coarseness);
+    const Real area = cell.volume() * std::abs(own.outward());
     if (is_coarse_side) totals.add(0, -area * std::abs(speed) * dot(carried, jump));
   }
 };

@@ -49,7 +49,8 @@ struct ScalarFaces {
   /// A slope is stored as the gradient times this. On blocks it then gives the change to a face on any level.
   template <class Cell>
   HOST_DEVICE static typename Cell::Number slope_unit(const Cell& cell) {
-    return Faces::is_structured ? cell.width() : typename Cell::Number(1);
+    if constexpr (Faces::is_structured) return cell.mean_width();
+    return 1;
   }
 
   /// The change along a gradient to a face, from the cell (side = 1) or from its neighbour (side = -1).
@@ -58,6 +59,8 @@ struct ScalarFaces {
     const Number across = dot(gradient, face.offset());
     if constexpr (!Faces::is_structured) {
       if (faces.is_irregular()) return (T(0.5) * side - face.bias()) * across + dot(gradient, face.skew());
+    } else if (faces.is_graded()) {
+      return (T(0.5) * side + face.bias()) * across;
     }
     return (T(0.5) * side) * across;
   }

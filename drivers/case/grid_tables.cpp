@@ -110,7 +110,7 @@ std::vector<TableKeys> grid_keys() {
      .meaning = "The axes along which the box is periodic."},
     {.name = "grading", .type = vector, .otherwise = "uniform", .limits = positive,
      .meaning = "Along each axis of the box, the width of the middle cell over that of the two at the ends. "
-                "Not for blocks."},
+                "On blocks it excludes solids and `[adapt]`."},
     {.name = "periodic_tolerance", .preset = fmt::format("{}", default_periodic_tolerance), .limits = share_of_a_face,
      .meaning = "How far the periodic faces of a file may be from matching, as a share of their size."},
     {.name = "scale", .preset = "1", .limits = positive,
@@ -175,10 +175,6 @@ MeshSource read_mesh_source(const Section& mesh) {
     source.periodic_tolerance = mesh.number("periodic_tolerance");
   } else if (mesh.has("kind")) {
     source.is_blocks = mesh.choice<MeshKind>("kind") == MeshKind::blocks;
-    if (source.is_blocks) {
-      mesh.refuse("grading", "does not apply to blocks, whose cells are uniform on each level",
-                  "make cells finer with [refine.NAME], or use kind = \"box\"");
-    }
     source.box = read_box(mesh);
     if (source.is_blocks) require_whole_leaves(*source.box, mesh);
   } else {
@@ -193,6 +189,10 @@ MeshSource read_mesh_source(const Section& mesh) {
 
 SolidEntry read_solid_entry(const Section& solid, const MeshSource& mesh) {
   require_blocks(solid, "solid", mesh);
+  if (mesh.box->is_graded()) {
+    throw InputError(solid.own_name().place, "a solid cannot cut graded blocks",
+                     "remove mesh.grading, and make cells finer with [refine.NAME]");
+  }
   SolidEntry entry{.name = solid.own_name(), .place = solid.place_of(solid.has("inside") ? "inside" : "file")};
   const std::string& name = entry.name.text;
   if (name == BoundaryEntry::default_name || find_side(name, mesh.box->dimension) != no_index) {
@@ -246,6 +246,10 @@ RefineEntry read_refine_entry(const Section& refine, const Case& definition) {
 AdaptSettings read_adapt(const Section& adapt, const Case& definition) {
   if (!definition.mesh.is_blocks)
     throw InputError(adapt.place_of("level"), "[adapt] needs a block grid", "set mesh.kind = \"blocks\"");
+  if (definition.mesh.box->is_graded()) {
+    throw InputError(adapt.place_of("level"), "[adapt] needs blocks that are not graded",
+                     "remove mesh.grading, or refine fixed regions with [refine.NAME]");
+  }
   AdaptSettings settings{
       .level = static_cast<int>(adapt.number("level")),
       .follows_interface = adapt.has("interface") ? adapt.flag("interface") : definition.flow.phases.has_value(),

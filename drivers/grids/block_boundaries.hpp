@@ -32,7 +32,7 @@ class OwnLeaf {
 
   /// Out of the cell.
   Vec3 open_area(int cell, int side) const {
-    const Vec3 h = forest_.cell_size(forest_.leaves()[leaf_].level);
+    const Vec3 h = forest_.size_of(leaf_ * cell_count() + cell);
     Vec3 area{};
     area[axis_of(side)] = (is_upper(side) ? 1 : -1) * aperture(cell, side) * h[0] * h[1] * h[2] / h[axis_of(side)];
     return area;

@@ -14,6 +14,15 @@ namespace {
 
 /// In the geometry of a block grid, after the longest side and the two corners.
 constexpr std::size_t first_cut_sum = 7;
+/// After those sums, graded blocks have the `spread_of` each axis.
+constexpr std::size_t first_spread = 10;
+
+/// The mean distance of the lines from the middle, which grows with the grading.
+Real spread_of(std::span<const Real> lines) {
+  Real mean = 0;
+  for (const Real x : lines) mean += std::abs(x - (lines.front() + lines.back()) / 2) / static_cast<Real>(lines.size());
+  return mean;
+}
 
 Real random_sign(std::uint64_t i) { return scramble(i) % 2 == 0 ? 1 : -1; }
 
@@ -90,17 +99,23 @@ Fingerprint fingerprint_of(const BlockGrid& grid, const Communicator& communicat
 
   std::vector<Real> geometry{box.longest_side()};
   for (const Vec3& x : {box.lower, box.upper, cuts}) geometry.insert(geometry.end(), {x[0], x[1], x[2]});
+  for (int axis = 0; axis < 3 && forest.box().is_graded(); ++axis)
+    geometry.push_back(spread_of(forest.grading().lines(axis)));
   return {static_cast<std::uint64_t>(grid.part.total_leaves * forest.cells_per_leaf()), topology_of(grid, communicator),
           geometry};
 }
 
 std::optional<std::string> find_difference(const Fingerprint& saved, const Fingerprint& present) {
   if (saved.cells != present.cells) return fmt::format("it has {} cells, not {}", saved.cells, present.cells);
-  if (saved.geometry.size() != present.geometry.size()) return "one is a block grid, and the other is not";
+  if (saved.geometry.size() != present.geometry.size()) {
+    const bool are_blocks = std::min(saved.geometry.size(), present.geometry.size()) >= first_spread;
+    return are_blocks ? "one is graded, and the other is not" : "one is a block grid, and the other is not";
+  }
   if (saved.topology != present.topology) return "its cells are numbered or joined differently";
   for (std::size_t i = 0; i < present.geometry.size(); ++i) {
     const Real difference = std::abs(saved.geometry[i] - present.geometry[i]) / present.geometry.front();
     if (i < first_cut_sum && !(difference <= 1e-9)) return "its points lie elsewhere";
+    if (i >= first_spread && !(difference <= 1e-9)) return "its cells are graded differently";
     // A formula's surface is found by bisection, whose last step round-off may tip.
     if (!(difference <= 1e-7)) return "its solids cut the cells differently";
   }

@@ -34,23 +34,24 @@ class ForestGrid final : public Grid {
     for (int level = 0; level <= forest.finest_level(); ++level) {
       const auto leaves = static_cast<GlobalIndex>(leaves_of_level_[level]);
       if (leaves == 0) continue;
-      const Vec3 h = forest.cell_size(level);
-      lines += fmt::format("  Level {}: {} cells of {:.4g} m\n", level, leaves * forest.cells_per_leaf(),
-                           fmt::join(h.component, h.component + dimension(), " x "));
+      std::vector<std::string> h;
+      for (int axis = 0; axis < dimension(); ++axis) {
+        const auto [least, greatest] = forest.grading().widths(axis, level);
+        h.push_back(forest.grading().is_graded(axis) ? fmt::format("({:.4g} to {:.4g})", least, greatest)
+                                                     : fmt::format("{:.4g}", least));
+      }
+      lines +=
+          fmt::format("  Level {}: {} cells of {} m\n", level, leaves * forest.cells_per_leaf(), fmt::join(h, " x "));
       ++levels;
     }
     return fmt::format("Leaves: {} on {} level{}\n{}", blocks_.part.total_leaves, levels, levels > 1 ? "s" : "", lines);
   }
 
   Index row_count() const override { return blocks_.part.leaf_count() * blocks_.forest.cells_per_leaf(); }
-  Vec3 centre_of(Index row) const override {
-    const int cells = blocks_.forest.cells_per_leaf();
-    return blocks_.forest.cell_centre(blocks_.part.leaves[row / cells] * cells + row % cells);
-  }
+  Vec3 centre_of(Index row) const override { return blocks_.forest.cell_centre(cell_of(row)); }
 
   Bounds bounds_of(Index row) const override {
-    const Forest& forest = blocks_.forest;
-    Vec3 half = forest.cell_size(forest.leaves()[blocks_.part.leaves[row / forest.cells_per_leaf()]].level) / 2;
+    Vec3 half = blocks_.forest.size_of(cell_of(row)) / 2;
     if (dimension() == 2) half[2] = 0;
     const Vec3 centre = centre_of(row);
     return {centre - half, centre + half};
@@ -92,6 +93,11 @@ class ForestGrid final : public Grid {
   }
 
  private:
+  Index cell_of(Index row) const {
+    const int cells = blocks_.forest.cells_per_leaf();
+    return blocks_.part.leaves[row / cells] * cells + row % cells;
+  }
+
   BlockGrid blocks_;
   Communicator communicator_;
   std::vector<Real> leaves_of_level_;  ///< On all ranks.

@@ -38,6 +38,7 @@ Box final_box(const Case& definition, const MemoryBudget& memory) {
     }
     box.cells[axis] <<= source.refine;
   }
+  box.halvings = source.refine;
 
   for (const BoundaryEntry& entry : definition.boundaries) {
     const Index side = find_side(entry.name.text, box.dimension);

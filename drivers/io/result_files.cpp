@@ -30,8 +30,8 @@ bool is_folder_of_images(const OutputFolder& folder, const fs::path& place) {
 /// Of the names that every run may write.
 Role role_of(const OutputFolder& folder, const fs::path& file) {
   static const std::regex history(R"(history(-until-\d+|-unread-\d+)?\.csv)");
-  static const std::regex field(R"(step-\d{8,18}((-\d+|-interface-\d+)?\.vtu|\.pvtu|\.p?vti|\.vtm))");
-  static const std::regex image(R"(step-\d{8,18}-\d+-\d+\.vti)");
+  static const std::regex field(R"(step-\d{8,18}((-\d+|-interface-\d+)?\.vtu|\.pvtu|\.p?vt[ir]|\.vtm))");
+  static const std::regex image(R"(step-\d{8,18}-\d+-\d+\.vt[ir])");
   const std::string name = file.filename().string();
   if (file == folder.fields() / name) return std::regex_match(name, field) ? Role::field : Role::none;
   if (is_folder_of_images(folder, file.parent_path())) return std::regex_match(name, image) ? Role::field : Role::none;

@@ -108,7 +108,8 @@ VtkCells cells_of(const Mesh& mesh, const std::vector<Index>& cells) {
 /// Gives each corner of a cell one number, whichever leaves and levels share it.
 class Corners {
  public:
-  Corners(const Box& box, std::vector<Vec3>& points) : box_(box), points_(points) {}
+  Corners(const Forest& forest, std::vector<Vec3>& points)
+      : box_(forest.box()), grading_(forest.grading()), points_(points) {}
 
   /// `position` counts the cells of that level.
   Index number(int level, Coordinates position) {
@@ -139,13 +140,15 @@ class Corners {
     Vec3 x{};
     for (int axis = 0; axis < box_.dimension; ++axis) {
       const Real share = position[axis] / static_cast<Real>(Offset{box_.cells[axis]} << level);
-      x[axis] = (1 - share) * box_.lower[axis] + share * box_.upper[axis];
+      x[axis] = grading_.is_graded(axis) ? grading_.coordinate(axis, level, position[axis])
+                                         : (1 - share) * box_.lower[axis] + share * box_.upper[axis];
     }
     points_.push_back(x);
     return static_cast<Index>(points_.size()) - 1;
   }
 
   const Box& box_;
+  const Grading& grading_;
   std::vector<Vec3>& points_;
   std::unordered_map<Key, std::vector<Index>, Hash> blocks_;
   Key last_key_{no_index};
@@ -162,7 +165,7 @@ VtkCells cells_of(const Forest& forest, const std::vector<Index>& cells) {
                   large_vector<Index>(corner_count * std::ssize(cells))};
   auto next = made.corners.values.begin();
 
-  Corners corners(forest.box(), made.points);
+  Corners corners(forest, made.points);
   std::array<Index, row * row * row> of_leaf{};  // Spares most look-ups.
   for (Index last_leaf = no_index; const Index cell : cells) {
     const Index leaf = cell / forest.cells_per_leaf();

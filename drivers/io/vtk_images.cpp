@@ -43,11 +43,28 @@ std::string extent_of(const LeafBox& box, int dimension) {
 }
 
 std::string attributes_of(const LeafBox& box, const Forest& forest) {
+  if (forest.box().is_graded()) return fmt::format(R"(WholeExtent="{}")", extent_of(box, forest.dimension()));
   Vec3 origin = forest.box().lower;
   if (forest.dimension() == 2) origin[2] = 0;
   const Vec3 spacing = forest.cell_size(box.level);
   return fmt::format(R"(WholeExtent="{}" Origin="{}" Spacing="{}")", extent_of(box, forest.dimension()),
                      fmt::join(origin.component, " "), fmt::join(spacing.component, " "));
+}
+
+std::string type_of(const Forest& forest) { return forest.box().is_graded() ? "RectilinearGrid" : "ImageData"; }
+
+void add_coordinates(const LeafBox& box, const Forest& forest, VtkXmlFile& xml) {
+  xml.add_line("<Coordinates>");
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_flat = axis >= forest.dimension();
+    const Index first = leaf_width * box.lower[axis];
+    const auto coordinate = [=, &forest](Offset i) {
+      return is_flat ? 0 : forest.grading().coordinate(axis, box.level, static_cast<Real>(first + i));
+    };
+    xml.add_values<double>(std::string(1, "xyz"[axis]), 1, is_flat ? 1 : leaf_width * box.upper[axis] - first + 1,
+                           coordinate);
+  }
+  xml.add_line("</Coordinates>");
 }
 
 /// The row of each cell of an image, with x fastest.
@@ -84,7 +101,7 @@ void write_vtk_image(const std::filesystem::path& file, const ForestShare& share
                      const FlowFields& fields, VtkTypes types) {
   const std::vector<Index> rows = rows_of(image, share.forest);
   const int cells = share.forest.cells_per_leaf();
-  VtkXmlFile xml("ImageData", attributes_of(image.box, share.forest));
+  VtkXmlFile xml(type_of(share.forest), attributes_of(image.box, share.forest));
   xml.add_line(fmt::format("<Piece Extent=\"{}\">\n<CellData>", extent_of(image.box, share.forest.dimension())));
   xml.add_fields(fields.arrays, rows, types);
   xml.add_numbers([&](Index row) { return share.part.numbers[share.part.leaves[row / cells]] * cells + row % cells; },
@@ -93,7 +110,9 @@ void write_vtk_image(const std::filesystem::path& file, const ForestShare& share
     xml.add_values<std::uint8_t>(ghost_array, 1, std::ssize(rows),
                                  [&](Offset cell) { return fluid_share[rows[cell]] > 0 ? 0 : hidden_cell; });
   }
-  xml.add_line("</CellData>\n</Piece>");
+  xml.add_line("</CellData>");
+  if (share.forest.box().is_graded()) add_coordinates(image.box, share.forest, xml);
+  xml.add_line("</Piece>");
   xml.write(file);
 }
 
@@ -103,10 +122,16 @@ std::string join_into_image(const Forest& forest, const std::vector<ImagePiece>&
   if (!fields["fluid_share"].name.empty())
     lines += fmt::format("  <PDataArray type=\"UInt8\" Name=\"{}\"/>\n", ghost_array);
   lines += "</PCellData>\n";
+  if (forest.box().is_graded()) {
+    lines += "<PCoordinates>\n";
+    for (const char name : {'x', 'y', 'z'})
+      lines += fmt::format("  <PDataArray type=\"Float64\" Name=\"{}\"/>\n", name);
+    lines += "</PCoordinates>\n";
+  }
   for (const auto& [box, file] : pieces)
     lines += fmt::format("<Piece Extent=\"{}\" Source=\"{}\"/>\n", extent_of(box, forest.dimension()), file);
   const LeafBox whole{forest.finest_level(), {}, block_counts(forest.box(), forest.finest_level())};
-  return vtk_xml_text("PImageData", attributes_of(whole, forest) + R"( GhostLevel="0")", lines);
+  return vtk_xml_text("P" + type_of(forest), attributes_of(whole, forest) + R"( GhostLevel="0")", lines);
 }
 
 std::string join_into_levels(const Forest& forest, const std::vector<ImagePiece>& pieces) {

@@ -1,4 +1,5 @@
-/// The fields of a block grid as images: boxes of equal cells, whose geometry is a corner and a spacing.
+/// The fields of a block grid as images: boxes of equal cells, whose geometry is a corner and a spacing. Those of a
+/// graded grid are rectilinear grids instead, with a list of coordinates along each axis.
 #pragma once
 
 #include <filesystem>
@@ -25,8 +26,8 @@ struct LeafImage {
 /// A rank's leaves in few boxes: they are joined along x, then y, then z. Leaves that fill one box give that.
 std::vector<LeafImage> images_of(const ForestShare& share);
 
-/// A VTI file. `fields` has a value for each cell of the own leaves. Cells without fluid are marked as hidden. Throws
-/// `ComputationError`.
+/// A VTI or VTR file. `fields` has a value for each cell of the own leaves. Cells without fluid are marked as hidden.
+/// Throws `ComputationError`.
 void write_vtk_image(const std::filesystem::path& file, const ForestShare& share, const LeafImage& image,
                      const FlowFields& fields, VtkTypes types);
 
@@ -35,7 +36,7 @@ struct ImagePiece {
   std::string file;  ///< Relative to the one that joins them. It needs no escaping.
 };
 
-/// The text of the PVTI file that joins images which fill the forest's box on its finest level.
+/// The text of the PVTI or PVTR file that joins images which fill the forest's box on its finest level.
 std::string join_into_image(const Forest& forest, const std::vector<ImagePiece>& pieces, const FlowFields& fields,
                             VtkTypes types);
 

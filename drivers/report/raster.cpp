@@ -26,24 +26,21 @@ struct Spread {
   Real finest = Bounds::far;
 };
 
-Bounds bounds_of_leaf(const Forest& forest, const Leaf& leaf) {
-  Bounds bounds{{}, {}};
-  for (int axis = 0; axis < forest.dimension(); ++axis) {
-    const Real width = leaf_width * forest.cell_size(leaf.level)[axis];
-    bounds.lower[axis] = forest.box().lower[axis] + leaf.position[axis] * width;
-    bounds.upper[axis] = bounds.lower[axis] + width;
-  }
-  return bounds;
+/// Of the face below cell i of a leaf.
+Real coordinate_in(const Forest& forest, const Leaf& leaf, int axis, int i) {
+  return forest.grading().coordinate(axis, leaf.level, leaf_width * leaf.position[axis] + i);
 }
 
 Spread spread_of(const BlockGrid& grid) {
   const Forest& forest = grid.forest;
-  const Vec3 size = forest.cell_size(forest.finest_level());
-  Spread spread{
-      {forest.box().lower, forest.box().upper}, {}, *std::min_element(&size[0], &size[0] + forest.dimension())};
+  Spread spread{{forest.box().lower, forest.box().upper}};
+  for (int axis = 0; axis < forest.dimension(); ++axis)
+    spread.finest = std::min(spread.finest, forest.grading().widths(axis, forest.finest_level()).lower);
   for (const Leaf& leaf : grid.own_leaves()) {
-    const auto [lower, upper] = bounds_of_leaf(forest, leaf);
-    spread.points.insert(spread.points.end(), {0.75 * lower + 0.25 * upper, 0.25 * lower + 0.75 * upper});
+    for (const int i : {leaf_width / 4, 3 * leaf_width / 4}) {
+      Vec3& point = spread.points.emplace_back();
+      for (int axis = 0; axis < forest.dimension(); ++axis) point[axis] = coordinate_in(forest, leaf, axis, i);
+    }
   }
   return spread;
 }
@@ -138,14 +135,14 @@ std::vector<Span> spans_in(const BlockGrid& grid, const Plane& plane) {
   const Forest& forest = grid.forest;
   const auto add_leaf = [&](Index place, std::vector<Span>& spans) {
     const Leaf& leaf = forest.leaves()[grid.part.leaves[place]];
-    const Vec3 size = forest.cell_size(leaf.level);
-    const Vec3 corner = bounds_of_leaf(forest, leaf).lower;
-    const Real layer =
-        forest.dimension() == 2 ? 0 : std::floor((depth_of(plane) - corner[plane.normal]) / size[plane.normal]);
+    const Real layer = forest.dimension() == 2
+                           ? 0
+                           : std::floor(forest.grading().place_of(plane.normal, leaf.level, depth_of(plane))) -
+                                 leaf_width * leaf.position[plane.normal];
     if (layer < 0 || layer >= leaf_width) return;
     const Index first = place * forest.cells_per_leaf() + static_cast<int>(layer) * stride[plane.normal];
     const auto pixel = [&](const Plane::Side& side, int i) {
-      return side.first_from(corner[side.axis] + i * size[side.axis]);
+      return side.first_from(coordinate_in(forest, leaf, side.axis, i));
     };
     for (int j = 0; j < leaf_width; ++j) {
       for (int i = 0; i < leaf_width; ++i) {

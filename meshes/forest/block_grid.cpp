@@ -212,13 +212,37 @@ bool split_for_gaps(const BlockGrid& grid, int levels_left, const std::array<dou
   return false;
 }
 
+/// The refinements that choose the same blocks of a box that is not graded. The grading must outlive them.
+std::vector<Refinement> without_grading(std::vector<Refinement> refinements, const Box& box, const Grading& grading) {
+  Box even_box = box;
+  even_box.grading = {1, 1, 1};
+  const Grading even(even_box);
+  const auto moved = [](Vec3 x, const Grading& from, const Grading& to) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (from.is_graded(axis) || to.is_graded(axis)) x[axis] = to.coordinate(axis, 0, from.place_of(axis, 0, x[axis]));
+    }
+    return x;
+  };
+  for (Refinement& refinement : refinements) {
+    if (auto* bounds = std::get_if<Bounds>(&refinement.region))
+      *bounds = {moved(bounds->lower, grading, even), moved(bounds->upper, grading, even)};
+    if (auto* holds = std::get_if<Refinement::Condition>(&refinement.region))
+      *holds = [moved, even, &grading, given = *holds](const Vec3& x) { return given(moved(x, even, grading)); };
+  }
+  return refinements;
+}
+
 }  // namespace
 
 BlockGrid make_block_grid(const Box& box, const std::vector<NamedSolid>& solids,
                           const std::vector<Refinement>& refinements, const Communicator& communicator,
                           const CellBudget& budget) {
   require_whole_leaves(box);
-  std::vector<Leaf> leaves = refined_leaves(box, solids, refinements, communicator, budget);
+  if (box.is_graded() && !solids.empty())
+    throw InputError(solids.front().place, "a solid cannot cut graded blocks", "refine around it instead of grading");
+  const Grading grading(box);
+  std::vector<Leaf> leaves =
+      refined_leaves(box, solids, without_grading(refinements, box, grading), communicator, budget);
   std::vector<Real> left_out;
   BlockGrid grid = cut_grid(box, solids, leaves, communicator, budget, left_out);
   const double cells = cells_of(box, leaves, communicator);

@@ -50,7 +50,8 @@ struct BlockGrid : ForestShare {
 
 /// Refines, also where a gap is not resolved, balances, leaves out the leaves inside solids, and cuts the others. It
 /// warns of solids that the grid does not hold well. Collective; all ranks throw `InputError` if the box's cells are no
-/// multiples of 8, if there would be more than the budget allows or 2^31 on a rank, or if no fluid is left.
+/// multiples of 8, if there would be more than the budget allows or 2^31 on a rank, if no fluid is left, or if a
+/// graded box has solids.
 BlockGrid make_block_grid(const Box& box, const std::vector<NamedSolid>& solids,
                           const std::vector<Refinement>& refinements, const Communicator& communicator,
                           const CellBudget& budget = {});

@@ -21,6 +21,7 @@ constexpr Coordinates corner_of(const Coordinates& cell, int k) {
 }
 
 /// Positions in a block, counted in cells from its first corner. Blocks of one level get the same bits for a node.
+/// It takes the box as not graded.
 class BlockFrame {
  public:
   /// A node is tested at the 2^D probes this many cells away from it along every axis.

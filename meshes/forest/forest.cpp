@@ -14,6 +14,11 @@ using Kind = Neighbour::Kind;
 constexpr Coordinates cell_strides{1, leaf_width, square(leaf_width)};
 constexpr int half_width = leaf_width / 2;
 
+const Box& checked(const Box& box) {
+  require_whole_leaves(box);
+  return box;
+}
+
 }  // namespace
 
 void require_whole_leaves(const Box& box) {
@@ -26,7 +31,6 @@ void require_whole_leaves(const Box& box) {
     const GlobalIndex cells = box.cells[axis];
     constexpr GlobalIndex most = GlobalIndex{leaf_width} << morton_bits;
     if (!std::isfinite(length) || length <= 0) refuse("the box needs 'upper' to be above 'lower'", "");
-    if (box.grading[axis] != 1) refuse("the box is graded, but blocks cannot be", "refine a region instead");
     if (cells > most) refuse(fmt::format("the box has {} cells, too many for blocks", cells), "use fewer cells");
     if (cells < leaf_width || cells % leaf_width != 0) {
       refuse(
@@ -34,6 +38,7 @@ void require_whole_leaves(const Box& box) {
           fmt::format("the nearest is {}", std::max<GlobalIndex>((cells + half_width) / leaf_width, 1) * leaf_width));
     }
   }
+  require_sound(box);
 }
 
 Coordinates block_counts(const Box& box, int level) {
@@ -61,8 +66,7 @@ bool wrap_into_box(const Box& box, Leaf& block) {
 }
 
 Forest::Forest(const Box& box, std::vector<Leaf> leaves, int finest_level)
-    : box_(box), leaves_(std::move(leaves)), finest_level_(finest_level) {
-  require_whole_leaves(box);
+    : box_(checked(box)), grading_(box), leaves_(std::move(leaves)), finest_level_(finest_level) {
   for (const Leaf& leaf : leaves_) finest_level_ = std::max(finest_level_, leaf.level);
   if (finest_level_ > deepest_level(box)) {
     throw InputError({}, fmt::format("level {} is too deep: this box allows {}", finest_level_, deepest_level(box)));
@@ -72,13 +76,6 @@ Forest::Forest(const Box& box, std::vector<Leaf> leaves, int finest_level)
   if (!std::ranges::is_sorted(leaves_, {}, key_of)) std::ranges::sort(leaves_, {}, key_of);
   keys_.resize(leaves_.size());
   std::ranges::transform(leaves_, keys_.begin(), key_of);
-
-  cell_sizes_.assign(morton_bits + 2, {1, 1, 1});
-  for (int level = 0; level < std::ssize(cell_sizes_); ++level) {
-    for (int axis = 0; axis < dimension(); ++axis) {
-      cell_sizes_[level][axis] = std::ldexp((box.upper[axis] - box.lower[axis]) / box.cells[axis], -level);
-    }
-  }
 
   const int sides = 2 * dimension();
   sides_ = tabulate(leaf_count() * sides, [&](Index k) { return leaves_towards(k / sides, direction_of(k % sides)); });
@@ -92,10 +89,20 @@ Coordinates Forest::cell_position(Index cell) const {
   return leaf_width * leaves_[leaf_of(cell)].position + place_in_leaf(cell);
 }
 
+std::vector<Real> Forest::face_coordinates(int axis, int level) const {
+  return tabulate((box_.cells[axis] << level) + 1, [&](Index face) { return grading_.coordinate(axis, level, face); });
+}
+
+Vec3 Forest::size_of(Index cell) const {
+  const Coordinates position = cell_position(cell);
+  const auto width = [&](int axis) { return grading_.width(axis, leaves_[leaf_of(cell)].level, position[axis]); };
+  return {width(0), width(1), width(2)};
+}
+
 Vec3 Forest::cell_centre(Index cell) const {
   const Coordinates position = cell_position(cell);
-  const Vec3& size = cell_sizes_[leaves_[leaf_of(cell)].level];
-  const auto middle = [&](int axis) { return box_.lower[axis] + (position[axis] + 0.5) * size[axis]; };
+  const int level = leaves_[leaf_of(cell)].level;
+  const auto middle = [&](int axis) { return grading_.coordinate(axis, level, position[axis] + 0.5); };
   return {middle(0), middle(1), dimension() == 3 ? middle(2) : 0};
 }
 
@@ -105,8 +112,8 @@ Index Forest::find_cell(const Vec3& point) const {
   for (int axis = 0; axis < dimension(); ++axis) {
     const Real slack = 1e-12 * std::max(std::abs(box_.lower[axis]), std::abs(box_.upper[axis]));
     if (!(box_.lower[axis] - slack <= point[axis] && point[axis] <= box_.upper[axis] + slack)) return no_index;
-    const Real place = (point[axis] - box_.lower[axis]) / cell_size(finest_level_)[axis];
-    finest[axis] = static_cast<Index>(std::clamp<Real>(place, 0, (box_.cells[axis] << finest_level_) - 1));
+    const Real place = grading_.place_of(axis, finest_level_, point[axis]);
+    finest[axis] = std::min(static_cast<Index>(place), (box_.cells[axis] << finest_level_) - 1);
     block.position[axis] = finest[axis] / leaf_width;
   }
   const Index leaf = leaf_at(block);

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "meshes/unstructured/box.hpp"
+#include "meshes/forest/grading.hpp"
 
 namespace eddyline {
 
@@ -32,7 +32,7 @@ struct Leaf {
   }
 };
 
-/// Throws `InputError` unless the box is uniform and its cells make up whole leaves.
+/// Throws `InputError` unless the box is sound and its cells make up whole leaves.
 void require_whole_leaves(const Box& box);
 
 /// How many blocks of a level fill the box along each axis. In 2D the third is one.
@@ -74,8 +74,15 @@ class Forest {
   const std::vector<Leaf>& leaves() const { return leaves_; }
   int finest_level() const { return finest_level_; }
 
-  /// In 2D the third component is one, so that the product is the cell's area.
-  Vec3 cell_size(int level) const { return cell_sizes_[level]; }
+  const Grading& grading() const { return grading_; }
+  /// The coordinates of the faces across an axis, if cells of that level filled the box. They ascend.
+  std::vector<Real> face_coordinates(int axis, int level = 0) const;
+  /// On a graded grid it is the mean. In 2D the third component is one, so that the product is the cell's area.
+  Vec3 cell_size(int level) const {
+    return {grading_.mean_width(0, level), grading_.mean_width(1, level), grading_.mean_width(2, level)};
+  }
+  /// Likewise, of one cell.
+  Vec3 size_of(Index cell) const;
   /// The place of a cell among all cells of its level that would fill the box.
   Coordinates cell_position(Index cell) const;
   Vec3 cell_centre(Index cell) const;
@@ -105,10 +112,10 @@ class Forest {
   Across leaves_towards(Index leaf, const Coordinates& direction) const;
 
   Box box_;
+  Grading grading_;
   std::vector<Leaf> leaves_;
   std::vector<std::uint64_t> keys_;  ///< The Morton number of each leaf's first corner, on the finest level.
   std::vector<Across> sides_;        ///< For each side of each leaf.
-  std::vector<Vec3> cell_sizes_;     ///< For each level.
   int finest_level_ = 0;
 };
 

@@ -36,26 +36,6 @@ void require_few_faces(int dimension, std::span<const Index> cells) {
   }
 }
 
-/// Widths follow a Gaussian: w = grading^t, where t is the parabola that is 0 in the end cells and 1 in the middle.
-std::vector<Real> grid_lines(const Box& box, int axis) {
-  const Index n = box.cells[axis];
-  const Real end = square(n - 1.0);
-  const Real middle = n % 2 == 0 ? 1 : 0;
-  std::vector<Real> lines(n + 1, 0);
-  for (Index i = 0; i < n; ++i) {
-    const Real t = n < 3 ? 0 : (end - square(2.0 * i + 1 - n)) / (end - middle);
-    lines[i + 1] = lines[i] + std::pow(box.grading[axis], t);
-  }
-  const Real total = lines.back();
-  for (Real& line : lines) line = std::lerp(box.lower[axis], box.upper[axis], line / total);
-  if (std::ranges::adjacent_find(lines) != lines.end()) {
-    throw InputError({},
-                     fmt::format("along {}, the box has cells too thin to tell their sides apart", axis_names[axis]),
-                     "use a milder grading");
-  }
-  return lines;
-}
-
 void make_room(Index lists, int length, Ragged<Index>& ragged) {
   ragged.start = starts_of(lists, [length](Index /*list*/) { return length; });
   assign_on_threads(ragged.values, ragged.start.back());
@@ -185,6 +165,26 @@ void require_sound(const Box& box) {
     require(std::isfinite(box.grading[axis]) && box.grading[axis] > 0, "a positive grading");
     require(box.grading[axis] == 1 || box.cells[axis] >= 3, "at least three cells to be graded");
   }
+}
+
+/// Widths follow a Gaussian: w = grading^t, where t is the parabola that is 0 in the end cells and 1 in the middle.
+std::vector<Real> grid_lines(const Box& box, int axis) {
+  const Index n = box.cells[axis] >> box.halvings;
+  const Real end = square(n - 1.0);
+  const Real middle = n % 2 == 0 ? 1 : 0;
+  std::vector<Real> lines(box.cells[axis] + 1, 0);
+  for (Index i = 0; i < box.cells[axis]; ++i) {
+    const Real t = n < 3 ? 0 : (end - square(2.0 * (i >> box.halvings) + 1 - n)) / (end - middle);
+    lines[i + 1] = lines[i] + std::pow(box.grading[axis], t);
+  }
+  const Real total = lines.back();
+  for (Real& line : lines) line = std::lerp(box.lower[axis], box.upper[axis], line / total);
+  if (std::ranges::adjacent_find(lines) != lines.end()) {
+    throw InputError({},
+                     fmt::format("along {}, the box has cells too thin to tell their sides apart", axis_names[axis]),
+                     "use a milder grading");
+  }
+  return lines;
 }
 
 Mesh make_box(const Box& box) {

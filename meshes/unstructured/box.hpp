@@ -33,13 +33,19 @@ struct Box {
   std::array<Index, 3> cells{1, 1, 1};
   std::array<bool, 3> periodic{};
   std::array<Real, 3> grading{1, 1, 1};  ///< The width of the middle cell over that of the two at the ends.
+  /// The grading is that of a box with fewer cells, each of which was then halved this often.
+  int halvings = 0;
 
+  bool is_graded() const { return grading[0] != 1 || grading[1] != 1 || (dimension == 3 && grading[2] != 1); }
   /// Floating, so that it cannot overflow.
   double cell_count() const { return 1.0 * cells[0] * cells[1] * (dimension == 3 ? cells[2] : 1); }
 };
 
 /// Throws `InputError` if a member is out of range.
 void require_sound(const Box& box);
+
+/// The coordinates of the faces across an axis, in ascending order. Throws `InputError` if two are the same.
+std::vector<Real> grid_lines(const Box& box, int axis);
 
 /// The boundaries are xmin, xmax, ymin, ymax, zmin and zmax. Periodic sides keep their names and have twins. Cells and
 /// points are numbered with x fastest, and each cell has its faces in the order of its shape.

@@ -54,7 +54,7 @@ TEST(BlockCase, RefusesEveryKindOfBadValue) {
   const Scratch scratch;
   const std::string file = "file='" + scratch.write("empty.stl", "").string() + "'";
   const std::vector<std::pair<Overrides, std::string>> faults{
-      {{"mesh.grading=[1, 2]"}, "[refine.NAME]"},
+      {{"mesh.grading=[1, 2]"}, "a solid cannot cut graded blocks"},
       {{"mesh.cells=[1e9, 1e9]"}, "32-bit"},
       {{"mesh.refine=15"}, "32-bit"},
       {{"solid.xmin.inside=x"}, "cannot be named"},

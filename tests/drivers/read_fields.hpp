@@ -29,7 +29,7 @@ inline vtkSmartPointer<vtkDataObject> read_data(const std::filesystem::path& fil
   return reader->GetOutput();
 }
 
-/// Images become a grid of the cells that they show.
+/// Images and rectilinear grids become a grid of the cells that they show.
 inline vtkSmartPointer<vtkUnstructuredGrid> read_grid(const std::filesystem::path& file) {
   const vtkSmartPointer<vtkDataObject> data = read_data(file);
   if (data == nullptr || data->IsA("vtkUnstructuredGrid") != 0) return vtkUnstructuredGrid::SafeDownCast(data);
@@ -37,7 +37,7 @@ inline vtkSmartPointer<vtkUnstructuredGrid> read_grid(const std::filesystem::pat
   vtkNew<vtkPoints> points;
   points->SetDataTypeToDouble();
   grid->SetPoints(points);
-  for (vtkImageData* image : vtkCompositeDataSet::GetDataSets<vtkImageData>(data)) {
+  for (vtkDataSet* image : vtkCompositeDataSet::GetDataSets<vtkDataSet>(data)) {
     vtkCellData& from = *image->GetCellData();
     for (int k = grid->GetCellData()->GetNumberOfArrays(); k < from.GetNumberOfArrays(); ++k) {
       const auto array = vtk::TakeSmartPointer(from.GetArray(k)->NewInstance());
@@ -46,7 +46,7 @@ inline vtkSmartPointer<vtkUnstructuredGrid> read_grid(const std::filesystem::pat
       grid->GetCellData()->AddArray(array);
     }
     for (vtkIdType i = 0; i < image->GetNumberOfCells(); ++i) {
-      if (image->IsCellVisible(i) == 0) continue;
+      if (auto* even = vtkImageData::SafeDownCast(image); even != nullptr && even->IsCellVisible(i) == 0) continue;
       vtkCell& cell = *image->GetCell(i);
       std::vector<vtkIdType> corners(cell.GetNumberOfPoints());
       for (int k = 0; vtkIdType & corner : corners) corner = points->InsertNextPoint(cell.GetPoints()->GetPoint(k++));

@@ -263,7 +263,7 @@ TEST(BlockGrid, RefusesWhatItCannotHold) {
   EXPECT_EQ(refusal({.cells = {16, 21, 8}}),
             "error: along y, the box has 21 cells, but blocks need a multiple of 8\n  hint: the nearest is 24");
   EXPECT_THAT(refusal({.cells = {8, 8, 1}}), HasSubstr("the nearest is 8"));
-  EXPECT_THAT(refusal({.cells = {8, 8, 8}, .grading = {2, 1, 1}}), HasSubstr("graded"));
+  EXPECT_THAT(refusal({.cells = {8, 8, 8}, .grading = {-2, 1, 1}}), HasSubstr("positive grading"));
   EXPECT_THAT(refusal({.upper = {1, 1, 0}, .cells = {8, 8, 8}}), HasSubstr("'upper' to be above 'lower'"));
   EXPECT_THAT(refusal(unit_box(3, 800000)), HasSubstr("too many cells"));
   EXPECT_THAT(refusal(unit_box(3, 16), 15), HasSubstr("case.toml:12: error: there would be too many cells"));

@@ -96,9 +96,9 @@ struct CellTable {
   CellTable(const BlockGrid& grid, const Communicator& communicator) {
     const Forest whole = whole_forest(grid, communicator);
     const int cells = whole.cells_per_leaf();
-    for (const Leaf& leaf : whole.leaves()) {
-      const Vec3 size = whole.cell_size(leaf.level);
-      volumes.insert(volumes.end(), cells, size[0] * size[1] * size[2]);
+    for (Index cell = 0; cell < whole.cell_count(); ++cell) {
+      const Vec3 size = whole.size_of(cell);
+      volumes.push_back(size[0] * size[1] * size[2]);
     }
     for (Index row = 0; row < grid.part.leaf_count() * cells; ++row) {
       own.push_back(static_cast<Index>(grid.part.numbers[grid.part.leaves[row / cells]]) * cells + row % cells);

@@ -26,10 +26,15 @@ CellLabel BlockCells::label_of(Index row) const {
           dimension() == 3 ? CellShape::hexahedron : CellShape::quadrilateral, centre_of(row), topology_.level_of(row)};
 }
 
+Real BlockCells::volume_of(Index row) const {
+  const Vec3 size = is_graded() ? size_of(row) : grid_.forest.cell_size(topology_.level_of(row));
+  return size[0] * size[1] * size[2];
+}
+
 Real BlockCells::inverse_width() const {
-  const Vec3 size = topology_.cell_size(grid_.forest.finest_level());
+  const Forest& forest = grid_.forest;
   Real sum = 0;
-  for (int axis = 0; axis < dimension(); ++axis) sum += 1 / size[axis];
+  for (int axis = 0; axis < dimension(); ++axis) sum += 1 / forest.grading().widths(axis, forest.finest_level()).lower;
   return sum;
 }
 
@@ -55,15 +60,12 @@ Index BlockCells::row_of(GlobalIndex cell) const {
 std::vector<Cells::Step> BlockCells::neighbours(Index row) const {
   const Forest& forest = grid_.forest;
   const Index cell = topology_.cell_of_row(row);
-  const auto size_of = [&](Index number) {
-    return forest.cell_size(forest.leaves()[number / forest.cells_per_leaf()].level);
-  };
   std::vector<Step> steps;
   for (int side = 0; side < 2 * dimension(); ++side) {
     for (const Index other : forest.across(cell, side).cells) {
       if (other == no_index) continue;
       Vec3 offset = forest.cell_centre(other) - forest.cell_centre(cell);
-      offset[axis_of(side)] = outward(side) * (size_of(cell) + size_of(other))[axis_of(side)] / 2;
+      offset[axis_of(side)] = outward(side) * (forest.size_of(cell) + forest.size_of(other))[axis_of(side)] / 2;
       steps.push_back({grid_.part.number_of_cell(forest, other), offset, is_fluid(forest.cell_centre(other))});
     }
   }
@@ -85,8 +87,9 @@ Cells::Lattices BlockCells::lattices() const {
   for (int axis = 0; axis < dimension(); ++axis) {
     leaves.frame.counts[axis] = leaf_width;
     leaves.frame.shift[axis] = 0.5;
-    leaves.frame.origin[axis] = box.lower[axis];
-    leaves.frame.upper[axis] = box.upper[axis];
+    leaves.lines[axis] = grid_.forest.grading().lines(axis);
+    leaves.frame.origin[axis] = leaves.lines[axis].empty() ? box.lower[axis] : 0;
+    leaves.frame.upper[axis] = leaves.lines[axis].empty() ? box.upper[axis] : box.cells[axis];
   }
   for (Index row = 0; row < count(); row += leaves.frame.size()) leaves.list.push_back(lattice_from(row));
   return leaves;
@@ -95,6 +98,9 @@ Cells::Lattices BlockCells::lattices() const {
 Lattice BlockCells::lattice_from(Index row) const {
   Lattice lattice{as<Real>(grid_.forest.cell_position(topology_.cell_of_row(row))),
                   topology_.cell_size(topology_.level_of(row))};
+  for (int axis = 0; axis < dimension(); ++axis) {
+    if (grid_.forest.grading().is_graded(axis)) lattice.spacing[axis] = std::ldexp(1.0, -topology_.level_of(row));
+  }
   if (dimension() == 2) lattice.spacing[2] = 0;
   return lattice;
 }

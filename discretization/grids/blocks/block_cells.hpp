@@ -18,9 +18,12 @@ class BlockCells final : public Cells {
   const LeafTopology& topology() const { return topology_; }
   const CutCells& cuts() const { return cuts_; }
   Vec3 centre_of(Index row) const { return grid_.forest.cell_centre(topology_.cell_of_row(row)); }
+  bool is_graded() const { return grid_.forest.grading().is_graded(); }
+  /// In 2D the third component is one.
+  Vec3 size_of(Index row) const { return grid_.forest.size_of(topology_.cell_of_row(row)); }
 
   CellLabel label_of(Index row) const override;
-  Real volume_of(Index row) const override { return topology_.cell_volume(topology_.level_of(row)); }
+  Real volume_of(Index row) const override;
   Real fluid_share(Index row) const override { return cuts_.fluid_share(row); }
   bool has_solids() const override { return !grid_.solids.empty(); }
   Real total_volume() const override { return total_volume_; }

@@ -2,7 +2,7 @@
 /// face's area. A face that a solid cuts is weighted by its aperture.
 #pragma once
 
-#include "discretization/grids/blocks/leaves/leaf_view.hpp"
+#include "discretization/grids/blocks/cell_metrics.hpp"
 #include "discretization/grids/faces.hpp"
 
 namespace eddyline::blocks {
@@ -50,16 +50,17 @@ struct BlockFaces {
   CoefficientView<float> viscous_weights;
   WallView walls;
   OpeningView openings;
-  Vec<Real, D> size;  ///< Of a cell on level 0.
-  Real widest;        ///< Its width.
+  MetricsView<T, D> metrics;
 
   static constexpr bool is_irregular() { return false; }
+  HOST_DEVICE bool is_graded() const { return static_cast<bool>(metrics.spacings); }
 
   /// For a kernel that moves `bytes` of each cell besides.
   Cost cost(const FaceReads& reads, double bytes, double flops_per_face) const {
     if (reads.area || reads.gradient_coefficient || reads.gradient_weight) bytes += apertures.bytes_per_cell;
     if (reads.viscous_coefficient) bytes += viscous_weights.bytes_per_cell + walls.bytes_per_cell;
     bytes += openings.bytes_per_cell;
+    if (is_graded()) bytes += 0.5 * D * sizeof(LeafSpacing<T>) / LeafShape{D}.cells();  // About half of it is read.
     return {.bytes = bytes + reads.arrays * faces_per_cell<D> * sizeof(T), .flops = 2 * D * flops_per_face};
   }
 
@@ -74,20 +75,24 @@ struct BlockFaces {
 
     HOST_DEVICE auto neighbour() const { return cell.place.beside(side); }
     HOST_DEVICE Number of(View<const T> f) const { return f[cell.place.face(side)]; }
-    HOST_DEVICE T outward() const { return static_cast<T>(blocks::outward(side)) * cell.inverse_size(side); }
+    HOST_DEVICE Number outward() const { return with_sign(cell.inverse_size(side)); }
     HOST_DEVICE AxisVector<Number> area() const { return {axis_of(side), cell.aperture(side)}; }
-    HOST_DEVICE Number gradient_coefficient() const { return outward() * cell.aperture(side); }
-    HOST_DEVICE AxisVector<Number> gradient_weight() const { return (T(0.5) * outward()) * area(); }
+    HOST_DEVICE Number gradient_coefficient() const {
+      return with_sign(cell.faces.apertures.times(inverse_distance(), cell.place, cell.aperture_block, side));
+    }
+    HOST_DEVICE AxisVector<Number> gradient_weight() const { return {axis_of(side), T(0.5) * gradient_coefficient()}; }
+    HOST_DEVICE AxisVector<Number> offset() const { return {axis_of(side), with_sign(cell.metrics.distances[side])}; }
+    HOST_DEVICE Number bias() const { return with_sign(cell.metrics.biases[side]); }
+    /// On a graded grid, one between two cells of one level. Otherwise zero.
+    HOST_DEVICE Number is_inner() const { return cell.metrics.is_inner[side]; }
 
     HOST_DEVICE Number viscous_coefficient() const {
-      return square(cell.inverse_size(side)) *
-             as<T>(cell.faces.viscous_weights.at(cell.place, cell.viscous_block, side));
+      const Number whole = cell.inverse_size(side) * inverse_distance();
+      return cell.faces.viscous_weights.times(whole, cell.place, cell.viscous_block, side);
     }
 
-    HOST_DEVICE AxisVector<Number> offset() const {
-      return {axis_of(side),
-              static_cast<T>(blocks::outward(side) * cell.faces.size[axis_of(side)] * cell.place.record.coarseness)};
-    }
+    HOST_DEVICE Number inverse_distance() const { return cell.metrics.inverse_distances[side]; }
+    HOST_DEVICE Number with_sign(const Number& value) const { return is_upper(side) ? value : -value; }
   };
 
   /// In a cell of the leaf that has none, it has no area and leads to the cell itself.
@@ -102,7 +107,9 @@ struct BlockFaces {
 
     HOST_DEVICE auto neighbour() const { return all().links.ghost_at(at()); }
     HOST_DEVICE Number of(View<const T> f) const { return f.from(all().first_flux)[at()]; }
-    HOST_DEVICE T outward() const { return cell.inverse_size(0); }
+    HOST_DEVICE Number outward() const { return cell.inverse_size(0); }
+    HOST_DEVICE static Number bias() { return 0; }
+    HOST_DEVICE static Number is_inner() { return 0; }
     HOST_DEVICE Vec<Number, D> area() const { return as<T>(VectorView<const Real, D>(all().areas)[at()]); }
     HOST_DEVICE Number gradient_coefficient() const { return as<T>(all().gradient_coefficients[at()]); }
     HOST_DEVICE Vec<Number, D> gradient_weight() const { return (T(0.5) * outward()) * area(); }
@@ -161,6 +168,7 @@ struct BlockFaces {
     Index aperture_block = faces.apertures.block_of(place.leaf);
     Index viscous_block = faces.viscous_weights.block_of(place.leaf);
     Index wall_block = faces.walls.block_of(place.leaf);
+    CellMetrics<Number, D> metrics = faces.metrics[place];
 
     template <class Visit>
     HOST_DEVICE void for_opening(const Visit& visit) const {
@@ -189,8 +197,10 @@ struct BlockFaces {
     }
 
     HOST_DEVICE Number integral(const Number& sum) const { return volume() * sum; }
-    HOST_DEVICE T volume() const { return static_cast<T>(faces.leaves.volume_of(place)); }
-    HOST_DEVICE Number width() const { return static_cast<T>(faces.widest * place.record.coarseness); }
+    HOST_DEVICE Number volume() const { return metrics.volume; }
+    HOST_DEVICE Number width() const { return metrics.width; }
+    /// That of the cell's level.
+    HOST_DEVICE T mean_width() const { return faces.metrics.width * place.record.coarseness; }
     HOST_DEVICE Writer<Row> writer(View<T> f) const { return {*this, f}; }
 
     /// The apertures, as in Gc.
@@ -200,7 +210,15 @@ struct BlockFaces {
       return shares;
     }
 
-    HOST_DEVICE T inverse_size(int side) const { return static_cast<T>(faces.leaves.inverse_size_of(place, side)); }
+    /// The largest second difference along a uniform flow that a field of unit gradient can have.
+    HOST_DEVICE Number lopsidedness() const {
+      Number most = 0;
+      UNROLL for (int i = 0; i < 2 * D; i += 2) most =
+          fmax(most, fabs(metrics.distances[i + 1] - metrics.distances[i]));
+      return most;
+    }
+
+    HOST_DEVICE Number inverse_size(int side) const { return metrics.inverse_sizes[axis_of(side)]; }
     HOST_DEVICE Number aperture(int side) const { return as<T>(faces.apertures.at(place, aperture_block, side)); }
   };
 

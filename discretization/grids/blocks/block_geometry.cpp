@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include "discretization/grids/blocks/leaves/leaf_loops.hpp"
+#include "meshes/forest/block_nodes.hpp"
 
 namespace eddyline::blocks {
 namespace {
@@ -34,6 +35,7 @@ Layout BlockGeometry::layout() const {
 }
 
 Regularity BlockGeometry::regularity() const {
+  if (cells_.is_graded()) return Regularity::irregular;
   return cells_.has_solids() || cells_.grid().forest.finest_level() > 0 ? Regularity::cut_or_refined
                                                                         : Regularity::uniform;
 }
@@ -87,6 +89,34 @@ FaceCoefficients BlockGeometry::viscous_weights(const std::function<Robin(const 
   return weights;
 }
 
+FaceCoefficients BlockGeometry::poisson_coefficients() const {
+  FaceCoefficients coefficients = cells_.cuts().apertures;
+  if (!cells_.is_graded()) return coefficients;
+  const HostShape shape = topology().shape();
+  for_each_leaf(topology(), [&](Index leaf) {
+    const Vec3 mean = topology().cell_size(topology().leaf(leaf).level);
+    std::array<LeafSpacing<Real>, 3> spacings{};
+    for (int axis = 0; axis < shape.dimension; ++axis) spacings[axis] = spacing_of<Real>(topology(), leaf, axis);
+    Real* face = coefficients.of_leaf(leaf).data();
+    for (int normal = 0; normal < shape.dimension; ++normal) {
+      for_each_site(cube_of(leaf_width, shape.dimension) + step_along(normal), [&](const Coordinates& place) {
+        for (int axis = 0; axis < shape.dimension; ++axis) {
+          *face *= axis == normal ? mean[axis] * spacings[axis].inverse_distance[place[axis]]
+                                  : spacings[axis].width[place[axis]] / mean[axis];
+        }
+        ++face;
+      });
+    }
+  });
+  return coefficients;
+}
+
+CoefficientView<Real> BlockGeometry::poisson_coefficients_on_device() {
+  if (!cells_.is_graded()) return apertures();
+  if (!graded_coefficients_) graded_coefficients_.emplace(device(), poisson_coefficients());
+  return graded_coefficients_->view();
+}
+
 CoefficientView<float> BlockGeometry::weights_for(Variable variable) {
   if (variable != Variable::velocity && variable != Variable::scalar) return {};
   const auto robin = [&](const BoundaryCondition& solid) {
@@ -98,7 +128,7 @@ CoefficientView<float> BlockGeometry::weights_for(Variable variable) {
 
 void BlockGeometry::find_samples(BoundaryFace& face) const {
   const HostShape shape = topology().shape();
-  const Vec3 size = topology().cell_size(topology().level_of(face.cell));
+  const Vec3 size = cells_.size_of(face.cell);
   Real reach = 0;
   for (int axis = 0; axis < shape.dimension; ++axis) reach += std::abs(face.normal[axis]) * size[axis] / 2;
   // A cut cell's velocity is that halfway through its fluid.
@@ -116,16 +146,20 @@ void BlockGeometry::find_samples(BoundaryFace& face) const {
     const int axis = axis_of(side);
     const bool leaves_leaf = shape.place_of(face.cell)[axis] == shape.end_at(side);
     if (leaves_leaf && topology().kind_beyond(face.cell / shape.cells(), side) == Kind::outside) continue;
-    const Real distance = distance_of(centre - outward(side) * face.normal[axis] * size[axis]);
+    if (face.normal[axis] == 0) continue;
+    const Real step = leaves_leaf || !cells_.is_graded()
+                          ? size[axis]
+                          : (size[axis] + cells_.size_of(stencil_.beside(face.cell, side))[axis]) / 2;
+    const Real distance = distance_of(centre - outward(side) * face.normal[axis] * step);
     if (cells_.cuts().apertures.at(face.cell, side) == 0 || distance <= (1 + 1e-6) * face.outer.distance) continue;
     face.outer = {stencil_.beside(face.cell, side), distance};
-    face.to_outer = size[axis] * as<Real>(direction_of(side));
+    face.to_outer = step * as<Real>(direction_of(side));
   }
 }
 
 BoundaryFace BlockGeometry::face_on_side(Index row, int side) const {
   const Real aperture = cells_.cuts().apertures.at(row, side);
-  const Real depth = topology().cell_size(topology().level_of(row))[axis_of(side)];
+  const Real depth = cells_.size_of(row)[axis_of(side)];
   const Real area = aperture * cells_.volume_of(row) / depth;
   const Vec3 centre = face_centre(row, side);
   return {.boundary = cells_.grid().boundary_at(side, centre),

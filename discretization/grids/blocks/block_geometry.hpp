@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 
 #include "discretization/grids/blocks/block_cells.hpp"
 #include "discretization/grids/blocks/block_faces.hpp"
@@ -39,6 +40,11 @@ class BlockGeometry final : public Geometry {
   LeafStencil& stencil() { return stencil_; }
   CoefficientView<Real> apertures() const { return apertures_.view(); }
 
+  /// Each face's open area over the distance of its cells, as a multiple of that between whole cells of the mean size
+  /// on its level. Without grading these are the apertures.
+  FaceCoefficients poisson_coefficients() const;
+  CoefficientView<Real> poisson_coefficients_on_device();
+
   /// Of a face in a side of the box.
   bool is_outflow(Index row, int side) const;
 
@@ -48,10 +54,7 @@ class BlockGeometry final : public Geometry {
 
   template <class T, int D>
   BlockFaces<T, D> faces(Variable variable) {
-    BlockFaces<T, D> view{stencil_.view<D>(), apertures(), weights_for(variable), walls_.view(), openings_.view()};
-    std::copy_n(topology().cell_size(0).component, D, view.size.component);
-    view.widest = std::pow(topology().cell_volume(0), 1.0 / D);
-    return view;
+    return {stencil_.view<D>(), apertures(), weights_for(variable), walls_.view(), openings_.view(), metrics<T, D>()};
   }
 
   template <class T, Kernel K>
@@ -60,6 +63,17 @@ class BlockGeometry final : public Geometry {
   }
 
  private:
+  template <class T, int D>
+  MetricsView<T, D> metrics() {
+    auto& spacings = std::get<Array<LeafSpacing<T>>>(spacings_);
+    if (cells_.is_graded() && spacings.size() == 0) spacings = {device(), spacings_of<T>(topology())};
+    const LeavesView<D> leaves = stencil_.view<D>();
+    Vec<Real, D> size;
+    std::copy_n(topology().cell_size(0).component, D, size.component);
+    return {as<T>(size), as<T>(leaves.inverse_size), T(leaves.volume), T(std::pow(leaves.volume, 1.0 / D)),
+            spacings.view()};
+  }
+
   CoefficientView<float> weights_for(Variable variable);
   std::vector<BoundaryFace> boundary_faces() const;
   Index first_opening_ghost() const { return stencil_.size() + static_cast<Index>(cells_.cuts().walls.size()); }
@@ -77,6 +91,8 @@ class BlockGeometry final : public Geometry {
   bool has_openings_;  ///< On any rank.
   Boundaries boundaries_;
   std::map<Variable, DeviceCoefficients<float>> viscous_weights_;
+  std::tuple<Array<LeafSpacing<float>>, Array<LeafSpacing<double>>> spacings_;
+  std::optional<DeviceCoefficients<Real>> graded_coefficients_;
 };
 
 }  // namespace eddyline::blocks

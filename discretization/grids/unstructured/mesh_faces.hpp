@@ -35,6 +35,7 @@ struct MeshFaces {
   View<const float> stress_limiters;  ///< Of the cells: see `FitViscousGradients`.
 
   HOST_DEVICE bool is_irregular() const { return static_cast<bool>(biases); }
+  HOST_DEVICE static constexpr bool is_graded() { return false; }  // A graded mesh counts as irregular.
 
   /// For a kernel that moves `bytes` of each cell besides.
   Cost cost(const FaceReads& reads, double bytes, double flops_per_face) const {

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "discretization/grids/blocks/leaves/leaf_stencil.hpp"
+#include "discretization/poisson/aspect_ratio.hpp"
 #include "discretization/poisson/blocks/algebraic_level.hpp"
 #include "discretization/poisson/blocks/relax_leaves.hpp"
 
@@ -25,9 +26,7 @@ struct Smoothing {
 /// In long cells, the error that a coarser level cannot see decays slowly and reaches across leaves. It needs more
 /// sweeps, and more visits.
 Smoothing smoothing_for(const BlockMultigridSettings& settings, const LeafTopology& topology) {
-  const Vec3 size = topology.cell_size(0);
-  const auto [shortest, longest] = std::minmax_element(size.component, size.component + topology.shape().dimension);
-  const Real aspect = std::min(*longest / *shortest, 16.0);
+  const Real aspect = std::min(aspect_ratio_of(topology.forest().box()), 16.0);
   const auto sweeps = static_cast<int>(std::lround(2 * aspect));
   return {settings.smoother, settings.sweeps.value_or(std::array{sweeps, sweeps, sweeps}), settings.relaxation,
           static_cast<int>(std::lround(aspect / 2))};

@@ -85,31 +85,33 @@ std::unique_ptr<LinearSolver> make_block_solver(LeafStencil& stencil, const Bloc
                      on_device, settings);
 }
 
-/// As on a mesh, a residual is measured over its cell's surface. On one level that would only scale it.
+/// As on a mesh, a residual is measured over its cell's surface. Among equal cells that would only scale it.
 BlockSystem poisson_system(const BlockGeometry& geometry) {
   const BlockCells& cells = geometry.cells();
-  BlockSystem system{cells.cuts().apertures,
+  BlockSystem system{geometry.poisson_coefficients(),
                      [&geometry](Index row, int side) { return geometry.is_outflow(row, side); }};
   for (const Opening& opening : cells.cuts().openings) {
     if (geometry.boundaries().conditions()[cells.grid().boundary_of_solid(opening.solid)].is_open())
       system.fixed_cells[opening.row] = opening.area / opening.distance;
   }
-  const bool has_levels = cells.grid().forest.finest_level() > 0;
-  if (!has_levels && !cells.has_solids()) return system;
-  const auto cells_along = [&cells](Index row) { return static_cast<Real>(1 << cells.topology().level_of(row)); };
-  const auto faces_per_face = [&cells, cells_along](Index row) {
-    return cells.dimension() == 3 ? square(cells_along(row)) : cells_along(row);
+  const LeafTopology& topology = cells.topology();
+  const bool has_unequal_cells = cells.grid().forest.finest_level() > 0 || cells.is_graded();
+  if (!has_unequal_cells && !cells.has_solids()) return system;
+  system.volumes = [&cells, &topology, unit = topology.cell_volume(0)] {
+    return on_rows<Real>(topology, [&](Index row) { return cells.fluid_share(row) * cells.volume_of(row) / unit; });
   };
-  system.volumes = [=, &cells] {
-    return on_rows<Real>(cells.topology(),
-                         [&](Index row) { return cells.fluid_share(row) / (faces_per_face(row) * cells_along(row)); });
+  const auto surface_of = [&](const Vec3& h) {
+    return h[0] * h[2] + h[1] * h[2] + (cells.dimension() == 3 ? h[0] * h[1] : 0);
   };
-  if (has_levels) system.norm_weights = on_rows<float>(cells.topology(), faces_per_face);
+  const Real unit = surface_of(topology.cell_size(0));
+  if (has_unequal_cells)
+    system.norm_weights = on_rows<float>(topology, [&](Index row) { return unit / surface_of(cells.size_of(row)); });
   return system;
 }
 
 std::unique_ptr<LinearSolver> make_poisson_solver(BlockGeometry& geometry, const SolverSettings& settings) {
-  return make_block_solver(geometry.stencil(), poisson_system(geometry), geometry.apertures(), settings);
+  return make_block_solver(geometry.stencil(), poisson_system(geometry), geometry.poisson_coefficients_on_device(),
+                           settings);
 }
 
 VariableKrylov make_variable_krylov(LeafStencil& stencil, const BlockSystem& system, CoefficientView<Real> on_device,

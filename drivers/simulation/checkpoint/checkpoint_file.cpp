@@ -26,6 +26,8 @@ constexpr std::string_view faces_group = "cell_faces/";
 /// On blocks, the centre of each leaf's first cell and the size of its cells stand for all centres.
 constexpr std::array<const char*, 3> corner_arrays{"first_centre_x", "first_centre_y", "first_centre_z"};
 constexpr std::array<const char*, 3> spacing_arrays{"cell_size_x", "cell_size_y", "cell_size_z"};
+/// Along a graded axis those two count the cells of level 0, whose faces have these coordinates.
+constexpr std::array<const char*, 3> line_arrays{"graded_faces_x", "graded_faces_y", "graded_faces_z"};
 
 Snapshot::Table centres_of(const Grid& grid) {
   Snapshot::Table table;
@@ -40,10 +42,16 @@ Snapshot::Table leaves_of(const ForestGrid& grid) {
   const std::vector<Index>& leaves = grid.blocks().part.leaves;
   Snapshot::Table table;
   for (int axis = 0; axis < grid.dimension(); ++axis) {
-    table[corner_arrays[axis]] = large_vector<Real>(
-        std::ssize(leaves), [&](Offset i) { return forest.cell_centre(leaves[i] * forest.cells_per_leaf())[axis]; });
-    table[spacing_arrays[axis]] = large_vector<Real>(
-        std::ssize(leaves), [&](Offset i) { return forest.cell_size(forest.leaves()[leaves[i]].level)[axis]; });
+    const bool is_graded = forest.grading().is_graded(axis);
+    const auto size_in = [&](Offset i) {
+      const int level = forest.leaves()[leaves[i]].level;
+      return is_graded ? std::ldexp(1.0, -level) : forest.cell_size(level)[axis];
+    };
+    table[corner_arrays[axis]] = large_vector<Real>(std::ssize(leaves), [&](Offset i) {
+      const Index cell = leaves[i] * forest.cells_per_leaf();
+      return is_graded ? (forest.cell_position(cell)[axis] + 0.5) * size_in(i) : forest.cell_centre(cell)[axis];
+    });
+    table[spacing_arrays[axis]] = large_vector<Real>(std::ssize(leaves), size_in);
   }
   return table;
 }
@@ -52,9 +60,13 @@ Snapshot::Table leaves_of(const ForestGrid& grid) {
 std::vector<Real> centres_in_leaves(const Hdf5Reader& reader, int axis, blocks::LeafShape shape) {
   const std::vector<Real> first = reader.read_whole<Real>(std::string(grid_group) + corner_arrays[axis]);
   const std::vector<Real> size = reader.read_whole<Real>(std::string(grid_group) + spacing_arrays[axis]);
+  const bool is_graded = std::ranges::count(reader.arrays(), line_arrays[axis]) > 0;
+  const std::vector<Real> lines = is_graded ? reader.read_whole<Real>(line_arrays[axis]) : std::vector<Real>();
+  const auto pieces = static_cast<Index>(lines.size()) - 1;
   return large_vector<Real>(std::ssize(first) * shape.cells(), [&](Offset cell) {
     const Offset leaf = cell / shape.cells();
-    return first[leaf] + shape.place_of(cell % shape.cells())[axis] * size.at(leaf);
+    const Real x = first[leaf] + shape.place_of(cell % shape.cells())[axis] * size.at(leaf);
+    return lines.empty() ? x : piecewise_linear(lines.data(), pieces, std::fmin(std::fmax(x, 0), pieces));
   });
 }
 
@@ -100,7 +112,8 @@ CheckpointDraft::CheckpointDraft(std::filesystem::path file, Snapshot snapshot, 
   const auto order_of = [&](Entity entity) { return FileOrder(grid.numbering(entity), communicator); };
   const FileOrder cells = order_of(Entity::cell);
   add_parts(cells_group, std::move(snapshot.cells), cells, communicator);
-  if (const auto* forest = dynamic_cast<const ForestGrid*>(&grid)) {
+  const auto* forest = dynamic_cast<const ForestGrid*>(&grid);
+  if (forest != nullptr) {
     add_parts(grid_group, leaves_of(*forest), order_of(Entity::leaf), communicator);
   } else {
     add_parts(grid_group, centres_of(grid), cells, communicator);
@@ -116,6 +129,10 @@ CheckpointDraft::CheckpointDraft(std::filesystem::path file, Snapshot snapshot, 
       writer.add_attribute("/", "mesh_cells", fingerprint.cells);
       writer.add_attribute("/", "mesh_topology", fingerprint.topology);
       writer.add_array(geometry_array, fingerprint.geometry);
+      for (int axis = 0; axis < 3 && forest != nullptr; ++axis) {
+        const Forest& leaves = forest->blocks().forest;
+        if (leaves.grading().is_graded(axis)) writer.add_array(line_arrays[axis], leaves.face_coordinates(axis));
+      }
       for (const auto& [name, values] : snapshot.numbers) writer.add_array(std::string(numbers_group) + name, values);
       for (const Part& part : parts_) places_.push_back(writer.add_room(part.name, part.room));
     });

@@ -15,7 +15,10 @@ std::string FieldState::stem() const { return fmt::format("step-{:08}", step); }
 
 std::string FieldState::file(FieldLayout layout) const {
   if (layout == FieldLayout::levels) return stem() + ".vtm";
-  return stem() + (ranks > 1 ? ".pvt" : ".vt") + (layout == FieldLayout::image ? 'i' : 'u');
+  return stem() + (ranks > 1 ? ".pvt" : ".vt") +
+         (layout == FieldLayout::image         ? 'i'
+          : layout == FieldLayout::rectilinear ? 'r'
+                                               : 'u');
 }
 
 FieldFiles::FieldFiles(std::filesystem::path folder, const FieldState& state, const Format& format,
@@ -35,7 +38,8 @@ const BlockGrid& FieldFiles::blocks() const { return dynamic_cast<const ForestGr
 std::string FieldFiles::piece(int rank, Index number) const {
   if (is_one_file()) return state_.file(format_.layout);
   if (format_.layout == FieldLayout::unstructured) return fmt::format("{}-{}.vtu", state_.stem(), rank);
-  return fmt::format("{0}/{0}-{1}-{2}.vti", state_.stem(), rank, number);
+  return fmt::format("{0}/{0}-{1}-{2}.vt{3}", state_.stem(), rank, number,
+                     blocks().forest.box().is_graded() ? 'r' : 'i');
 }
 
 void FieldFiles::write_pieces(const FlowFields& fields) {
@@ -71,7 +75,7 @@ void FieldFiles::join_pieces() const {
         images.push_back({boxes[rank][i], names.emplace_back(piece(rank, i))});
     }
     const std::string text = format_.layout == FieldLayout::unstructured ? join_vtk_pieces(names, names_, types_)
-                             : format_.layout == FieldLayout::image
+                             : format_.layout != FieldLayout::levels
                                  ? join_into_image(blocks().forest, images, names_, types_)
                                  : join_into_levels(blocks().forest, images);
     replace_file(folder_ / state_.file(format_.layout), text, Sync::no);

@@ -14,6 +14,7 @@ namespace eddyline {
 enum class FieldLayout {
   unstructured,  ///< A VTU file for each rank.
   image,         ///< Of blocks that fill their box on one level.
+  rectilinear,   ///< The same, if they are graded.
   levels         ///< Of any blocks: images in a multiblock file.
 };
 

@@ -27,7 +27,8 @@ FieldLayout layout_for(const Problem& problem) {
   const Forest& forest = grid->blocks().forest;
   const double filling = forest.box().cell_count() * std::exp2(forest.dimension() * forest.finest_level());
   const bool is_uniform = !problem.adaptation && static_cast<double>(grid->cell_count()) == filling;
-  return is_uniform ? FieldLayout::image : FieldLayout::levels;
+  if (!is_uniform) return FieldLayout::levels;
+  return forest.box().is_graded() ? FieldLayout::rectilinear : FieldLayout::image;
 }
 
 }  // namespace
@@ -59,7 +60,7 @@ BackgroundWrites::Job FieldSeries::job_for(std::shared_ptr<const FlowFields> fie
 
 std::optional<FieldLayout> FieldSeries::find_layout(const State& state) const {
   for (const FieldLayout layout :
-       {format_.layout, FieldLayout::unstructured, FieldLayout::image, FieldLayout::levels}) {
+       {format_.layout, FieldLayout::unstructured, FieldLayout::image, FieldLayout::rectilinear, FieldLayout::levels}) {
     if (fs::exists(folder_.fields() / state.file(layout))) return layout;
   }
   return {};

@@ -53,7 +53,13 @@ class Output : public Channel {
 
 TEST_F(Output, ImagesHoldTheCellsOfTheConnectedMeshInSinglePrecision) {
   const std::vector<std::tuple<Words, int, std::string>> trials{
-      {flat, 1, ".vti"}, {deep + rod, 3, ".pvti"}, {flat + rod + corner, 2, ".vtm"}, {deep + corner, 1, ".vtm"}};
+      {flat, 1, ".vti"},
+      {deep + rod, 3, ".pvti"},
+      {flat + rod + corner, 2, ".vtm"},
+      {deep + corner, 1, ".vtm"},
+      {flat + setting({"mesh.grading=[0.5, 3]"}), 1, ".vtr"},
+      {deep + setting({"mesh.grading=[1, 3, 2]"}), 3, ".pvtr"},
+      {deep + corner + setting({"mesh.grading=[2, 3, 1]"}), 2, ".vtm"}};
   for (const auto& [grid, ranks, ending] : trials) {
     const Words options = grid + setting({"time.max_steps=1"});
     ASSERT_TRUE(ends(run("images", options, ranks), 0));

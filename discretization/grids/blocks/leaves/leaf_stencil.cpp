@@ -26,9 +26,10 @@ CoarseFineFace coarse_fine_face(const ColumnMap& map, GlobalIndex coarse, const 
   return face;
 }
 
-/// From the coarse cells that adjoin the same fine leaf, which its rank has. There is none where a solid is near.
+/// From the coarse cells that adjoin the leaf of the fine one at `row`, which its rank has. There is none where a solid
+/// is near.
 template <class CoefficientsOf>
-CoarseSlopes coarse_slopes(const LeafTopology& topology, GlobalIndex coarse, int normal_axis,
+CoarseSlopes coarse_slopes(const LeafTopology& topology, GlobalIndex coarse, Index row, int normal_axis,
                            const CoefficientsOf& coefficients_of) {
   const HostShape shape = topology.shape();
   const auto is_whole = [&](GlobalIndex id) {
@@ -45,7 +46,14 @@ CoarseSlopes coarse_slopes(const LeafTopology& topology, GlobalIndex coarse, int
     const int above = place < half - 1 && is_whole(coarse + shape.stride(axis)) ? 1 : 0;
     slopes.lower[k] = topology.map().local(coarse - GlobalIndex{below} * shape.stride(axis));
     slopes.upper[k] = topology.map().local(coarse + GlobalIndex{above} * shape.stride(axis));
-    slopes.factor[k] = 0.25F / static_cast<float>(std::max(1, below + above));
+    if (below + above == 0) continue;
+    const Leaf& fine = topology.leaf(shape.leaf_of(row));
+    const auto width = [&](int step) {
+      const Index position = (fine.position[axis] * half + place + step) * (leaf_width / shape.width);
+      return topology.forest().grading().width(axis, fine.level - 1, position);
+    };
+    const Real span = (below * (width(-1) + width(0)) + above * (width(0) + width(1))) / 2;
+    slopes.factor[k] = static_cast<float>(0.25 * width(0) / span);
   }
   return slopes;
 }
@@ -130,7 +138,7 @@ void LeafStencil::link_ghosts(const FaceCoefficients& coefficients) {
       CoarseFineFace face = coarse_fine_face(map, others.ids[0], fine, side, coefficients_of);
       for (int k = 0; k < fine.count; ++k) face.fine_ghost[k] = behind(face.fine[k], side);
       coarse_fine_faces[list].push_back(face);
-      slopes[list].push_back(coarse_slopes(topology_, others.ids[0], axis_of(side), coefficients_of));
+      slopes[list].push_back(coarse_slopes(topology_, others.ids[0], row, axis_of(side), coefficients_of));
     }
   };
   const auto is_linked = [&](Index leaf, int side) {

@@ -53,7 +53,7 @@ class LeafTopology {
   Index cell_of_row(Index row) const {
     return row + (part_.leaves[shape_.leaf_of(row)] - shape_.leaf_of(row)) * shape_.cells();
   }
-  /// In 2D the third component is one.
+  /// On a graded grid these are means. In 2D the third component is one.
   Vec3 cell_size(int level) const;
   Real cell_volume(int level) const;
   int level_of(Index row) const { return leaf(shape_.leaf_of(row)).level; }

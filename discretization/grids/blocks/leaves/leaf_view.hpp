@@ -118,6 +118,11 @@ struct CoefficientView {
     return block == no_index ? Lanes<T, Row>(1) : values[cell.face_in(block, side)];
   }
 
+  template <class Number, class Cell>
+  HOST_DEVICE Number times(const Number& factor, const Cell& cell, Index block, int side) const {
+    return block == no_index ? factor : factor * as<Scalar<Number>>(values[cell.face_in(block, side)]);
+  }
+
   template <class Cell>
   HOST_DEVICE auto around(const Cell& cell) const {
     return around(cell, block_of(cell.leaf));
