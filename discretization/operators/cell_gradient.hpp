@@ -1,7 +1,7 @@
 /// Gc, the transpose of the interpolation. A `Jump` says what stands for p_N - p_P, and a `Use` what becomes of the
 /// gradient, so that neither costs a pass of its own.
 #pragma once
-#include "discretization/operators/order.hpp"
+#include "discretization/operators/pressure_term.hpp"
 
 namespace eddyline {
 
@@ -118,7 +118,7 @@ struct CellGradient : Use {
     Vec<Lanes<T, Row>, D> sum{};
     Tensor<Lanes<T, Row>, D> moments{};
     cell.for_each_face(VISIT_FACE {
-      const auto half = ((T(0.5) * face.outward()) * jump.across(own, face, on_faces)) * face.area();
+      const auto half = plain_gradient_term(face, jump.across(own, face, on_faces));
       sum += half;
       if constexpr (!Faces::is_structured) {
         if (!faces.is_irregular()) return;

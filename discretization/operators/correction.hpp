@@ -51,7 +51,7 @@ struct CorrectCells {
       if (c.grad_p_change.data != nullptr) Vectors(c.grad_p_change).store(row, gradient);
     }
     Vectors(c.u).store(row, u);
-    totals.add_product(0, T(0.5) * cell.volume() * Lanes<T, Row>(1), dot(u, u));
+    totals.add_product(0, T(0.5) * cell.volume(), dot(u, u));
     totals.raise(0, dot(u, u));
   }
 };

@@ -40,11 +40,11 @@ struct InterpolatedFlux {
     auto twice = own.u + other;
     order.widen(
         face, VISIT_WIDE_FACE { twice += added_sum(wide, u, own.u, other); });
-    if constexpr (!Faces::is_structured) {
-      if (face.faces.is_irregular()) {
-        twice += (T(2) * face.bias()) * (own.u - other);
-        twice += dot(own.gradient + gradient[face.neighbour()], face.skew());
-      }
+    if constexpr (Faces::is_structured) {
+      if (face.cell.faces.is_graded()) twice += (T(2) * face.bias()) * (own.u - other);
+    } else if (face.faces.is_irregular()) {
+      twice += (T(2) * face.bias()) * (own.u - other);
+      twice += dot(own.gradient + gradient[face.neighbour()], face.skew());
     }
     return (T(0.5) * a) * dot(twice, face.area()) + b * (b == 0 ? Number(0) : face.of(f)) +
            c * (force ? face.of(force) : Number(0));

@@ -7,6 +7,16 @@
 
 namespace eddyline {
 
+/// A face's part of V Gc without the corrections of an irregular mesh.
+template <class Face, class Number>
+HOST_DEVICE auto plain_gradient_term(const Face& face, const Number& jump) {
+  if constexpr (requires { face.slot; }) {
+    return (0.5F * jump) * face.area();
+  } else {
+    return jump * face.gradient_weight();  // That is (1/2 + bias) S / V.
+  }
+}
+
 /// Gc x, on a grid without skewness.
 template <class Order, class Cell, class Row, class X>
 HOST_DEVICE auto regular_gradient(const Order& order, const Cell& cell, Row row, const X& x) {
@@ -18,7 +28,7 @@ HOST_DEVICE auto regular_gradient(const Order& order, const Cell& cell, Row row,
     Number jump = other - own;
     order.widen(
         face, VISIT_WIDE_FACE { jump += added_sum(wide, x, own, other); });
-    sum += ((0.5F * face.outward()) * jump) * face.area();
+    sum += plain_gradient_term(face, jump);
   });
   return cell.per_volume(sum);
 }

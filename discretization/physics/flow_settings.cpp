@@ -34,6 +34,8 @@ Physics physics_of(const Tables& tables, const GridKind& grid) {
                      is_compressible ? "compressible flow needs a block grid" : "two phases need a block grid",
                      "set mesh.kind = \"blocks\"");
   }
+  if (grid.box && grid.box->is_graded())
+    tables.one("mesh").refuse("grading", "applies to one incompressible phase only", "remove it, and use more cells");
   if (!is_compressible) return Physics::two_phases;
   for (const char* table : {"refine", "adapt"})
     tables.refuse(table, "cannot be used: a compressible flow needs a grid of one level", "raise mesh.cells");
@@ -54,8 +56,9 @@ int order_of(const Tables& tables, const GridKind& grid, const FlowSettings& flo
       numerics.refuse("order", "cannot be 4 with the implicit scheme", "leave time.scheme out");
     return order;
   }
-  const bool is_plain = grid.is_blocks && std::ranges::count(grid.box->periodic, true) == grid.box->dimension &&
-                        !tables.has("solid") && !tables.has("refine") && !tables.has("adapt");
+  const bool is_plain = grid.is_blocks && !grid.box->is_graded() &&
+                        std::ranges::count(grid.box->periodic, true) == grid.box->dimension && !tables.has("solid") &&
+                        !tables.has("refine") && !tables.has("adapt");
   const bool has_own_step =
       flow.time.scheme != TimeScheme::automatic || flow.time.cfl || tables.one("time").has("step");
   const bool has_more_terms =

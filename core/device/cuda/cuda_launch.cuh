@@ -22,13 +22,16 @@ constexpr int warp_size = 32;
 constexpr int block_size = 256;
 constexpr int largest_block = 1024;
 
-/// The rows that a thread takes as a pack. A kernel that asks for several, or whose `faces` do, is only launched on
+template <class K>
+concept TakesPacks = std::is_invocable_v<K, Rows<4>> || std::is_invocable_v < K,
+        Rows<4>,
+typename K::Result& > ;
+
+/// The rows that a thread takes as a pack. A kernel whose `faces` ask for several is only launched on
 /// whole and aligned packs.
 template <class K>
 constexpr int lanes_of() {
-  if constexpr (requires { K::gpu_lanes; }) {
-    return K::gpu_lanes;
-  } else if constexpr (requires { decltype(K::faces)::gpu_lanes; }) {
+  if constexpr (requires { decltype(K::faces)::gpu_lanes; } && TakesPacks<K>) {
     return decltype(K::faces)::gpu_lanes;
   } else {
     return 1;
@@ -41,6 +44,23 @@ constexpr int threads_of = lanes_of<K>() > 1 ? block_size / 2 : block_size;
 template <class K>
 constexpr int least_blocks_of = lanes_of<K>() > 1 ? 3 : 0;
 
+/// A kernel whose `faces` may be usual is compiled a second time for those, which saves the registers of all else.
+template <class K>
+concept HasUsualCase = TakesPacks<K> && requires(K kernel) {
+  kernel.faces.make_usual();
+};
+
+template <bool IsUsual, class K>
+__device__ __forceinline__ decltype(auto) specialised(const K& kernel) {
+  if constexpr (IsUsual) {
+    K usual = kernel;
+    usual.faces.make_usual();
+    return usual;
+  } else {
+    return (kernel);
+  }
+}
+
 template <int Lanes>
 __device__ __forceinline__ auto rows_from(Index first) {
   if constexpr (Lanes == 1) {
@@ -50,9 +70,10 @@ __device__ __forceinline__ auto rows_from(Index first) {
   }
 }
 
-template <class K, int Lanes = lanes_of<K>()>
+template <class K, bool IsUsual, int Lanes = lanes_of<K>()>
 __global__ void __launch_bounds__(threads_of<K>, least_blocks_of<K>)
-    thread_per_row(const Range rows, const __grid_constant__ K kernel) {
+    thread_per_row(const Range rows, const __grid_constant__ K given) {
+  const K& kernel = specialised<IsUsual>(given);
   const Offset row = rows.begin + (Offset{blockIdx.x} * threads_of<K> + threadIdx.x) * Lanes;
   if (row < rows.end) kernel(rows_from<Lanes>(static_cast<Index>(row)));
 }
@@ -117,9 +138,10 @@ __device__ __forceinline__ void merge_over_grid(Result& totals, const ReductionS
 }
 
 /// As many blocks as fit at once stride over the rows.
-template <class K, int Lanes = lanes_of<K>()>
+template <class K, bool IsUsual, int Lanes = lanes_of<K>()>
 __global__ void __launch_bounds__(threads_of<K>, least_blocks_of<K>)
-    reduction(const Range rows, const __grid_constant__ K kernel, const ReductionScratch scratch) {
+    reduction(const Range rows, const __grid_constant__ K given, const ReductionScratch scratch) {
+  const K& kernel = specialised<IsUsual>(given);
   constexpr int unroll = K::family == Family::dot ? 4 : 1;  // A plain sum needs several loads in flight.
   typename K::Result totals;
   const unsigned stride = gridDim.x * threads_of<K> * Lanes;
@@ -184,8 +206,11 @@ int resident_blocks(Function* function, std::string_view name, int threads, int 
   return std::min(blocks, CudaDevice::max_resident_blocks);
 }
 
-template <class K>
-void run(Device& device, Range rows, const K& kernel, Stream stream) {
+template <class K, bool IsUsual = false>
+void choose_shape(Device& device, Range rows, const K& kernel, Stream stream) {
+  if constexpr (HasUsualCase<K> && !IsUsual) {
+    if (kernel.faces.is_usual()) return choose_shape<K, true>(device, rows, kernel, stream);
+  }
   const auto& gpu = static_cast<const CudaDevice&>(device);
   const cudaStream_t queue = gpu.handle(stream);
   if constexpr (requires { launch_tuned(rows, kernel, queue); }) {
@@ -196,9 +221,9 @@ void run(Device& device, Range rows, const K& kernel, Stream stream) {
     const int blocks = std::min(rows.size(), resident * gpu.multiprocessors());
     block_per_tile<<<blocks, K::team_size, bytes, queue>>>(rows, kernel, gpu.scratch(stream));
   } else if constexpr (Reduction<K>) {
-    static const int resident = resident_blocks(reduction<K>, K::name, threads_of<K>, 0);
+    static const int resident = resident_blocks(reduction<K, IsUsual>, K::name, threads_of<K>, 0);
     const int blocks = std::min(blocks_for(rows, threads_of<K> * lanes_of<K>()), resident * gpu.multiprocessors());
-    reduction<<<blocks, threads_of<K>, 0, queue>>>(rows, kernel, gpu.scratch(stream));
+    reduction<K, IsUsual><<<blocks, threads_of<K>, 0, queue>>>(rows, kernel, gpu.scratch(stream));
   } else {
     if constexpr (Divisible<K>) {
       if (const int threads = kernel.threads_per_row(); threads > 1) {
@@ -208,8 +233,14 @@ void run(Device& device, Range rows, const K& kernel, Stream stream) {
         return;
       }
     }
-    thread_per_row<<<blocks_for(rows, threads_of<K> * lanes_of<K>()), threads_of<K>, 0, queue>>>(rows, kernel);
+    thread_per_row<K, IsUsual>
+        <<<blocks_for(rows, threads_of<K> * lanes_of<K>()), threads_of<K>, 0, queue>>>(rows, kernel);
   }
+}
+
+template <class K>
+void run(Device& device, Range rows, const K& kernel, Stream stream) {
+  choose_shape(device, rows, kernel, stream);
 }
 
 /// Taking the address of a kernel's `run` makes the compiler keep it.

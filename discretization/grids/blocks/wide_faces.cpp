@@ -20,6 +20,7 @@ std::vector<WideFaceMasks> find_wide_faces(const BlockCells& cells) {
       return others.kind == Kind::same && is_whole_at(others.ids[0]) != 0;
     };
     for (int lower = 0; lower < shape.sides(); lower += 2) {
+      if (topology.forest().grading().is_graded(axis_of(lower))) continue;
       // Bit k is the face below the cell k.
       const unsigned faces = 0b001111100U | (goes_on(lower) ? 0b11U : 0) | (goes_on(lower + 1) ? 0b110000000U : 0);
       masks.of_side[lower] = static_cast<std::uint8_t>(faces);

@@ -1,5 +1,5 @@
 /// What fourth-order differences see of a forest: the four cells in line across a face. A face is wide if all four are
-/// whole cells of one level. The others keep their second-order flux, so both sides of a face still agree on it.
+/// whole cells of one size. The others keep their second-order flux, so both sides of a face still agree on it.
 #pragma once
 
 #include <cstdint>
@@ -40,7 +40,8 @@ struct FourthOrder {
       const unsigned mask = masks[place.leaf].of_side[face.side];
       const bool reaches_on = (mask >> place.shape().end_at(face.side) & 1U) != 0;
       using Wide = WideFace<typename Face::Number, decltype(face.neighbour())>;
-      visit(Wide{axis_of(face.side), weights<typename Face::Number>(mask >> place.place[axis_of(face.side)], axis_of(face.side)),
+      visit(Wide{axis_of(face.side),
+                 weights<typename Face::Number>(mask >> place.place[axis_of(face.side)], axis_of(face.side)),
                  place.beside(opposite(face.side)), place.second_beside(face.side, reaches_on)});
     }
   }

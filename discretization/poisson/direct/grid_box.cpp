@@ -54,13 +54,6 @@ struct SideFaces {
   std::array<Real, 6> closed{};
 };
 
-/// The coordinates of the faces across an axis.
-std::vector<Real> faces_across(const Forest& forest, int axis) {
-  std::vector<Real> faces(forest.box().cells[axis] + 1);
-  for (Index i = 0; i < std::ssize(faces); ++i) faces[i] = i * forest.cell_size(0)[axis];
-  return faces;
-}
-
 /// A link is the inverse distance of two centres, or of a centre and an open side.
 BoxAxis axis_between(const std::vector<Real>& faces, int number, bool is_periodic, const OpenSides& is_open) {
   BoxAxis axis{.widths = {}, .links = {0}, .is_periodic = is_periodic};
@@ -150,7 +143,7 @@ BoxSystem system_of_leaves(const blocks::LeafTopology& topology, const OpenSides
   const Box& box = topology.forest().box();
   BoxSystem system{.places = tabulate(topology.leaf_count(), [&](Index leaf) { return topology.leaf(leaf).position; })};
   for (int axis = 0; axis < box.dimension; ++axis) {
-    system.axes[axis] = axis_between(faces_across(topology.forest(), axis), axis, box.periodic[axis], is_open);
+    system.axes[axis] = axis_between(topology.forest().face_coordinates(axis), axis, box.periodic[axis], is_open);
     system.brick[axis] = leaf_width;
   }
   return system;
