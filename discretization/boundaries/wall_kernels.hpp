@@ -35,8 +35,11 @@ struct WallLawView {
     const Vec3 normal = faces[face].normal;
     return relative - dot(relative, normal) * normal;
   }
+
+  /// It takes most of the wall model's time, so it is solved in the precision `T` of the fields.
+  template <class T>
   HOST_DEVICE WallLaw law(const Vec3& velocity, const WallSample& sample) const {
-    return wall_law(sqrt(dot(velocity, velocity)) * sample.distance / viscosity);
+    return wall_law(static_cast<T>(sqrt(dot(velocity, velocity)) * sample.distance / viscosity));
   }
 };
 
@@ -60,7 +63,7 @@ struct ScaleWallGhosts {
     const WallFace face = walls.faces[number];
     if (!face.is_modelled) return;
     const Vec3 slip = walls.slip(number, face.own, u);
-    const Real factor = use == GhostUse::stress ? walls.friction(number) : walls.law(slip, face.own).slope;
+    const Real factor = use == GhostUse::stress ? walls.friction(number) : walls.template law<T>(slip, face.own).slope;
     store_vector(load_vector(u, face.ghost) + (2 * (1 - factor)) * slip, face.ghost, u);
   }
 };
@@ -84,7 +87,7 @@ struct FindFriction {
       const Vec3 own = walls.slip(number, face.own, u);
       const Vec3 outer = walls.slip(number, face.outer, u);
       const Real speed_ratio = sqrt(dot(outer, outer) / (fmax(dot(own, own), dot(outer, outer) / 16) + 1e-200));
-      const Real law = walls.law(outer, face.outer).friction;
+      const Real law = walls.template law<T>(outer, face.outer).friction;
       // The bound by the law's own factor leaves a resolved wall alone, whatever its profile.
       friction = fmax(1.0, law * fmin(law, speed_ratio * face.own.distance / face.outer.distance));
     }

@@ -16,23 +16,23 @@ struct WallLaw {
 };
 
 /// For u y / nu. Newton's method on the logarithms falls steadily from an upper bound of u+.
-HOST_DEVICE WallLaw wall_law(Real reynolds) {
-  constexpr Real kappa = 0.41;
-  constexpr Real intercept = 5.2;
-  constexpr int iterations = 5;
-  WallLaw law;
-  if (!(reynolds > 1e-3)) return law;
-  const Real scale = exp(-kappa * intercept);
-  Real u = fmin(sqrt(reynolds), intercept + log1p(reynolds) / kappa);
+template <class T>
+HOST_DEVICE WallLaw wall_law(T reynolds) {
+  constexpr T kappa = 0.41;
+  constexpr T intercept = 5.2;
+  constexpr int iterations = std::is_same_v<T, float> ? 4 : 5;
+  if (!(reynolds > T(1e-3))) return {};
+  const T scale = std::exp(-kappa * intercept);
+  T u = std::fmin(std::sqrt(reynolds), intercept + std::log1p(reynolds) / kappa);
+  T slope = 1;
   for (int i = 0; i < iterations; ++i) {
-    const Real k = kappa * u;
-    const Real rest = expm1(k) - k - k * k / 2;
-    const Real y = u + scale * (rest - k * k * k / 6);
-    law.slope = y / (u + scale * k * rest);
-    u *= pow(reynolds / (u * y), law.slope / (1 + law.slope));
+    const T k = kappa * u;
+    const T rest = std::expm1(k) - k - k * k / 2;
+    const T y = u + scale * (rest - k * k * k / 6);
+    slope = y / (u + scale * k * rest);
+    u *= std::pow(reynolds / (u * y), slope / (1 + slope));
   }
-  law.friction = fmax(1.0, reynolds / (u * u));
-  return law;
+  return {std::fmax(T(1), reynolds / (u * u)), slope};
 }
 
 }  // namespace eddyline

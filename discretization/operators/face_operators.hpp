@@ -73,7 +73,8 @@ class FaceOperators : public Operators<T> {
   void store_centres() {
     const Cells& cells = grid_->cells();
     std::vector<Vec3> centres(cells.count());
-    for (Index row = 0; row < cells.count(); ++row) centres[row] = cells.label_of(row).centre;
+    const Vec3 corner = cells.lattices().frame.origin;  // A float could not tell centres apart far from the origin.
+    for (Index row = 0; row < cells.count(); ++row) centres[row] = cells.label_of(row).centre - corner;
     centres_ = {cells.device(), layout().cells_and_ghosts, D};
     upload_vectors(centres, centres_);
     grid_->boundaries().zero_gradient().apply(centres_.view());

@@ -147,7 +147,8 @@ void ScalarTransport<T>::take_half_step() {
     surplus += terms_->evaluate(coefficients, stage);
     if (mass_ && !coefficients.theta) mass_->solve_change(FieldView<T>{stage.x.data}, FieldView<T>{stage.next.data});
   }
-  launch(cells_.device(), cells_.rows(), Axpy<T>{{T(1) / T(n + 1), values()}, {T(n) / T(n + 1), stage.next}, values()});
+  const T share = T(n) / T(n + 1);  // It and 1 - share sum to exactly one, so that their rounding adds nothing.
+  launch(cells_.device(), cells_.rows(), Axpy<T>{{1 - share, values()}, {share, stage.next}, values()});
   redistribute(surplus * n / (n + 1), mean - below - span * fastest_loss_, mean + above + span * fastest_gain_);
 }
 

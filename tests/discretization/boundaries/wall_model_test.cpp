@@ -20,6 +20,14 @@ TEST(WallLaw, InvertsSpaldingsFormula) {
   }
 }
 
+TEST(WallLaw, KeepsItsDigitsInSinglePrecision) {
+  for (float reynolds = 1e-4F; reynolds < 1e10F; reynolds *= 1.2F) {
+    const WallLaw exact = wall_law(Real{reynolds});
+    EXPECT_NEAR(wall_law(reynolds).friction / exact.friction, 1, 1e-6) << reynolds;
+    EXPECT_NEAR(wall_law(reynolds).slope / exact.slope, 1, 1e-4) << reynolds;
+  }
+}
+
 using ModelledWall = OnOneCpu;
 
 /// The law of the wall with a friction velocity of one, over a floor that is a side of the box or a solid.

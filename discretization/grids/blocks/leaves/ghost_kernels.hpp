@@ -114,27 +114,29 @@ struct JoinLevels {
     const CoarseFineFace face = coarse_fine_faces[number];
     const CoarseSlopes slope = slopes ? slopes[number] : CoarseSlopes{};
     const bool is_neighbour = rule == CoarseFine::neighbour || rule == CoarseFine::interpolated;
+    T weight[4];
+    UNROLL for (int k = 0; k < 4; ++k) weight[k] = static_cast<T>(face.weight[k]);
     for (int i = 0; i < field.components; ++i) {
       const View<T> x = field.component(i);
-      const Real coarse = x[face.coarse];
-      Real fine[4];
-      Real mean = 0;
+      const T coarse = x[face.coarse];
+      T fine[4];
+      T mean = 0;
       UNROLL for (int k = 0; k < 4; ++k) fine[k] = x[face.fine[k]];
-      UNROLL for (int k = 0; k < 4; ++k) mean += face.weight[k] * fine[k];
-      Real along[2]{};
+      UNROLL for (int k = 0; k < 4; ++k) mean += weight[k] * fine[k];
+      T along[2]{};
       if (slopes) {
         UNROLL for (int k = 0; k < 2; ++k) along[k] = slope.factor[k] * (x[slope.upper[k]] - x[slope.lower[k]]);
       }
-      const Real twice_common = (2.0 / 3) * (coarse + mean + (rule == CoarseFine::face_value ? mean : coarse));
-      const auto store = [&](Index ghost, Real own, Real other, Real difference, Real aside) {
+      const T twice_common = T(2.0 / 3) * (coarse + mean + (rule == CoarseFine::face_value ? mean : coarse));
+      const auto store = [&](Index ghost, T own, T other, T difference, T aside) {
         if (ghost == no_index) return;
-        x.store(ghost, static_cast<T>(is_neighbour                ? other + aside
-                                      : rule == CoarseFine::slope ? own + difference
-                                                                  : twice_common + 2 * aside - own));
+        x.store(ghost, is_neighbour                ? other + aside
+                       : rule == CoarseFine::slope ? own + difference
+                                                   : twice_common + 2 * aside - own);
       };
-      store(face.coarse_ghost, coarse, mean, (4.0 / 3) * (mean - coarse), 0);
+      store(face.coarse_ghost, coarse, mean, T(4.0 / 3) * (mean - coarse), 0);
       UNROLL for (int k = 0; k < 4; ++k) {
-        store(face.fine_ghost[k], fine[k], coarse, (2.0 / 3) * (coarse - mean),
+        store(face.fine_ghost[k], fine[k], coarse, T(2.0 / 3) * (coarse - mean),
               (k % 2 == 1 ? along[0] : -along[0]) + (k / 2 == 1 ? along[1] : -along[1]));
       }
     }
