@@ -74,7 +74,9 @@ void Statistics<T>::sample(Real dt) {
   const Real until = state_.clock.time + std::min(dt / 2 + moved, dt);
   if (until <= last_time_) return;
   const NamedRange range("statistics");
-  add_sample(until, moments_);
+  const bool is_last = std::ssize(waiting_) + 1 == samples_per_pass<T>;
+  waiting_.push_back(is_last ? present_sample(until) : held_sample(until));
+  if (is_last) add_samples(std::exchange(waiting_, {}), moments_);
   sample_walls(share_until(until, last_time_), loads_);
   duration_ += until - last_time_;
   last_time_ = until;
@@ -82,14 +84,34 @@ void Statistics<T>::sample(Real dt) {
 }
 
 template <class T>
-void Statistics<T>::add_sample(Real until, Field<Real>& moments) const {
-  const Real share = share_until(until, last_time_);
-  const Real pressure_share = share_until(state_.clock.time, pressure_time_);
-  Vec<View<const T>, 4> x{};
-  for (int axis = 0; axis < state_.u.components(); ++axis) x[axis] = state_.u.view().component(axis);
-  if (scalar_ != nullptr) x[variables() - 1] = scalar_->values();
+MomentSample<T> Statistics<T>::present_sample(Real until) const {
+  MomentSample<T> sample{
+      {}, state_.p.view(), share_until(until, last_time_), share_until(state_.clock.time, pressure_time_)};
+  for (int axis = 0; axis < state_.u.components(); ++axis) sample.x[axis] = state_.u.view().component(axis);
+  if (scalar_ != nullptr) sample.x[variables() - 1] = scalar_->values();
+  return sample;
+}
+
+template <class T>
+MomentSample<T> Statistics<T>::held_sample(Real until) {
+  const int arrays = variables() + 1;
+  if (held_.components() == 0) held_ = {geometry_.device(), cells_, (samples_per_pass<T> - 1) * arrays};
+  MomentSample<T> sample = present_sample(until);
+  for (int i = 0; i < arrays; ++i) {
+    View<const T>& values = i < variables() ? sample.x[i] : sample.p;
+    const View<T> copy = held_.view().component(static_cast<int>(waiting_.size()) * arrays + i);
+    launch(geometry_.device(), {0, cells_}, Axpy<T>{{1, values}, {}, copy});
+    values = copy;
+  }
+  return sample;
+}
+
+template <class T>
+void Statistics<T>::add_samples(const std::vector<MomentSample<T>>& samples, Field<Real>& moments) const {
   const auto add = [&]<int M>() {
-    launch(geometry_.device(), {0, cells_}, AddSample<T, M>{x, state_.p.view(), share, pressure_share, moments.view()});
+    AddSample<T, M> kernel{{}, static_cast<int>(samples.size()), moments.view()};
+    std::ranges::copy(samples, kernel.samples.component);
+    launch(geometry_.device(), {0, cells_}, kernel);
   };
   variables() == 2   ? add.template operator()<2>()
   : variables() == 3 ? add.template operator()<3>()
@@ -135,7 +157,9 @@ Moments Statistics<T>::moments() const {
     Field<Real> completed(device, cells_, moments_.components());
     for (int i = 0; i < moments_.components(); ++i)
       launch(device, {0, cells_}, Axpy<Real>{{1, moments_.view().component(i)}, {}, completed.view().component(i)});
-    add_sample(state_.clock.time, completed);
+    std::vector<MomentSample<T>> lacking = waiting_;
+    lacking.push_back(present_sample(state_.clock.time));
+    add_samples(lacking, completed);
     for (int kind = 0; kind < kinds(); ++kind) {
       if (component_of(kind) != no_index)
         all[kind] = download_reals(device, completed.view().component(component_of(kind)), cells_);
@@ -180,6 +204,7 @@ void Statistics<T>::save(Snapshot& snapshot) {
   snapshot.numbers["statistics"] = {start_, static_cast<Real>(kinds()), last_time_, duration_};
   snapshot.numbers["mean_pressure_time"] = {pressure_time_};
   if (!has_samples()) return;
+  if (!waiting_.empty()) add_samples(std::exchange(waiting_, {}), moments_);
   for (int kind = 0; kind < kinds(); ++kind) {
     if (component_of(kind) != no_index)
       snapshot.cells[saved_name(kind)] =
@@ -202,6 +227,7 @@ void Statistics<T>::save(Snapshot& snapshot) {
 
 template <class T>
 void Statistics<T>::restore(const Snapshot& snapshot) {
+  waiting_.clear();
   last_time_ = pressure_time_ = std::max(start_, state_.clock.time);
   if (!snapshot.numbers.contains("statistics")) {
     if (last_time_ > start_)

@@ -38,7 +38,11 @@ class Statistics {
   int component_of(int kind) const;
   /// Of a sample that stands for the time up to `time`, if the earlier ones reach to `covered`.
   Real share_until(Real time, Real covered) const;
-  void add_sample(Real until, Field<Real>& moments) const;
+  /// The present state, as it stands for the time up to `until`.
+  MomentSample<T> present_sample(Real until) const;
+  /// The same, of a copy that waits for the next pass.
+  MomentSample<T> held_sample(Real until);
+  void add_samples(const std::vector<MomentSample<T>>& samples, Field<Real>& moments) const;
   void sample_walls(Real share, Array<WallLoad>& means);
   /// For each boundary face, its cell's number and its own among that cell's, which do not depend on the ranks.
   std::vector<std::array<Real, 2>> face_keys() const;
@@ -53,6 +57,8 @@ class Statistics {
   Real pressure_time_ = 0;  ///< Likewise for the pressure.
   Real duration_ = 0;
   Field<Real> moments_;
+  std::vector<MomentSample<T>> waiting_;  ///< What `moments_` still lacks.
+  Field<T> held_;                         ///< Their values.
   Array<WallFace> walls_;
   std::optional<Array<Tensor<Real, 3>>> curvatures_;  ///< Found, like `walls_`, at the first sample of the walls.
   Array<WallLoad> loads_;

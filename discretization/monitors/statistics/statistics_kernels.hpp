@@ -5,6 +5,19 @@
 
 namespace eddyline {
 
+/// The variables and the pressure of one state.
+template <class T>
+struct MomentSample {
+  Vec<View<const T>, 4> x;
+  View<const T> p;
+  Real share;
+  Real pressure_share;
+};
+
+/// The moments take five times the bytes of a sample in single precision, so a few such samples are added in one pass.
+template <class T>
+constexpr int samples_per_pass = std::is_same_v<T, float> ? 4 : 1;
+
 /// The means of M variables, that of p, and the variables' covariances i <= j. Updating these, and not sums of squares,
 /// loses no digits to a large mean (West, Commun. ACM 22, 1979).
 template <class T, int M>
@@ -12,30 +25,37 @@ struct AddSample {
   static constexpr std::string_view name = "statistics";
   static constexpr Family family = Family::axpy;
   static constexpr int moment_count = M + 1 + M * (M + 1) / 2;
-  Vec<View<const T>, 4> x;
-  View<const T> p;
-  Real share;
-  Real pressure_share;
+  Vec<MomentSample<T>, samples_per_pass<T>> samples;
+  int count;
   VectorView<Real, moment_count> moments;
 
-  static Cost cost_per_row() {
-    return {.bytes = (M + 1) * sizeof(T) + 2 * moment_count * sizeof(Real), .flops = 4 * moment_count};
+  Cost cost_per_row() const {
+    return {.bytes = count * (M + 1.0) * sizeof(T) + 2 * moment_count * sizeof(Real),
+            .flops = 4.0 * count * moment_count};
   }
 
   template <class Row>
   HOST_DEVICE void operator()(Row row) const {
     auto m = moments[row];
+    UNROLL for (int s = 0; s < samples_per_pass<T>; ++s) {
+      if (s < count) add(samples[s], row, m);
+    }
+    moments.store(row, m);
+  }
+
+  template <class Row>
+  HOST_DEVICE static void add(const MomentSample<T>& sample, Row row, Vec<Lanes<Real, Row>, moment_count>& m) {
+    const Real share = sample.share;
     Vec<Lanes<Real, Row>, M> change;
     UNROLL for (int i = 0; i < M; ++i) {
-      change[i] = as<Real>(x[i][row]) - m[i];
+      change[i] = as<Real>(sample.x[i][row]) - m[i];
       m[i] += share * change[i];
     }
-    m[M] += pressure_share * (as<Real>(p[row]) - m[M]);
+    m[M] += sample.pressure_share * (as<Real>(sample.p[row]) - m[M]);
     int k = M + 1;
     UNROLL for (int i = 0; i < M; ++i) {
       UNROLL for (int j = i; j < M; ++j, ++k) m[k] = (1 - share) * (m[k] + share * change[i] * change[j]);
     }
-    moments.store(row, m);
   }
 };
 
