@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/device/launch.hpp"
 #include "core/memory/large_vector.hpp"
+#include "kernels/vectors/vector_kernels.hpp"
 
 namespace eddyline {
 
@@ -35,13 +37,36 @@ void FieldRegistry::restore(const Snapshot& snapshot) {
   }
 }
 
-std::vector<CellArray> FieldRegistry::remapped_arrays() const {
+std::vector<CellArray> FieldRegistry::remapped_arrays(std::vector<Array<Real>>& widened) const {
   std::vector<CellArray> arrays;
-  for (const Entry& entry : entries_) {
+  widened.resize(entries_.size());
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    const Entry& entry = entries_[i];
     if (entry.traits.remap == Remap::none) continue;
-    arrays.push_back({entry.saved_name(), entry.traits.remap, std::get<View<Real>>(entry.view())});
+    auto view = entry.view();
+    if (const auto* floats = std::get_if<View<float>>(&view)) {
+      if (widened[i].size() == 0) widened[i] = {cells_.device(), cells_.count()};
+      launch(cells_.device(), cells_.rows(), Convert<float, Real>{*floats, widened[i].view()});
+      view = widened[i].view();
+    }
+    arrays.push_back({entry.saved_name(), entry.traits.remap, std::get<View<Real>>(view)});
   }
   return arrays;
+}
+
+void FieldRegistry::take_remapped(std::vector<Array<Real>>& widened) {
+  for (std::size_t i = 0; i < widened.size(); ++i) {
+    if (widened[i].size() == 0) continue;
+    launch(cells_.device(), cells_.rows(),
+           Convert<Real, float>{widened[i].view(), std::get<View<float>>(entries_[i].view())});
+  }
+  cells_.device().wait(Stream::main);
+  widened.clear();
+}
+
+View<const float> FieldRegistry::floats_of(std::string_view name) const {
+  const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) { return entry.traits.name == name; });
+  return found != entries_.end() ? std::get<View<float>>(found->view()) : View<float>{};
 }
 
 NamedField FieldRegistry::download(std::string_view name) const {

@@ -57,8 +57,13 @@ class FieldRegistry {
   /// Throws `InputError` if an array is missing or has another length.
   void restore(const Snapshot& snapshot);
 
-  /// Those that move to another grid. They must be stored in double precision.
-  std::vector<CellArray> remapped_arrays() const;
+  /// Those that move to another grid. Copies in `widened` stand for those of single precision.
+  std::vector<CellArray> remapped_arrays(std::vector<Array<Real>>& widened) const;
+  /// Takes what has been written to those copies, and frees them.
+  void take_remapped(std::vector<Array<Real>>& widened);
+
+  /// A scalar field of single precision, in place. Left out if there is none of that name.
+  View<const float> floats_of(std::string_view name) const;
 
   /// One that was added, with its name.
   NamedField download(std::string_view name) const;

@@ -1,4 +1,5 @@
 #include "core/device/cuda/cuda_launch.cuh"
+#include "discretization/monitors/change_watch.hpp"
 #include "discretization/monitors/monitor_kinds.hpp"
 #include "discretization/monitors/statistics/statistics_kernels.hpp"
 
@@ -7,6 +8,7 @@ namespace eddyline {
 template <class T>
 using SamplingKernels = TypeList<SampleProbes<T>, AddSample<T, 2>, AddSample<T, 3>, AddSample<T, 4>, AddWallSample<T>>;
 
-GPU_KERNELS(SamplingKernels<float>, SamplingKernels<double>, ListTraits<MonitorKinds>::Each<KernelsOfKind>);
+GPU_KERNELS(CompareWithKept, SamplingKernels<float>, SamplingKernels<double>,
+            ListTraits<MonitorKinds>::Each<KernelsOfKind>);
 
 }  // namespace eddyline

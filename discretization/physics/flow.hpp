@@ -12,6 +12,7 @@
 #include "discretization/fields/flow_fields.hpp"
 #include "discretization/fields/readings.hpp"
 #include "discretization/fields/snapshot.hpp"
+#include "discretization/fields/step_change.hpp"
 
 namespace eddyline {
 
@@ -84,6 +85,10 @@ class Flow {
   virtual std::vector<FlowProfile> profiles() { return {}; }
   /// What the means of the cells, walls and profiles cover. Empty until they have a sample.
   virtual std::optional<TimeSpan> averaged_span() const { return {}; }
+
+  /// Before and after a step in single precision.
+  virtual void remember_fields() {}
+  virtual StepChange change_of_fields() { return {}; }
 };
 
 }  // namespace eddyline

@@ -166,6 +166,7 @@ void FractionalStep<T>::restore(const Snapshot& snapshot) {
 
 template <class T>
 void FractionalStep<T>::take_over(const Snapshot& snapshot) {
+  equations_.registry.take_remapped(widened_);
   restore_parts(snapshot, Origin::other_grid);
 }
 
@@ -236,6 +237,21 @@ void FractionalStep<T>::add_outputs(FlowFields& fields) {
   if (!cells.has_solids()) return;
   fields.arrays.push_back(
       {"fluid_share", 1, large_vector<Real>(cells.count(), [&](Index row) { return cells.fluid_share(row); })});
+}
+
+template <class T>
+void FractionalStep<T>::remember_fields() {
+  if constexpr (std::is_same_v<T, float>)
+    watch_.remember(equations_.state.u.view(), equations_.registry.floats_of("scalar"));
+}
+
+template <class T>
+StepChange FractionalStep<T>::change_of_fields() {
+  if constexpr (std::is_same_v<T, float>) {
+    const State<T>& s = equations_.state;
+    return watch_.measure(s.u.view(), equations_.registry.floats_of("scalar"), s.p.view(), s.clock.dt);
+  }
+  return {};
 }
 
 template class FractionalStep<float>;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/parallel/deferred_totals.hpp"
+#include "discretization/monitors/change_watch.hpp"
 #include "discretization/monitors/monitor.hpp"
 #include "discretization/physics/flow.hpp"
 #include "discretization/physics/flow_settings.hpp"
@@ -21,7 +22,7 @@ class FractionalStep : public Flow {
   void take_over(const Snapshot& snapshot) final;
   Snapshot save() override;
   Snapshot save_numbers() override;
-  std::vector<CellArray> remapped_arrays() final { return equations_.registry.remapped_arrays(); }
+  std::vector<CellArray> remapped_arrays() final { return equations_.registry.remapped_arrays(widened_); }
 
   Clock clock() const final { return equations_.state.clock; }
   Real stable_step() override { return 1 / radii_.weighted; }
@@ -32,6 +33,9 @@ class FractionalStep : public Flow {
   Vec3 force_on(Index boundary) final;
   FlowFields fields() final { return equations_.registry.output(); }
   NamedField field(std::string_view name) const final { return equations_.registry.download(name); }
+
+  void remember_fields() final;
+  StepChange change_of_fields() final;
 
  protected:
   /// The state's pressure, and the energy of a `StepTally`, are over the reference density.
@@ -81,6 +85,8 @@ class FractionalStep : public Flow {
 
   Real reference_density_;
   DeferredTotals totals_;
+  ChangeWatch watch_{equations_.cells};
+  std::vector<Array<Real>> widened_;  ///< See `FieldRegistry::remapped_arrays`.
   Real top_speed_ = 0;
   Real forced_top_speed_ = 0;
   Real strongest_inflow_ = 0;

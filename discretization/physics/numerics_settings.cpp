@@ -5,7 +5,7 @@
 namespace eddyline {
 namespace {
 
-enum class PrecisionChoice { automatic, fp32, fp64 };
+enum class PrecisionWord { automatic, fp32, fp64 };
 
 }  // namespace
 
@@ -13,17 +13,21 @@ enum class PrecisionChoice { automatic, fp32, fp64 };
 std::vector<TableKeys> NumericsSettings::keys() {
   return {{.name = "numerics", .keys = {
             {.name = "precision", .type = KeyType::choice, .preset = "\"auto\"",
-             .choices = {{"auto", PrecisionChoice::automatic}, {"single", PrecisionChoice::fp32},
-                         {"double", PrecisionChoice::fp64}},
-             .meaning = "Of the fields. Time, geometry and sums are always in double precision."}}}};
+             .choices = {{"auto", PrecisionWord::automatic}, {"single", PrecisionWord::fp32},
+                         {"double", PrecisionWord::fp64}},
+             .meaning = "Of the fields. `auto` takes single precision [where it is harmless](running.md#precision). Only one phase can be `single`."}}}};
 }
 // clang-format on
 
 NumericsSettings NumericsSettings::read(const Tables& tables) {
   NumericsSettings settings;
-  const auto choice = tables.one("numerics").choice<PrecisionChoice>("precision");
-  if (choice != PrecisionChoice::automatic)
-    settings.precision = choice == PrecisionChoice::fp32 ? Precision::fp32 : Precision::fp64;
+  const auto choice = tables.one("numerics").choice<PrecisionWord>("precision");
+  if (choice != PrecisionWord::automatic)
+    settings.precision = choice == PrecisionWord::fp32 ? Precision::fp32 : Precision::fp64;
+  if (choice == PrecisionWord::fp32 && tables.physics() != Physics::one_phase) {
+    tables.one("numerics")
+        .refuse("precision", "cannot be single with two phases or in a compressible flow", "choose auto or double");
+  }
   return settings;
 }
 

@@ -51,7 +51,8 @@ void check_case(const CaseOptions& options, const Communicator& communicator) {
 
   const LimitingCell limit = simulation.flow().limiting_cell();
   const TimeStep first_step = loop.next_step();
-  const std::string scheme = simulation.flow().describe_scheme(first_step.nominal_dt);
+  const std::string scheme =
+      simulation.problem().precision.describe() + '\n' + simulation.flow().describe_scheme(first_step.nominal_dt);
   const std::string pace =
       describe_first_step(first_step.dt, simulation.flow().longest_fixed_step(), simulation.definition().time.end);
   const double bytes = communicator.sum(static_cast<double>(device->peak_bytes()));

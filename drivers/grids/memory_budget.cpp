@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "core/host_limits.hpp"
+#include "drivers/grids/precision/precision_choice.hpp"
 
 namespace eddyline {
 namespace {
@@ -17,9 +19,15 @@ struct Footprint {
 
 Footprint footprint_of(const Case& definition) {
   const bool has_hierarchy = definition.flow.pressure.solver.has_algebraic_multigrid();
-  if (!definition.mesh.is_blocks) return has_hierarchy ? Footprint{170, 245} : Footprint{145, 210};
+  const bool is_single = choose_precision(definition, INFINITY).precision == Precision::fp32;
+  if (!definition.mesh.is_blocks) {
+    const Footprint whole = has_hierarchy ? Footprint{170, 245} : Footprint{145, 210};
+    const double spared = is_single ? 30 : 0;  // The geometry and the pressure's matrix stay as they are.
+    return {whole.device - spared, whole.whole - spared};
+  }
   if (definition.flow.compressible) return {16, 38};
-  return definition.flow.phases ? Footprint{88, 105} : Footprint{55, 64};
+  if (definition.flow.phases) return {88, 105};
+  return is_single ? Footprint{26, 35} : Footprint{55, 64};
 }
 
 double own_host_bytes(const Communicator& communicator) {

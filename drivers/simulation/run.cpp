@@ -98,6 +98,7 @@ class Run {
 
     summary_.case_file = problem.definition.file;
     summary_.settings = problem.definition.transcript.settings;
+    summary_.precision = problem.precision;
     summary_.device = device_->kind();
     summary_.device_name = device_->description();
     summary_.ranks = communicator_.size();
@@ -145,6 +146,7 @@ class Run {
     log::info("Set up in {}", describe_duration(summary_.seconds_setup));
     try {
       if (!is_restart_) start(loop, recorder);
+      log::info("{}", simulation.problem().precision.describe());
       if (!loop.is_done()) log_scheme(simulation, loop);
       for (Progress progress(loop, options_.shows_progress && communicator_.is_root());
            !loop.is_done() && !interruption_.is_due(); progress.update()) {
@@ -162,11 +164,10 @@ class Run {
       recorder.salvage();
       summary_.walls.clear();
       summary_.slices.clear();
-      summarize(loop, simulation.grid().cell_count(),
-                Communicator::serial());  // The other ranks may not have come here.
+      summarize(loop, simulation, Communicator::serial());  // The other ranks may not have come here.
       throw;
     }
-    summarize(loop, simulation.grid().cell_count(), communicator_);
+    summarize(loop, simulation, communicator_);
     summary_.status = loop.schedule().has_reached_end(loop.clock()) ? RunStatus::finished : RunStatus::stopped;
     summary_.stopped_by = is_interrupted() ? interruption_.cause() : "max_steps";
     summary_.averaged = simulation.flow().averaged_span();
@@ -185,11 +186,12 @@ class Run {
     loop.advance();
   }
 
-  void summarize(const TimeLoop& loop, GlobalIndex cells, const Communicator& ranks) {
+  void summarize(const TimeLoop& loop, const Simulation& simulation, const Communicator& ranks) {
+    summary_.precision = simulation.problem().precision;
     summary_.clock = loop.clock();
     summary_.pressure_work = loop.pressure_work();
     summary_.last = loop.readings();
-    summary_.kernels = tabulate_kernels(*device_, loop.timing(), cells, ranks);
+    summary_.kernels = tabulate_kernels(*device_, loop.timing(), simulation.grid().cell_count(), ranks);
   }
 
   /// For the root. A history or a profile that someone has damaged does not make the run a failure.

@@ -71,7 +71,8 @@ void TimeLoop::advance() {
   const Real before = clock_.time;
   measure([&] {
     simulation_.adapt();
-    return simulation_.flow().advance(next_step());
+    const StepReport report = simulation_.advance(next_step());
+    return simulation_.start_anew_if_due() ? simulation_.advance(next_step()) : report;
   });
   ++timing_.steps;
   timing_.cell_steps += static_cast<double>(simulation_.grid().cell_count());

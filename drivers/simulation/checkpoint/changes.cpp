@@ -50,8 +50,8 @@ bool is_same_value(std::string a, std::string b) {
 /// These tables say how the flow is solved and observed. The initial state is past, and the checkpoint's fingerprint
 /// holds the geometry. Any other table is taken to define the flow.
 bool defines_flow(const std::string& table) {
-  static const std::set<std::string> others{"time", "pressure", "output",  "statistics", "forces", "probes",
-                                            "line", "plane",    "initial", "mesh",       "solid",  "refine"};
+  static const std::set<std::string> others{"time",  "pressure", "output", "statistics", "forces", "probes",  "line",
+                                            "plane", "initial",  "mesh",   "solid",      "refine", "numerics"};
   return !others.contains(kind_of_table(table));
 }
 

@@ -83,7 +83,7 @@ bool can_restart(const OutputFolder& folder, const Communicator& communicator) {
 
 Snapshot load_checkpoint(const OutputFolder& folder, Simulation& simulation) {
   const auto read = [&](const fs::path& file) {
-    simulation.take_grid_from(read_checkpoint_numbers(file, simulation.communicator()));
+    simulation.prepare_for(read_checkpoint_numbers(file, simulation.communicator()));
     return read_checkpoint(file, simulation.grid(), simulation.communicator());
   };
   std::string damage;

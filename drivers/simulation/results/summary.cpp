@@ -59,6 +59,9 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
   json["device"] = to_string(summary.device);
   json["device_name"] = summary.device_name;
   json["ranks"] = summary.ranks;
+  json["precision"] = summary.precision.word();
+  json["precision_reason"] = summary.precision.explanation();
+  if (summary.precision.since_step > 0) json["double_from_step"] = summary.precision.since_step + 1;
   json["seconds_total"] = total_of(summary.phases);
   for (std::size_t i = 0; i < summary.phases.size(); ++i)
     json["phases"][std::string(wall_phase_names[i])] = summary.phases[i];

@@ -28,6 +28,7 @@ struct Summary {
   DeviceKind device = DeviceKind::cpu;
   std::string device_name;
   int ranks = 1;
+  PrecisionChoice precision;
   double seconds_setup = 0;
   PhaseSeconds phases{};  ///< Of the root.
   Clock clock;
