@@ -31,11 +31,13 @@ package: configure
 	cmake --build $(BUILD) --target eddyline eddyline_solver eddyline_framework
 	cd $(BUILD) && cpack
 
-# Renews docs/validation.md. SIZE is cpu or gpu, and CASES a gtest filter such as 'Channel*'.
+# Renews docs/validation.md. SIZE is cpu or gpu, and CASES a gtest filter such as 'Channel*'. With PRECISION=single
+# or double it compares its results with that page instead.
 SIZE := cpu
+PRECISION := auto
 validate: configure
 	cmake --build $(BUILD) --target validate
-	EDDYLINE_SIZE='$(SIZE)' $(BUILD)/bin/validate --gtest_filter='$(or $(CASES),*)'
+	EDDYLINE_SIZE='$(SIZE)' EDDYLINE_PRECISION='$(PRECISION)' $(BUILD)/bin/validate --gtest_filter='$(or $(CASES),*)'
 
 # The tests of damaged files and killed runs, at length. PRESET=sanitize adds the address and undefined-behaviour checks.
 test-faults: configure

@@ -14,6 +14,7 @@ Real drag_force(const BlockGrid& grid, FlowSettings settings, const VectorFuncti
   settings.boundaries[0] = Inflow::condition(inflow);
   settings.boundaries[1] = Outflow::condition();
   settings.initial.velocity = inflow;
+  settings.numerics.precision = chosen_precision();
   const std::unique_ptr<Device> device = open_device(gpu_count() > 0 ? DeviceKind::gpu : DeviceKind::cpu);
   Trial trial(*device, Communicator::world(), grid, settings);
   trial->start();

@@ -29,6 +29,9 @@ nlohmann::json CaseRun::run(Size size, const std::string& file, const Words& cha
   constexpr int a_day = 86400;
   Words arguments = Words{"run", source_folder() / file, "--device", to_string(size), "--output", output_} +
                     setting(Words{"output={fields=false, checkpoint=false, walls=false}"} + changes);
+  if (const std::optional<Precision> precision = chosen_precision())
+    arguments =
+        arguments + setting({precision == Precision::fp32 ? "numerics.precision=single" : "numerics.precision=double"});
   if (const char* limit = std::getenv("EDDYLINE_WALL_LIMIT"))
     arguments.insert(arguments.end(), {"--wall-limit", limit});
   std::filesystem::remove(output_ / "summary.json");

@@ -34,6 +34,7 @@ TEST(Cavity, MatchesThePublishedVelocitiesOn128By128Cells) {
   for (const Station& station : published_v) points.push_back({station.position, 0.5, 0});
 
   const std::unique_ptr<Device> device = open_device(DeviceKind::cpu);
+  settings.numerics.precision = chosen_precision();
   Trial trial(*device, Communicator::world(), mesh, settings, points);
   trial->start();
   trial.run_to(80);

@@ -33,6 +33,7 @@ class Cylinder : public testing::Test {
     settings.boundaries[boundary_named(mesh, "inlet")] = Inflow::condition(parabola);
     settings.boundaries[boundary_named(mesh, "outlet")] = Outflow::condition();
     settings.initial.velocity = parabola;
+    settings.numerics.precision = chosen_precision();
     Trial trial(*device_, Communicator::world(), mesh, settings);
     trial->start();
     return trial;

@@ -19,11 +19,13 @@ namespace {
 
 std::filesystem::path plot_folder() { return source_folder() / "docs/validation"; }
 
+std::filesystem::path page_file() { return source_folder() / "docs/validation.md"; }
+
 /// Changes the lines between `<!-- NAME -->` and `<!-- end of NAME -->`, under a lock.
 template <class Change>
 void change_part(const std::string& name, const Change& change) {
   if (!Communicator::world().is_root()) return;
-  const std::filesystem::path page = source_folder() / "docs/validation.md";
+  const std::filesystem::path page = page_file();
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock(std::fopen(page.c_str(), "r+"), std::fclose);
   if (!lock || flock(fileno(lock.get()), LOCK_EX) != 0) throw std::runtime_error("cannot change " + page.string());
   std::string text = read_text(page);
@@ -40,6 +42,13 @@ void change_part(const std::string& name, const Change& change) {
   for (const std::string& line : lines) part += line + '\n';
   if (!(std::ofstream(page) << text.replace(begin, end - begin, part) << std::flush))
     throw std::runtime_error("cannot write " + page.string());
+}
+
+void print_rows_that_begin(const std::string& beginning) {
+  std::istringstream page(read_text(page_file()));
+  for (std::string line; std::getline(page, line);) {
+    if (line.starts_with(beginning)) fmt::print("{} on the page\n", line);
+  }
 }
 
 /// Its first two cells: the case and the size.
@@ -59,6 +68,14 @@ Size chosen_size() {
 }
 
 const char* to_string(Size size) { return size == Size::cpu ? "cpu" : "gpu"; }
+
+std::optional<Precision> chosen_precision() {
+  const char* word = std::getenv("EDDYLINE_PRECISION");
+  if (word == nullptr || std::strcmp(word, "auto") == 0) return {};
+  if (std::strcmp(word, "single") == 0) return Precision::fp32;
+  if (std::strcmp(word, "double") == 0) return Precision::fp64;
+  throw std::runtime_error(fmt::format("the precision is '{}': choose auto, single or double", word));
+}
 
 Entry::Entry(std::string name, Size size, GlobalIndex cells) : name_(std::move(name)), size_(size), cells_(cells) {}
 
@@ -91,6 +108,10 @@ void Entry::add(const std::string& quantity, const std::string& result, const st
   fmt::print("{}\n", rows_.back());
   std::fflush(stdout);
   EXPECT_TRUE(is_met) << name_ << ": " << quantity;
+  if (chosen_precision()) {
+    return print_rows_that_begin(
+        fmt::format("| {} | {} | {} | {} |", name_, to_string(size_), with_commas(cells_), quantity));
+  }
   change_part("results", [&](std::vector<std::string>& lines) {
     constexpr int heading_lines = 2;
     std::erase_if(lines, [&](const std::string& line) { return owner_of(line) == owner_of(rows_.front()); });
@@ -102,6 +123,7 @@ void Entry::add(const std::string& quantity, const std::string& result, const st
 }
 
 void Entry::plot(const std::string& stem, report::Chart chart) const {
+  if (chosen_precision()) return;
   chart.title += fmt::format(" ({})", to_string(size_));
   change_part("plots", [&](std::vector<std::string>& lines) {
     const std::string file = fmt::format("{}-{}.svg", stem, to_string(size_));

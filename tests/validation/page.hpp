@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "drivers/report/chart.hpp"
+#include "kernels/krylov/solver_settings.hpp"
 
 namespace eddyline {
 
@@ -14,6 +16,10 @@ enum class Size { cpu, gpu };
 /// From EDDYLINE_SIZE, and `cpu` without it. Throws for another word.
 Size chosen_size();
 const char* to_string(Size size);
+
+/// From EDDYLINE_PRECISION, for the cases of one phase. With one, each row is printed beside the page's, and the page
+/// stays as it is. Throws for a word that names none.
+std::optional<Precision> chosen_precision();
 
 /// The rows of one case at one size. Each finding is written at once, and the first removes the rows of earlier runs.
 /// Several programs may do so at the same time.

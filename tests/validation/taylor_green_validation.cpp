@@ -25,6 +25,7 @@ TEST(TaylorGreen, PeakOfTheDissipationOnBlocks) {
   settings.initial.velocity = in_space([](const Vec3& x) {
     return std::cos(x[2]) * Vec3{std::sin(x[0]) * std::cos(x[1]), -std::cos(x[0]) * std::sin(x[1])};
   });
+  settings.numerics.precision = chosen_precision();
   const std::unique_ptr<Flow> flow = make_flow(*device, world, grid, settings);
 
   Real peak = 0;
