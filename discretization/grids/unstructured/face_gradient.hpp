@@ -51,7 +51,7 @@ struct SumFarFaces {
 
   HOST_DEVICE void operator()(Index cell) const {
     weights.table.for_each_link(cell, [&](Offset far_entry, const Link& far) {
-      if (far.is_boundary() || far.a == 0) return;
+      if (!far.is_skewed()) return;
       const Vec3& S = far.S;
       const Vec3 d = S / far.a;
       const SymmetricEntries moment =
@@ -104,10 +104,11 @@ struct FindHalfBounds {
     const Vec3 gradient_sum = weights.sum_of_gradient_weights(cell);
     weights.table.for_each_link(cell, [&](Offset entry, const Link& link) {
       Real sum = weights.of_own_cell(entry, gradient_sum) * norms[cell];
-      weights.table.for_each_link(cell, [&](Offset beside, const Link& other) {
+      const auto add = [&](Offset beside, const Link& other) {
         if (other.is_boundary()) return;
         sum += kept_if(beside != entry, weights.of_cell_beyond(link, beside)) * norms[other.other];
-      });
+      };
+      if (link.is_skewed()) weights.table.for_each_link(cell, add);
       halves.store(entry, sum);
     });
   }

@@ -35,11 +35,12 @@ struct Link {
   Vec<float, 3> skew{};       ///< From the weighted mean of the centres to the face's centre.
 
   HOST_DEVICE bool is_boundary() const { return other == no_index; }
+  HOST_DEVICE bool is_skewed() const { return skew[0] != 0 || skew[1] != 0 || skew[2] != 0; }
 
   /// Whether it is skewed or not orthogonal, or joins cells of different size, by more than round-off.
   HOST_DEVICE bool is_irregular() const {
     if (is_boundary()) return false;
-    if (bias != 0 || skew[0] != 0 || skew[1] != 0 || skew[2] != 0) return true;
+    if (bias != 0 || is_skewed()) return true;
     const Vec3 remainder = S - a * d;
     return dot(remainder, remainder) > square(Real{metric_round_off}) * dot(S, S);
   }
