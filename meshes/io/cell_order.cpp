@@ -10,16 +10,18 @@ namespace {
 /// The geometry of fewer cells stays in the cache in any order.
 constexpr Index least_ordered_cells = 16'384;
 
-/// Whether many cells do not touch the one before. Nearly all do in a structured mesh, whose order is the best.
+/// Whether many cells touch none of the few before them. Nearly all do in a structured mesh, whose order is the best.
 bool is_scattered(const Ragged<Index>& cell_points) {
   constexpr Index stride = 61;  // A prime, so that the samples do not all begin a line of cells.
+  constexpr Index few = 8;
   Index samples = 0;
   Index jumps = 0;
-  for (Offset cell = 1; cell < cell_points.size(); cell += stride, ++samples) {
-    const std::span<const Index> corners = cell_points[static_cast<Index>(cell)];
-    if (std::ranges::find_first_of(corners, cell_points[static_cast<Index>(cell - 1)]) == corners.end()) ++jumps;
+  for (Offset cell = few; cell < cell_points.size(); cell += stride, ++samples) {
+    const auto corners_of = [&](Offset first) { return cell_points.values.begin() + cell_points.start[first]; };
+    const auto own_end = corners_of(cell + 1);
+    if (std::find_first_of(corners_of(cell), own_end, corners_of(cell - few), corners_of(cell)) == own_end) ++jumps;
   }
-  return 4 * jumps > samples;
+  return 3 * jumps > samples;
 }
 
 /// The place of each point along the curve.

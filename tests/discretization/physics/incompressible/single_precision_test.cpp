@@ -54,6 +54,14 @@ TEST(SinglePrecision, IsCloseToDoubleOnAMesh) {
   expect_float_close_to_double(*table.subdomain, busy_settings(mesh));
 }
 
+/// In float, most of its slices read the geometry of another.
+TEST(SinglePrecision, IsCloseToDoubleOnAGradedBox) {
+  const Mesh mesh =
+      make_box({.upper = {1.1, 1, 1}, .cells = {8, 5, 14}, .periodic = duct.periodic, .grading = {1, 2, 1}});
+  const CellTable table(mesh, Communicator::serial());
+  expect_float_close_to_double(*table.subdomain, busy_settings(mesh));
+}
+
 TEST(SinglePrecision, IsCloseToDoubleOnBlocksWithLevelsAndASolid) {
   const std::vector<BlockGrid> grids = awkward_grids(periodic_along_z, 0.19, Communicator::serial());
   expect_float_close_to_double(grids[1], busy_settings(grids[1]));
