@@ -252,7 +252,7 @@ template <class T>
 StepChange FractionalStep<T>::change_of_fields() {
   if constexpr (std::is_same_v<T, float>) {
     const State<T>& s = equations_.state;
-    return watch_.measure(s.u.view(), equations_.registry.floats_of("scalar"), s.p.view(), s.clock.dt);
+    return watch_.measure(s.u.view(), equations_.registry.floats_of("scalar"), s.p(), s.clock.dt);
   }
   return {};
 }

@@ -62,7 +62,7 @@ struct SumFarFaces {
 
   HOST_DEVICE void operator()(Index cell) const {
     weights.table.for_each_link(cell, [&](Offset far_entry, const Link& far) {
-      if (far.is_boundary() || far.a == 0) return;
+      if (!far.is_skewed()) return;
       const Vec3& S = far.S;
       const Vec3 d = S / far.a;
       const SymmetricEntries moment = as<float>(Vec<Real, 7>{d[0] * S[0], d[1] * S[1], d[2] * S[2], d[0] * S[1],
@@ -122,10 +122,11 @@ struct FindHalfBounds {
     weights.table.for_each_link(cell, [&](Offset entry, const Link& link) {
       const int axis = axis_nearest_to(link.S);
       Real sum = weights.of_own_cell(entry, gradient_sum) * norms.data[cell][axis];
-      weights.table.for_each_link(cell, [&](Offset beside, const Link& other) {
+      const auto add = [&](Offset beside, const Link& other) {
         if (other.is_boundary()) return;
         sum += kept_if(beside != entry, weights.of_cell_beyond(link, beside)) * norms.data[other.other][axis];
-      });
+      };
+      if (link.is_skewed()) weights.table.for_each_link(cell, add);
       halves.store(entry, sum);
     });
   }
