@@ -20,12 +20,14 @@ constexpr double scattering_cost = 1;
 /// Of the four exchanges between cores, and between GPUs, which are far faster than their links.
 constexpr double cpu_exchange_cost = 4;
 constexpr double gpu_exchange_cost = 150;
-/// In units times cells of a rank: the latency of the messages to one rank, and of a multigrid solve on a GPU.
+/// In units times cells of a rank: the latency of the messages to one rank, and of a multigrid solve.
 constexpr double cost_of_messages = 4e3;
+constexpr double cpu_multigrid_latency = 1e5;
 constexpr double gpu_multigrid_latency = 6e7;
-/// With fewer lines than this, a GPU waits for its tridiagonal solves.
-constexpr double lines_to_fill_gpu = 3e4;
-/// Finding the modes of a graded axis takes a few tenths of a second at the first length, and 20 s at the second.
+/// With so few lines, a GPU takes twice as long for each in a tridiagonal solve, and in a dense product.
+constexpr double few_lines_to_eliminate = 3e4;
+constexpr double few_lines_to_multiply = 2e3;
+/// Finding the modes of a graded axis takes a tenth of a second at the first length, and 64 times that at the second.
 constexpr Index long_graded_axis = 512;
 constexpr Index longest_dense_axis = 2048;
 
@@ -34,18 +36,19 @@ struct AxisCost {
   double cost;
 };
 
-AxisCost transform_cost(const BoxAxis& axis, std::size_t number_bytes) {
+AxisCost transform_cost(const BoxAxis& axis, std::size_t number_bytes, double lines, bool is_gpu) {
   const Index n = axis.size();
   const bool has_waves = is_uniform(axis);
   if (has_waves && radices_of(n) && 2 * n * number_bytes <= direct::most_tile_bytes) return {AxisMethod::fourier, 1};
   if (n > longest_dense_axis) return {AxisMethod::dense, impossible};
-  return {AxisMethod::dense, 1 + n / dense_cells + (!has_waves && n > long_graded_axis ? multigrid_cost : 0)};
+  const double products = n / dense_cells * (is_gpu ? 1 + few_lines_to_multiply / lines : 1);
+  return {AxisMethod::dense, 1 + products + (!has_waves && n > long_graded_axis ? multigrid_cost : 0)};
 }
 
 AxisCost solve_cost(const BoxAxis& axis, const AxisCost& transform, double lines, bool is_gpu) {
   constexpr double fused_cost = 0.8;
   if (transform.method == AxisMethod::fourier) return {AxisMethod::fourier, fused_cost};
-  return {AxisMethod::tridiagonal, (axis.is_periodic ? 1.5 : 1) * (is_gpu ? 1 + lines_to_fill_gpu / lines : 1)};
+  return {AxisMethod::tridiagonal, (axis.is_periodic ? 1.5 : 1) * (is_gpu ? 1 + few_lines_to_eliminate / lines : 1)};
 }
 
 }  // namespace
@@ -57,7 +60,8 @@ std::optional<BoxPlan> plan_box(const BoxAxes& axes, std::size_t number_bytes, D
       ranks == 1 ? 0
                  : (is_gpu ? gpu_exchange_cost : cpu_exchange_cost) + cost_of_messages * square(1.0 * ranks) / cells;
   std::array<AxisCost, 3> transforms{};
-  for (int axis = 0; axis < 3; ++axis) transforms[axis] = transform_cost(axes[axis], number_bytes);
+  for (int axis = 0; axis < 3; ++axis)
+    transforms[axis] = transform_cost(axes[axis], number_bytes, cells / axes[axis].size() / ranks, is_gpu);
 
   std::optional<BoxPlan> best;
   double least = impossible;
@@ -79,7 +83,7 @@ std::optional<BoxPlan> plan_box(const BoxAxes& axes, std::size_t number_bytes, D
     least = cost;
     best = {order,
             {transforms[first].method, transforms[second].method, solve.method},
-            cost < multigrid_cost + (is_gpu ? gpu_multigrid_latency * ranks / cells : 0)};
+            cost < multigrid_cost + (is_gpu ? gpu_multigrid_latency : cpu_multigrid_latency) * ranks / cells};
   } while (std::ranges::next_permutation(order).found);
   return best;
 }

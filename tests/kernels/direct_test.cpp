@@ -172,6 +172,8 @@ TEST(BoxPlan, LeavesToMultigridWhatWouldBeSlower) {
     EXPECT_EQ(plan(channel, device)->methods, (std::array{fourier, fourier, tridiagonal}));
   }
   EXPECT_TRUE(plan(channel, DeviceKind::cpu, 16)->beats_multigrid);
+  EXPECT_TRUE(
+      plan({axis_with(12, Ends::fixed), axis_with(8, Ends::closed), BoxAxis()}, DeviceKind::cpu, 3)->beats_multigrid);
   EXPECT_FALSE(plan(channel, DeviceKind::cpu, 4096)->beats_multigrid);
   EXPECT_FALSE(plan(channel, DeviceKind::gpu, 2)->beats_multigrid);
 

@@ -58,8 +58,10 @@ class GradientProjection {
     return {report, norm_of(b) / before};
   }
 
-  /// One pass inverts the operator, to the round-off of some tens of operations on each number.
-  void expect_exact(Real geometric_round_off = 0) {
+  /// One pass inverts the operator, to the round-off of some tens of operations on each number, and of the widths,
+  /// which are differences of coordinates.
+  void expect_exact() {
+    constexpr Real geometric_round_off = 1e-12;
     const Result result = project(unlimited, 3);
     EXPECT_EQ(result.report.iterations, 1);
     EXPECT_LT(result.left, 100 * std::numeric_limits<T>::epsilon() + geometric_round_off);
@@ -102,7 +104,7 @@ TEST_P(DirectSolverOnRanks, InvertsTheOperatorOfABoxMesh) {
     const CellTable cells(mesh, Communicator::world());
     const FlowSettings settings = direct_settings(mesh, open_sides);
     GradientProjection<float>(device(), *cells.subdomain, settings).expect_exact();
-    GradientProjection<double>(device(), *cells.subdomain, settings).expect_exact(1e-12);
+    GradientProjection<double>(device(), *cells.subdomain, settings).expect_exact();
   }
 }
 
