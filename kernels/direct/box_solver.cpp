@@ -43,6 +43,7 @@ class AxisTransform {
 
   void take(const FourierModes& modes) {
     std::vector<Complex<T>> factors;
+    factors.reserve(size() + modes.twists.size());
     for (Index k = 0; k < size(); ++k) factors.push_back(narrow(std::polar(1.0, -2 * std::numbers::pi * k / size())));
     for (const std::complex<Real> twist : modes.twists) factors.push_back(narrow(twist));
     std::vector<ModePair<T>> pairs;

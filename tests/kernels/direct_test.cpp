@@ -43,8 +43,8 @@ class DealtBox {
   template <class T>
   void expect_solved(Device& device, const BoxPlan& plan) const {
     constexpr Real roundings = 100 * std::numeric_limits<T>::epsilon();
-    std::vector<T> b;
-    for (const Index cell : own_) b.push_back(rhs<T>(cell));
+    std::vector<T> b(own_.size());
+    std::ranges::transform(own_, b.begin(), rhs<T>);
     BoxSolver<T> solver(device, world_, system_, plan);
     const Array<T> given(device, b);
     Array<T> found(device, given.size());
