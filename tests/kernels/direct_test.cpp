@@ -43,8 +43,8 @@ class DealtBox {
   template <class T>
   void expect_solved(Device& device, const BoxPlan& plan) const {
     constexpr Real roundings = 100 * std::numeric_limits<T>::epsilon();
-    std::vector<T> b;
-    for (const Index cell : own_) b.push_back(rhs<T>(cell));
+    std::vector<T> b(own_.size());
+    std::ranges::transform(own_, b.begin(), rhs<T>);
     BoxSolver<T> solver(device, world_, system_, plan);
     const Array<T> given(device, b);
     Array<T> found(device, given.size());
@@ -172,6 +172,8 @@ TEST(BoxPlan, LeavesToMultigridWhatWouldBeSlower) {
     EXPECT_EQ(plan(channel, device)->methods, (std::array{fourier, fourier, tridiagonal}));
   }
   EXPECT_TRUE(plan(channel, DeviceKind::cpu, 16)->beats_multigrid);
+  EXPECT_TRUE(
+      plan({axis_with(12, Ends::fixed), axis_with(8, Ends::closed), BoxAxis()}, DeviceKind::cpu, 3)->beats_multigrid);
   EXPECT_FALSE(plan(channel, DeviceKind::cpu, 4096)->beats_multigrid);
   EXPECT_FALSE(plan(channel, DeviceKind::gpu, 2)->beats_multigrid);
 
