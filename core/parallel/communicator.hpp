@@ -127,6 +127,7 @@ class Messages {
   Messages& operator=(Messages&&) noexcept;
   ~Messages();
 
+  const Communicator& communicator() const;
   /// Whether MPI says that it takes pointers to GPU memory.
   static bool take_device_memory();
 

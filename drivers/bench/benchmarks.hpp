@@ -33,7 +33,7 @@ BenchReport bench_blocks(const BenchOptions& options, Device& device, const Comm
 /// A case's time loop, without its result files.
 BenchReport bench_step(const BenchOptions& options, Device& device, const Communicator& communicator);
 
-/// A product, or a case's steps, on one rank that sends its periodic sides through MPI.
+/// A product, or a case's steps, on one rank that sends its periodic sides to itself.
 BenchReport bench_overlap(const BenchOptions& options, Device& device, const Communicator& communicator);
 
 /// The steps that `eddyline estimate` counts, on 1, 2, 4 and so on of the ranks, beside its predictions and a copy.

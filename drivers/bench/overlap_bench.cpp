@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 
 #include "core/math/random.hpp"
@@ -10,6 +11,7 @@
 #include "drivers/bench/host_reference.hpp"
 #include "drivers/bench/timed_work.hpp"
 #include "drivers/simulation/time_loop.hpp"
+#include "kernels/halo/connection.hpp"
 #include "kernels/matrices/sell_matrix.hpp"
 
 namespace eddyline {
@@ -80,15 +82,30 @@ Trial try_product(int n, Device& device, const Communicator& communicator) {
   return {seconds / calls, sent_bytes(device) / (rounds * calls), host_dot(values, y.download(), communicator)};
 }
 
+/// A GPU times the kernels of a few steps, which then replay no graph. Those count the bytes, and the others the time.
 Trial try_steps(const BenchOptions& options, Device& device, const Communicator& communicator) {
   Simulation simulation(bench_case(options), device, communicator);
   TimeLoop loop(simulation);
   loop.start();
   loop.reset_timing();
+  double counted_steps = 0;
+  double counted_bytes = 0;
+  std::vector<double> times;
   const NamedRange range("timed");
-  while (!loop.is_done()) loop.advance();
-  const double steps = std::max(loop.timing().steps, 1L);
-  return {loop.timing().seconds / steps, sent_bytes(device) / steps, loop.report().kinetic_energy};
+  while (!loop.is_done()) {
+    const LoopTiming before = loop.timing();
+    const double bytes_before = sent_bytes(device);
+    loop.advance();
+    if (loop.timing().timed_seconds > before.timed_seconds) {
+      ++counted_steps;
+      counted_bytes += sent_bytes(device) - bytes_before;
+    }
+    if (loop.timing().timed_seconds == before.timed_seconds || device.kind() != DeviceKind::gpu)
+      times.push_back(loop.timing().seconds - before.seconds);
+  }
+  const double seconds = times.empty() ? loop.timing().seconds / std::max(counted_steps, 1.0)
+                                       : std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
+  return {seconds, counted_bytes / std::max(counted_steps, 1.0), loop.report().kinetic_energy};
 }
 
 }  // namespace
@@ -102,6 +119,11 @@ BenchReport bench_overlap(const BenchOptions& options, Device& device, const Com
   const int n = options.size.value_or(device.kind() == DeviceKind::gpu ? 256 : 100);
   if (is_product && !options.solver_file.empty()) throw InputError({"--solver"}, "a product solves nothing");
   if (is_product) require_room_for_cube(n, 250, communicator);
+
+  const Communicator looped = communicator.with(modes.back());
+  connect_devices(device, looped);
+  const StreamLink* const link = link_of(device, looped);
+  const std::string carrier = link != nullptr ? link->description() : "MPI";
 
   std::array<Trial, modes.size()> trials;
   std::ranges::transform(modes, trials.begin(), [&](HaloMode mode) {
@@ -117,8 +139,9 @@ BenchReport bench_overlap(const BenchOptions& options, Device& device, const Com
   }
 
   const std::string work = is_product ? fmt::format("SpMV, periodic P({})", n) : "A step of " + options.case_file;
-  BenchReport report{.text = fmt::format("{}, sending {} through MPI\n\n", work, describe_bytes(overlapped.sent_bytes)),
-                     .json = {{"work", work}, {"sent_bytes", overlapped.sent_bytes}}};
+  BenchReport report{
+      .text = fmt::format("{}, sending {} through {}\n\n", work, describe_bytes(overlapped.sent_bytes), carrier),
+      .json = {{"work", work}, {"through", carrier}, {"sent_bytes", overlapped.sent_bytes}}};
   for (const auto& [name, key, trial] : {std::tuple("Without an exchange", "seconds_without_exchange", none),
                                          std::tuple("Without overlap", "seconds_without_overlap", in_turn),
                                          std::tuple("With overlap", "seconds_with_overlap", overlapped)}) {

@@ -25,6 +25,7 @@
 #include "drivers/simulation/results/extracts.hpp"
 #include "drivers/simulation/results/recorder.hpp"
 #include "drivers/simulation/results/wall_report.hpp"
+#include "kernels/halo/connection.hpp"
 #include "kernels/vectors/bandwidth.hpp"
 
 namespace eddyline {
@@ -260,6 +261,7 @@ std::unique_ptr<Device> choose_device(std::string_view choice, const Communicato
     device = with_place(device_flag, [&] { return open_device(*kind, communicator.node_rank()); });
   });
   log_devices(*device, communicator);
+  connect_devices(*device, communicator);
   return device;
 }
 

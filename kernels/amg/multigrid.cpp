@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "kernels/amg/hierarchy.hpp"
 #include "kernels/amg/scaled_hierarchy.hpp"
+#include "kernels/halo/connection.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/krylov/dense_inverse.hpp"
 
@@ -64,7 +65,7 @@ class Multigrid final : public Preconditioner {
  private:
   using Level = DeviceLevel<T>;
 
-  /// The levels at the bottom on which this rank exchanges nothing become one graph.
+  /// All levels become one graph; or if the host waits in exchanges, those at the bottom on which this rank has none.
   void record_cycles() {
     for (std::size_t number = 0; number < levels_.size(); ++number) {
       levels_[number].cycle = [this, number] {
@@ -72,9 +73,10 @@ class Multigrid final : public Preconditioner {
         if (number > 0) finish(number, {});
       };
     }
-    auto first_local = levels_.end();
+    const bool takes_all = is_stream_ordered(device_, levels_.front().rows.communicator());
+    auto first_local = takes_all ? levels_.begin() : levels_.end();
     while (first_local != levels_.begin() && !std::prev(first_local)->has_halo()) --first_local;
-    if (levels_.size() > 1 && first_local != levels_.end() && first_local->A.rows() > 0) {
+    if (levels_.size() > 1 && first_local != levels_.end() && (takes_all || first_local->A.rows() > 0)) {
       first_local->cycle = device_.record(first_local->cycle);
     }
   }

@@ -51,8 +51,7 @@ class Halo {
   /// Renews the ghosts, and only then runs `kernel`.
   template <Kernel K>
   void before(FieldView<T> field, Range rows, const K& kernel) {
-    if (neighbours_.empty()) return launch(*device_, rows, kernel);
-    overlap(field, {}, rows, kernel, [] {});
+    neighbours_.empty() ? overlap(field, rows, {}, kernel) : overlap(field, {}, rows, kernel);
   }
 
  private:
@@ -65,7 +64,9 @@ class Halo {
   void count(int components, ExchangeCount& exchanges) const;
   void start(FieldView<T> field);
   void finish(FieldView<T> field);
-  void post_messages(int components);
+  template <class Carrier>
+  void post_messages(FieldView<T> field, Carrier& carrier);
+  bool arrives_in_place(FieldView<T> field) const;
 
   Device* device_;
   int layers_;
@@ -74,7 +75,7 @@ class Halo {
   std::vector<Neighbour> neighbours_;
   Range ghosts_;
   Array<Index> sent_entries_;
-  /// Pinned host memory, which the kernels reach over the bus, unless MPI says that it takes device memory.
+  /// Pinned host memory, which the kernels reach over the bus, unless a `StreamLink` or MPI takes device memory.
   Array<T> outgoing_;
   Array<T> incoming_;
 };

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/device/stream_link.hpp"
 #include "core/error.hpp"
 
 namespace eddyline {
@@ -23,7 +24,10 @@ CheckingDevice::CheckingDevice()
   if (arena_ == MAP_FAILED) throw ComputationError("the checking device cannot reserve its addresses");
 }
 
-CheckingDevice::~CheckingDevice() { munmap(arena_, arena_bytes); }
+CheckingDevice::~CheckingDevice() {
+  remove_link(*this);
+  munmap(arena_, arena_bytes);
+}
 
 void CheckingDevice::queue(Stream stream, std::function<void()> work) {
   queue_of(stream).work.push_back(std::move(work));

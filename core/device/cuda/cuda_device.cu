@@ -55,6 +55,7 @@ CudaDevice::CudaDevice(int number) : Device(DeviceKind::gpu) {
 }
 
 CudaDevice::~CudaDevice() {
+  remove_link(*this);
   for (const ReductionScratch& scratch : scratch_) {
     cudaFree(scratch.partial_totals);
     cudaFree(scratch.blocks_done);
@@ -152,7 +153,7 @@ std::function<void()> CudaDevice::make_replay(std::function<void()> launches) {
   check(cudaStreamEndCapture(handle(Stream::main), &graph), "recording a graph");
 
   cudaGraphExec_t instance = nullptr;
-  check(cudaGraphInstantiate(&instance, graph), "recording a graph");
+  check(cudaGraphInstantiate(&instance, graph, cudaGraphInstantiateFlagUseNodePriority), "recording a graph");
   cudaGraphDestroy(graph);
   const std::shared_ptr<CUgraphExec_st> executable(instance, cudaGraphExecDestroy);
 

@@ -4,11 +4,13 @@
 #include <memory>
 #include <string>
 
-#include "core/device/device.hpp"
+#include "core/device/stream_link.hpp"
 
 namespace eddyline {
 
 std::unique_ptr<Device> open_gpu(int number);
+
+LinkSteps nccl_link_steps(Device& device, const Communicator& ranks);
 
 /// The CUDA runtime's reason that `gpu_count` is zero.
 std::string why_no_gpu();

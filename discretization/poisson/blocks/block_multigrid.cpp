@@ -9,6 +9,7 @@
 #include "discretization/grids/blocks/leaves/leaf_stencil.hpp"
 #include "discretization/poisson/blocks/algebraic_level.hpp"
 #include "discretization/poisson/blocks/relax_leaves.hpp"
+#include "kernels/halo/connection.hpp"
 
 namespace eddyline::blocks {
 namespace {
@@ -226,7 +227,7 @@ class BlockMultigrid final : public VariablePreconditioner {
   void record_legs() {
     descend_ = [this] { finest_.descend(); };
     ascend_ = [this] { finest_.ascend(); };
-    if (communicator_.size() > 1 || communicator_.halo_mode().loops_back) return;
+    if (!is_stream_ordered(device_, communicator_)) return;
     descend_ = device_.record(descend_);
     ascend_ = device_.record(ascend_);
   }
