@@ -19,30 +19,12 @@
 #include "drivers/bench/whole_jobs.hpp"
 #include "drivers/examples/example_files.hpp"
 #include "drivers/io/files.hpp"
+#include "drivers/io/trial_folder.hpp"
 
 namespace eddyline {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A new folder in the working folder, whose disk is the one that is timed.
-class JobFolder {
- public:
-  JobFolder() {
-    if (mkdtemp(name_.data()) == nullptr) throw InputError({}, write_failure(fs::current_path()).what());
-  }
-  JobFolder(const JobFolder&) = delete;
-  JobFolder& operator=(const JobFolder&) = delete;
-  ~JobFolder() {
-    std::error_code ignored;
-    fs::remove_all(name_, ignored);
-  }
-
-  fs::path operator/(const std::string& name) const { return fs::path(name_) / name; }
-
- private:
-  std::string name_ = "eddyline-job-XXXXXX";
-};
 
 /// Returns the exit status, or 128 plus the number of a signal. What our own MPI has left in the environment would
 /// mislead the command's.
@@ -89,7 +71,7 @@ double bytes_in(const fs::path& folder) {
 nlohmann::ordered_json time_job(const WholeJob& job, const BenchOptions& options) {
   using Json = nlohmann::ordered_json;
   if (!job.lacks.empty()) return {{"name", job.name}, {"status", "skipped"}, {"reason", "it needs " + job.lacks}};
-  const JobFolder folder;
+  const TrialFolder folder;
   const OutputFolder results{folder / "out"};
   const fs::path file = job.example.empty() ? job.file : folder / (job.example + ".toml");
   for (const ExampleFile& example : example_files()) {

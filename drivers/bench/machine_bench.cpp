@@ -3,9 +3,8 @@
 #include <regex>
 
 #include "core/parallel/collective.hpp"
-#include "core/parallel/threads.hpp"
 #include "drivers/bench/benchmarks.hpp"
-#include "drivers/estimate/machine.hpp"
+#include "drivers/estimate/measure_machine.hpp"
 #include "drivers/io/files.hpp"
 
 namespace eddyline {
@@ -23,8 +22,7 @@ BenchReport bench_machine(const BenchOptions& options, Device& device, const Com
     require_output_file(file, {"a machine file", "\"ranks_per_node\""});
   });
 
-  set_thread_count(1);  // A rank of the model is one core.
-  const Machine machine = measure_machine({mesh_kind(false), mesh_kind(true)}, device, communicator);
+  const Machine machine = measure_machine(device, communicator);
   const nlohmann::ordered_json json = to_json(machine);
   const std::regex pair_on_four_lines(R"(\[\s+([^\s,]+),\s+(\S+)\s+\])");
   on_root(communicator,

@@ -8,7 +8,9 @@
 #include "core/parallel/threads.hpp"
 #include "drivers/bench/benchmarks.hpp"
 #include "drivers/bench/timed_work.hpp"
-#include "drivers/estimate/prediction.hpp"
+#include "drivers/estimate/estimate.hpp"
+#include "drivers/estimate/measure_machine.hpp"
+#include "kernels/halo/connection.hpp"
 #include "kernels/vectors/bandwidth.hpp"
 
 namespace eddyline {
@@ -43,18 +45,21 @@ RankTrial take_counted_steps(Case definition, const StepCounts& counts, Device& 
           .kinetic_energy = loop.report().kinetic_energy};
 }
 
-/// On the first 1, 2, 4 and so on of the ranks, and on all. The root's are the whole ones.
-std::vector<RankTrial> take_trials(const Case& definition, const StepCounts& counts, Device& device,
-                                   const Communicator& communicator) {
+/// Each job has the first of the ranks. The root's trials are the whole ones.
+std::vector<RankTrial> take_trials(const Case& definition, const StepCounts& counts, const std::vector<JobShape>& jobs,
+                                   Device& device, const Communicator& communicator) {
   std::vector<RankTrial> trials;
-  for (int ranks = 0; ranks < communicator.size();) {
-    ranks = std::clamp(2 * ranks, 1, communicator.size());
+  remove_link(device);
+  for (const JobShape& job : jobs) {
+    const int ranks = job.ranks;
     log::info("Stepping on {} of {} ranks", ranks, communicator.size());
     const bool takes_part = communicator.rank() < ranks;
     const Communicator group = communicator.split(takes_part ? 0 : 1).with(communicator.halo_mode());
     if (takes_part) {
+      connect_devices(device, group);
       trials.push_back(take_counted_steps(definition, counts, device, group));
       trials.back().bandwidth = measure_bandwidth(device, group);
+      remove_link(device);
     }
     communicator.barrier_at_rest();
     group.release();
@@ -100,15 +105,18 @@ void add_trial(const RankTrial& trial, const RankTrial& alone, double estimated,
 }  // namespace
 
 BenchReport bench_scaling(const BenchOptions& options, Device& device, const Communicator& communicator) {
-  set_thread_count(1);  // A rank of the model is one core.
   const Case definition = bench_case(options);
-  Machine machine;
-  if (options.machine) machine = read_machine_of(device, *options.machine);
-  StepCounts counts;
-  on_root(communicator, [&] { counts = count_step(definition, device); });
+  Machine machine =
+      options.machine ? read_machine_of(device, *options.machine) : describe_machine(device, communicator);
+  std::vector<JobShape> jobs;
+  for (int ranks = 0; ranks < communicator.size();) {
+    ranks = std::clamp(2 * ranks, 1, communicator.size());
+    jobs.push_back({ranks, thread_count()});
+  }
+  StepCounts counts = count_for(definition, {.may_be_refined = false}, jobs, machine, device, communicator);
   for (long* step : {&counts.first_step, &counts.last_step}) *step = static_cast<long>(communicator.max(*step));
-  if (!options.machine) machine = measure_machine({mesh_kind(definition.mesh.is_blocks)}, device, communicator);
-  const std::vector<RankTrial> trials = take_trials(definition, counts, device, communicator);
+  if (!options.machine) machine = measure_machine_for(mesh_kind(definition.mesh.is_blocks), device, communicator);
+  const std::vector<RankTrial> trials = take_trials(definition, counts, jobs, device, communicator);
   on_root(communicator, [&] { require_one_flow(trials); });
   if (!communicator.is_root()) return {};
 
@@ -121,9 +129,11 @@ BenchReport bench_scaling(const BenchOptions& options, Device& device, const Com
                {"cells", static_cast<GlobalIndex>(counts.cells)},
                {"first_step", counts.first_step},
                {"last_step", counts.last_step},
+               {"threads", thread_count()},
                {"machine", machine.name}}};
+  counts = with_own_speeds(counts, machine);
   for (const RankTrial& trial : trials) {
-    const StepTime step = predict(counts, machine, trial.ranks).step;
+    const StepTime step = predict(counts, machine, {trial.ranks, thread_count()}).step;
     add_trial(trial, trials.front(), communicator.halo_mode().overlaps ? step.total() : step.without_overlap(), report);
   }
   return report;

@@ -26,6 +26,7 @@ struct EstimateOptions {
   std::vector<int> ranks{1, 2, 4, 8, 16, 32, 64, 128, 256};
   std::optional<std::string> machine;  ///< Without a file, the present machine is measured.
   std::optional<double> cells;
+  std::optional<int> threads;  ///< Of a rank. By default those of a node share its cores.
   bool is_weak = false;
   bool json = false;
 };

@@ -23,6 +23,7 @@ namespace {
 
 constexpr int bad_input = 2;
 constexpr int failed = 3;
+constexpr int most_threads = 1024;
 
 void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
   command.add_option("--set", overrides, "Change a key of the case; VALUE is TOML, or a bare word")
@@ -40,7 +41,7 @@ void add_device(CLI::App& command, std::string& device) {
 }
 
 void add_threads(CLI::App& command) {
-  constexpr int most_threads = 1024;
+  if (command.get_option_no_throw("--threads") != nullptr) return;
   command
       .add_option_function<int>("--threads", set_thread_count,
                                 "Host threads of a rank; by default its share of the cores that it may use")
@@ -123,6 +124,9 @@ void add_estimate(CLI::App& app, Communicator& world) {
                "From 'bench machine'; by default this machine is measured");
   add_optional(*command, "--cells", "N", options.cells,
                "Predict for the case's mesh refined to this many cells, such as 2e9");
+  add_optional(*command, "--threads", "N", options.threads,
+               "Of each of those ranks; by default they share a node's cores")
+      ->check(CLI::Range(1, most_threads).description(""));
   command->add_flag("--weak", options.is_weak, "Give each rank all those cells");
   add_device(*command, options.device);
   add_json(*command, options.json);

@@ -16,8 +16,9 @@ enum class Scaling {
 struct Estimate {
   struct Row {
     Prediction prediction;
-    double efficiency = 1;  ///< Cells a second and rank, against one rank's.
-    double steps = 0;       ///< To the end.
+    double efficiency = 1;  ///< Cells a second and GPU or core, against one rank's.
+    double speed_up = 1;
+    double steps = 0;  ///< To the end.
   };
 
   Scaling scaling = Scaling::strong;
@@ -29,9 +30,15 @@ struct Estimate {
   std::vector<std::string> assumptions;
 };
 
-/// For a mesh of `cells` cells, or else for the one that was counted.
+/// For a mesh of `cells` cells, or else for the one that was counted. Unless their `threads` are given, the ranks of a
+/// node share its cores.
 Estimate make_estimate(const StepCounts& counted, const Machine& machine, std::optional<double> cells, Scaling scaling,
-                       const std::vector<int>& ranks);
+                       const std::vector<int>& ranks, std::optional<int> threads = {});
+
+/// Collective; only the root gets the counts. It takes all the cores that it may use, and also times the case on those
+/// that each of the `jobs` has on a node of the machine.
+StepCounts count_for(const Case& definition, CountPlan plan, const std::vector<JobShape>& jobs, const Machine& machine,
+                     Device& device, const Communicator& communicator);
 
 std::string to_text(const Estimate& estimate);
 nlohmann::ordered_json to_json(const Estimate& estimate);

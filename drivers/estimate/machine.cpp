@@ -17,7 +17,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr std::array families{Family::spmv, Family::axpy, Family::dot, Family::halo};
 constexpr std::array routes{std::pair("host_copy", &Machine::host_copy), std::pair("node", &Machine::node),
                             std::pair("network", &Machine::network)};
@@ -44,6 +44,7 @@ class Entry {
       if (std::ranges::count(known, key) == 0) refuse(fmt::format("has no entry '{}'", key), spelling_hint(key, known));
     }
   }
+  bool has(std::string_view key) const { return value_.contains(key); }
   Entry operator[](std::string_view key) const {
     const auto found = value_.find(key);
     if (found == value_.end()) refuse(fmt::format("lacks '{}'", key), "'eddyline bench machine' writes a whole file");
@@ -99,8 +100,9 @@ Json parse(const std::filesystem::path& file) {
 }
 
 StepSpeeds read_step_speeds(const Entry& entry) {
-  entry.allow_only({"slowdown", "efficiency"});
+  entry.allow_only({"slowdown", "halo_bandwidth", "efficiency"});
   StepSpeeds speeds{.slowdown = entry["slowdown"].curve()};
+  if (entry.has("halo_bandwidth")) speeds.halo_bandwidth = entry["halo_bandwidth"].positive();
   for (const std::string& name : entry["efficiency"].keys())
     speeds.efficiency[name] = entry["efficiency"][name].positive();
   return speeds;
@@ -125,6 +127,16 @@ double Curve::at(double x) const {
   return std::lerp(y0, above->second, std::log(x / x0) / std::log(above->first / x0));
 }
 
+double Machine::peak_throughput() const {
+  double sum = 0;
+  for (const auto& [family, curve] : throughput) sum += curve.points.back().second;
+  return sum / static_cast<double>(throughput.size());
+}
+
+JobShape shape_on(const Machine& machine, int ranks, std::optional<int> threads) {
+  return {ranks, threads.value_or(std::max(1, machine.cores / std::min(ranks, machine.ranks_per_node)))};
+}
+
 Json to_json(const Machine& machine) {
   Json json{{"format_version", format_version},
             {"name", machine.name},
@@ -134,7 +146,12 @@ Json to_json(const Machine& machine) {
             {"launch_seconds", rounded(machine.launch_seconds)},
             {"replay_seconds", rounded(machine.replay_seconds)},
             {"wait_seconds", rounded(machine.wait_seconds)},
+            {"start_seconds", rounded(machine.start_seconds)},
             {"flop_rate", rounded(machine.flop_rate)}};
+  if (machine.cores > 0) json["cores"] = machine.cores;
+  if (machine.device == DeviceKind::gpu) json["nccl"] = machine.has_nccl;
+  if (!machine.origin.processor.empty())
+    json["measured_on"] = {{"processor", machine.origin.processor}, {"throughput", rounded(machine.origin.throughput)}};
   for (const auto& [name, member] : routes) {
     const Route& route = machine.*member;
     json[name] = {
@@ -145,6 +162,7 @@ Json to_json(const Machine& machine) {
   json["steps"] = Json::object();
   for (const auto& [kind, speeds] : machine.steps) {
     json["steps"][kind] = {{"slowdown", to_json(speeds.slowdown)}, {"efficiency", Json::object()}};
+    if (speeds.halo_bandwidth > 0) json["steps"][kind]["halo_bandwidth"] = rounded(speeds.halo_bandwidth);
     for (const auto& [name, efficiency] : speeds.efficiency)
       json["steps"][kind]["efficiency"][name] = rounded(efficiency);
   }
@@ -156,7 +174,8 @@ Machine read_machine(const std::filesystem::path& file) {
   const Entry top(json, file.string());
   if (top["format_version"].count() > format_version) top.refuse("is of a newer format than this program reads");
   top.allow_only({"format_version", "name", "device", "ranks_per_node", "memory", "launch_seconds", "replay_seconds",
-                  "wait_seconds", "flop_rate", "host_copy", "node", "network", "throughput", "steps"});
+                  "wait_seconds", "flop_rate", "host_copy", "node", "network", "throughput", "steps", "cores", "nccl",
+                  "start_seconds", "measured_on"});
   const std::string device = lower_case(top["device"].text());
   if (device != "cpu" && device != "gpu") top["device"].refuse(R"(must be "cpu" or "gpu")");
 
@@ -168,6 +187,14 @@ Machine read_machine(const std::filesystem::path& file) {
                   .replay_seconds = top["replay_seconds"].seconds(),
                   .wait_seconds = top["wait_seconds"].seconds(),
                   .flop_rate = top["flop_rate"].positive()};
+  if (top.has("cores")) machine.cores = top["cores"].count();
+  if (top.has("nccl")) machine.has_nccl = top["nccl"].truth();
+  if (top.has("start_seconds")) machine.start_seconds = top["start_seconds"].seconds();
+  if (top.has("measured_on")) {
+    const Entry origin = top["measured_on"];
+    origin.allow_only({"processor", "throughput"});
+    machine.origin = {origin["processor"].text(), origin["throughput"].positive()};
+  }
   for (const auto& [name, member] : routes) {
     const Entry entry = top[name];
     entry.allow_only({"latency", "bandwidth", "assumed"});
@@ -198,10 +225,10 @@ std::string to_text(const Machine& machine) {
                         route.is_assumed ? ", assumed" : "");
   }
   for (const auto& [kind, speeds] : machine.steps) {
-    const auto [ranks, slowdown] = speeds.slowdown.points.back();
-    if (ranks > 1)
-      text += fmt::format("With {} ranks at work on a node, a step ({}) takes {:.2f} times as long\n", ranks, kind,
-                          slowdown);
+    const auto [cores, slowdown] = speeds.slowdown.points.back();
+    if (cores > 1)
+      text +=
+          fmt::format("With {} cores at work on a node, each takes {:.2f} times as long ({})\n", cores, slowdown, kind);
   }
   return text;
 }

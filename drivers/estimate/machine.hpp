@@ -1,9 +1,11 @@
 /// What the scaling model knows of a machine. docs/user/scaling.md describes its file.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,17 +36,29 @@ struct Route {
 struct StepSpeeds {
   /// A kernel's speed over its family's, by name. It is one for a kernel that is not listed.
   std::map<std::string, double> efficiency;
-  /// How many times longer a step takes, against the ranks of a node that step at once.
+  /// How many times longer a core takes for its work, against the cores of a node that step at once.
   Curve slowdown{{{1, 1}}};
+  /// The bytes of halos that a core exchanges a second, with all that they add to its step. Zero if it is not known.
+  double halo_bandwidth = 0;
 };
 
 constexpr std::string_view mesh_kind(bool is_blocks) { return is_blocks ? "blocks" : "unstructured"; }
+
+/// What a machine's figures were measured on. The times of a case on the same processor hold for that machine too.
+struct Origin {
+  std::string processor;
+  double throughput = 0;  ///< Its `Machine::peak_throughput`, before anyone edited the figures.
+};
 
 struct Machine {
   std::string name;
   DeviceKind device = DeviceKind::cpu;
   int ranks_per_node = 1;
+  int cores = 0;      ///< Of a node, which its ranks share. Zero if each has one.
   double memory = 0;  ///< The bytes of one GPU, or for the CPU those of a node.
+  bool has_nccl = false;
+  Origin origin;
+  double start_seconds = 0;  ///< What a job of several ranks takes longer to start and end than one rank.
 
   double launch_seconds = 0;  ///< Of a kernel with next to no work, in a row of them.
   double replay_seconds = 0;  ///< The same within a recording.
@@ -57,15 +71,26 @@ struct Machine {
   Route host_copy;  ///< Between a GPU and pinned memory, one way.
   Route node;       ///< Between two ranks of one node.
   Route network;    ///< Between two ranks of different nodes.
+
+  /// The mean of the families' throughput in their largest launches.
+  double peak_throughput() const;
 };
+
+/// How a job is launched.
+struct JobShape {
+  int ranks = 1;
+  int threads = 1;  ///< Of each.
+
+  /// The cores at work on a node.
+  int cores_on(const Machine& machine) const { return std::min(ranks, machine.ranks_per_node) * threads; }
+};
+
+/// With the threads that a run takes by default, unless they are given.
+JobShape shape_on(const Machine& machine, int ranks, std::optional<int> threads);
 
 nlohmann::ordered_json to_json(const Machine& machine);
 /// Throws `InputError`, which names the entry at fault.
 Machine read_machine(const std::filesystem::path& file);
 std::string to_text(const Machine& machine);
-
-/// Collective; the root's result is the whole one. What needs ranks that the job lacks is assumed, and marked so.
-/// `kinds` are those of `mesh_kind` whose steps are timed.
-Machine measure_machine(const std::vector<std::string_view>& kinds, Device& device, const Communicator& communicator);
 
 }  // namespace eddyline

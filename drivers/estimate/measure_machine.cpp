@@ -1,151 +1,49 @@
+#include "drivers/estimate/measure_machine.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <thread>
+#include <cmath>
+#include <fstream>
 
+#include "core/device/stream_link.hpp"
 #include "core/host_limits.hpp"
 #include "core/log.hpp"
+#include "core/memory/array.hpp"
+#include "core/parallel/collective.hpp"
 #include "core/stopwatch.hpp"
-#include "drivers/estimate/laplacians.hpp"
-#include "drivers/estimate/machine.hpp"
+#include "drivers/estimate/kernel_timer.hpp"
 #include "drivers/simulation/time_loop.hpp"
-#include "kernels/halo/halo_kernels.hpp"
-#include "kernels/matrices/product_kernels.hpp"
-#include "kernels/matrices/sell_matrix.hpp"
 
 namespace eddyline {
 namespace {
 
-constexpr Index few_rows = 32;
-
-/// What a machine file takes of several timings: a run gets neither the best of them, nor the one that was disturbed.
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
-/// Launches each family's plainest kernel on parts of P(n), whose vectors together are far larger than any cache.
-class KernelTimer {
- public:
-  explicit KernelTimer(Device& device)
-      : device_(device),
-        A_(make_matrix(device)),
-        x_(device, A_.rows(), pairs),
-        y_(device, A_.rows(), pairs),
-        pinned_(device, A_.rows(), Memory::shared) {
-    std::vector<Index> all(A_.rows());
-    std::iota(all.begin(), all.end(), 0);
-    entries_ = {device, all};
-  }
-
-  /// Fills in the costs of a launch, the families' throughput and the host copy, as one rank alone has them.
-  void measure(Machine& machine) {
-    const auto axpy = [&](View<Real> x, View<Real> y) { return Axpy<Real>{{0.5, x}, {0.5, y}, y}; };
-    const auto dot = [&](View<Real> x, View<Real> y) { return Dot<Real>{x, y}; };
-    const auto spmv = [&](View<Real> x, View<Real> y) { return Multiply<Real>{.A = A_.view(), .x = x, .y = y}; };
-    const auto pack = [&](View<Real> x, View<Real> y) {
-      return PackHalo<Real>{entries_.view(), FieldView<Real>{x.data}, y, Memory::device};
-    };
-    const auto pack_for_host = [&](View<Real> x, View<Real> /*y*/) {
-      return PackHalo<Real>{entries_.view(), FieldView<Real>{x.data}, pinned_.view(), pinned_.memory()};
-    };
-
-    constexpr int calls = 200;
-    const View<Real> x = x_.view().component(0);
-    const View<Real> y = y_.view().component(0);
-    const auto tiny_launch = [&] { launch(device_, {0, few_rows}, axpy(x, y)); };
-    machine.launch_seconds = seconds_per_call(calls, tiny_launch);
-    const auto replay = device_.record([&] {
-      for (int i = 0; i < calls; ++i) tiny_launch();
-    });
-    machine.replay_seconds = seconds_per_call(1, replay) / calls;
-    const double awaited = seconds_per_call(calls, [&] { reduce(device_, {0, few_rows}, dot(x, y)); });
-    machine.wait_seconds = std::max(0.0, awaited - machine.launch_seconds);
-
-    machine.throughput = {{Family::spmv, throughput(spmv, machine.launch_seconds)},
-                          {Family::axpy, throughput(axpy, machine.launch_seconds)},
-                          {Family::dot, throughput(dot, machine.launch_seconds)},
-                          {Family::halo, throughput(pack, machine.launch_seconds)}};
-    machine.host_copy.latency = seconds_per_call(calls, [&] {
-      launch(device_, {0, few_rows}, pack_for_host(x, y));
-      device_.wait(Stream::main);
-    });
-    constexpr Index halo_rows = 1 << 18;
-    machine.host_copy.bandwidth = halo_rows * sizeof(Real) / seconds_per_launch(halo_rows, pack_for_host);
-  }
-
- private:
-  static constexpr int pairs = 4;
-
-  static SellMatrix<Real> make_matrix(Device& device) {
-    const CsrMatrix A = cube_laplacian(device.kind() == DeviceKind::gpu ? 256 : 128, Communicator::serial()).matrix;
-    return {device, A, Distribution(Communicator::serial(), A.rows())};
-  }
-
-  double seconds_per_call(int calls, const std::function<void()>& call) {
-    std::vector<double> rounds(5);
-    for (double& seconds : rounds) {
-      const Stopwatch watch;
-      for (int i = 0; i < calls; ++i) call();
-      device_.wait(Stream::main);
-      seconds = watch.seconds() / calls;
-    }
-    return median(rounds);
-  }
-
-  /// Each launch takes the rows after those of the last.
-  template <class MakeKernel>
-  double seconds_per_launch(Index rows, const MakeKernel& kernel_on) {
-    return seconds_per_call(std::clamp(A_.rows() / rows * pairs, pairs, 256), [&] {
-      next_row_ = round_up(next_row_, rows);
-      if (next_row_ + rows > A_.rows()) {
-        next_row_ = 0;
-        pair_ = (pair_ + 1) % pairs;
-      }
-      const Index first = std::exchange(next_row_, next_row_ + rows);
-      launch(device_, {first, next_row_}, kernel_on(x_.view().component(pair_), y_.view().component(pair_)));
-    });
-  }
-
-  template <class MakeKernel>
-  Curve throughput(const MakeKernel& kernel_on, double launch_seconds) {
-    const double bytes_per_row = kernel_on(x_.view().component(0), y_.view().component(0)).cost_per_row().bytes;
-    Curve curve;
-    for (Index rows = A_.rows(); rows >= 1024; rows /= 4) {
-      const double seconds = seconds_per_launch(rows, kernel_on);
-      // A launch that hides its work entirely would give no figure.
-      const double work = std::max(seconds - launch_seconds, 0.05 * seconds);
-      curve.points.emplace_back(rows * bytes_per_row, rows * bytes_per_row / work);
-    }
-    std::ranges::reverse(curve.points);
-    return curve;
-  }
-
-  Device& device_;
-  SellMatrix<Real> A_;
-  Field<Real> x_;
-  Field<Real> y_;
-  Array<Real> pinned_;
-  Array<Index> entries_;
-  Index next_row_ = 0;
-  int pair_ = 0;
-};
-
-/// Shared memory, and a 100 Gbit/s network with remote memory access.
+/// Shared memory, NCCL over PCI Express, and a 100 Gbit/s network with remote memory access.
 constexpr Route assumed_node{.latency = 0.5e-6, .bandwidth = 8e9, .is_assumed = true};
+constexpr Route assumed_nccl_node{.latency = 10e-6, .bandwidth = 20e9, .is_assumed = true};
 constexpr Route assumed_network{.latency = 2e-6, .bandwidth = 12e9, .is_assumed = true};
+constexpr Route assumed_nccl_network{.latency = 20e-6, .bandwidth = 12e9, .is_assumed = true};
+/// Of `mpirun`, and with NCCL's set-up.
+constexpr double assumed_start = 0.5;
+constexpr double assumed_nccl_start = 2.5;
 
-/// A Taylor-Green vortex that is too large for the caches, and yet set up in seconds.
-Case calibration_case(std::string_view kind, DeviceKind device) {
-  const bool is_blocks = kind == mesh_kind(true);
-  const int n = device == DeviceKind::gpu ? (is_blocks ? 192 : 120) : (is_blocks ? 72 : 56);
+/// A Taylor-Green vortex on n^3 cells.
+Case vortex_case(std::string_view kind, int n) {
   constexpr std::string_view toml = R"toml(
     mesh = {{kind = "{0}", lower = [0, 0, 0], upper = [1, 1, 1], cells = [{1}, {1}, {1}], periodic = ["x", "y", "z"]}}
     fluid.viscosity = 1e-4
     turbulence.model = "wale"
     initial.velocity = ["sin(2*pi*x)*cos(2*pi*y)*cos(2*pi*z)", "-cos(2*pi*x)*sin(2*pi*y)*cos(2*pi*z)", 0]
     time.end = 1e6)toml";
-  return parse_case(fmt::format(toml, is_blocks ? "blocks" : "box", n), "calibration");
+  return parse_case(fmt::format(toml, kind == mesh_kind(true) ? "blocks" : "box", n), "calibration");
+}
+
+/// One that is too large for the caches of that many threads, and yet set up in seconds.
+Case calibration_case(std::string_view kind, DeviceKind device, int threads) {
+  const bool is_blocks = kind == mesh_kind(true);
+  if (device == DeviceKind::gpu) return vortex_case(kind, is_blocks ? 192 : 120);
+  const double leaves = (is_blocks ? 9 : 7) * std::cbrt(std::max(1.0, threads / 4.0));
+  return vortex_case(kind, 8 * static_cast<int>(leaves));
 }
 
 /// A sound wave, whose kernel takes all the arithmetic that it can get.
@@ -158,27 +56,38 @@ Case compressible_case(DeviceKind device) {
   return parse_case(fmt::format(toml, device == DeviceKind::gpu ? 128 : 48), "calibration");
 }
 
-/// Every rank steps through a problem of its own, so that no exchange is part of the times.
+/// Every rank steps through a problem of its own.
 class StepTimer {
  public:
-  StepTimer(Case definition, Device& device)
-      : device_(device), simulation_(std::move(definition), device, Communicator::serial()), loop_(simulation_) {
+  StepTimer(Case definition, Device& device, HaloMode mode = {})
+      : device_(device),
+        simulation_(std::move(definition), device, Communicator::serial().with(mode)),
+        loop_(simulation_) {
     loop_.start();
     for (int step = 0; step < 4; ++step) loop_.advance();
   }
 
-  /// Steps for a while if `is_active`, and else leaves the core idle. Returns the seconds for each byte of the kernels.
-  double take_turn(bool is_active, const Communicator& communicator) {
-    constexpr double seconds = 0.6;
-    communicator.barrier();
-    std::vector<double> paces;
-    for (const Stopwatch watch; is_active && watch.seconds() < seconds;) {
-      double bytes = 0;
-      for (const KernelCount& count : timed_step()) bytes += count.cost.bytes;
-      paces.push_back(loop_.timing().seconds / bytes);
+  /// Of one step, and for each byte of its kernels but those that copy ghosts.
+  struct Pace {
+    double seconds = 0;
+    double sent_bytes = 0;
+  };
+  Pace step() {
+    double bytes = 0;
+    double sent = 0;
+    for (const KernelCount& count : timed_step()) {
+      if (count.family != Family::halo) bytes += count.cost.bytes;
+      sent += count.exchanges.sent_bytes;
     }
-    communicator.barrier_at_rest();
-    return is_active ? median(paces) : 0;
+    return {loop_.timing().seconds / bytes, sent / bytes};
+  }
+
+  /// Steps for a while, and returns the usual `Pace::seconds`.
+  double take_turn() {
+    constexpr double seconds = 0.4;
+    std::vector<double> paces;
+    for (const Stopwatch watch; watch.seconds() < seconds;) paces.push_back(step().seconds);
+    return median(paces);
   }
 
   /// The time of a short kernel says more of its launch than of itself, and is left out.
@@ -220,85 +129,194 @@ class StepTimer {
   TimeLoop loop_;
 };
 
-StepSpeeds measure_steps(std::string_view kind, const Machine& machine, int node_ranks, Device& device,
+/// `pace_on(n)` is that of one core while n are at work. The slowest of many feels every passing disturbance of the
+/// node, so no single turn decides.
+Curve slowdown_up_to(int cores, const std::function<double(int)>& pace_on) {
+  std::map<int, std::vector<double>> slowdowns;
+  for (int round = 0; round < 3 && cores > 1; ++round) {
+    const double alone = pace_on(1);
+    for (int active = 1; active < cores;) {
+      active = std::min(2 * active, cores);
+      slowdowns[active].push_back(pace_on(active) / alone);
+    }
+  }
+  Curve curve{{{1, 1}}};
+  for (const auto& [active, values] : slowdowns) curve.points.emplace_back(active, median(values));
+  return curve;
+}
+
+/// The cores are those of the node's ranks, or of the threads of a rank that is alone there.
+StepSpeeds measure_steps(std::string_view kind, const Machine& machine, Device& device,
                          const Communicator& communicator) {
   log::info("Timing steps ({})", kind);
-  StepTimer timer(calibration_case(kind, device.kind()), device);
+  const int node_ranks = communicator.ranks_per_node();
+  const int threads = device.kind() == DeviceKind::cpu && node_ranks == 1 ? own_cores() : 1;
+  const log::Quiet quiet;
+  set_thread_count(node_ranks == 1 ? own_cores() : 1);
+  StepTimer timer(calibration_case(kind, device.kind(), threads), device);
+  set_thread_count(1);
   StepSpeeds speeds;
   communicator.barrier();
   if (communicator.is_root()) speeds.efficiency = timer.efficiencies(machine);
   communicator.barrier_at_rest();
-  if (node_ranks == 1) return speeds;
-
-  // The slowest of many ranks feels every passing disturbance of the node, so no single turn decides.
-  std::map<int, std::vector<double>> slowdowns;
-  for (int round = 0; round < 3; ++round) {
-    const double alone = communicator.max(timer.take_turn(communicator.is_root(), communicator));
-    for (int active = 1; active < node_ranks;) {
-      active = std::min(2 * active, node_ranks);
-      const double slowest = communicator.max(timer.take_turn(communicator.node_rank() < active, communicator));
-      slowdowns[active].push_back(slowest / alone);
+  speeds.slowdown = slowdown_up_to(std::max(node_ranks, threads), [&](int active) {
+    if (threads > 1) {
+      const ThreadCount sharing(active);
+      return active * timer.take_turn();
     }
-  }
-  for (const auto& [active, values] : slowdowns) speeds.slowdown.points.emplace_back(active, median(values));
+    communicator.barrier();
+    const double pace = communicator.node_rank() < active ? timer.take_turn() : 0;
+    communicator.barrier_at_rest();
+    return communicator.max(pace);
+  });
   return speeds;
 }
 
+/// From what a step takes longer when the rank sends its periodic sides to itself. That covers the packing, the copies
+/// of ghosts, and the slower rows beside them.
+double measure_halo_bandwidth(std::string_view kind, Device& device) {
+  const log::Quiet quiet;
+  const int n = kind == mesh_kind(true) ? 48 : 32;
+  StepTimer plain(vortex_case(kind, n), device);
+  StepTimer looped(vortex_case(kind, n), device, {.loops_back = true});
+  std::vector<double> seconds_per_byte(7);
+  for (double& seconds : seconds_per_byte) {
+    const StepTimer::Pace with_exchanges = looped.step();
+    seconds = (with_exchanges.seconds - plain.step().seconds) / with_exchanges.sent_bytes;
+  }
+  return median(seconds_per_byte) > 0 ? 1 / median(seconds_per_byte) : 0;
+}
+
 /// The root and `partner` send each other a message at the same time, as in a halo exchange.
-Route measure_route(int partner, const Communicator& communicator) {
-  const auto seconds_for = [&](std::size_t bytes, int repeats) {
+Route measure_route(int partner, Device& device, const Communicator& communicator) {
+  StreamLink* const link = link_of(device, communicator);
+  const auto seconds_for = [&](Offset bytes, int repeats) {
     const int other = communicator.is_root() ? partner : 0;
     const bool takes_part = communicator.is_root() || communicator.rank() == partner;
-    std::vector<std::byte> outgoing(bytes);
-    std::vector<std::byte> incoming(bytes);
+    Array<std::byte> buffers(device, 2 * bytes, link != nullptr ? Memory::device : Memory::shared);
+    const std::span outgoing(buffers.data(), bytes);
+    const std::span incoming(buffers.data() + bytes, bytes);
     Messages messages(communicator);
     std::vector<double> times(repeats);
     for (int i = 0; takes_part && i < repeats; ++i) {
+      if (link == nullptr) std::ranges::fill(outgoing, static_cast<std::byte>(i));  // A halo is fresh from a cache.
       const Stopwatch watch;
-      std::ranges::fill(outgoing, static_cast<std::byte>(i));  // A halo is fresh from the sender's cache.
-      const double filled = watch.seconds();
-      messages.receive(other, incoming);
-      messages.send(other, outgoing);
-      messages.wait_for_all();
-      times[i] = watch.seconds() - filled;
+      if (link == nullptr) {
+        messages.receive(other, incoming);
+        messages.send(other, outgoing);
+        messages.wait_for_all();
+      } else {
+        link->receive(other, incoming);
+        link->send(other, outgoing);
+        link->queue(Stream::halo);
+        device.wait(Stream::halo);
+      }
+      times[i] = watch.seconds();
     }
     return communicator.max(median(times));
   };
-  constexpr std::size_t long_message = 1 << 20;
+  constexpr Offset long_message = 1 << 20;
   return {.latency = seconds_for(8, 200), .bandwidth = long_message / seconds_for(long_message, 20)};
 }
 
-}  // namespace
-
-Machine measure_machine(const std::vector<std::string_view>& kinds, Device& device, const Communicator& communicator) {
-  const bool is_gpu = device.kind() == DeviceKind::gpu;
-  const int node_ranks = communicator.ranks_per_node();
-  const int devices = is_gpu ? gpu_count() : static_cast<int>(std::thread::hardware_concurrency());
-  Machine machine{
-      .name = device.description(),
-      .device = is_gpu ? DeviceKind::gpu : DeviceKind::cpu,
-      .ranks_per_node = node_ranks > 1 ? node_ranks : std::max(devices, 1),
-      .memory = is_gpu ? static_cast<double>(device.free_bytes() + device.bytes_in_use()) : host_memory().total};
-  log::info("Timing kernels");
-  if (communicator.is_root()) {
-    KernelTimer(device).measure(machine);
-    machine.flop_rate = StepTimer(compressible_case(device.kind()), device).flop_rate();
-  }
-  communicator.barrier_at_rest();
-  for (const std::string_view kind : kinds) {
-    machine.steps[std::string(kind)] = measure_steps(kind, machine, node_ranks, device, communicator);
-  }
-
+void measure_routes(Device& device, const Communicator& communicator, Machine& machine) {
   // Whichever way ranks are dealt out to nodes, the root's node has the first rank of each node rank.
   const std::vector<int> node_rank_of = communicator.all_gather(communicator.node_rank());
   const auto route_to = [&](int node_rank, const Route& otherwise) {
     const auto found = std::find(node_rank_of.begin() + 1, node_rank_of.end(), node_rank);
     if (found == node_rank_of.end()) return otherwise;
-    return measure_route(static_cast<int>(found - node_rank_of.begin()), communicator);
+    return measure_route(static_cast<int>(found - node_rank_of.begin()), device, communicator);
   };
-  machine.node = route_to(1, assumed_node);
-  machine.network = route_to(0, assumed_network);
+  machine.node = route_to(1, machine.has_nccl ? assumed_nccl_node : assumed_node);
+  machine.network = route_to(0, machine.has_nccl ? assumed_nccl_network : assumed_network);
+}
+
+bool has_nccl(Device& device, const Communicator& communicator) {
+  if (device.kind() != DeviceKind::gpu) return false;
+  if (communicator.size() > 1) return link_of(device, communicator) != nullptr;
+  try {
+    link_steps(device, communicator).load();
+  } catch (const ComputationError&) {
+    return false;
+  }
+  return true;
+}
+
+Machine measure(const std::vector<std::string_view>& kinds, Detail detail, Device& device,
+                const Communicator& communicator) {
+  Machine machine = describe_machine(device, communicator);
+  machine.has_nccl = has_nccl(device, communicator);
+  machine.start_seconds = machine.has_nccl ? assumed_nccl_start : assumed_start;
+  const ThreadCount one(1);
+  log::info("Timing kernels");
+  on_root_alone(communicator, [&] {
+    const log::Quiet quiet;
+    time_kernels(device, detail, machine);
+    machine.origin.throughput = machine.peak_throughput();
+    if (detail == Detail::full) machine.flop_rate = StepTimer(compressible_case(device.kind()), device).flop_rate();
+  });
+  // A case's own threads show how cores slow each other, if the root may use them all.
+  const bool lacks_cores = communicator.any(communicator.is_root() && own_cores() < machine.cores);
+  for (const std::string_view kind : kinds) {
+    StepSpeeds& speeds = machine.steps[std::string(kind)];
+    if (detail == Detail::full || (lacks_cores && device.kind() == DeviceKind::cpu))
+      speeds = measure_steps(kind, machine, device, communicator);
+    if (device.kind() == DeviceKind::cpu)
+      on_root_alone(communicator, [&] { speeds.halo_bandwidth = measure_halo_bandwidth(kind, device); });
+  }
+  measure_routes(device, communicator, machine);
   return machine;
+}
+
+}  // namespace
+
+void on_root_alone(const Communicator& communicator, const std::function<void()>& action) {
+  std::exception_ptr failure;
+  try {
+    if (communicator.is_root()) action();
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+  }
+  communicator.barrier_at_rest();
+  collective_try(communicator, [&] {
+    if (failure) std::rethrow_exception(failure);
+  });
+}
+
+std::string processor_of(const Device& device) {
+  std::string name = device.description();
+  if (device.kind() == DeviceKind::gpu) return name.substr(name.find(", ") + 2);
+  if (device.kind() != DeviceKind::cpu) return name;
+  std::ifstream facts("/proc/cpuinfo");
+  for (std::string line; std::getline(facts, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return name;
+}
+
+Machine describe_machine(const Device& device, const Communicator& communicator) {
+  const bool is_gpu = device.kind() == DeviceKind::gpu;
+  const int node_ranks = communicator.ranks_per_node();
+  const Communicator node = communicator.node();
+  const int cores = std::max(own_cores(), static_cast<int>(node.sum(cores_of_rank(node))));
+  node.release();
+  return {.name = device.description(),
+          .device = is_gpu ? DeviceKind::gpu : DeviceKind::cpu,
+          .ranks_per_node = node_ranks > 1 ? node_ranks
+                            : is_gpu       ? gpu_count()
+                                           : cores,
+          .cores = cores,
+          .memory = is_gpu ? static_cast<double>(device.free_bytes() + device.bytes_in_use()) : host_memory().total,
+          .origin = {processor_of(device)}};
+}
+
+Machine measure_machine(Device& device, const Communicator& communicator) {
+  return measure({mesh_kind(false), mesh_kind(true)}, Detail::full, device, communicator);
+}
+
+Machine measure_machine_for(std::string_view kind, Device& device, const Communicator& communicator) {
+  return measure({kind}, Detail::quick, device, communicator);
 }
 
 }  // namespace eddyline
