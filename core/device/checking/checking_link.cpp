@@ -20,6 +20,7 @@ class CheckingLink final : public StreamLink {
 
   void combine(std::span<Real> values, std::size_t sum_count, Stream stream) override {
     std::vector<Message> all;
+    all.reserve(ranks_.size());
     for (int rank = 0; rank < ranks_.size(); ++rank) all.push_back({rank, std::as_writable_bytes(values)});
     device_.queue(stream, [=, parcel = dispatch(all, all, stream)] {
       parcel->messages.wait_for_all();
