@@ -184,7 +184,13 @@ class Model {
 
 JobTime job_time(const StepCounts& counts, const Machine& machine, JobShape shape, double share, double step_seconds) {
   const JobWork& job = counts.job;
-  const auto seconds_of = [&](const HostWork& work) { return job.growth * work.seconds(share, shape.threads); };
+  // On a finer mesh, each node is taken to have a way to the disk of its own.
+  const double disk_growth =
+      std::max(std::min(job.growth, 1.0), job.growth / std::ceil(1.0 * shape.ranks / machine.ranks_per_node));
+  const auto seconds_of = [&](HostWork work) {
+    work.fixed *= disk_growth;
+    return work.seconds(job.growth * share, shape.threads);
+  };
   const double steps = steps_to_end(counts);
   const double first_steps = std::min(steps, static_cast<double>(counts.last_step));
   JobTime time{.set_up = job.constant + (shape.ranks > 1 ? machine.start_seconds : 0) + seconds_of(job.set_up),
@@ -201,12 +207,12 @@ JobTime job_time(const StepCounts& counts, const Machine& machine, JobShape shap
   if (const double outputs = times_of(job.output.every); outputs > 0) {
     const double behind = seconds_of(job.fields_behind);
     const double from_the_cores =
-        machine.device == DeviceKind::gpu ? 0 : (behind - job.growth * job.fields_behind.fixed) / shape.threads;
+        machine.device == DeviceKind::gpu ? 0 : (behind - disk_growth * job.fields_behind.fixed) / shape.threads;
     time.results += outputs * (seconds_of(job.fields) + std::max(from_the_cores, behind - time.steps / outputs));
   }
   const double checkpoints = std::max(times_of(job.output.checkpoint_every) - 1,
                                       std::floor(time.steps / (60 * job.output.checkpoint_minutes)));
-  time.results += checkpoints * seconds_of(job.checkpoint);
+  time.results += std::min(checkpoints, steps) * seconds_of(job.checkpoint);
   return time;
 }
 
