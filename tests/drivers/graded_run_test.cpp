@@ -67,7 +67,7 @@ TEST_F(GradedRun, IsDescribedAndRefusesWhatNeedsEqualCells) {
     return program(Words{"check", file} + options);
   };
   EXPECT_THAT(check("channel.toml", blocks + setting({"mesh.grading=[1, 4]"})).out,
-              testing::ContainsRegex(R"(128 cells of 0.125 x \(0.05[0-9]* to 0.2[0-9]*\) m)"));
+              testing::HasSubstr("128 cells of 0.125 x (0.04914 to 0.1966) m"));
   EXPECT_TRUE(ends(check("channel.toml", blocks + setting({"adapt={level=1, vorticity=1}"})), 2, "not graded"));
   for (const char* example : {"examples/bubble.toml", "examples/riemann.toml"}) {
     EXPECT_TRUE(ends(check(source_folder() / example, setting({"mesh.grading=[1, 2]"})), 2,
