@@ -60,6 +60,13 @@ class Device {
 
   /// Where a reducing kernel on `stream` leaves its totals, in shared memory.
   virtual Real* totals(Stream stream) = 0;
+  /// The same, unless the kernel is `Kept`.
+  template <class K>
+  Real* totals_of(const K& kernel, Stream stream) {
+    if constexpr (requires { kernel.kept_totals; })
+      return kernel.kept_totals + static_cast<int>(stream) * K::Result::count;
+    return totals(stream);
+  }
 
   /// The counters. Times are complete after `set_timing(false)`.
   Profile& profile() { return profile_; }

@@ -43,6 +43,18 @@ concept Reduction = Kernel<K> && requires {
   typename K::Result;
 };
 
+/// A reduction that the host does not wait for. It leaves its totals for a later kernel, and those of a
+/// launch on the halo stream behind them.
+template <Reduction K>
+struct Kept : K {
+  Real* kept_totals;
+};
+
+template <class K>
+concept Awaited = Reduction<K> && !requires {
+  &K::kept_totals;
+};
+
 /// A kernel whose row is one long sum. A GPU may share that among `threads_per_row()` threads: thread t of T takes
 /// `partial_sum(row, t, T)`, and one of them passes the total to `finish`.
 template <class K>

@@ -21,7 +21,7 @@ void launch(Device& device, Range rows, const K& kernel, Stream stream = Stream:
   if (rows.size() == 0) return;
   KernelCount& count = device.profile().counter(K::name, K::family);
   const Cost cost = kernel.cost_per_row();
-  Real* result = device.totals(stream);
+  Real* result = device.totals_of(kernel, stream);
   device.begin_launch(count, {cost.bytes * rows.size(), cost.flops * rows.size()}, stream);
   switch (device.kind()) {
     case DeviceKind::cpu: cpu::run(rows, kernel, result); break;
@@ -35,7 +35,7 @@ void launch(Device& device, Range rows, const K& kernel, Stream stream = Stream:
       break;
   }
   device.end_launch(count, stream);
-  if constexpr (Reduction<K>) ++count.awaited;
+  if constexpr (Awaited<K>) ++count.awaited;
 }
 
 /// Waits for the reduction over `rows` that was launched last on `stream`, and merges its result into `totals`.

@@ -35,7 +35,7 @@ class Halo {
       launch(*device_, interface, kernel, Stream::halo);
       device_->order(Stream::halo, Stream::main);
     }
-    if constexpr (Reduction<K>) {
+    if constexpr (Awaited<K>) {
       typename K::Result totals;
       add_totals(*device_, inner, Stream::main, totals);
       add_totals(*device_, interface, Stream::halo, totals);

@@ -157,7 +157,8 @@ std::function<void()> CudaDevice::make_replay(std::function<void()> launches) {
   const std::shared_ptr<CUgraphExec_st> executable(instance, cudaGraphExecDestroy);
 
   return [this, executable, recorded, launches] {
-    if (is_timing()) return launches();  // A graph would hide the times of its kernels.
+    if (recording_ != nullptr) return launches();  // They become part of the larger graph.
+    if (is_timing()) return launches();            // A graph would hide the times of its kernels.
     check(cudaGraphLaunch(executable.get(), handle(Stream::main)), "a graph");
     for (const RecordedLaunch& one : recorded) Device::begin_launch(*one.count, one.cost, Stream::main);
   };

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/device/cuda/cuda_device.cuh"
+#include "core/device/cuda/cuda_start.cuh"
 #include "core/device/tile.hpp"
 #include "core/type_list.hpp"
 
@@ -24,6 +24,7 @@ constexpr int largest_block = 1024;
 
 template <class K>
 __global__ void __launch_bounds__(block_size) thread_per_row(const Range rows, const __grid_constant__ K kernel) {
+  wait_for_earlier_kernels();
   const Offset row = rows.begin + Offset{blockIdx.x} * block_size + threadIdx.x;
   if (row < rows.end) kernel(static_cast<Index>(row));
 }
@@ -33,6 +34,7 @@ template <class K>
 __global__ void __launch_bounds__(largest_block) threads_per_row(const Range rows, const __grid_constant__ K kernel) {
   using Sum = decltype(kernel.partial_sum(Index{}, 0, 1));
   __shared__ Sum partial[largest_block / warp_size][warp_size];
+  wait_for_earlier_kernels();
   const Index row = rows.begin + (blockIdx.x * blockDim.z + threadIdx.z) * warp_size + threadIdx.x;
   const unsigned first_warp = threadIdx.z * blockDim.y;
   Sum sum = row < rows.end ? kernel.partial_sum(row, threadIdx.y, blockDim.y) : Sum{};
@@ -93,6 +95,7 @@ __global__ void __launch_bounds__(block_size)
     reduction(const Range rows, const __grid_constant__ K kernel, const ReductionScratch scratch) {
   constexpr int unroll = K::family == Family::dot ? 4 : 1;  // A plain sum needs several loads in flight.
   typename K::Result totals;
+  wait_for_earlier_kernels();
   const unsigned stride = gridDim.x * block_size;
 #pragma unroll unroll
   for (unsigned row = rows.begin + blockIdx.x * block_size + threadIdx.x; row < rows.end; row += stride) {
@@ -135,6 +138,7 @@ __global__ void __launch_bounds__(K::team_size, wanted_teams<K>)
     block_per_tile(const Range rows, const __grid_constant__ K kernel, const ReductionScratch scratch) {
   extern __shared__ Real tile_memory[];
   typename K::Result totals;
+  wait_for_earlier_kernels();
   for (Index row = rows.begin + blockIdx.x; row < rows.end; row += gridDim.x) {
     kernel(row, BlockTeam<K::team_size>(), *reinterpret_cast<typename K::Scratch*>(tile_memory), totals);
     __syncthreads();
@@ -165,21 +169,23 @@ void run(Device& device, Range rows, const K& kernel, Stream stream) {
     constexpr int bytes = sizeof(typename K::Scratch);
     static const int resident = resident_blocks(block_per_tile<K>, K::name, K::team_size, bytes);
     const int blocks = std::min(rows.size(), resident * gpu.multiprocessors());
-    block_per_tile<<<blocks, K::team_size, bytes, queue>>>(rows, kernel, gpu.scratch(stream));
+    start<block_per_tile<K>>({blocks, K::team_size, bytes, queue}, rows, kernel, gpu.scratch(stream));
   } else if constexpr (Reduction<K>) {
     static const int resident = resident_blocks(reduction<K>, K::name, block_size, 0);
     const int blocks = std::min(blocks_for(rows, block_size), resident * gpu.multiprocessors());
-    reduction<<<blocks, block_size, 0, queue>>>(rows, kernel, gpu.scratch(stream));
+    ReductionScratch scratch = gpu.scratch(stream);
+    scratch.result = device.totals_of(kernel, stream);
+    start<reduction<K>>({blocks, block_size, 0, queue}, rows, kernel, scratch);
   } else {
     if constexpr (Divisible<K>) {
       if (const int threads = kernel.threads_per_row(); threads > 1) {
         const int slices = std::max(1, block_size / (warp_size * threads));
         const dim3 block(warp_size, threads, slices);
-        threads_per_row<<<blocks_for(rows, warp_size * slices), block, 0, queue>>>(rows, kernel);
+        start<threads_per_row<K>>({blocks_for(rows, warp_size * slices), block, 0, queue}, rows, kernel);
         return;
       }
     }
-    thread_per_row<<<blocks_for(rows, block_size), block_size, 0, queue>>>(rows, kernel);
+    start<thread_per_row<K>>({blocks_for(rows, block_size), block_size, 0, queue}, rows, kernel);
   }
 }
 
