@@ -5,7 +5,8 @@
 #include <optional>
 
 #include "core/device/launch.hpp"
-#include "kernels/krylov/solver_kernels.hpp"
+#include "kernels/krylov/history_kernels.hpp"
+#include "kernels/solvers/single_solver.hpp"
 
 namespace eddyline {
 namespace {
@@ -16,21 +17,18 @@ class KrylovPressureSolver final : public PressureSolver<T> {
   KrylovPressureSolver(Device& device, std::unique_ptr<LinearSolver> solver, Coefficients coefficients)
       : device_(device), solver_(std::move(solver)), rows_{0, solver_->rows().owned()} {
     if (coefficients == Coefficients::constant) history_.emplace(device, solver_->rows());
-    if (!std::is_same_v<T, Real>) widened_ = {device, solver_->vector_size(), 2};
+    if constexpr (std::is_same_v<T, float>)
+      single_.emplace(*solver_, coefficients == Coefficients::constant ? ValueUse::fixed : ValueUse::changing);
   }
 
   NormWeights norm_weights() const override { return solver_->norm_weights(); }
   std::vector<Real> residual() const override { return solver_->residual().download(); }
 
   SolveReport solve(View<T> b, Real target, FirstGuess guess, View<T> q) override {
-    if constexpr (std::is_same_v<T, Real>) {
-      return solve_in_double(b, target, guess, q);
+    if constexpr (std::is_same_v<T, float>) {
+      return solve_with(*single_, b, target, guess, q);
     } else {
-      const FieldView<Real> wide = widened_.view();
-      launch(device_, rows_, Convert<T, Real>{b, wide.component(0)});
-      SolveReport report = solve_in_double(wide.component(0), target, guess, wide.component(1));
-      launch(device_, rows_, Convert<Real, T>{wide.component(1), q});
-      return report;
+      return solve_with(*solver_, b, target, guess, q);
     }
   }
 
@@ -40,7 +38,7 @@ class KrylovPressureSolver final : public PressureSolver<T> {
 
   void save(Snapshot& snapshot) const override {
     if (!history_) return;
-    SolutionHistory::Contents contents = history_->save();
+    SavedSolutions contents = history_->save();
     snapshot.numbers["pressure_corrections"] = contents.numbers;
     for (std::size_t i = 0; i < contents.solutions.size(); ++i)
       snapshot.cells[name_of(i)] = std::move(contents.solutions[i]);
@@ -48,8 +46,7 @@ class KrylovPressureSolver final : public PressureSolver<T> {
 
   void restore(const Snapshot& snapshot) override {
     if (!history_) return;
-    SolutionHistory::Contents contents{
-        saved_entry(snapshot.numbers, "pressure_corrections", 1 + square(max_basis_size))};
+    SavedSolutions contents{saved_entry(snapshot.numbers, "pressure_corrections", 1 + square(max_basis_size))};
     for (int i = 0; i < std::min<Real>(contents.numbers.front(), max_basis_size); ++i)
       contents.solutions.push_back(saved_entry(snapshot.cells, name_of(i), rows_.size()));
     history_->restore(contents);
@@ -58,17 +55,18 @@ class KrylovPressureSolver final : public PressureSolver<T> {
  private:
   static std::string name_of(std::size_t solution) { return fmt::format("pressure_correction_{}", solution); }
 
-  SolveReport solve_in_double(View<Real> b, Real target, FirstGuess guess, View<Real> q) {
-    if (history_ && guess == FirstGuess::from_earlier_solutions) return solver_->solve(b, target, *history_, q);
-    launch(device_, rows_, Axpy<Real>{{}, {}, q});
-    return solver_->solve(b, target, q);
+  template <class Solver>
+  SolveReport solve_with(Solver& solver, View<T> b, Real target, FirstGuess guess, View<T> q) {
+    if (history_ && guess == FirstGuess::from_earlier_solutions) return solver.solve(b, target, *history_, q);
+    launch(device_, rows_, Axpy<T>{{}, {}, q});
+    return solver.solve(b, target, q);
   }
 
   Device& device_;
   std::unique_ptr<LinearSolver> solver_;
   Range rows_;
-  std::optional<SolutionHistory> history_;
-  Field<Real> widened_;  ///< b and q, if the flow's are in single precision.
+  std::optional<SolutionHistory<T>> history_;
+  std::optional<SingleSolver> single_;  ///< If T is float.
 };
 
 }  // namespace

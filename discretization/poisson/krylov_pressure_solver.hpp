@@ -10,7 +10,7 @@ namespace eddyline {
 /// Whether a matrix stays the same, so that a solve can start from the solutions of earlier ones.
 enum class Coefficients { constant, variable };
 
-/// A preconditioned Krylov method, whose vectors are in double precision.
+/// A preconditioned Krylov method.
 template <class T>
 std::unique_ptr<PressureSolver<T>> make_krylov_pressure_solver(Device& device, std::unique_ptr<LinearSolver> solver,
                                                                Coefficients coefficients);

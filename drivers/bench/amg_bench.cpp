@@ -80,7 +80,7 @@ class AmgBench {
     of_muelu.preconditioner = PreconditionerType::muelu;
     if (compares) report_.json["muelu"] = enter("muelu", set_up_and_solve(of_muelu));
     const bool has_peer =
-        (compares || settings_.preconditioner == PreconditionerType::muelu) && settings_.method == KrylovMethod::cg;
+        (compares || settings_.preconditioner == PreconditionerType::muelu) && settings_.method != KrylovMethod::gmres;
     if (device_.kind() == DeviceKind::cpu && has_peer && !moves_bubbles) {
       report_.json["trilinos"] =
           enter("trilinos", solve_with_trilinos(communicator_.fortran_handle(), system_, of_muelu, b_, tolerance_));

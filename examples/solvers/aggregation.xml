@@ -1,4 +1,4 @@
-<!-- Conjugate gradients with smoothed aggregation, set up on the device: what runs on a mesh when no file is given. -->
+<!-- Conjugate gradients with smoothed aggregation, set up on the device: the default preconditioner on a mesh. -->
 <ParameterList name="Pressure">
   <Parameter name="Linear Solver Type" type="string" value="Belos"/>
   <!-- Or "MueLu", whose set-up runs on the host. -->

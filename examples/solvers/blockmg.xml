@@ -1,4 +1,4 @@
-<!-- Conjugate gradients with geometric multigrid: what runs on blocks when no file is given. -->
+<!-- Conjugate gradients with geometric multigrid: the default preconditioner on blocks. -->
 <ParameterList name="Pressure">
   <Parameter name="Linear Solver Type" type="string" value="Belos"/>
   <ParameterList name="Linear Solver Types">

@@ -61,6 +61,14 @@ class Multigrid final : public Preconditioner {
     finish(0, z);
   }
 
+  std::optional<SingleCycle> single_cycle() override {
+    if constexpr (std::is_same_v<T, float>) {
+      Level& finest = levels_.front();
+      return SingleCycle{{finest.b.view(), finest.x.view(), finest.scale.view()}, [this] { whole_cycle_(); }};
+    }
+    return {};
+  }
+
  private:
   using Level = DeviceLevel<T>;
 
@@ -77,6 +85,11 @@ class Multigrid final : public Preconditioner {
     if (levels_.size() > 1 && first_local != levels_.end() && first_local->A.rows() > 0) {
       first_local->cycle = device_.record(first_local->cycle);
     }
+    whole_cycle_ = [this] {
+      levels_.front().cycle();
+      finish(0, {});
+    };
+    if (first_local == levels_.begin() && first_local->A.rows() > 0) whole_cycle_ = device_.record(whole_cycle_);
   }
 
   void choose_smoother(const SmootherSettings& smoother, std::size_t number) {
@@ -130,7 +143,7 @@ class Multigrid final : public Preconditioner {
     if (!is_linear) multiply(level.A, x, {.c = -1, .au = {1, b}, .y = r});  // r   = b - A x
   }
 
-  /// x += p(A) r, or on the coarsest level x = p(A) b. The finest level writes z = S x instead.
+  /// x += p(A) r, or on the coarsest level x = p(A) b. Given z, it writes S x to that instead.
   void finish(std::size_t number, View<Real> z) {
     Level& level = levels_[number];
     const Profile::Scope scope(device_.profile(), level.name);
@@ -161,6 +174,7 @@ class Multigrid final : public Preconditioner {
   Device& device_;
   std::unique_ptr<Hierarchy<T>> hierarchy_;
   std::deque<Level>& levels_;
+  std::function<void()> whole_cycle_;  ///< From b to x on the finest level.
 };
 
 template <class T>

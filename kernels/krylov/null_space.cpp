@@ -90,26 +90,28 @@ ListedRegions::ListedRegions(Device& device, const Ragged<Index>& rows) : device
   } while (terms.back() > rows.size());
 }
 
-void ListedRegions::sum(View<const float> w, View<const Real> x, std::span<Real> sums) {
-  RunSums kernel{.rows = rows_.view(), .w = {.weights = w}, .x = x};
-  Offset terms = rows_.size();
-  for (Stage& stage : stages_) {
+template <class T>
+void ListedRegions::sum(View<const float> w, View<T> x, std::span<Real> sums) {
+  const auto run = [&]<class Term>(Stage& stage, Offset terms, RunSums<Term> kernel) {
     const auto runs = static_cast<Index>(stage.sums.size());
     kernel.start = stage.start.view();
     kernel.sums = stage.sums.view();
-    kernel.rows_per_run = static_cast<double>(std::exchange(terms, runs)) / runs;
+    kernel.rows_per_run = static_cast<double>(terms) / runs;
     launch(*device_, {0, runs}, kernel);
-    kernel = {.x = stage.sums.view()};
-  }
+  };
+  run(stages_.front(), rows_.size(), RunSums<T>{.rows = rows_.view(), .w = {.weights = w}, .x = x});
+  for (std::size_t i = 1; i < stages_.size(); ++i)
+    run(stages_[i], stages_[i - 1].sums.size(), RunSums<Real>{.x = stages_[i - 1].sums.view()});
   device_->copy(stages_.back().sums.data(), sums.size_bytes(), sums.data(), Stream::main);
   device_->wait(Stream::main);
 }
 
-void ListedRegions::subtract(std::span<const Real> a, View<const float> w, View<Real> x) {
+template <class T>
+void ListedRegions::subtract(std::span<const Real> a, View<const float> w, View<T> x) {
   Array<Real>& of_region = stages_.back().sums;
   of_region.upload(a);
   launch(*device_, {0, static_cast<Index>(rows_.size())},
-         ListShift{rows_.view(), regions_.view(), of_region.view(), {.weights = w}, x});
+         ListShift<T>{rows_.view(), regions_.view(), of_region.view(), {.weights = w}, x});
 }
 
 NullSpace::NullSpace(Device& device, const Distribution& rows, const SingularRegions& regions,
@@ -147,16 +149,13 @@ NullSpace::NullSpace(Device& device, const Distribution& rows, const SingularReg
   others_.emplace(device, group_by(listed, regions.count, [&](Index row) { return regions.of_row[row]; }));
 }
 
-Real NullSpace::make_compatible(View<Real> b) { return shift_regions({}, volumes_.view(), b); }
-
-void NullSpace::remove_mean(View<Real> x) { shift_regions(volumes_.view(), {}, x); }
-
-Real NullSpace::shift_regions(View<const float> weights, View<const float> shares, View<Real> x) {
+template <class T>
+Real NullSpace::shift_regions(View<const float> weights, View<const float> shares, View<T> x) {
   if (region_count() == 0) return 0;
   const Range all{0, rows_.owned()};
   std::ranges::fill(sums_, 0);
   if (others_) others_->sum(weights, x, sums_);
-  sums_[largest_] = reduce(device_, all, RegionSum{{in_largest_.view(), weights}, x}).sum(0);
+  sums_[largest_] = reduce(device_, all, RegionSum<T>{{in_largest_.view(), weights}, x}).sum(0);
   rows_.communicator().sum(sums_);
   Real largest = 0;
   for (int region = 0; region < region_count(); ++region) {
@@ -164,8 +163,11 @@ Real NullSpace::shift_regions(View<const float> weights, View<const float> share
     sums_[region] /= region_volumes_[region];
   }
   if (others_) others_->subtract(sums_, shares, x);
-  launch(device_, all, RegionShift{sums_[largest_], {in_largest_.view(), shares}, x});
+  launch(device_, all, RegionShift<T>{static_cast<T>(sums_[largest_]), {in_largest_.view(), shares}, x});
   return largest;
 }
+
+template Real NullSpace::shift_regions(View<const float>, View<const float>, View<float>);
+template Real NullSpace::shift_regions(View<const float>, View<const float>, View<double>);
 
 }  // namespace eddyline

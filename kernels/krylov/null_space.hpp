@@ -25,9 +25,11 @@ class ListedRegions {
   ListedRegions(Device& device, const Ragged<Index>& rows);
 
   /// w . x over this rank's rows of each region.
-  void sum(View<const float> w, View<const Real> x, std::span<Real> sums);
+  template <class T>
+  void sum(View<const float> w, View<T> x, std::span<Real> sums);
   /// x -= a w, with an a for each region.
-  void subtract(std::span<const Real> a, View<const float> w, View<Real> x);
+  template <class T>
+  void subtract(std::span<const Real> a, View<const float> w, View<T> x);
 
  private:
   /// Sums short runs of the terms, or of the sums of the stage before. The last has one run for each region.
@@ -51,13 +53,20 @@ class NullSpace {
   int region_count() const { return static_cast<int>(region_volumes_.size()); }
 
   /// Makes b sum to zero in each region, taking from each row by its volume. Returns the largest sum that it removed.
-  Real make_compatible(View<Real> b);
+  template <class T>
+  Real make_compatible(View<T> b) {
+    return shift_regions({}, volumes_.view(), b);
+  }
   /// Makes the volume mean of x zero in each region.
-  void remove_mean(View<Real> x);
+  template <class T>
+  void remove_mean(View<T> x) {
+    shift_regions(volumes_.view(), {}, x);
+  }
 
  private:
   /// Takes each region's weighted sum of x from its rows, in these shares. Returns the largest of the sums.
-  Real shift_regions(View<const float> weights, View<const float> shares, View<Real> x);
+  template <class T>
+  Real shift_regions(View<const float> weights, View<const float> shares, View<T> x);
 
   Device& device_;
   Distribution rows_;

@@ -3,6 +3,8 @@
 #include <memory>
 #include <stdexcept>
 
+#include <functional>
+#include <optional>
 #include "core/device/device.hpp"
 #include "core/memory/view.hpp"
 #include "kernels/halo/column_map.hpp"
@@ -11,12 +13,35 @@
 
 namespace eddyline {
 
+/// The own vectors of a preconditioner M^-1 = S C S, for which x = C b.
+template <class T>
+struct CycleVectors {
+  View<T> b;
+  View<const T> x;
+  View<const T> scale;        ///< S. Not given if it is one.
+  View<const Real> products;  ///< If given, terms whose sum is this rank's b . x.
+  Index product_count = 0;
+
+  bool operator==(const CycleVectors& other) const {
+    return b.data == other.b.data && x.data == other.x.data && scale.data == other.scale.data &&
+           products.data == other.products.data;
+  }
+};
+
+/// A preconditioner in single precision, without the passes into and out of its own vectors.
+struct SingleCycle : CycleVectors<float> {
+  std::function<void()> run;  ///< It leaves b as it is.
+};
+
 class Preconditioner {
  public:
   virtual ~Preconditioner() = default;
 
   /// z = M^-1 r
   virtual void apply(View<const Real> r, View<Real> z) = 0;
+
+  /// If it is one. New values do not change it.
+  virtual std::optional<SingleCycle> single_cycle() { return {}; }
 
   /// Adapts to the present values of its matrix, if the settings had `takes_new_values`. The result depends on those
   /// and on the values of the set-up alone. Collective.

@@ -5,28 +5,50 @@
 #include "core/device/launch.hpp"
 #include "core/memory/large_vector.hpp"
 #include "kernels/krylov/dense_inverse.hpp"
-#include "kernels/krylov/solver_kernels.hpp"
-#include "kernels/vectors/vector_kernels.hpp"
+#include "kernels/krylov/history_kernels.hpp"
 
 namespace eddyline {
 namespace {
 
 constexpr int capacity = max_basis_size;
 
+/// The eigenvalues of the Gram matrix, beside its largest, that are round-off.
+template <class T>
+constexpr Real gram_cutoff = std::is_same_v<T, float> ? 1e-9 : 1e-12;
+
 }  // namespace
 
-SolutionHistory::SolutionHistory(Device& device, const Distribution& rows)
-    : device_(device), rows_(rows), solutions_(device, rows.owned(), capacity), gram_(square(capacity), 0) {}
+template <class T>
+SolutionHistory<T>::SolutionHistory(Device& device, const Distribution& rows)
+    : device_(device),
+      rows_(rows),
+      solutions_(device, rows.owned(), capacity),
+      product_(device, rows.owned()),
+      gram_(square(capacity), 0) {}
 
-FieldView<const Real> SolutionHistory::basis() const {
-  FieldView<const Real> X = solutions_.view();
+template <class T>
+FieldView<const T> SolutionHistory<T>::basis() const {
+  FieldView<const T> X = solutions_.view();
   X.components = static_cast<int>(std::min<long>(remembered_, capacity));
   return X;
 }
 
-void SolutionHistory::guess(View<const Real> b, View<Real> x) {
-  const Range all{0, rows_.owned()};
-  const auto dots = reduce(device_, rows_.communicator(), all, BasisDots{basis(), b, {}});
+template <class T>
+std::vector<Real> SolutionHistory<T>::project(View<const T> b, std::vector<Real>& gram) const {
+  const auto dots =
+      reduce(device_, rows_.communicator(), {0, rows_.owned()}, BasisDots<T>{basis(), b, product_.view()});
+  if (gram_lacks_newest_) {
+    const auto newest = static_cast<int>((remembered_ - 1) % capacity);
+    for (int j = 0; j < capacity; ++j)
+      gram[newest * capacity + j] = gram[j * capacity + newest] = dots.sum(capacity + j);
+  }
+  return {dots.values, dots.values + capacity};
+}
+
+template <class T>
+void SolutionHistory<T>::guess(View<const T> b, View<T> x) {
+  const std::vector<Real> dots = project(b, gram_);
+  gram_lacks_newest_ = false;
 
   // With a unit diagonal, the cut-off drops combinations that are round-off, and not solutions that are merely small.
   Vec<Real, capacity> scale{};
@@ -34,35 +56,41 @@ void SolutionHistory::guess(View<const Real> b, View<Real> x) {
     scale[i] = gram_[i * (capacity + 1)] > 0 ? 1 / std::sqrt(gram_[i * (capacity + 1)]) : 0;
   std::vector<Real> scaled = gram_;
   for (int k = 0; k < square(capacity); ++k) scaled[k] *= scale[k / capacity] * scale[k % capacity];
-  const std::vector<Real> inverse = pseudo_inverse(scaled, capacity, 1e-12);
+  const std::vector<Real> inverse = pseudo_inverse(scaled, capacity, gram_cutoff<T>);
 
   Vec<Real, capacity> weights{};
   for (int i = 0; i < capacity; ++i) {
-    for (int j = 0; j < capacity; ++j) weights[i] += scale[i] * inverse[i * capacity + j] * scale[j] * dots.sum(j);
+    for (int j = 0; j < capacity; ++j) weights[i] += scale[i] * inverse[i * capacity + j] * scale[j] * dots[j];
   }
-  launch(device_, all, BasisCombination{basis(), weights, x});
+  launch(device_, {0, rows_.owned()}, BasisCombination<T>{basis(), as<T>(weights), x});
 }
 
-void SolutionHistory::remember(View<const Real> x, View<const Real> b, View<const Real> r) {
-  const Range all{0, rows_.owned()};
-  const int newest = static_cast<int>(remembered_++ % capacity);
-  launch(device_, all, Axpy<Real>{{1, x}, {}, solutions_.view().component(newest)});
-  const auto dots = reduce(device_, rows_.communicator(), all, BasisDots{basis(), b, r});
-  for (int j = 0; j < capacity; ++j) gram_[newest * capacity + j] = gram_[j * capacity + newest] = dots.sum(j);
+template <class T>
+void SolutionHistory<T>::remember(View<const T> x, View<const T> b, View<const T> r) {
+  const View<T> newest = solutions_.view().component(static_cast<int>(remembered_++ % capacity));
+  launch(device_, {0, rows_.owned()}, KeepSolution<T>{x, b, r, newest, product_.view()});
+  gram_lacks_newest_ = true;
 }
 
-SolutionHistory::Contents SolutionHistory::save() const {
-  Contents contents{.numbers = gram_};
-  contents.numbers.insert(contents.numbers.begin(), static_cast<Real>(remembered_));
+template <class T>
+SavedSolutions SolutionHistory<T>::save() const {
+  SavedSolutions saved{.numbers = gram_};
+  if (gram_lacks_newest_) project(product_.view(), saved.numbers);
+  saved.numbers.insert(saved.numbers.begin(), static_cast<Real>(remembered_));
   for (int j = 0; j < basis().components; ++j)
-    contents.solutions.push_back(download_reals(device_, basis().component(j), rows_.owned()));
-  return contents;
+    saved.solutions.push_back(download_reals(device_, basis().component(j), rows_.owned()));
+  return saved;
 }
 
-void SolutionHistory::restore(const Contents& contents) {
-  remembered_ = static_cast<long>(contents.numbers.front());
-  gram_.assign(contents.numbers.begin() + 1, contents.numbers.end());
-  for (int j = 0; j < basis().components; ++j) solutions_.upload(j, contents.solutions[j]);
+template <class T>
+void SolutionHistory<T>::restore(const SavedSolutions& saved) {
+  remembered_ = static_cast<long>(saved.numbers.front());
+  gram_.assign(saved.numbers.begin() + 1, saved.numbers.end());
+  gram_lacks_newest_ = false;
+  for (int j = 0; j < basis().components; ++j) solutions_.upload(j, converted<T>(saved.solutions[j]));
 }
+
+template class SolutionHistory<float>;
+template class SolutionHistory<double>;
 
 }  // namespace eddyline

@@ -1,4 +1,4 @@
-/// The sums and updates of the null space, of the first guess and of the stopping rules.
+/// The sums and updates of the null space and of the stopping rules.
 #pragma once
 
 #include "core/device/kernel.hpp"
@@ -19,59 +19,62 @@ struct RegionWeights {
 
   double bytes() const { return (inside ? sizeof(float) : 0) + (weights ? sizeof(float) : 0); }
 
-  template <class Row>
-  HOST_DEVICE Lanes<Real, Row> operator[](Row row) const {
-    using Number = Lanes<Real, Row>;
-    const Number weight = weights ? as<Real>(weights[row]) : Number(1);
-    return inside ? weight * as<Real>(inside[row]) : weight;
+  template <class T, class Row>
+  HOST_DEVICE Lanes<T, Row> at(Row row) const {
+    using Number = Lanes<T, Row>;
+    const Number weight = weights ? as<T>(weights[row]) : Number(1);
+    return inside ? weight * as<T>(inside[row]) : weight;
   }
 };
 
 /// w . x
+template <class T>
 struct RegionSum {
   static constexpr std::string_view name = "region_sum";
   static constexpr Family family = Family::dot;
   using Result = Totals<1>;
   RegionWeights w;
-  View<const Real> x;
+  View<const T> x;
 
-  Cost cost_per_row() const { return {.bytes = w.bytes() + sizeof(Real), .flops = 2}; }
+  Cost cost_per_row() const { return {.bytes = w.bytes() + sizeof(T), .flops = 2}; }
 
   template <class Row, class Sums>
   HOST_DEVICE void operator()(Row row, Sums& totals) const {
-    totals.add(0, w[row] * x[row]);
+    totals.add(0, w.at<Real>(row) * as<Real>(x[row]));
   }
 };
 
 /// x -= a w
+template <class T>
 struct RegionShift {
   static constexpr std::string_view name = "region_shift";
   static constexpr Family family = Family::axpy;
-  Real a;
+  T a;
   RegionWeights w;
-  View<Real> x;
+  View<T> x;
 
-  Cost cost_per_row() const { return {.bytes = w.bytes() + 2 * sizeof(Real), .flops = 2}; }
+  Cost cost_per_row() const { return {.bytes = w.bytes() + 2 * sizeof(T), .flops = 2}; }
 
   template <class Row>
   HOST_DEVICE void operator()(Row row) const {
-    x.store(row, x[row] - a * w[row]);
+    x.store(row, x[row] - a * w.at<T>(row));
   }
 };
 
 /// w . x over each run of a list of rows, in the list's order.
+template <class T>
 struct RunSums {
   static constexpr std::string_view name = "run_sums";
   static constexpr Family family = Family::dot;
   View<const Index> start;
   View<const Index> rows;  ///< Not given if they are 0, 1, 2 and so on.
   RegionWeights w;
-  View<const Real> x;
+  View<const T> x;
   View<Real> sums;
   double rows_per_run;
 
   Cost cost_per_row() const {
-    const double term = (rows ? sizeof(Index) : 0) + w.bytes() + sizeof(Real);
+    const double term = (rows ? sizeof(Index) : 0) + w.bytes() + sizeof(T);
     return {.bytes = sizeof(Index) + sizeof(Real) + rows_per_run * term, .flops = 2 * rows_per_run};
   }
 
@@ -79,13 +82,14 @@ struct RunSums {
     Real sum = 0;
     for (Index k = start[run]; k < start[run + 1]; ++k) {
       const Index row = rows ? rows[k] : k;
-      sum += w[row] * x[row];
+      sum += w.at<Real>(row) * x[row];
     }
     sums.store(run, sum);
   }
 };
 
 /// x -= a w on a list of rows, each with the a of its region.
+template <class T>
 struct ListShift {
   static constexpr std::string_view name = "list_shift";
   static constexpr Family family = Family::axpy;
@@ -93,56 +97,13 @@ struct ListShift {
   View<const Index> regions;
   View<const Real> a;
   RegionWeights w;
-  View<Real> x;
+  View<T> x;
 
-  Cost cost_per_row() const { return {.bytes = 2 * sizeof(Index) + w.bytes() + 2 * sizeof(Real), .flops = 2}; }
+  Cost cost_per_row() const { return {.bytes = 2 * sizeof(Index) + w.bytes() + 2 * sizeof(T), .flops = 2}; }
 
   HOST_DEVICE void operator()(Index k) const {
     const Index row = rows[k];
-    x.store(row, x[row] - a[regions[k]] * w[row]);
-  }
-};
-
-/// The most earlier solutions that a first guess is made of.
-constexpr int max_basis_size = 8;
-
-/// X^T (b - r), for the columns of X in one pass. r may be left out.
-struct BasisDots {
-  static constexpr std::string_view name = "basis_dots";
-  static constexpr Family family = Family::dot;
-  using Result = Totals<max_basis_size>;
-  FieldView<const Real> X;
-  View<const Real> b;
-  View<const Real> r;
-
-  Cost cost_per_row() const {
-    return {.bytes = (X.components + (r ? 2.0 : 1.0)) * sizeof(Real), .flops = 2.0 * X.components};
-  }
-
-  template <class Row, class Sums>
-  HOST_DEVICE void operator()(Row row, Sums& totals) const {
-    Lanes<Real, Row> x[max_basis_size];
-    UNROLL for (int j = 0; j < max_basis_size; ++j) x[j] = j < X.components ? X.component(j)[row] : 0.0;
-    const auto y = r ? b[row] - r[row] : b[row];
-    UNROLL for (int j = 0; j < max_basis_size; ++j) totals.add(j, x[j] * y);
-  }
-};
-
-/// x = X a
-struct BasisCombination {
-  static constexpr std::string_view name = "basis_combination";
-  static constexpr Family family = Family::axpy;
-  FieldView<const Real> X;
-  Vec<Real, max_basis_size> a;
-  View<Real> x;
-
-  Cost cost_per_row() const { return {.bytes = (X.components + 1.0) * sizeof(Real), .flops = 2.0 * X.components}; }
-
-  template <class Row>
-  HOST_DEVICE void operator()(Row row) const {
-    Lanes<Real, Row> sum = 0;
-    UNROLL for (int j = 0; j < max_basis_size; ++j) sum += a[j] * (j < X.components ? X.component(j)[row] : 0.0);
-    x.store(row, sum);
+    x.store(row, x[row] - static_cast<T>(a[regions[k]]) * w.at<T>(row));
   }
 };
 

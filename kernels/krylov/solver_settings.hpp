@@ -7,7 +7,11 @@
 
 namespace eddyline {
 
-enum class KrylovMethod { cg, gmres };
+enum class KrylovMethod {
+  cg,       ///< Belos's.
+  gmres,    ///< Belos's.
+  fused_cg  ///< Ours, with its scalars on the device.
+};
 enum class PreconditionerType { none, jacobi, aggregation, muelu, block_multigrid };
 enum class Precision { fp32, fp64 };
 
@@ -64,10 +68,10 @@ struct BlockMultigridSettings {
   double relaxation = 1.2;
 };
 
-/// The defaults are the fastest that we know for a matrix: CG with smoothed aggregation.
+/// The defaults are the fastest that we know for a matrix: the fused CG with smoothed aggregation.
 struct SolverSettings {
   std::string file;  ///< Where the settings came from, for messages; empty for the defaults.
-  KrylovMethod method = KrylovMethod::cg;
+  KrylovMethod method = KrylovMethod::fused_cg;
   std::optional<double> tolerance;  ///< The file's "Convergence Tolerance".
   int max_iterations = 2000;
   int restart_length = 30;  ///< Of GMRES.

@@ -17,6 +17,8 @@ class StoredOperator final : public LinearOperator {
   const Distribution& rows() const override { return A_.layout()->columns; }
   Index columns() const override { return A_.columns(); }
   Real multiply(View<Real> x, View<Real> y) override;
+  void queue_multiply(View<Real> x, View<Real> y, Real* totals) override;
+  std::unique_ptr<Products<float>> in_single_precision() override;
   Real residual(View<Real> x, View<const Real> b, NormWeights weights, View<Real> r) override;
   void update(View<const Real> values) override { A_.take(values); }
 

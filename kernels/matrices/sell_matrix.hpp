@@ -21,6 +21,7 @@ class SellMatrix {
   /// With a value for each slot; or with zeros, until a kernel stores others.
   SellMatrix(Device& device, std::shared_ptr<const SellLayout> layout, Array<T> values = {});
 
+  Device& device() const { return *device_; }
   Index rows() const { return pattern().rows(); }
   /// The length that a vector needs to be multiplied: its owned entries and room for the ghosts.
   Index columns() const { return layout_->map.size(); }

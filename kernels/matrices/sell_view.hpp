@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "core/memory/view.hpp"
 
@@ -105,13 +106,19 @@ struct SellView {
   double bytes() const { return pattern.bytes(sizeof(T)) + columns_per_row * sizeof(T); }
   double flops() const { return 2 * pattern.entries_per_row; }
 
-  /// (A x)[rows]
-  template <int W>
-  HOST_INLINE Pack<T, W> times(View<const T> x, Rows<W> rows) const {
+  /// (A x)[row], or the part of it from every `step`th slot.
+  template <class Row, class... Part>
+  HOST_DEVICE Lanes<T, Row> times(View<const T> x, Row row, Part... first_and_step) const {
+    return sum_over(x, row, std::identity(), first_and_step...);
+  }
+
+  /// (A f(x))[rows]
+  template <int W, class Function>
+  HOST_INLINE Pack<T, W> sum_over(View<const T> x, Rows<W> rows, const Function& f) const {
     const Slots<Rows<W>> slots = pattern.slots_of(rows);
     const auto product = [&]() __attribute__((always_inline)) {
       Pack<T, W> sum = 0;
-      for (const auto slot : slots) sum += value.read_once(slot.at) * x[slot.column];
+      for (const auto slot : slots) sum += value.read_once(slot.at) * f(x[slot.column]);
       return sum;
     };
     // With two copies of the loop, neither asks for each slot whether the columns are consecutive.
@@ -121,9 +128,9 @@ struct SellView {
     return product();
   }
 
-  /// (A x)[row], or the part of it from every `step`th slot. Slots are taken in batches and without branches, so that
-  /// a GPU has all their loads in flight at once.
-  HOST_DEVICE T times(View<const T> x, Index row, int first = 0, int step = 1) const {
+  /// Slots are taken in batches and without branches, so that a GPU has all their loads in flight at once.
+  template <class Function>
+  HOST_DEVICE T sum_over(View<const T> x, Index row, const Function& f, int first = 0, int step = 1) const {
     constexpr int batch = 8;
     const Slots<Index> slots = pattern.slots_of(row);
     T sum = 0;
@@ -135,7 +142,7 @@ struct SellView {
         column[j] = exists ? slots[k + j * step].column : 0;
         entry[j] = exists ? value.read_once(slots.first + (k + j * step) * slots.height) : 0;
       }
-      UNROLL for (int j = 0; j < batch; ++j) sum += entry[j] * x[column[j]];
+      UNROLL for (int j = 0; j < batch; ++j) sum += entry[j] * f(x[column[j]]);
     }
     return sum;
   }

@@ -9,6 +9,7 @@
 #include "kernels/krylov/connected_pieces.hpp"
 #include "kernels/krylov/solver_kernels.hpp"
 #include "kernels/krylov/stored_operator.hpp"
+#include "kernels/solvers/fused_cg.hpp"
 
 namespace eddyline {
 namespace {
@@ -69,11 +70,13 @@ LinearSolver::LinearSolver(Device& device, std::shared_ptr<LinearOperator> A,
       residual_(device, rows().owned()),
       space_(device, *A_, *preconditioner_, norm_weights()) {}
 
-SolveReport LinearSolver::solve_from(SolutionHistory* history, View<Real> b, Real target, View<Real> x) {
+LinearSolver::~LinearSolver() = default;
+
+SolveReport LinearSolver::solve_from(SolutionHistory<Real>* history, View<Real> b, Real target, View<Real> x) {
   const Profile::Scope scope(device_.profile(), "solver");
   const Real incompatibility = null_space_.make_compatible(b);
   if (history != nullptr) history->guess(b, x);
-  SolveReport report = iterate(b, target, x);
+  SolveReport report = iterate(b, target, 0, x);
   report.incompatibility = incompatibility;
   if (history != nullptr && report.converged() && report.iterations > 0) history->remember(x, b, residual_.view());
   return report;
@@ -81,11 +84,11 @@ SolveReport LinearSolver::solve_from(SolutionHistory* history, View<Real> b, Rea
 
 /// The residual that a Krylov method carries along drifts from the true one, and GMRES measures it in another norm. So
 /// the method is started again for as long as the true residual misses the target and still falls.
-SolveReport LinearSolver::iterate(View<const Real> b, Real target, View<Real> x) {
+SolveReport LinearSolver::iterate(View<const Real> b, Real target, int spent, View<Real> x) {
   space_.end_watch();  // That of a solve that threw.
   space_.set_norm(Norm::two);
   const auto recompute_residual = [&] { return std::sqrt(A_->residual(x, b, norm_weights(), residual_.view())); };
-  SolveReport report{.residual = recompute_residual()};
+  SolveReport report{.iterations = spent, .residual = recompute_residual()};
   report.initial_residual = report.residual;
   const int limit = settings_.max_iterations;
   const Real reachable = std::fmax(target, round_off * report.residual);
@@ -93,10 +96,10 @@ SolveReport LinearSolver::iterate(View<const Real> b, Real target, View<Real> x)
   std::string obstacle;
   while (std::isfinite(report.residual) && report.residual > target && obstacle.empty() && report.iterations < limit) {
     const Real before = report.residual;
-    const bool is_restart = report.iterations > 0;
+    const bool is_restart = report.iterations > spent;
     const Real aim = is_restart ? std::min(reachable, before / 4) : reachable;
     const KrylovOutcome outcome =
-        run_method({b.data, residual_.data(), before, aim, limit - report.iterations, x.data});
+        run_method({b.data, residual_.data(), before, aim, limit - report.iterations, x.data}, Norm::two);
     report.iterations += outcome.iterations;
     report.residual = recompute_residual();
     obstacle = outcome.breakdown;
@@ -142,7 +145,8 @@ SolveReport LinearSolver::refine(View<const Real> b, const StoppingRule& rule, R
     const bool is_restart = report.iterations > 0 || before <= target;
     const Real aim = !is_short ? 0 : is_restart ? std::min(target, before / 4) : target;
     const int limit = is_short ? rule.max_iterations : rule.min_iterations;
-    const KrylovOutcome outcome = correct(before, std::max(aim, least), limit - report.iterations, diagonal, x);
+    const KrylovOutcome outcome =
+        correct(rule.norm, before, std::max(aim, least), limit - report.iterations, diagonal, x);
     report.iterations += outcome.iterations;
     measure();
     obstacle = outcome.breakdown;
@@ -160,23 +164,31 @@ SolveReport LinearSolver::refine(View<const Real> b, const StoppingRule& rule, R
 
 /// x += A^-1 r, for the residual r with this `norm`. It is scaled to the root of the diagonal, which keeps r, A^-1 r
 /// and all between them in the range of a float.
-KrylovOutcome LinearSolver::correct(Real norm, Real aim, int max_iterations, Real diagonal, View<Real> x) {
+KrylovOutcome LinearSolver::correct(Norm kind, Real norm, Real aim, int max_iterations, Real diagonal, View<Real> x) {
   const Range all{0, rows().owned()};
   const Real factor = exact_factor(norm, std::clamp(std::sqrt(diagonal), 1e-18, 1e18));
   const View<Real> r = residual_.view();
   const View<Real> change{space_.borrow_vector()};
   launch(device_, all, Axpy<Real>{{factor, r}, {}, r});
   launch(device_, all, Axpy<Real>{{}, {}, change});
-  KrylovOutcome outcome = run_method({r.data, r.data, factor * norm, factor * aim, max_iterations, change.data});
+  KrylovOutcome outcome = run_method({r.data, r.data, factor * norm, factor * aim, max_iterations, change.data}, kind);
   launch(device_, all, Axpy<Real>{{1, x}, {1 / factor, change}, x});
   space_.return_vector(change.data);
   return outcome;
 }
 
-/// A run counts as one iteration at least, so that restarts come to an end.
-KrylovOutcome LinearSolver::run_method(const KrylovTask& task) {
-  KrylovOutcome outcome = settings_.method == KrylovMethod::cg ? belos_cg(space_, task)
-                                                               : belos_gmres(space_, task, settings_.restart_length);
+/// The task's residual is `residual_`, which it may overwrite. A run counts as one iteration at least, so that restarts
+/// come to an end.
+KrylovOutcome LinearSolver::run_method(const KrylovTask& task, Norm norm) {
+  KrylovOutcome outcome;
+  switch (settings_.method) {
+    case KrylovMethod::cg: outcome = belos_cg(space_, task); break;
+    case KrylovMethod::gmres: outcome = belos_gmres(space_, task, settings_.restart_length); break;
+    case KrylovMethod::fused_cg:
+      if (!fused_) fused_ = std::make_unique<FusedCg<Real>>(device_, *A_, *preconditioner_, norm_weights());
+      outcome = fused_->run(residual_.view(), {norm, task.target, task.max_iterations}, {task.x});
+      break;
+  }
   outcome.iterations = std::max(outcome.iterations, 1);
   return outcome;
 }

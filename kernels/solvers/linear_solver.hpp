@@ -9,6 +9,9 @@
 
 namespace eddyline {
 
+template <class T>
+class FusedCg;
+
 /// Solves A x = b on a device. Every call is collective.
 class LinearSolver {
  public:
@@ -20,6 +23,7 @@ class LinearSolver {
   /// For an operator that is not stored. The weights are those of `LinearSystem`.
   LinearSolver(Device& device, std::shared_ptr<LinearOperator> A, std::unique_ptr<Preconditioner> preconditioner,
                NullSpace null_space, const std::vector<float>& weights, SolverSettings settings);
+  ~LinearSolver();
 
   const Distribution& rows() const { return A_->rows(); }
   /// The length that x needs: its rows and room for the ghosts.
@@ -29,7 +33,7 @@ class LinearSolver {
   /// Improves x until the residual's norm is at most `target`. Where A is singular, b loses its sum and x its mean.
   SolveReport solve(View<Real> b, Real target, View<Real> x) { return solve_from(nullptr, b, target, x); }
   /// The same, from the first guess of `history`, to which the solution is then added.
-  SolveReport solve(View<Real> b, Real target, SolutionHistory& history, View<Real> x) {
+  SolveReport solve(View<Real> b, Real target, SolutionHistory<Real>& history, View<Real> x) {
     return solve_from(&history, b, target, x);
   }
   /// For b of any size, any rule whose unit is absolute, and A whose diagonal is of the order of `diagonal`. The
@@ -46,10 +50,13 @@ class LinearSolver {
   const Array<Real>& residual() const { return residual_; }
 
  private:
-  SolveReport solve_from(SolutionHistory* history, View<Real> b, Real target, View<Real> x);
-  SolveReport iterate(View<const Real> b, Real target, View<Real> x);
-  KrylovOutcome correct(Real norm, Real aim, int max_iterations, Real diagonal, View<Real> x);
-  KrylovOutcome run_method(const KrylovTask& task);
+  friend class SingleSolver;
+
+  SolveReport solve_from(SolutionHistory<Real>* history, View<Real> b, Real target, View<Real> x);
+  /// With `spent` of the allowed iterations gone.
+  SolveReport iterate(View<const Real> b, Real target, int spent, View<Real> x);
+  KrylovOutcome correct(Norm kind, Real norm, Real aim, int max_iterations, Real diagonal, View<Real> x);
+  KrylovOutcome run_method(const KrylovTask& task, Norm norm);
   Real residual_norm(Norm norm);
 
   Device& device_;
@@ -60,6 +67,7 @@ class LinearSolver {
   Array<float> norm_weights_;
   Array<Real> residual_;
   DeviceKrylovSpace space_;
+  std::unique_ptr<FusedCg<Real>> fused_;  ///< From its first run on.
 };
 
 }  // namespace eddyline

@@ -88,7 +88,7 @@ void SequenceSolver::set_up() {
     log::warning(
         "the diagonal has both signs, so the solve may fail: negate the rows of one sign, in the matrix and in b");
   }
-  if (settings_.method == KrylovMethod::cg && !(std::abs(survey.sum(0)) <= 1e-8 * std::sqrt(survey.sum(1)))) {
+  if (settings_.method != KrylovMethod::gmres && !(std::abs(survey.sum(0)) <= 1e-8 * std::sqrt(survey.sum(1)))) {
     log::warning("the matrix is not symmetric, so flexible GMRES takes the place of CG");
     settings_.method = KrylovMethod::gmres;
   }
@@ -101,7 +101,7 @@ void SequenceSolver::set_up() {
 Real SequenceSolver::openfoam_unit(View<const Real> b, View<Real> x) {
   constexpr Real least = 1e-20;  // OpenFOAM's own.
   const Communicator& ranks = rows().communicator();
-  const Real mean = reduce(device_, ranks, own_, RegionSum{{}, x}).sum(0) / static_cast<Real>(rows().total());
+  const Real mean = reduce(device_, ranks, own_, RegionSum<Real>{{}, x}).sum(0) / static_cast<Real>(rows().total());
   A_->residual(x, b, {}, spare_.view());
   return least + reduce(device_, ranks, own_, ResidualScale{b, spare_.view(), {mean, row_sums_.view()}}).sum(0);
 }

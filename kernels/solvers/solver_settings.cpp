@@ -13,7 +13,9 @@ SolverSettings read_solver_settings(const std::string& file, PreconditionerType 
 }
 
 std::string describe(const SolverSettings& settings) {
-  const std::string method = settings.method == KrylovMethod::cg ? "Belos CG" : "Belos GMRES";
+  const std::string method = settings.method == KrylovMethod::fused_cg ? "fused CG"
+                             : settings.method == KrylovMethod::cg     ? "Belos CG"
+                                                                       : "Belos GMRES";
   switch (settings.preconditioner) {
     case PreconditionerType::none: return method + " without a preconditioner";
     case PreconditionerType::jacobi: return method + " with Jacobi";

@@ -65,7 +65,7 @@ KrylovOutcome belos_cg(KrylovSpace& space, const KrylovTask& task) {
   try {
     cg.iterate();
   } catch (const Belos::CGIterateFailure&) {
-    outcome.breakdown = "CG broke down: the matrix or its preconditioner is not positive definite";
+    outcome.breakdown = cg_breakdown;
   }
   space.end_watch();
   outcome.iterations = cg.getNumIters();

@@ -40,6 +40,8 @@ struct KrylovTask {
   Real* x;
 };
 
+inline constexpr const char* cg_breakdown = "CG broke down: the matrix or its preconditioner is not positive definite";
+
 struct KrylovOutcome {
   int iterations = 0;
   std::string breakdown;  ///< Empty unless the method could not go on.

@@ -209,7 +209,7 @@ void adopt_muelu_list(const XmlList& given, SolverSettings& settings) {
       log::info("{}: '{}' is set as our cycle needs it, whatever the list says", settings.file, name);
   }
   if (!lack.what.empty()) settings.host_cycle_reason = "our kernels lack " + lack.what;
-  if (!lack.what.empty() && !lack.is_symmetric && settings.method == KrylovMethod::cg) {
+  if (!lack.what.empty() && !lack.is_symmetric && settings.method != KrylovMethod::gmres) {
     log::warning("{}: flexible GMRES takes the place of CG, since {} may not be symmetric", settings.file, lack.what);
     settings.method = KrylovMethod::gmres;
   }

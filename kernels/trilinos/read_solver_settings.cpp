@@ -18,6 +18,18 @@ XmlList options_of(const XmlList& parent, const std::string& types, const std::s
   return all.sublist(type);
 }
 
+void read_limits(const XmlList& options, SolverSettings& settings) {
+  if (options.has("Convergence Tolerance")) settings.tolerance = options.positive("Convergence Tolerance", 0);
+  if (settings.tolerance >= 1) options.reject("Convergence Tolerance", "below 1");
+  settings.max_iterations = options.count("Maximum Iterations", settings.max_iterations);
+}
+
+void read_fused_cg(const XmlList& options, SolverSettings& settings) {
+  options.reject_other_than({"Convergence Tolerance", "Maximum Iterations"});
+  settings.method = KrylovMethod::fused_cg;
+  read_limits(options, settings);
+}
+
 void read_belos(const XmlList& belos, SolverSettings& settings) {
   belos.reject_other_than({"Solver Type", "Solver Types", "VerboseObject", "Convergence Test Frequency"});
   if (belos.has("Convergence Test Frequency"))
@@ -27,9 +39,7 @@ void read_belos(const XmlList& belos, SolverSettings& settings) {
   settings.method = type.find("CG") != std::string::npos ? KrylovMethod::cg : KrylovMethod::gmres;
 
   const XmlList options = options_of(belos, "Solver Types", type, settings.file);
-  if (options.has("Convergence Tolerance")) settings.tolerance = options.positive("Convergence Tolerance", 0);
-  if (settings.tolerance >= 1) options.reject("Convergence Tolerance", "below 1");
-  settings.max_iterations = options.count("Maximum Iterations", settings.max_iterations);
+  read_limits(options, settings);
   settings.restart_length = options.count("Num Blocks", settings.restart_length);
 
   const std::vector<std::string> honoured{"Convergence Tolerance", "Maximum Iterations", "Num Blocks"};
@@ -172,16 +182,18 @@ SolverSettings read_xml_settings(const std::string& file, const std::string& tex
   settings.file = file;
   const XmlList root(file, text, [&](pugi::xml_node outermost) { return find_solver_list(outermost, file); });
   if (std::none_of(stratimikos.begin(), stratimikos.end(), [&](const std::string& name) { return root.has(name); })) {
+    settings.method = KrylovMethod::cg;
     settings.preconditioner = PreconditionerType::muelu;
     adopt_muelu_list(root, settings);
     return settings;
   }
   root.reject_other_than(stratimikos);
   settings.preconditioner = otherwise;
-  root.choice("Linear Solver Type", {"Belos"});
+  const std::string type = root.choice("Linear Solver Type", {"Belos", "FusedCG"});
   const XmlList solvers = root.sublist("Linear Solver Types");
-  solvers.reject_other_than({"Belos", "Amesos", "Amesos2", "AztecOO"});
-  read_belos(solvers.sublist("Belos"), settings);
+  solvers.reject_other_than({"Belos", "FusedCG", "Amesos", "Amesos2", "AztecOO"});
+  if (type == "Belos") read_belos(solvers.sublist(type), settings);
+  if (type == "FusedCG") read_fused_cg(solvers.sublist(type), settings);
   if (root.choice("Preconditioner Precision", {"float", "double"}) == "double") settings.precision = Precision::fp64;
   read_preconditioner(root, settings);
   return settings;

@@ -70,12 +70,28 @@ TEST(SolverFiles, TheExamplesChooseTheirPreconditioner) {
   const auto described = [](const char* name) {
     return describe(read_solver_settings(source_folder() / "examples/solvers" / name));
   };
+  EXPECT_EQ(described("fused-cg.xml"), "fused CG with smoothed aggregation");
   EXPECT_EQ(described("none.xml"), "Belos CG without a preconditioner");
   EXPECT_EQ(described("jacobi.xml"), "Belos CG with Jacobi");
   EXPECT_EQ(described("aggregation.xml"), "Belos CG with smoothed aggregation");
   EXPECT_EQ(described("muelu.xml"), "Belos CG with MueLu");
   EXPECT_EQ(described("blockmg.xml"), "Belos CG with BlockMG, cache-reuse SOR");
   EXPECT_EQ(described("blockmg-red-black.xml"), "Belos CG with BlockMG, red-black SOR");
+}
+
+TEST(SolverFiles, ChooseTheFusedCgOnlyByName) {
+  const auto file = [](const char* parameter) {
+    return fmt::format(R"(<ParameterList><Parameter name="Linear Solver Type" type="string" value="FusedCG"/>
+      <ParameterList name="Linear Solver Types"><ParameterList name="FusedCG">
+      <Parameter name="{}" type="double" value="1e-4"/></ParameterList></ParameterList></ParameterList>)",
+                       parameter);
+  };
+  EXPECT_EQ(settings_of(file("Convergence Tolerance")).tolerance, 1e-4);
+  EXPECT_THAT(error_of(file("Convergence Tolerence")), AllOf(StartsWith("solver.xml:3: "), HasSubstr("did you mean")));
+  for (const char* other :
+       {R"(<ParameterList name="MueLu"/>)",
+        R"(<ParameterList><Parameter name="Preconditioner Type" type="string" value="Jacobi"/></ParameterList>)"})
+    EXPECT_EQ(settings_of(other).method, KrylovMethod::cg);
 }
 
 /// Its one parameter stands on line 4.

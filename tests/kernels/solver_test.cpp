@@ -21,6 +21,8 @@ constexpr Real solution_tolerance = 1000 * tolerance;
 constexpr std::array all_preconditioners{PreconditionerType::none, PreconditionerType::jacobi,
                                          PreconditionerType::aggregation, PreconditionerType::muelu};
 
+constexpr std::array all_methods{KrylovMethod::fused_cg, KrylovMethod::cg, KrylovMethod::gmres};
+
 constexpr std::array multigrids{PreconditionerType::aggregation, PreconditionerType::muelu};
 
 struct Solution {
@@ -42,7 +44,7 @@ class WholeSolver {
   const LinearSolver& solver() const { return solver_; }
 
   /// From zero, or from the guess of `history`.
-  Solution solve(const Numbers& b, SolutionHistory* history = nullptr, Real relative_target = tolerance) {
+  Solution solve(const Numbers& b, SolutionHistory<Real>* history = nullptr, Real relative_target = tolerance) {
     Array<Real> own_b(device_, part_of(b, own_));
     Array<Real> x(device_, solver_.vector_size());
     const Real target = relative_target * length(b);
@@ -73,7 +75,7 @@ class SolverOnRanks : public OnDevices {
 ON_ALL_DEVICES(SolverOnRanks);
 
 TEST_P(SolverOnRanks, EveryMethodAndPreconditionerFindsTheSolution) {
-  for (const KrylovMethod method : {KrylovMethod::cg, KrylovMethod::gmres}) {
+  for (const KrylovMethod method : all_methods) {
     std::vector<int> iterations;
     for (const PreconditionerType preconditioner : all_preconditioners) {
       const SolverSettings settings{.method = method, .restart_length = 8, .preconditioner = preconditioner};
@@ -109,7 +111,7 @@ TEST_P(SolverOnRanks, SolvesSystemsOfAFewRows) {
   for (const int rows : {1, 2, 5}) {
     const CsrMatrix small = Grid{.nx = rows, .ny = 1, .nz = 1}.laplacian();
     const Numbers x = random_numbers(rows, 1);
-    for (const KrylovMethod method : {KrylovMethod::cg, KrylovMethod::gmres}) {
+    for (const KrylovMethod method : all_methods) {
       for (const PreconditionerType preconditioner : all_preconditioners) {
         const SolverSettings settings{.method = method, .preconditioner = preconditioner};
         const Solution solution = WholeSolver(device(), small, settings).solve(times(small, x));
@@ -157,8 +159,10 @@ TEST_P(SolverOnRanks, ByDefaultIsWhatTheExampleFileSpellsOut) {
   const auto example = [](const char* name) {
     return read_solver_settings(source_folder() / "examples/solvers" / name);
   };
-  EXPECT_TRUE(solution(example("aggregation.xml")) == solution({}));
-  EXPECT_TRUE(solution(example("muelu.xml")) == solution({.preconditioner = PreconditionerType::muelu}));
+  EXPECT_TRUE(solution(example("fused-cg.xml")) == solution({}));
+  EXPECT_TRUE(solution(example("aggregation.xml")) == solution({.method = KrylovMethod::cg}));
+  EXPECT_TRUE(solution(example("muelu.xml")) ==
+              solution({.method = KrylovMethod::cg, .preconditioner = PreconditionerType::muelu}));
 }
 
 TEST_P(SolverOnRanks, RunsMueLusOwnCycleForASmootherThatOursLacks) {
@@ -340,7 +344,7 @@ TEST_P(SolverOnRanks, RunsOutOfMemoryOnAllRanksWhereverOneDoes) {
 
 TEST_P(SolverOnRanks, GuessesACombinationOfEarlierSolutionsExactly) {
   WholeSolver solver(device(), A, {});
-  SolutionHistory history(device(), solver.solver().rows());
+  SolutionHistory<Real> history(device(), solver.solver().rows());
   const auto source = [&](int number) { return times(A, random_numbers(A.rows(), number)); };
   constexpr int solves = 10;  // More than are kept.
   for (int number = 0; number < solves; ++number)
@@ -351,7 +355,7 @@ TEST_P(SolverOnRanks, GuessesACombinationOfEarlierSolutionsExactly) {
   constexpr Real loose = 10 * tolerance;  // The residuals of the two add up.
   EXPECT_EQ(solver.solve(combination, &history, loose).report.iterations, 0);
 
-  SolutionHistory restored(device(), solver.solver().rows());
+  SolutionHistory<Real> restored(device(), solver.solver().rows());
   restored.restore(history.save());
   const Solution forgotten = solver.solve(source(1), &history, loose);
   EXPECT_GT(forgotten.report.iterations, 5);
@@ -362,7 +366,7 @@ TEST_P(SolverOnRanks, GuessesACombinationOfEarlierSolutionsExactly) {
 
 TEST_P(SolverOnRanks, NeedsFewerIterationsAlongASmoothPath) {
   WholeSolver solver(device(), A, {});
-  SolutionHistory history(device(), solver.solver().rows());
+  SolutionHistory<Real> history(device(), solver.solver().rows());
   std::vector<int> iterations;
   for (int step = 0; step < 20; ++step) {
     Numbers wave(A.rows());
@@ -382,7 +386,7 @@ TEST_P(SolverOnRanks, TakesNoIterationForAZeroSource) {
 }
 
 TEST_P(SolverOnRanks, SaysWhyASolveFailed) {
-  for (const KrylovMethod method : {KrylovMethod::cg, KrylovMethod::gmres}) {
+  for (const KrylovMethod method : all_methods) {
     const SolveReport cut_short = WholeSolver(device(), A, {.method = method, .max_iterations = 2}).solve(b).report;
     EXPECT_THAT(cut_short.failure, HasSubstr("limit of 2 iterations"));
     EXPECT_EQ(cut_short.iterations, 2);
@@ -399,8 +403,12 @@ TEST_P(SolverOnRanks, SaysWhyASolveFailed) {
 
   CsrMatrix negative = A;
   for (Real& value : negative.value) value = -value;
-  EXPECT_THAT(WholeSolver(device(), negative, {.preconditioner = PreconditionerType::none}).solve(b).report.failure,
-              HasSubstr("not positive definite"));
+  for (const KrylovMethod method : {KrylovMethod::fused_cg, KrylovMethod::cg}) {
+    EXPECT_THAT(WholeSolver(device(), negative, {.method = method, .preconditioner = PreconditionerType::none})
+                    .solve(b)
+                    .report.failure,
+                HasSubstr("not positive definite"));
+  }
 }
 
 TEST(RebuildRule, TakesNoCycleOfTargetsForDrift) {

@@ -8,6 +8,9 @@
 namespace eddyline::blocks {
 namespace {
 
+/// An inverse that is never renewed may be larger than the usual one, and often saves the launches of a level.
+constexpr int rows_inverted_once = 300;
+
 /// For each cell of a leaf, the first of its piece. From the strongest face down, two pieces join unless both have a
 /// face that is far stronger than the one between them.
 std::array<int, 8> find_pieces(const FaceCoefficients& coefficients, Index leaf) {
@@ -73,7 +76,8 @@ AlgebraicLevel::AlgebraicLevel(Device& device, const LeafTopology& finer, const 
   CsrMatrix matrix = assemble(finer, two_point, aggregates, moves ? &terms : nullptr, fixed);
   for (Real& value : matrix.value) value /= 2;  // The centres are twice as far apart.
   for (MatrixTerm& term : terms.values) term.factor /= 2;
-  const SolverSettings settings{.precision = precision, .takes_new_values = moves};
+  SolverSettings settings{.precision = precision, .takes_new_values = moves};
+  if (!moves) settings.aggregation.coarsest_rows = rows_inverted_once;
   A_ = std::make_unique<StoredOperator>(device, rows.communicator(), matrix, settings);
   cycle_ = make_preconditioner(device, *A_, settings);
   if (moves) {

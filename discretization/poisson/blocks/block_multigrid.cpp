@@ -9,6 +9,8 @@
 #include "discretization/grids/blocks/leaves/leaf_stencil.hpp"
 #include "discretization/poisson/blocks/algebraic_level.hpp"
 #include "discretization/poisson/blocks/relax_leaves.hpp"
+#include "discretization/poisson/blocks/shared_coefficients.hpp"
+#include "kernels/vectors/in_batches.hpp"
 
 namespace eddyline::blocks {
 namespace {
@@ -47,12 +49,11 @@ class Level {
         smoothing_(smoothing),
         stencil_(device, topology_, two_point, 1,
                  smoothing.smoother == Smoother::cache_reuse ? SameColour::frozen : SameColour::in_place),
-        coefficients_(kind == Coefficients::moving ? DeviceCoefficients<T>(device, topology_)
-                                                   : DeviceCoefficients<T>(device, two_point)),
-        fixed_(device, converted<T>(in_blocks_of(two_point, fixed))),
         b_(device, stencil_.rows().size()),
         x_(device, stencil_.size()),
         coarser_(make_coarser(two_point, fixed, kind)) {
+    if (kind == Coefficients::moving) moving_.emplace(device, topology_);
+    if (kind == Coefficients::fixed) shared_.emplace(device, two_point, fixed);
     const bool has_junctions = topology_.forest().finest_level() > 0;
     if (kind == Coefficients::moving && (N == 2 || (N < leaf_width && has_junctions)))
       sides_.emplace(device, topology_);
@@ -63,10 +64,16 @@ class Level {
     });
     std::ranges::copy(groups.start, group_start_.begin());
     leaves_by_colour_ = {device, groups.values};
+    std::erase_if(leaves, [&](Index leaf) { return !is_read_before_it_is_relaxed(leaf); });
+    if (N == leaf_width) leaves_to_clear_ = {device, leaves};
+    if (N == leaf_width && std::is_same_v<T, float> && smoothing.smoother == Smoother::cache_reuse)
+      products_ = {device, topology_.leaf_count() * products_per_leaf<D>};
   }
 
   View<T> b() { return b_.view(); }
   View<T> x() { return x_.view(); }
+  /// Terms that sum to b . x after a cycle; or none.
+  const Array<Real>& products() const { return products_; }
 
   AlgebraicLevel& bottom() {
     if constexpr (N == 2) {
@@ -76,7 +83,7 @@ class Level {
     }
   }
 
-  View<T> coefficients() { return coefficients_.values(); }
+  View<T> coefficients() { return moving_->values(); }
 
   /// Hands its new coefficients down. On the finest level, the fine faces of a junction keep their proportions.
   void update_coefficients() {
@@ -93,7 +100,7 @@ class Level {
 
   void rebuild_bottom() {
     if constexpr (N == 2) {
-      coarser_.emplace(device_, topology_, coefficients_.download(topology_), precision, Coefficients::moving);
+      coarser_.emplace(device_, topology_, moving_->download(topology_), precision, Coefficients::moving);
     } else {
       coarser_.rebuild_bottom();
     }
@@ -102,6 +109,8 @@ class Level {
   /// From x = 0 down to the right-hand side of the bottom.
   void descend() {
     const Profile::Scope scope(device_.profile(), name_);
+    launch_in_batches(device_, static_cast<Index>(leaves_to_clear_.size()) * LeafShape{D}.cells(),
+                      ClearLeaves<T>{leaves_to_clear_.view(), D * topology_.shape().bits(), x()});
     smooth(Leg::down);
     if constexpr (N == 2) {
       stencil_.run(field(), CoarseFine::neighbour, coarser_->inner_rows(), coarser_->interface_rows(),
@@ -119,7 +128,7 @@ class Level {
       launch(device_, stencil_.rows(), ProlongFromPieces<T>{coarser_->piece_of_cell(), coarser_->x(), x()});
     } else {
       coarser_.ascend();
-      launch(device_, stencil_.rows(), Prolong<T, D, N>{coarser_.x(), x()});
+      launch_in_batches(device_, stencil_.rows().end, Prolong<T, D, N>{coarser_.x(), x()});
     }
     smooth(Leg::up);
   }
@@ -140,7 +149,23 @@ class Level {
   }
 
   FieldView<T> field() { return {x_.data()}; }
-  LevelView<T, D, N> view() { return {stencil_.view<D, N>(), coefficients_.view(), b(), x(), fixed_.view()}; }
+  LevelView<T, D, N> view() {
+    if (moving_) return {stencil_.view<D, N>(), moving_->view(), b(), x(), {}};
+    return {stencil_.view<D, N>(), shared_->view(), b(), x(), shared_->fixed()};
+  }
+
+  /// The cache-reuse smoother does that to a leaf of the second colour, unless all its neighbours are in place and have
+  /// the first.
+  bool is_read_before_it_is_relaxed(Index leaf) const {
+    if (smoothing_.smoother == Smoother::red_black) return true;
+    if (colour_of(topology_.leaf(leaf)) == 0) return false;
+    for (int side = 0; side < 2 * D; ++side) {
+      if (topology_.kind_beyond(leaf, side) == Kind::outside) continue;
+      const Index other = topology_.own_leaf_beyond(leaf, side);
+      if (other == no_index || colour_of(topology_.leaf(other)) == 1) return true;
+    }
+    return false;
+  }
 
   void smooth(Leg leg) {
     const int sweeps = smoothing_.sweeps[N == 8 ? 0 : N == 4 ? 1 : 2];
@@ -154,11 +179,12 @@ class Level {
     }
     for (int turn = 0; turn < 2 * smoothing_.rounds; ++turn) {
       const int colour = (first + turn) % 2;
-      const bool from_zero = leg == Leg::down && turn == 0;
-      const RelaxLeaves<T, D, N> kernel{view(), leaves_by_colour_.view(), omega, sweeps, first, from_zero};
+      const Zeros zeros = leg == Leg::up || turn > 1 ? Zeros::none : turn == 0 ? Zeros::all : Zeros::own;
+      const View<Real> products = leg == Leg::up && turn / 2 == smoothing_.rounds - 1 ? products_.view() : View<Real>{};
+      const RelaxLeaves<T, D, N> kernel{view(), leaves_by_colour_.view(), omega, sweeps, first, zeros, products};
       const Range inner{group_start_[2 * colour], group_start_[2 * colour + 1]};
       const Range interface { inner.end, group_start_[2 * colour + 2] };
-      if (from_zero) {
+      if (zeros == Zeros::all) {
         launch(device_, {inner.begin, interface.end}, kernel);
       } else {
         stencil_.run(field(), CoarseFine::neighbour, inner, interface, kernel);
@@ -171,11 +197,13 @@ class Level {
   LeafTopology topology_;
   Smoothing smoothing_;
   LeafStencil stencil_;
-  DeviceCoefficients<T> coefficients_;
-  Array<T> fixed_;
+  std::optional<DeviceCoefficients<T>> moving_;
+  std::optional<SharedCoefficients<T>> shared_;  ///< If they do not move.
   Array<T> b_;
   Array<T> x_;
+  Array<Real> products_;
   Array<Index> leaves_by_colour_;  ///< Of each colour, the inner leaves and then the others.
+  Array<Index> leaves_to_clear_;   ///< On the finest level. The restriction clears the others.
   std::array<Index, 5> group_start_{};
   std::optional<CellSides> sides_;
   Coarser coarser_;
@@ -196,7 +224,7 @@ class BlockMultigrid final : public VariablePreconditioner {
     if (factors) {
       factors_.emplace(device, *factors);
     } else {
-      record_legs();
+      record_cycle();
     }
   }
 
@@ -209,26 +237,35 @@ class BlockMultigrid final : public VariablePreconditioner {
 
   void rebuild() override {
     finest_.rebuild_bottom();
-    record_legs();
+    record_cycle();
   }
 
   double algebraic_rows_per_cell() const override { return 1.0 / LeafShape{D}.cells(); }
 
   void apply(View<const Real> r, View<Real> z) override {
-    launch(device_, rows_, Convert<Real, T>{r, finest_.b(), finest_.x()});
-    descend_();
-    finest_.bottom().solve();
-    ascend_();
-    launch(device_, rows_, Convert<T, Real>{finest_.x(), z, {}});
+    launch(device_, rows_, Convert<Real, T>{r, finest_.b()});
+    cycle_();
+    launch(device_, rows_, Convert<T, Real>{finest_.x(), z});
+  }
+
+  std::optional<SingleCycle> single_cycle() override {
+    if constexpr (std::is_same_v<T, float>) {
+      const Array<Real>& products = finest_.products();
+      return SingleCycle{{finest_.b(), finest_.x(), {}, products.view(), static_cast<Index>(products.size())},
+                         [this] { cycle_(); }};
+    }
+    return {};
   }
 
  private:
-  void record_legs() {
-    descend_ = [this] { finest_.descend(); };
-    ascend_ = [this] { finest_.ascend(); };
+  void record_cycle() {
+    cycle_ = [this] {
+      finest_.descend();
+      finest_.bottom().solve();
+      finest_.ascend();
+    };
     if (communicator_.size() > 1 || communicator_.halo_mode().loops_back) return;
-    descend_ = device_.record(descend_);
-    ascend_ = device_.record(ascend_);
+    cycle_ = device_.record(cycle_);
   }
 
   Device& device_;
@@ -236,8 +273,7 @@ class BlockMultigrid final : public VariablePreconditioner {
   Range rows_;
   Level<T, D, leaf_width> finest_;
   std::optional<DeviceCoefficients<Real>> factors_;
-  std::function<void()> descend_;
-  std::function<void()> ascend_;
+  std::function<void()> cycle_;  ///< From b to x on the finest level.
 };
 
 std::unique_ptr<VariablePreconditioner> make_cycle(Device& device, const LeafTopology& topology,

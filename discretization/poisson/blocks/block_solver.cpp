@@ -6,6 +6,7 @@
 #include "discretization/grids/blocks/leaves/leaf_loops.hpp"
 #include "discretization/poisson/blocks/block_multigrid.hpp"
 #include "discretization/poisson/blocks/laplacian_kernels.hpp"
+#include "discretization/poisson/blocks/shared_coefficients.hpp"
 
 namespace eddyline::blocks {
 namespace {
@@ -25,30 +26,78 @@ RobinGhosts ghosts_of(const LeafStencil& stencil, const BlockSystem& system) {
           {on_faces([&](Index row, int side) { return system.is_fixed(row, side) ? -1.0 : 1.0; })}};
 }
 
-template <int D>
-class Laplacian final : public LinearOperator {
+/// `Base` is `Products<T>`, or derives from that.
+template <class T, int D, class Base>
+class LaplacianProducts : public Base {
  public:
-  Laplacian(LeafStencil& stencil, const BlockSystem& system, CoefficientView<Real> coefficients)
-      : stencil_(stencil),
-        coefficients_(coefficients),
-        fixed_(stencil.device(), in_blocks_of(system.coefficients, system.fixed_cells)),
-        ghosts_(ghosts_of(stencil, system)) {}
-
   const Distribution& rows() const override { return stencil_.topology().rows(); }
   Index columns() const override { return stencil_.size(); }
 
-  Real multiply(View<Real> x, View<Real> y) override { return residual(x, {}, {}, y); }
-  Real residual(View<Real> x, View<const Real> b, NormWeights weights, View<Real> r) override {
-    ghosts_.apply(x);
-    const Laplace<D> kernel{stencil_.view<D>(), coefficients_, x, b, weights, r, fixed_.view()};
-    return stencil_.communicator().sum(stencil_.run(FieldView<Real>{x.data}, CoarseFine::slope, kernel).sum(0));
+  void queue_multiply(View<T> x, View<T> y, Real* totals) override {
+    run(x, Kept<Laplace<T, D>>{laplace(x, {}, {}, y), totals});
+  }
+  Real residual(View<T> x, View<const T> b, NormWeights weights, View<T> r) override {
+    return stencil_.communicator().sum(run(x, laplace(x, b, weights, r)).sum(0));
+  }
+
+ protected:
+  LaplacianProducts(LeafStencil& stencil, std::shared_ptr<const RobinGhosts> ghosts)
+      : stencil_(stencil), ghosts_(std::move(ghosts)) {}
+
+  LeafStencil& stencil_;
+  std::shared_ptr<const RobinGhosts> ghosts_;
+  CoefficientView<T> coefficients_;
+  View<const T> fixed_;
+
+ private:
+  Laplace<T, D> laplace(View<T> x, View<const T> b, NormWeights weights, View<T> y) const {
+    const LeavesView<D> leaves = stencil_.view<D>();
+    return {leaves, root_conductances<T>(leaves), coefficients_, fixed_, x, b, weights, y};
+  }
+
+  template <class K>
+  auto run(View<T> x, const K& kernel) {
+    ghosts_->apply(x);
+    return stencil_.run(FieldView<T>{x.data}, CoarseFine::slope, kernel, LeafShape{D}.side_cells());
+  }
+};
+
+template <int D>
+class SingleLaplacian final : public LaplacianProducts<float, D, Products<float>> {
+ public:
+  SingleLaplacian(LeafStencil& stencil, std::shared_ptr<const RobinGhosts> ghosts, const FaceCoefficients& coefficients,
+                  const FixedCells& fixed)
+      : SingleLaplacian::LaplacianProducts(stencil, std::move(ghosts)), stored_(stencil.device(), coefficients, fixed) {
+    this->coefficients_ = stored_.view();
+    this->fixed_ = stored_.fixed();
   }
 
  private:
-  LeafStencil& stencil_;
-  CoefficientView<Real> coefficients_;
-  Array<Real> fixed_;
-  RobinGhosts ghosts_;
+  SharedCoefficients<float> stored_;
+};
+
+template <int D>
+class Laplacian final : public LaplacianProducts<Real, D, LinearOperator> {
+ public:
+  Laplacian(LeafStencil& stencil, const BlockSystem& system, CoefficientView<Real> coefficients)
+      : Laplacian::LaplacianProducts(stencil, std::make_shared<RobinGhosts>(ghosts_of(stencil, system))),
+        on_host_(system.coefficients),
+        fixed_cells_(system.fixed_cells),
+        stored_fixed_(stencil.device(), in_blocks(on_host_.blocks(), on_host_.shape(), fixed_cells_)) {
+    this->coefficients_ = coefficients;
+    this->fixed_ = stored_fixed_.view();
+  }
+
+  Real multiply(View<Real> x, View<Real> y) override { return this->residual(x, {}, {}, y); }
+
+  std::unique_ptr<Products<float>> in_single_precision() override {
+    return std::make_unique<SingleLaplacian<D>>(this->stencil_, this->ghosts_, on_host_, fixed_cells_);
+  }
+
+ private:
+  FaceCoefficients on_host_;
+  FixedCells fixed_cells_;
+  Array<Real> stored_fixed_;
 };
 
 std::unique_ptr<LinearSolver> solver_with(std::unique_ptr<Preconditioner> preconditioner, LeafStencil& stencil,

@@ -115,11 +115,10 @@ LeafPieces connected_pieces(const FaceCoefficients& coefficients, const FaceCoef
 
 }  // namespace
 
-std::vector<Real> in_blocks_of(const FaceCoefficients& coefficients, const FixedCells& fixed) {
-  const int cells = coefficients.shape().cells();
+std::vector<Real> in_blocks(const std::vector<Index>& blocks, LeafShape shape, const FixedCells& fixed) {
+  const int cells = shape.cells();
   if (fixed.empty()) return {};
-  const std::vector<Index> blocks = coefficients.blocks();
-  std::vector<Real> values(coefficients.stored_leaves().size() * cells);
+  std::vector<Real> values((Offset{std::ranges::max(blocks)} + 1) * cells);
   for (const auto& [row, k] : fixed) values[Offset{blocks[row / cells]} * cells + row % cells] = k;
   return values;
 }

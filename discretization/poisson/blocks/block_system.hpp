@@ -30,8 +30,8 @@ struct BlockSystem {
   FixedCells fixed_cells;  ///< k. A system whose coefficients change has none.
 };
 
-/// With a value for each cell of the leaves that have coefficients, in their order; or empty.
-std::vector<Real> in_blocks_of(const FaceCoefficients& coefficients, const FixedCells& fixed);
+/// With a value for each cell of the `blocks` that the leaves have; or empty.
+std::vector<Real> in_blocks(const std::vector<Index>& blocks, LeafShape shape, const FixedCells& fixed);
 
 /// On leaves of half the width, where all distances are twice as long.
 FixedCells coarsened(const FixedCells& fixed, LeafShape fine);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/device/kernel.hpp"
-#include "discretization/grids/blocks/leaves/leaf_view.hpp"
+#include "discretization/poisson/blocks/leaf_column.hpp"
 
 namespace eddyline::blocks {
 
@@ -13,6 +13,16 @@ struct Relaxation {
   Vec<Number, 2 * D> weights;
   Number source;
   Number sink;
+
+  /// omega (b - A x) / diag(A), for these conductances. A cell that is joined to nothing stays as it is.
+  HOST_DEVICE static Relaxation of(const Vec<Number, 2 * D>& c, const Number& sink, const Number& b,
+                                   Scalar<Number> omega) {
+    Number diagonal = sink;
+    UNROLL for (int side = 0; side < 2 * D; ++side) diagonal += c[side];
+    const Number inverse = 1 / (diagonal + static_cast<Scalar<Number>>(1e-30));
+    const Number factor = omega * inverse * (diagonal * inverse);
+    return {factor * c, factor * b, factor * sink};
+  }
 
   template <bool HasSink = true>
   HOST_DEVICE Number change(const Number& own, const Vec<Number, 2 * D>& neighbours) const {
@@ -28,9 +38,12 @@ template <class T, int D, int N>
 struct LevelView {
   LevelView(const LeavesView<D, N>& grid, CoefficientView<T> stored, View<const T> right_side, View<T> solution,
             View<const T> fixed_cells)
-      : leaves(grid), coefficients(stored), b(right_side), x(solution), fixed(fixed_cells) {
-    for (int axis = 0; axis < D; ++axis)
-      conductance[axis] = static_cast<T>(leaves.volume * square(leaves.inverse_size[axis]));
+      : leaves(grid),
+        coefficients(stored),
+        b(right_side),
+        x(solution),
+        fixed(fixed_cells),
+        conductance(root_conductances<T>(grid)) {
     for (int axis = 0; axis < D; ++axis) inverse_diagonal += 2 * conductance[axis];
     inverse_diagonal = 1 / inverse_diagonal;
   }
@@ -39,9 +52,9 @@ struct LevelView {
   CoefficientView<T> coefficients;
   View<const T> b;
   View<T> x;
-  View<const T> fixed;      ///< Of `FixedCells`, in the blocks of the coefficients. May be left out.
-  Vec<T, D> conductance{};  ///< A face's area over the distance of its cells, on the forest's level 0.
-  T inverse_diagonal = 0;   ///< Likewise, where the coefficients are one.
+  View<const T> fixed;  ///< Of `FixedCells`, in the blocks of the coefficients. May be left out.
+  Vec<T, D> conductance;
+  T inverse_diagonal = 0;  ///< On the forest's level 0, where the coefficients are one.
 
   double bytes_per_cell(int passes_of_x) const { return (1 + passes_of_x) * sizeof(T) + coefficients.bytes_per_cell; }
 
@@ -60,7 +73,6 @@ struct LevelView {
     return block != no_index && fixed ? fixed[cell.cell_in(block)] : Lanes<T, Row>(0);
   }
 
-  /// omega (b - A x) / diag(A). A cell that is joined to nothing stays as it is.
   template <bool HasSink = true, class Cell, class Number>
   HOST_DEVICE Relaxation<Number, D> relaxation(const Cell& cell, Index block, const Number& own_b, T omega) const {
     if (block == no_index) {
@@ -70,13 +82,7 @@ struct LevelView {
           omega * inverse_diagonal * conductance[axis_of(side)];
       return uniform;
     }
-    const auto c = conductances(cell, block);
-    const Number own_sink = HasSink ? sink(cell, block) : Number(0);
-    Number diagonal = own_sink;
-    UNROLL for (int side = 0; side < 2 * D; ++side) diagonal += c[side];
-    const Number inverse = 1 / (diagonal + static_cast<T>(1e-30));
-    const Number factor = omega * inverse * (diagonal * inverse);
-    return {factor * c, factor * own_b, factor * own_sink};
+    return Relaxation<Number, D>::of(conductances(cell, block), HasSink ? sink(cell, block) : Number(0), own_b, omega);
   }
 };
 
@@ -186,7 +192,9 @@ struct Prolong {
            fine.coarsened().cell_at({place[0] / 2, place[1] / 2, place[2] / 2});
   }
 
-  HOST_DEVICE void operator()(Index row) const { x.store(row, x[row] + coarse_x[parent_of(row)]); }
+  HOST_DEVICE T value(Index row) const { return x[row] + coarse_x[parent_of(row)]; }
+  HOST_DEVICE void store(Index row, T corrected) const { x.store(row, corrected); }
+  HOST_DEVICE void operator()(Index row) const { store(row, value(row)); }
   HOST_INLINE void operator()(Rows<N> rows) const {
     const Index parent = parent_of(rows.first);
     Pack<T, N> parents;
@@ -245,21 +253,26 @@ struct ProlongFromPieces {
   }
 };
 
-/// Copies a vector into another precision, and clears a third if it is given.
-template <class From, class To>
-struct Convert {
-  static constexpr std::string_view name = "convert";
+/// A row is a cell of one of the listed leaves.
+template <class T>
+struct ClearLeaves {
+  static constexpr std::string_view name = "clear_leaves";
   static constexpr Family family = Family::axpy;
-  View<const From> from;
-  View<To> to;
-  View<To> cleared;
+  static constexpr int lanes = 4;
+  View<const Index> leaves;
+  int cell_bits;  ///< A leaf has two to this power.
+  View<T> x;
 
-  Cost cost_per_row() const { return {.bytes = sizeof(From) + (cleared ? 2.0 : 1.0) * sizeof(To)}; }
+  static Cost cost_per_row() { return {.bytes = sizeof(T)}; }
 
-  template <class Row>
-  HOST_DEVICE void operator()(Row row) const {
-    to.store(row, as<To>(from[row]));
-    if (cleared) cleared.store(row, To{0});
+  HOST_DEVICE Index cell_of(Index row) const {
+    return (leaves[row >> cell_bits] << cell_bits) + (row & ((1 << cell_bits) - 1));
+  }
+  HOST_DEVICE Index value(Index row) const { return cell_of(row); }
+  HOST_DEVICE void store(Index /*row*/, Index cell) const { x.store(cell, 0); }
+  HOST_DEVICE void operator()(Index row) const { x.store(cell_of(row), 0); }
+  HOST_INLINE void operator()(Rows<lanes> rows) const {
+    x.store(Rows<lanes>{cell_of(static_cast<Index>(rows.first))}, T{0});
   }
 };
 

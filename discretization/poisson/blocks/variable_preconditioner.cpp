@@ -21,6 +21,7 @@ class VariableAlgebraic final : public VariablePreconditioner {
   }
 
   void apply(View<const Real> r, View<Real> z) override { inner_->apply(r, z); }
+  std::optional<SingleCycle> single_cycle() override { return inner_->single_cycle(); }
 
   void update_coefficients(View<const Real> coefficients) override {
     const unsigned faces = topology_.shape().faces();

@@ -5,6 +5,7 @@
 #include "discretization/grids/blocks/cut_cells.hpp"
 #include "discretization/poisson/blocks/block_multigrid.hpp"
 #include "discretization/poisson/blocks/block_solver.hpp"
+#include "kernels/solvers/single_solver.hpp"
 #include "tests/discretization/block_grids.hpp"
 #include "tests/support/devices.hpp"
 
@@ -61,6 +62,21 @@ class Poisson {
     return report.iterations;
   }
 
+  /// Of a solve in single precision to 1e-5: its true residual over the target, and its iterations.
+  std::pair<Real, int> solved_in_single(Device& device, const SolverSettings& settings) const {
+    LeafStencil stencil(device, topology_, system_.coefficients, 1);
+    const DeviceCoefficients<Real> coefficients(device, system_.coefficients);
+    const auto solver = make_block_solver(stencil, system_, coefficients.view(), settings);
+    const std::vector<Real> values = random_values(1);
+    const Real target = 1e-5 * std::sqrt(inner(values, values));
+    Array<float> b(device, converted<float>(values));
+    Array<float> x(device, solver->vector_size());
+    const SolveReport report = SingleSolver(*solver, ValueUse::fixed).solve(b.view(), target, x.view());
+    Array<Real> wide_b(device, converted<Real>(b.download()));
+    Array<Real> wide_x(device, converted<Real>(x.download()));
+    return {solver->solve(wide_b.view(), INFINITY, wide_x.view()).residual / target, report.iterations};
+  }
+
  private:
   Communicator world_ = Communicator::world();
   LeafTopology topology_;
@@ -98,6 +114,20 @@ TEST_P(BlockMultigridOnRanks, CycleIsThatOfTheCpuInDoublePrecision) {
       std::vector<Real> error = poisson.cycled(device(), multigrid(smoother), r);
       std::ranges::transform(error, expected, error.begin(), std::minus<>());
       EXPECT_LT(poisson.inner(error, error), square(1e-4) * poisson.inner(expected, expected));
+    }
+  }
+}
+
+TEST_P(BlockMultigridOnRanks, SolvesInSinglePrecisionWithCutCellsAndLevels) {
+  for (const bool is_periodic : {false, true}) {
+    for (const BlockGrid& grid : awkward_grids({is_periodic, true, false}, 0.19)) {
+      const Poisson poisson(grid);
+      for (const SolverSettings& settings :
+           {multigrid(Smoother::cache_reuse), multigrid(Smoother::red_black), SolverSettings{}}) {
+        const auto [residual, iterations] = poisson.solved_in_single(device(), settings);
+        EXPECT_LE(residual, 1.1) << describe(settings);  // The rounding of x adds a little.
+        EXPECT_LT(iterations, poisson.iterations(device(), settings, is_periodic ? 1 : 0));
+      }
     }
   }
 }
