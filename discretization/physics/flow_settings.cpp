@@ -43,6 +43,12 @@ Physics physics_of(const Tables& tables, const GridKind& grid) {
   return Physics::compressible;
 }
 
+bool is_uniform_torus(const Tables& tables, const GridKind& grid) {
+  return grid.is_blocks && !grid.box->is_graded() &&
+         std::ranges::count(grid.box->periodic, true) == grid.box->dimension && !tables.has("solid") &&
+         !tables.has("refine") && !tables.has("adapt");
+}
+
 /// Fourth order is the default where it gives the same error sooner and nothing falls back to second order. A case that
 /// sets its own step keeps the order that it was set for.
 int order_of(const Tables& tables, const GridKind& grid, const FlowSettings& flow) {
@@ -56,14 +62,24 @@ int order_of(const Tables& tables, const GridKind& grid, const FlowSettings& flo
       numerics.refuse("order", "cannot be 4 with the implicit scheme", "leave time.scheme out");
     return order;
   }
-  const bool is_plain = grid.is_blocks && !grid.box->is_graded() &&
-                        std::ranges::count(grid.box->periodic, true) == grid.box->dimension && !tables.has("solid") &&
-                        !tables.has("refine") && !tables.has("adapt");
   const bool has_own_step =
       flow.time.scheme != TimeScheme::automatic || flow.time.cfl || tables.one("time").has("step");
   const bool has_more_terms =
       flow.subgrid.has_model() || flow.scalar || !flow.sources.empty() || flow.convection.upwind > 0;
-  return is_plain && !has_own_step && !has_more_terms ? 4 : 2;
+  return is_uniform_torus(tables, grid) && !has_own_step && !has_more_terms ? 4 : 2;
+}
+
+/// The filter and the implicit scheme are of second order. Nothing in a uniform torus makes the filter's waves.
+void set_order(const Tables& tables, const GridKind& grid, FlowSettings& flow) {
+  flow.numerics.order = order_of(tables, grid, flow);
+  const bool is_given = tables.one("numerics").has("order");
+  if (!is_given) tables.one("numerics").note("order", std::to_string(flow.numerics.order));
+  if (flow.numerics.order == 2) return;
+  if (is_given && flow.time.scheme == TimeScheme::automatic) flow.time.scheme = TimeScheme::rk4;
+  if (is_uniform_torus(tables, grid) && !tables.one("turbulence").has("filter")) {
+    flow.convection.filter = 0;
+    tables.one("turbulence").note("filter", "0");
+  }
 }
 
 }  // namespace
@@ -94,11 +110,7 @@ FlowSettings FlowSettings::read(Tables& tables, const GridKind& grid) {
   flow.initial = InitialVelocity::read(tables);
   flow.time = SchemeSettings::read(tables);
   flow.numerics = NumericsSettings::read(tables);
-  if (tables.physics() == Physics::one_phase) {
-    flow.numerics.order = order_of(tables, grid, flow);
-    if (flow.numerics.order == 4 && tables.one("numerics").has("order") && flow.time.scheme == TimeScheme::automatic)
-      flow.time.scheme = TimeScheme::rk4;
-  }
+  if (tables.physics() == Physics::one_phase) set_order(tables, grid, flow);
   if (!flow.compressible) flow.pressure = PressureSettings::read(tables, grid);
   flow.monitors = read_all<MonitorFactory>(MonitorKinds{}, tables);
   flow.statistics = StatisticsSettings::read(tables);

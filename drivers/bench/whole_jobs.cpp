@@ -129,7 +129,7 @@ std::vector<WholeJob> whole_jobs(const BenchOptions& options) {
       {"tgv-no-model",
        "taylor-green",
        {},
-       vortex(384, {"time.end=10", "turbulence={model='none'}", no_files}),
+       vortex(216, {"time.end=10", "turbulence={model='none'}", no_files}),
        3,
        dissipation(options.dissipation_file, 0.035 * coarseness * coarseness)},
       {"channel",

@@ -21,13 +21,14 @@ Footprint footprint_of(const Case& definition) {
   const bool has_hierarchy = definition.flow.pressure.solver.has_algebraic_multigrid();
   const bool is_single = choose_precision(definition, INFINITY).precision == Precision::fp32;
   if (!definition.mesh.is_blocks) {
-    const Footprint whole = has_hierarchy ? Footprint{170, 245} : Footprint{145, 210};
+    const bool is_box = definition.flow.pressure.solver.direct != DirectChoice::never;
+    const Footprint whole = is_box ? Footprint{100, 175} : has_hierarchy ? Footprint{155, 230} : Footprint{130, 195};
     const double spared = is_single ? 30 : 0;  // The geometry and the pressure's matrix stay as they are.
     return {whole.device - spared, whole.whole - spared};
   }
   if (definition.flow.compressible) return {16, 38};
   if (definition.flow.phases) return {88, 105};
-  return is_single ? Footprint{26, 35} : Footprint{55, 64};
+  return is_single ? Footprint{24, 26} : Footprint{42, 44};
 }
 
 double own_host_bytes(const Communicator& communicator) {

@@ -7,6 +7,7 @@
 #include "kernels/direct/slabs.hpp"
 #include "kernels/direct/transform_kernel.hpp"
 #include "kernels/direct/tridiagonal_kernel.hpp"
+#include "kernels/halo/collectives.hpp"
 
 namespace eddyline {
 namespace direct {
@@ -128,6 +129,8 @@ class BoxSolver<T>::Passes {
     const Index lines = second_.size() * slabs_.planes();
     const Lines along{.across = second_.size(), .steps = {1, n, n * second_.size()}};
 
+    for (int exchange = 0; exchange < 4; ++exchange)
+      count_all_to_all(device_, static_cast<double>(slabs_.vector_size()), sizeof(T));
     if (is_shared) slabs_.gather_cells(b, other);
     first_.run({Direction::forward, {}, lines, {is_shared ? other : b, slabs_.cell_lines()}, {slab, along}});
     transform_second(Direction::forward);

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/device/cuda/cuda_device.cuh"
+#include "core/device/cuda/cuda_start.cuh"
+#include "core/device/cuda/row_packs.cuh"
 #include "core/device/tile.hpp"
 #include "core/type_list.hpp"
 
@@ -19,61 +20,13 @@
 namespace eddyline::cuda {
 
 constexpr int warp_size = 32;
-constexpr int block_size = 256;
 constexpr int largest_block = 1024;
-
-template <class K>
-concept TakesPacks = std::is_invocable_v<K, Rows<4>> || std::is_invocable_v < K,
-        Rows<4>,
-typename K::Result& > ;
-
-/// The rows that a thread takes as a pack. A kernel whose `faces` ask for several is only launched on
-/// whole and aligned packs.
-template <class K>
-constexpr int lanes_of() {
-  if constexpr (requires { decltype(K::faces)::gpu_lanes; } && TakesPacks<K>) {
-    return decltype(K::faces)::gpu_lanes;
-  } else {
-    return 1;
-  }
-}
-
-template <class K>
-constexpr int threads_of = lanes_of<K>() > 1 ? block_size / 2 : block_size;
-/// Packs get 168 registers, so that the loads of all their faces are in flight at once. Zero leaves it to the compiler.
-template <class K>
-constexpr int least_blocks_of = lanes_of<K>() > 1 ? 3 : 0;
-
-/// A kernel whose `faces` may be usual is compiled a second time for those, which saves the registers of all else.
-template <class K>
-concept HasUsualCase = TakesPacks<K> && requires(K kernel) {
-  kernel.faces.make_usual();
-};
-
-template <bool IsUsual, class K>
-__device__ __forceinline__ decltype(auto) specialised(const K& kernel) {
-  if constexpr (IsUsual) {
-    K usual = kernel;
-    usual.faces.make_usual();
-    return usual;
-  } else {
-    return (kernel);
-  }
-}
-
-template <int Lanes>
-__device__ __forceinline__ auto rows_from(Index first) {
-  if constexpr (Lanes == 1) {
-    return first;
-  } else {
-    return Rows<Lanes>{first};
-  }
-}
 
 template <class K, bool IsUsual, int Lanes = lanes_of<K>()>
 __global__ void __launch_bounds__(threads_of<K>, least_blocks_of<K>)
     thread_per_row(const Range rows, const __grid_constant__ K given) {
   const K& kernel = specialised<IsUsual>(given);
+  wait_for_earlier_kernels();
   const Offset row = rows.begin + (Offset{blockIdx.x} * threads_of<K> + threadIdx.x) * Lanes;
   if (row < rows.end) kernel(rows_from<Lanes>(static_cast<Index>(row)));
 }
@@ -83,6 +36,7 @@ template <class K>
 __global__ void __launch_bounds__(largest_block) threads_per_row(const Range rows, const __grid_constant__ K kernel) {
   using Sum = decltype(kernel.partial_sum(Index{}, 0, 1));
   __shared__ Sum partial[largest_block / warp_size][warp_size];
+  wait_for_earlier_kernels();
   const Index row = rows.begin + (blockIdx.x * blockDim.z + threadIdx.z) * warp_size + threadIdx.x;
   const unsigned first_warp = threadIdx.z * blockDim.y;
   Sum sum = row < rows.end ? kernel.partial_sum(row, threadIdx.y, blockDim.y) : Sum{};
@@ -144,6 +98,7 @@ __global__ void __launch_bounds__(threads_of<K>, least_blocks_of<K>)
   const K& kernel = specialised<IsUsual>(given);
   constexpr int unroll = K::family == Family::dot ? 4 : 1;  // A plain sum needs several loads in flight.
   typename K::Result totals;
+  wait_for_earlier_kernels();
   const unsigned stride = gridDim.x * threads_of<K> * Lanes;
 #pragma unroll unroll
   for (unsigned row = rows.begin + (blockIdx.x * threads_of<K> + threadIdx.x) * Lanes; row < rows.end; row += stride) {
@@ -186,6 +141,7 @@ __global__ void __launch_bounds__(K::team_size, wanted_teams<K>)
     block_per_tile(const Range rows, const __grid_constant__ K kernel, const ReductionScratch scratch) {
   extern __shared__ Real tile_memory[];
   typename K::Result totals;
+  wait_for_earlier_kernels();
   for (Index row = rows.begin + blockIdx.x; row < rows.end; row += gridDim.x) {
     kernel(row, BlockTeam<K::team_size>(), *reinterpret_cast<typename K::Scratch*>(tile_memory), totals);
     __syncthreads();
@@ -219,22 +175,24 @@ void choose_shape(Device& device, Range rows, const K& kernel, Stream stream) {
     constexpr int bytes = sizeof(typename K::Scratch);
     static const int resident = resident_blocks(block_per_tile<K>, K::name, K::team_size, bytes);
     const int blocks = std::min(rows.size(), resident * gpu.multiprocessors());
-    block_per_tile<<<blocks, K::team_size, bytes, queue>>>(rows, kernel, gpu.scratch(stream));
+    start<block_per_tile<K>>({blocks, K::team_size, bytes, queue}, rows, kernel, gpu.scratch(stream));
   } else if constexpr (Reduction<K>) {
     static const int resident = resident_blocks(reduction<K, IsUsual>, K::name, threads_of<K>, 0);
     const int blocks = std::min(blocks_for(rows, threads_of<K> * lanes_of<K>()), resident * gpu.multiprocessors());
-    reduction<K, IsUsual><<<blocks, threads_of<K>, 0, queue>>>(rows, kernel, gpu.scratch(stream));
+    ReductionScratch scratch = gpu.scratch(stream);
+    scratch.result = device.totals_of(kernel, stream);
+    start<reduction<K, IsUsual>>({blocks, threads_of<K>, 0, queue}, rows, kernel, scratch);
   } else {
     if constexpr (Divisible<K>) {
       if (const int threads = kernel.threads_per_row(); threads > 1) {
         const int slices = std::max(1, block_size / (warp_size * threads));
         const dim3 block(warp_size, threads, slices);
-        threads_per_row<<<blocks_for(rows, warp_size * slices), block, 0, queue>>>(rows, kernel);
+        start<threads_per_row<K>>({blocks_for(rows, warp_size * slices), block, 0, queue}, rows, kernel);
         return;
       }
     }
-    thread_per_row<K, IsUsual>
-        <<<blocks_for(rows, threads_of<K> * lanes_of<K>()), threads_of<K>, 0, queue>>>(rows, kernel);
+    start<thread_per_row<K, IsUsual>>({blocks_for(rows, threads_of<K> * lanes_of<K>()), threads_of<K>, 0, queue}, rows,
+                                      kernel);
   }
 }
 

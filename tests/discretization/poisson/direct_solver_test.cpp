@@ -111,6 +111,8 @@ TEST_P(DirectSolverOnRanks, InvertsTheOperatorOfABoxMesh) {
 TEST_P(DirectSolverOnRanks, InvertsTheOperatorOfBlocks) {
   const std::vector<SidedBox> boxes{{{.upper = {1, 2, 0.1}, .cells = {24, 16, 8}, .periodic = {true, true, true}}, {}},
                                     {{.cells = {88, 8, 8}, .periodic = {false, false, true}}, {1}},
+                                    {{.cells = {16, 24, 8}, .periodic = {true, false, true}, .grading = {1, 8, 1}}, {}},
+                                    {{.dimension = 2, .cells = {32, 16}, .grading = {0.3, 5}}, {1}},
                                     {{.dimension = 2, .cells = {104, 136}}, {}},
                                     {{.dimension = 2, .upper = {3, 1}, .cells = {40, 56}}, {0, 2, 3}}};
   for (const auto& [box, open_sides] : boxes) {

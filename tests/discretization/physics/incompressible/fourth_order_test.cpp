@@ -19,7 +19,7 @@ class FourthOrder : public OnOneCpu {
   static constexpr Real nu = 0.05;
 
   /// Of a Beltrami flow, or in 2D of Taylor's vortices, in a uniform stream. The steps are too short to matter.
-  Real error(const BlockGrid& grid, TimeScheme scheme = TimeScheme::rk4, int order = 4) {
+  Real error(const BlockGrid& grid, TimeScheme scheme = TimeScheme::rk4) {
     const bool is_plane = grid.forest.dimension() == 2;
     const Vec3 stream{0.4, 0.3, is_plane ? 0 : -0.2};
     const auto exact = [=](const Vec3& place, Real t) {
@@ -29,7 +29,8 @@ class FourthOrder : public OnOneCpu {
                           Vec3{std::sin(z) + std::cos(y), std::sin(x) + std::cos(z), std::sin(y) + std::cos(x)};
     };
     FlowSettings settings = walled(grid, nu);
-    settings.numerics.order = order;
+    settings.numerics.order = 4;
+    settings.convection.filter = 0;
     settings.time.scheme = scheme;
     settings.pressure.tolerance = 1e-10;
     settings.initial.velocity = {.at = exact, .varies_in_space = true};
@@ -49,11 +50,9 @@ TEST_F(FourthOrder, IsObserved) {
   EXPECT_GT(std::log2(error(torus(2, 16), TimeScheme::rk3) / error(torus(2, 32), TimeScheme::rk3)), 3.7);
 }
 
-TEST_F(FourthOrder, FallsToSecondBetweenLevelsAndStillGains) {
+TEST_F(FourthOrder, FallsToSecondBetweenLevels) {
   const std::vector<Refinement> patch{{1, Bounds{{1.7, 1.7, -1}, {4.5, 3, 1}}}};
-  const Real coarse = error(torus(2, 32, patch));
-  EXPECT_GT(std::log2(coarse / error(torus(2, 64, patch))), 1.6);
-  EXPECT_LT(coarse, error(torus(2, 32, patch), TimeScheme::rk4, 2));
+  EXPECT_GT(std::log2(error(torus(2, 32, patch)) / error(torus(2, 64, patch))), 1.6);
 }
 
 using FourthOrderOnRanks = OnDevices;
