@@ -184,7 +184,12 @@ std::vector<int> Section::choices(std::string_view key) const {
 }
 
 void Section::note(std::string_view key, std::string_view value) const {
-  transcript_.settings.push_back({title_, fmt::format("{} = {}", key, value)});
+  const std::string start = fmt::format("{} = ", key);
+  std::erase_if(transcript_.settings, [&](const auto& setting) {
+    const auto& [table, text] = setting;
+    return table == title_ && text.starts_with(start);
+  });
+  transcript_.settings.push_back({title_, start + std::string(value)});
 }
 
 Name Section::name_of(const Value& entry) {

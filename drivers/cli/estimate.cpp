@@ -5,6 +5,7 @@
 #include "drivers/cli/commands.hpp"
 #include "drivers/estimate/estimate.hpp"
 #include "drivers/estimate/measure_machine.hpp"
+#include "drivers/grids/precision/precision_choice.hpp"
 
 namespace eddyline {
 
@@ -15,7 +16,8 @@ void estimate_case(const EstimateOptions& options, const Communicator& communica
   }
   std::vector<int> ranks = options.ranks;
   sort_and_drop_repeats(ranks);
-  const Case definition = read_case(options.input.file, options.input.overrides);
+  Case definition = read_case(options.input.file, options.input.overrides);
+  if (options.cells) definition.flow.numerics.precision = choose_precision(definition, *options.cells).precision;
   Machine machine;
   if (options.machine) machine = read_machine(*options.machine);
 

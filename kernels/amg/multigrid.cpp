@@ -91,7 +91,8 @@ class Multigrid final : public Preconditioner {
       levels_.front().cycle();
       finish(0, {});
     };
-    if (first_local == levels_.begin() && first_local->A.rows() > 0) whole_cycle_ = device_.record(whole_cycle_);
+    if (first_local == levels_.begin() && (takes_all || first_local->A.rows() > 0))
+      whole_cycle_ = device_.record(whole_cycle_);
   }
 
   void choose_smoother(const SmootherSettings& smoother, std::size_t number) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/device/launch.hpp"
+#include "kernels/halo/collectives.hpp"
 #include "kernels/krylov/collective_allocate.hpp"
 #include "kernels/krylov/solver_kernels.hpp"
 #include "kernels/vectors/in_batches.hpp"
@@ -16,7 +17,7 @@ FusedCg<T>::FusedCg(Device& device, Products<T>& A, Preconditioner& M, NormWeigh
     p_ = {device, A.columns()};
     Ap_ = {device, rows_.size()};
     scalars_ = {device, 1};
-    totals_ = {device, 1, ranks_.size() > 1 ? Memory::shared : Memory::device};
+    totals_ = {device, 1};
     progress_ = {device, 1, Memory::shared};
   });
 }
@@ -102,9 +103,7 @@ void FusedCg<T>::advance(CgStage stage, const CgGoal& goal) {
 /// The one place where the ranks meet. The totals are two sums, or for the test a sum and a maximum.
 template <class T>
 void FusedCg<T>::sum_over_ranks(CgStage stage) {
-  CgTotals unused{};  // One rank combines nothing, but its all-reduces are counted.
-  if (ranks_.size() > 1) device_.wait(Stream::main);
-  ranks_.combine(ranks_.size() > 1 ? totals_.data()->values : unused.values, stage == CgStage::test ? 1 : 2);
+  all_reduce(device_, ranks_, totals_.data()->values, stage == CgStage::test ? 1 : 2);
 }
 
 template class FusedCg<float>;

@@ -49,7 +49,8 @@ using TaylorGreenLes = PublishedCase;
 
 TEST_F(TaylorGreenLes, EnergyAndItsBudget) {
   CaseRun run("Taylor-Green, LES", chosen_size(), "examples/taylor-green.toml",
-              {"mesh.kind=blocks", "mesh.cells=[128, 128, 128]", "output.budget=true"});
+              {"mesh.kind=blocks", "mesh.cells=[128, 128, 128]", "numerics.order=4", "turbulence.constant=0.325",
+               "output.budget=true"});
   const report::Curve energy = run.history("kinetic_energy");
   const report::Curve viscous = run.history("viscous_dissipation");
   const report::Curve subgrid = run.history("subgrid_dissipation");

@@ -16,6 +16,7 @@ class BlockCells final : public Cells {
 
   const BlockGrid& grid() const { return grid_; }
   const LeafTopology& topology() const { return topology_; }
+  bool has_equal_sizes() const { return grid_.forest.finest_level() == 0 && !is_graded(); }
   const CutCells& cuts() const { return cuts_; }
   Vec3 centre_of(Index row) const { return grid_.forest.cell_centre(topology_.cell_of_row(row)); }
   bool is_graded() const { return grid_.forest.grading().is_graded(); }

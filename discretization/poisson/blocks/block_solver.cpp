@@ -135,6 +135,16 @@ std::unique_ptr<LinearSolver> make_block_solver(LeafStencil& stencil, const Bloc
 }
 
 /// As on a mesh, a residual is measured over its cell's surface. Among equal cells that would only scale it.
+std::vector<float> norm_weights_of(const BlockCells& cells) {
+  if (cells.has_equal_sizes()) return {};
+  const LeafTopology& topology = cells.topology();
+  const auto surface_of = [&](const Vec3& h) {
+    return h[0] * h[2] + h[1] * h[2] + (cells.dimension() == 3 ? h[0] * h[1] : 0);
+  };
+  const Real unit = surface_of(topology.cell_size(0));
+  return on_rows<float>(topology, [&](Index row) { return unit / surface_of(cells.size_of(row)); });
+}
+
 BlockSystem poisson_system(const BlockGeometry& geometry) {
   const BlockCells& cells = geometry.cells();
   BlockSystem system{geometry.poisson_coefficients(),
@@ -144,17 +154,11 @@ BlockSystem poisson_system(const BlockGeometry& geometry) {
       system.fixed_cells[opening.row] = opening.area / opening.distance;
   }
   const LeafTopology& topology = cells.topology();
-  const bool has_unequal_cells = cells.grid().forest.finest_level() > 0 || cells.is_graded();
-  if (!has_unequal_cells && !cells.has_solids()) return system;
+  if (cells.has_equal_sizes() && !cells.has_solids()) return system;
   system.volumes = [&cells, &topology, unit = topology.cell_volume(0)] {
     return on_rows<Real>(topology, [&](Index row) { return cells.fluid_share(row) * cells.volume_of(row) / unit; });
   };
-  const auto surface_of = [&](const Vec3& h) {
-    return h[0] * h[2] + h[1] * h[2] + (cells.dimension() == 3 ? h[0] * h[1] : 0);
-  };
-  const Real unit = surface_of(topology.cell_size(0));
-  if (has_unequal_cells)
-    system.norm_weights = on_rows<float>(topology, [&](Index row) { return unit / surface_of(cells.size_of(row)); });
+  system.norm_weights = norm_weights_of(cells);
   return system;
 }
 

@@ -16,6 +16,8 @@ std::unique_ptr<LinearSolver> make_block_solver(LeafStencil& stencil, const Bloc
 
 /// -M G. The geometry must outlive it.
 BlockSystem poisson_system(const BlockGeometry& geometry);
+/// Its weights alone.
+std::vector<float> norm_weights_of(const BlockCells& cells);
 
 /// Its solver. Collective.
 std::unique_ptr<LinearSolver> make_poisson_solver(BlockGeometry& geometry, const SolverSettings& settings);

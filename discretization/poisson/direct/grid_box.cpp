@@ -155,7 +155,7 @@ GridBox find_box(const blocks::BlockGeometry& geometry) {
   if (cells.grid().forest.finest_level() > 0) return {"a grid of one level"};
   const SideFaces sides(geometry.boundaries(), geometry.communicator());
   BoxSystem system = system_of_leaves(geometry.topology(), sides.open_sides());
-  return {sides.obstacle(system.axes, cells.dimension()), std::move(system), poisson_system(geometry).norm_weights};
+  return {sides.obstacle(system.axes, cells.dimension()), std::move(system), blocks::norm_weights_of(cells)};
 }
 
 GridBox find_box(MeshGeometry& geometry) {
