@@ -30,10 +30,10 @@ void write_trial_results(const OutputFolder& folder, Simulation& simulation, Tim
     recorder.finish();
     job.checkpoint.serial = clock.seconds()[static_cast<int>(WallPhase::checkpoints)];
     report_walls(simulation);
-    recorder.present_fields();
   });
   const Stopwatch watch;
-  report::write_slices(folder, simulation.grid(), *recorder.present_fields(), simulation.communicator());
+  const auto fields_of = [&](const std::vector<Index>& rows) { return recorder.present_fields_of(rows); };
+  report::write_slices(folder, simulation.grid(), fields_of, simulation.communicator());
   job.report = watch.seconds();
   job.ending = job.ending + time_host_work([&] { recorder.complete(); });
 }

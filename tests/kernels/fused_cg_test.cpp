@@ -149,8 +149,8 @@ TEST_P(FusedCgOnRanks, GuessesInSinglePrecisionAndGoesOnFromASavedHistoryToTheBi
   };
   SolverIn<float> solver(device(), A);
   SolutionHistory<float> history = solver.make_history();
-  std::vector<int> iterations;
-  for (int step = 0; step < 14; ++step) iterations.push_back(solver.solve(wave(step), 1e-5, &history).first.iterations);
+  std::vector<int> iterations(14);
+  for (int step = 0; step < 14; ++step) iterations[step] = solver.solve(wave(step), 1e-5, &history).first.iterations;
   EXPECT_LE(2 * *std::max_element(iterations.begin() + 8, iterations.end()), iterations.front());
 
   SolverIn<float> restarted(device(), A);

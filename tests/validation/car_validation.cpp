@@ -67,20 +67,27 @@ TEST_F(Car, OnBlocks) {
 }
 
 /// The fastback of Heft, Indinger and Adams (SAE 2012-01-0168), with turning wheels on a moving road.
-TEST_F(Car, DrivAer) {
+/// With cells of that level at its surface. The wake keeps its grid.
+void note_drivaer(int level) {
   const std::filesystem::path file = std::filesystem::absolute(shared_folder() / "real/drivaer/drivaer.toml");
   if (chosen_size() != Size::gpu || !std::filesystem::exists(file)) GTEST_SKIP() << "it needs a GPU, and " << file;
   const Words parts{"body", "front", "rear"};
   Words changes;
-  for (const std::string& part : parts)
+  for (const std::string& part : parts) {
     changes.push_back(fmt::format("forces.{0}={{boundary='{0}', velocity=16, area=2.16}}", part));
-  CaseRun run("DrivAer", Size::gpu, file, changes);
+    changes.push_back(fmt::format("refine.{}.level={}", part, level));
+  }
+  CaseRun run(fmt::format("DrivAer, {} mm", 320 >> level), Size::gpu, file, changes);
   const auto drag_of = [&](const std::string& name) { return mean_from(run.history(name + ".cd"), 4 * 4.613 / 16); };
   run.entry().note("Drag coefficient",
                    fmt::format("{:.3f} ({:+.1f}%)", drag_of("car"), 100 * (drag_of("car") / 0.275 - 1)), "0.275");
   run.entry().note("Of the body, front wheels and rear wheels",
                    fmt::format("{:.3f}, {:.3f}, {:.3f}", drag_of("body"), drag_of("front"), drag_of("rear")));
 }
+
+TEST_F(Car, DrivAerAt20mm) { note_drivaer(4); }
+TEST_F(Car, DrivAerAt10mm) { note_drivaer(5); }
+TEST_F(Car, DrivAerAt5mm) { note_drivaer(6); }
 
 /// EDDYLINE_CAR_MESH may name a mesh that `gmsh -3 examples/ahmed.geo` has made.
 TEST_F(Car, OnPrismsAndTetrahedra) {

@@ -33,6 +33,7 @@ class LaplacianProducts : public Base {
   const Distribution& rows() const override { return stencil_.topology().rows(); }
   Index columns() const override { return stencil_.size(); }
 
+  // NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes them.
   void queue_multiply(View<T> x, View<T> y, Real* totals) override {
     run(x, Kept<Laplace<T, D>>{laplace(x, {}, {}, y), totals});
   }

@@ -51,7 +51,7 @@ class GivenFlowOnRanks : public OnDevices {
     };
     const std::vector<Vec3> by_host = velocity_on(*open_device(reference, Communicator::world().node_rank()), {true});
     const std::vector<Vec3> by_device = velocity_on(device(), {false});
-    for (std::size_t cell = 0; cell < by_host.size(); ++cell) ASSERT_LT(norm(by_host[cell] - by_device[cell]), 1e-5);
+    for (std::size_t cell = 0; cell < by_host.size(); ++cell) ASSERT_LT(norm(by_host[cell] - by_device[cell]), 1e-6);
     EXPECT_EQ(calls_of(device(), "list_points"), 0);
   }
 };
