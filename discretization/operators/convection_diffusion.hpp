@@ -26,6 +26,7 @@ HOST_DEVICE auto transport_rate(const Order& order, const Cell& cell, Row row, c
   const auto own_diffusivity = diffusivity.at(row);
   Vec<Number, D> sum{};
   Vec<Number, D> around{};
+  Number throughflow = least_divisor<T>;
   Number outflow = 0;
   cell.for_each_link(VISIT_FACE {
     const auto other = u[face.neighbour()];
@@ -45,10 +46,15 @@ HOST_DEVICE auto transport_rate(const Order& order, const Cell& cell, Row row, c
     if constexpr (Flux == StageFlux::leading) excess.set(face, f - T(0.5) * dot(twice, face.area()));
     const Number k = diffusivity.conductance(own_diffusivity, face, face.outward() * f);
     sum += (Flux == StageFlux::none ? k : k - (T(0.5) * face.outward()) * f) * (other - own);
-    if constexpr (Flux == StageFlux::following) around += other - own;
+    if constexpr (Flux == StageFlux::following) {
+      const Number flow = fabs(face.outward() * f);
+      around += flow * (other - own);
+      throughflow += flow;
+    }
     outflow += face.outward() * f;
   });
-  if constexpr (Flux != StageFlux::none) sum += outflow * ((divergence.kappa - 1) * own + divergence.gamma * around);
+  if constexpr (Flux != StageFlux::none) sum += ((divergence.kappa - 1) * outflow) * own;
+  if constexpr (Flux == StageFlux::following) sum += (divergence.gamma * outflow / throughflow) * around;
   return cell.per_volume(sum);
 }
 

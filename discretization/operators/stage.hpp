@@ -24,7 +24,8 @@ struct StageForce {
   FieldView<const T> field;
 };
 
-/// What makes up for fluxes that have not been projected: R gains (M f) (kappa u_P + gamma sum (u_N - u_P)) / V.
+/// What makes up for fluxes that have not been projected: R gains (M f) (kappa u_P + gamma d) / V, where d is the mean
+/// of u_N - u_P, weighted by |f|. So the ghosts of walls, which a wall model scales, have no part in it.
 template <class T>
 struct DivergenceTerm {
   T kappa = 0;

@@ -26,7 +26,7 @@ struct Tuning {
 
 /// With kappa = 1 a uniform flow does not shorten the step, and gamma keeps a rough one from gaining energy.
 Tuning tuning_for(const Geometry& grid) {
-  const Real gamma = 0.2 / grid.cells().dimension();
+  constexpr Real gamma = 0.4;
   if (grid.order() == 4) return {{1.4, 2.5 * 0.75, 1.0}, 1, gamma, 0.7, 0.3};
   if (grid.regularity() == Regularity::irregular) return {{1.4, 2.5, 1.4}, 0.75, 0, 1.4, 1};
   return {{2.2, 2.5, 1.4}, 1, gamma, 1.4, 0.5};

@@ -32,6 +32,21 @@ TEST_F(LongSteps, GainNoEnergyFromNoiseInAnyStream) {
   }
 }
 
+/// The ghosts behind such walls are thousands of times the velocity.
+TEST_F(LongSteps, AreStableAtModelledWalls) {
+  const Box box{.upper = {2, 1, 1}, .cells = {32, 16, 16}};
+  const BlockGrid grid = make_block_grid(box, {ball({0.7, 0.15, 0.5}, 0.25)}, {}, Communicator::serial());
+  FlowSettings settings = walled(grid, 1e-8);
+  for (BoundaryCondition& wall : settings.boundaries) wall.has_wall_model = true;
+  settings.boundaries[0] = Inflow::condition(uniform({1, 0, 0}));
+  settings.boundaries[1] = Outflow::condition();
+  settings.subgrid.model = "wale";
+  settings.initial.velocity = uniform({1, 0, 0});
+  Trial trial = started(grid, settings);
+  for (int step = 0; step < 20; ++step) trial.step(trial->stable_step());
+  for (const Vec3& u : trial.velocity()) ASSERT_LT(norm(u), 3);
+}
+
 TEST_F(LongSteps, AreTakenOnlyWhereFewCellsAreFast) {
   const BlockGrid grid = make_block_grid(periodic_box(2, 64), {}, {}, Communicator::serial());
   const auto courant_number = [&](Real background) {
