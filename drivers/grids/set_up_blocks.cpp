@@ -17,10 +17,17 @@
 namespace eddyline {
 namespace {
 
+/// For each cell, in the longest range that a launch covers. One phase has at most one over its faces.
+double indices_per_cell(const Case& definition) {
+  const int dimension = definition.mesh.box->dimension;
+  return definition.flow.phases || definition.flow.compressible ? 2 * dimension : dimension + 1;
+}
+
 /// Solids may take any share of the box's cells away, so with them only the numbering of those is sure to limit it.
 void require_room(double cells, const MemoryBudget& memory, const Case& definition, const Place& place) {
-  if (definition.solids.empty()) return memory.require(cells, 2 * definition.mesh.box->dimension, place);
-  require_indices(cells, 1, memory.ranks(), place);
+  if (!definition.solids.empty()) return require_indices(cells, 1, memory.ranks(), place);
+  memory.budget(2 * definition.mesh.box->dimension).require_room(cells, place);
+  require_indices(cells, indices_per_cell(definition), memory.ranks(), place);
 }
 
 /// Scaled, refined, and periodic between the opposite sides that are partners.
@@ -169,7 +176,7 @@ GridSetUp set_up_blocks(const Case& definition, const Communicator& communicator
   const MemoryBudget memory(definition, communicator, device);
   BlockGrid grid = make_grid(definition, memory, communicator);
   require_indices(static_cast<double>(grid.part.total_leaves) * grid.forest.cells_per_leaf(),
-                  2 * grid.forest.dimension(), memory.ranks(), definition.mesh.place);
+                  indices_per_cell(definition), memory.ranks(), definition.mesh.place);
   BlockBoundaries boundaries(definition, grid, communicator);
   const FittedBoundaries fitted = fit_boundaries(definition, communicator, boundaries);
   if (definition.flow.phases) refuse_openings_in_solids(fitted, boundaries, communicator);

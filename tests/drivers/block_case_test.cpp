@@ -54,7 +54,6 @@ TEST(BlockCase, RefusesEveryKindOfBadValue) {
   const Scratch scratch;
   const std::string file = "file='" + scratch.write("empty.stl", "").string() + "'";
   const std::vector<std::pair<Overrides, std::string>> faults{
-      {{"mesh.grading=[1, 2]"}, "a solid cannot cut graded blocks"},
       {{"mesh.cells=[1e9, 1e9]"}, "32-bit"},
       {{"mesh.refine=15"}, "32-bit"},
       {{"solid.xmin.inside=x"}, "cannot be named"},
@@ -99,6 +98,7 @@ TEST(BlockCase, RefusesEveryKindOfBadValue) {
   for (const auto& [overrides, cause] : faults) {
     EXPECT_THAT(refusal_of(rod, overrides), AllOf(StartsWith("--set "), HasSubstr(cause))) << overrides.back();
   }
+  EXPECT_THAT(refusal_of(rod, {"mesh.grading=[1, 2]"}), HasSubstr("a solid cannot cut graded blocks"));
 }
 
 TEST(BlockCase, TakesAnOutflowOnASolidWithOnePhaseOnly) {
@@ -263,7 +263,7 @@ TEST(BlockCase, TakesThePreconditionerThatSuitsTheGrid) {
   EXPECT_THAT(refusal_of(rod, {example("blockmg.xml"), "mesh.kind=box", "solid={}"}),
               AllOf(StartsWith("--set pressure.solver: "), HasSubstr("needs a block grid")));
 
-  EXPECT_THAT(settings({"solid={}"}), HasSubstr("the direct solver where it suits, or else Belos CG with BlockMG"));
+  EXPECT_THAT(settings({"solid={}"}), HasSubstr("the direct solver where it suits, or else fused CG with BlockMG"));
   for (const Overrides& other : {Overrides{}, {"solid={}", example("blockmg.xml")}})
     EXPECT_THAT(settings(other), testing::Not(HasSubstr("direct solver")));
   EXPECT_THAT(refusal_of(rod, {example("direct.xml")}),

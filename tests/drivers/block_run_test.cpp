@@ -138,7 +138,7 @@ TEST_F(Blocks, TakeAlgebraicMultigridForVeryLongCells) {
   const Words flat = setting({"mesh={kind='blocks', lower=[0, 0], upper=[2000, 1], cells=[32, 32]}", "pressure={}",
                               "boundary.step={type='wall', where='x > 1999 && y < 0.5'}"}) +
                      stop_early;
-  EXPECT_TRUE(ends(run("out", flat), 0, "solved by Belos CG with smoothed aggregation: the direct solver needs"));
+  EXPECT_TRUE(ends(run("out", flat), 0, "solved by fused CG with smoothed aggregation: the direct solver needs"));
   const Words geometric = setting({"pressure.solver=" + (source_folder() / "examples/solvers/blockmg.xml").string()});
   EXPECT_THAT(run("out", flat + geometric).err, testing::HasSubstr("choose SmoothedAggregation"));
 }

@@ -181,9 +181,11 @@ TEST(Prediction, LearnsOfLaterStepsFromACoarserGrid) {
 
 /// Iterations differ a little between the two meshes, and so does the fastest cell.
 TEST(Prediction, FromACoarseMeshMeetsTheCountsOfAFineOne) {
+  const std::string single = "numerics.precision=single";
   for (const std::string kind : {"box", "blocks"}) {
-    const StepCounts fine = counts_of({"mesh.kind=" + kind, "mesh.cells=[48, 48, 48]"});
-    const StepCounts grown = with_cells(counts_of({"mesh.kind=" + kind, "mesh.cells=[24, 24, 24]"}), fine.cells);
+    const StepCounts fine = counts_of({"mesh.kind=" + kind, "mesh.cells=[48, 48, 48]", single});
+    const StepCounts grown =
+        with_cells(counts_of({"mesh.kind=" + kind, "mesh.cells=[24, 24, 24]", single}), fine.cells);
     EXPECT_NEAR(bytes_of(grown) / bytes_of(fine), 1, 0.2) << kind;
     EXPECT_NEAR(grown.device_bytes / fine.device_bytes, 1, 0.1) << kind;
     EXPECT_NEAR(steps_to_end(grown) / steps_to_end(fine), 1, 0.3) << kind;

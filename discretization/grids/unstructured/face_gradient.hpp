@@ -43,7 +43,7 @@ struct MapWeights {
 };
 
 /// The entries xx, yy, zz, xy, yz and zx of a sum of symmetric tensors, and the sum of their `off_diagonal`.
-using SymmetricEntries = Vec<float, 7>;
+using SymmetricEntries = Vec<Real, 7>;
 
 /// Of a b^T, where a and b are parallel. It is zero if they lie along an axis.
 HOST_DEVICE Real off_diagonal(const Vec3& a, const Vec3& b) {
@@ -58,15 +58,15 @@ struct SumFarFaces {
   MapWeights weights;
   View<SymmetricEntries> sums;  ///< Of zeros.
 
-  Cost cost_per_row() const { return weights.table.cost(9 * sizeof(float), 18 * weights.table.links_per_cell); }
+  Cost cost_per_row() const { return weights.table.cost(9 * sizeof(Real), 18 * weights.table.links_per_cell); }
 
   HOST_DEVICE void operator()(Index cell) const {
     weights.table.for_each_link(cell, [&](Offset far_entry, const Link& far) {
       if (!far.is_skewed()) return;
       const Vec3& S = far.S;
       const Vec3 d = S / far.a;
-      const SymmetricEntries moment = as<float>(Vec<Real, 7>{d[0] * S[0], d[1] * S[1], d[2] * S[2], d[0] * S[1],
-                                                             d[1] * S[2], d[2] * S[0], off_diagonal(d, S)});
+      const SymmetricEntries moment = {d[0] * S[0], d[1] * S[1], d[2] * S[2],       d[0] * S[1],
+                                       d[1] * S[2], d[2] * S[0], off_diagonal(d, S)};
       weights.table.for_each_link(cell, [&](Offset entry, const Link& /*link*/) {
         sums.data[entry] += kept_if(entry != far_entry, weights.of_cell_beyond(far, entry)) * moment;
       });
@@ -82,7 +82,7 @@ struct FindMapNorms {
   View<const SymmetricEntries> of_far_faces;
   View<Vec3> norms;
 
-  Cost cost_per_row() const { return weights.table.cost(12 * sizeof(float), 40); }
+  Cost cost_per_row() const { return weights.table.cost(12 * sizeof(Real), 40); }
 
   HOST_DEVICE void operator()(Index cell) const {
     const LinkView& table = weights.table;

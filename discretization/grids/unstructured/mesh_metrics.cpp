@@ -3,6 +3,7 @@
 #include "core/device/launch.hpp"
 #include "core/memory/large_vector.hpp"
 #include "core/memory/mirror.hpp"
+#include "core/parallel/threaded_lists.hpp"
 #include "discretization/grids/unstructured/least_squares.hpp"
 #include "discretization/grids/unstructured/metric_kernels.hpp"
 #include "discretization/grids/unstructured/repeated_slices.hpp"
