@@ -1,6 +1,7 @@
 #pragma once
 
 #include "discretization/operators/diffusivity.hpp"
+#include "discretization/operators/order.hpp"
 #include "discretization/operators/upwinding.hpp"
 #include "discretization/transport/momentum.hpp"
 
@@ -8,13 +9,14 @@ namespace eddyline {
 
 /// The members of `EnergyRates` in turn. A face's dissipation is its conductance times |u_N - u_P|^2, half to each
 /// cell. All the work of the frozen terms that is not the molecular viscosity's counts as the subgrid model's.
-template <class Faces, class T = typename Faces::Value, int D = Faces::dimension>
+template <class Faces, class Order, class T = typename Faces::Value, int D = Faces::dimension>
 struct SumEnergyRates {
   static constexpr std::string_view name = "energy_budget";
   static constexpr Family family = Family::spmv;
   using Result = Totals<4>;
   using Frozen = VectorView<const typename Faces::Frozen, D>;
   Faces faces;
+  Order order;
   EnergyFields<T> fields;
   T viscosity;
   EddyDiffusivity<T> eddy;
@@ -44,6 +46,10 @@ struct SumEnergyRates {
       const auto change = u[face.neighbour()] - own;
       const Number term = T(0.5) * face.viscous_coefficient() * dot(change, change);
       squares += term;
+      order.widen(
+          face, VISIT_WIDE_FACE {
+            squares += (T(0.5) * square(face.outward())) * dot(change, added_difference(wide, u, own, own + change));
+          });
       subgrid += eddy.on(own_eddy, face) * term;
       if (blend.sensor)
         upwinding +=

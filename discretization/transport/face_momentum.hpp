@@ -27,16 +27,15 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
       std::conditional_t<Faces::is_structured, blocks::CorrectLevelConvection<T, Frozen, D>, TypeList<>>;
 
   template <class Order>
-  using KernelsOf =
-      TypeList<Advance<Order>, HoldTerms<Faces, Order>, TakeStage<Faces, Viscosity, StagePlace::first, Order>,
-               TakeStage<Faces, Viscosity, StagePlace::inner, Order>,
-               TakeStage<Faces, Viscosity, StagePlace::last, Order>>;
+  using KernelsOf = TypeList<Advance<Order>, SumEnergyRates<Faces, Order>, HoldTerms<Faces, Order>,
+                             TakeStage<Faces, Viscosity, StagePlace::first, Order>,
+                             TakeStage<Faces, Viscosity, StagePlace::inner, Order>,
+                             TakeStage<Faces, Viscosity, StagePlace::last, Order>>;
 
  public:
-  using Kernels =
-      TypeList<MolecularConductance<T>, LevelConvection, ForEachOrder<Faces, KernelsOf>, Product, DeferredTerms,
-               AddFilter<Faces>, Bounds, ExtremumSensor<Faces, D>, AddUpwinding<Faces>, SumEnergyRates<Faces>,
-               typename SubgridKernels<Faces>::All, typename FaceScalarTerms<Faces>::Kernels>;
+  using Kernels = TypeList<MolecularConductance<T>, LevelConvection, ForEachOrder<Faces, KernelsOf>, Product,
+                           DeferredTerms, AddFilter<Faces>, Bounds, ExtremumSensor<Faces, D>, AddUpwinding<Faces>,
+                           typename SubgridKernels<Faces>::All, typename FaceScalarTerms<Faces>::Kernels>;
 
   /// The grid must outlive it.
   FaceMomentum(typename Faces::Geometry& grid, Real viscosity, const SubgridSettings& subgrid,
@@ -131,9 +130,11 @@ class FaceMomentum final : public OnePhaseMomentum<T> {
       if (molecular_.components() == 0) molecular_ = {grid_.device(), grid_.layout().cells, D};
       grid_.run(eddy_.tensors(), CoarseFine::common, DeferredTerms{faces_, {}, {}, stress({}, molecular_.view())});
     }
-    const SumEnergyRates<Faces> kernel{faces_,   fields,           T(viscosity_), {0, 1, eddy_.values()},
-                                       frozen(), molecular_.view()};
-    const auto totals = grid_.run(fields.u, CoarseFine::interpolated, kernel);
+    const auto totals = with_order(grid_, [&]<class Order>(const Order& order) {
+      return grid_.run(fields.u, CoarseFine::interpolated,
+                       SumEnergyRates<Faces, Order>{
+                           faces_, order, fields, T(viscosity_), {0, 1, eddy_.values()}, frozen(), molecular_.view()});
+    });
     const Real frozen_loss = near_walls_ ? near_walls_->totals(grid_.boundaries().all(), fields.u).sum(3) : 0;
     const Real subgrid = totals.sum(1) + upwinding_.sum(1) - frozen_loss + wall_model_.added_dissipation(fields.u);
     return {totals.sum(0), subgrid, totals.sum(2) + upwinding_.sum(0) + frozen_loss + filter_loss_, totals.sum(3)};

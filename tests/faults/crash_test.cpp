@@ -140,7 +140,7 @@ TEST_F(Crash, ADamagedCheckpointNeverChangesTheResult) {
 
 /// HDF5's own records lie all over the file: the headers of objects, and the heaps and trees of a large group.
 TEST_F(Crash, DamageToAnyRecordOfACheckpointIsAnError) {
-  ASSERT_TRUE(ends(run("stopped", stop_early), 0));
+  ASSERT_TRUE(ends(run("stopped", stop_early + setting({"statistics.start=0"})), 0));
   const std::string sound = read_text(path("stopped/checkpoint.h5"));
   const auto read_all = [&](const std::string& bytes) {
     const Hdf5Reader reader(scratch().write("trial.h5", bytes));
@@ -159,7 +159,7 @@ TEST_F(Crash, DamageToAnyRecordOfACheckpointIsAnError) {
 
 TEST_F(Crash, ACaseBeyondTheMemoryIsRefusedWithTheBytes) {
   for (const char* kind : {"box", "blocks"}) {
-    const Words large{"--set", fmt::format("mesh={{kind='{}', lower=[0, 0], upper=[2, 1], cells=[4096, 4096]}}", kind)};
+    const Words large{"--set", fmt::format("mesh={{kind='{}', lower=[0, 0], upper=[2, 1], cells=[8192, 4096]}}", kind)};
     const Outcome outcome = around_a_run(R"(ulimit -v 2929688; exec "$@")", large);
     EXPECT_TRUE(ends(outcome, 2, "GB of memory, and 3.0 GB are free"));
     EXPECT_FALSE(fs::exists(path("parts")));

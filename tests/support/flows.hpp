@@ -243,6 +243,7 @@ void expect_same_flow_when_looped_back(Device& device, const GridFor& grid_for, 
     for (const KernelCount& kernel : device.profile().kernels()) {
       bytes += kernel.exchanges.sent_bytes;
       if (kernel.name.starts_with("amg")) continue;  // MueLu's levels know no periodic sides.
+      if (kernel.name.ends_with("all_reduce") || kernel.name.ends_with("all_to_all")) continue;  // They have no halo.
       EXPECT_EQ(kernel.exchanges.sent_bytes > 0, mode.loops_back && kernel.exchanges.calls > 0) << kernel.name;
     }
     EXPECT_EQ(bytes > 0, mode.loops_back);

@@ -1,6 +1,7 @@
 /// Fourth order on blocks.
 #include <gtest/gtest.h>
 
+#include "discretization/monitors/kinds/energy_budget.hpp"
 #include "tests/discretization/block_grids.hpp"
 #include "tests/discretization/operators/rig.hpp"
 #include "tests/support/devices.hpp"
@@ -53,6 +54,20 @@ TEST_F(FourthOrder, IsObserved) {
 TEST_F(FourthOrder, FallsToSecondBetweenLevels) {
   const std::vector<Refinement> patch{{1, Bounds{{1.7, 1.7, -1}, {4.5, 3, 1}}}};
   EXPECT_GT(std::log2(error(torus(2, 32, patch)) / error(torus(2, 64, patch))), 1.6);
+}
+
+/// With eight cells to a wave, second order would miss 5%.
+TEST_F(FourthOrder, HasItsOwnDissipationInTheBudget) {
+  const BlockGrid grid = torus(2, 8);
+  FlowSettings settings = of_fourth_order(walled(grid, nu));
+  settings.convection.filter = 0;
+  settings.monitors = {EnergyBudget{}};
+  settings.initial.velocity = in_space([](const Vec3& x) { return Vec3{std::sin(x[1])}; });
+  Trial trial = started(grid, settings);
+  constexpr Real dt = 1e-4;
+  const Real loss = (first_report.kinetic_energy - trial.step(dt).kinetic_energy) / dt;
+  EXPECT_NEAR(trial.reading("viscous_dissipation"), loss, 1e-4 * loss);
+  EXPECT_NEAR(loss, nu / 2, 0.005 * loss);
 }
 
 using FourthOrderOnRanks = OnDevices;
